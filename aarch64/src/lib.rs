@@ -1,0 +1,1 @@
+//! Seaway's AArch64 back end.

@@ -1,0 +1,1 @@
+//! Answers Seaway's questions offline, from class files, jars and a JDK's module image.

@@ -1,0 +1,1 @@
+//! Seaway's typeflow, sea-of-nodes graph, parser, optimiser and scheduler.

@@ -1,0 +1,1 @@
+//! Runs Seaway as the top-tier JIT of a stock HotSpot.

@@ -1,0 +1,1 @@
+//! Seaway's on-stack replacement entry.

@@ -1,0 +1,1 @@
+//! A sea-of-nodes compiler for JVM bytecode that emits AArch64.

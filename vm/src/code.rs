@@ -1,0 +1,219 @@
+//! Compiled code, with what the VM needs to link it, walk its frames and deoptimise them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::runtime::Routine;
+use crate::{Action, Assumption, Bci, ClassId, Constant, MethodId, ObjectId, Speculation};
+
+/// A compiled method or a runtime stub. Offsets count bytes from the start of `bytes`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    pub bytes: Vec<u8>,
+    /// Including the saved frame pointer and return address.
+    pub frame_size: u32,
+    /// The offset from sp of the word in which the VM keeps the pc of a deoptimised frame. Stubs have none.
+    pub rescue_slot: Option<u32>,
+    /// Sorted by offset, with an invoke mark before its call.
+    pub sites: Vec<Site>,
+    /// Sites with equal states may share one.
+    pub states: Vec<DebugInfo>,
+    /// The compiled method and then each inlined one. Empty for a stub.
+    pub methods: Vec<MethodId>,
+    pub assumptions: Vec<Assumption>,
+    /// The bytes of bytecode that were compiled, inlined ones included.
+    pub bytecodes: u32,
+}
+
+/// An instruction that the VM must know about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    pub offset: u32,
+    pub kind: SiteKind,
+}
+
+/// An index into [`Code::states`].
+pub type StateIndex = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum SiteKind {
+    Mark(Mark),
+    /// A `movz` and one `movk` if narrow, else two, which the VM fills in.
+    Object {
+        object: ObjectId,
+        narrow: bool,
+    },
+    /// The same for the address of a class structure.
+    Class {
+        class: ClassId,
+        narrow: bool,
+    },
+    /// A `bl` if direct, else a `blr`. An exception lands at `handler`; without one it deoptimises the frame.
+    JavaCall {
+        callee: MethodId,
+        direct: bool,
+        state: StateIndex,
+        handler: Option<u32>,
+    },
+    /// A call or jump whose target the VM fills in: one `bl` or `b`, or if `far`, a `movz`, two `movk` and a `blr`
+    /// or `br`.
+    RuntimeCall {
+        target: Target,
+        far: bool,
+        state: Option<StateIndex>,
+    },
+    /// A call of [`Stub::Trap`], shaped like a `RuntimeCall`. Its return address identifies the speculation.
+    Trap {
+        speculation: Speculation,
+        action: Action,
+        far: bool,
+        state: StateIndex,
+    },
+    /// The faulting load of a loop's safepoint poll.
+    Poll {
+        state: StateIndex,
+    },
+    /// An access that faults on null, after which execution goes on at `resume` with all registers intact.
+    NullCheck {
+        resume: u32,
+    },
+}
+
+/// A place with a meaning to the VM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    VerifiedEntry,
+    UnverifiedEntry,
+    OsrEntry,
+    ExceptionHandler,
+    DeoptHandler,
+    MethodHandleDeoptHandler,
+    FrameComplete,
+    InvokeInterface,
+    InvokeVirtual,
+    InvokeStatic,
+    InvokeSpecial,
+    InvokeIndirect,
+    LoopPoll,
+    ReturnPoll,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Routine(Routine),
+    Stub(Stub),
+}
+
+/// Shared code that the back end generates and the VM installs once, before the first method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stub {
+    /// Logs its return address in the [`crate::runtime::TrapLog`] and deoptimises its caller.
+    Trap(Action),
+    FindHandler,
+    Unwind,
+    NewInstance,
+    NewArray,
+    NewMultiArray,
+    MonitorEnter,
+    MonitorExit,
+    RegisterFinalizer,
+    PreBarrier,
+    PostBarrier,
+    ScanSecondarySupers,
+    EndOsrMigration,
+    CreateException(ImplicitException),
+}
+
+/// An exception that a bytecode raises by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ImplicitException {
+    NullPointer,
+    IndexOutOfBounds,
+    DivisionByZero,
+    ClassCast,
+    ArrayStore,
+    NegativeArraySize,
+}
+
+/// The state of a compiled frame at one site.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DebugInfo {
+    /// The interpreter frames that it stands for, outermost first. Empty in a stub.
+    pub frames: Vec<Frame>,
+    /// For each frame in turn, its locals and then its operand stack. A long or double is followed by `Dead`.
+    pub values: Vec<Value>,
+    /// The locks of each frame in turn, outermost first.
+    pub locks: Vec<Lock>,
+    /// Every location that holds a reference, each once.
+    pub references: Vec<Reference>,
+    /// In a stub: the caller's registers that it has saved, with their offsets from sp.
+    pub saved_registers: Vec<(Register, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Frame {
+    pub method: MethodId,
+    pub bci: Bci,
+    pub resume: Resume,
+    pub locals: u16,
+    pub stack: u16,
+    pub locks: u16,
+}
+
+/// How the interpreter carries on at a frame's bci.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Resume {
+    /// It executes the instruction, whose operands are on the stack.
+    Reexecute,
+    /// It continues after the invoke, whose arguments have been popped.
+    AfterCall,
+    /// It dispatches the exception that is alone on the stack.
+    Rethrow,
+}
+
+/// Where deoptimisation finds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Value {
+    Dead,
+    Constant(Constant),
+    At(Location, ValueKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ValueKind {
+    Int,
+    Long,
+    Float,
+    Double,
+    Oop,
+    NarrowOop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Location {
+    Register(Register),
+    /// An offset from sp. A 32-bit value lies in the first four bytes.
+    Stack(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Register {
+    General(u8),
+    Float(u8),
+}
+
+/// A held monitor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Lock {
+    pub owner: Value,
+    /// The offset from sp of the word that holds the displaced header.
+    pub slot: u32,
+    /// The code never took it, so deoptimisation must.
+    pub eliminated: bool,
+}
+
+/// A location that the collector must update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Reference {
+    pub location: Location,
+    pub narrow: bool,
+}

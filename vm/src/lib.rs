@@ -1,0 +1,24 @@
+//! What a compiler may ask a Java virtual machine, and what it hands back.
+//!
+//! A compilation is a pure function of a [`Request`] and the answers of a [`Vm`]. Its result is a [`Code`].
+
+pub mod bytecode;
+pub mod code;
+pub mod runtime;
+
+mod body;
+mod metadata;
+mod query;
+mod speculation;
+
+pub use body::{Body, Callee, CatchType, Handler, LocalName, Operand, SiteProfile, Unresolved};
+pub use code::Code;
+pub use metadata::{
+    Class, ClassId, Constant, Field, InitState, JavaType, Kind, Method, MethodId, Object, ObjectId,
+};
+pub use query::{DebuggerNeeds, Request, Vm};
+pub use runtime::Runtime;
+pub use speculation::{Action, Assumed, Assumption, Failure, Reason, Speculation};
+
+/// A bytecode index: an offset into a method's code.
+pub type Bci = u32;
