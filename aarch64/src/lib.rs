@@ -1,1 +1,3 @@
 //! Seaway's AArch64 back end.
+
+mod regalloc;

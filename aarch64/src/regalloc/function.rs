@@ -1,0 +1,281 @@
+//! The allocator's input: blocks of instructions over virtual registers in SSA form.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Class, Operand, Reg, RegSet};
+
+/// Defines a dense index that prints as `prefix` and its number.
+macro_rules! index_type {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub(crate) u32);
+
+        impl $name {
+            pub(crate) fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+pub(super) use index_type;
+
+index_type! {
+    /// A virtual register. They are numbered from 0 as they are made, constants and temps included.
+    VReg, "%"
+}
+index_type! {
+    /// The nth block that was started.
+    Block, "b"
+}
+index_type! {
+    /// The nth instruction that was pushed, jumps included.
+    Inst, "i"
+}
+index_type! {
+    /// The nth list of deoptimisation values that was registered.
+    StateId, "state"
+}
+
+/// What a virtual register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Int,
+    /// Any 64 bits that the collector ignores.
+    Long,
+    Oop,
+    NarrowOop,
+    Float,
+    Double,
+}
+
+impl Content {
+    pub(crate) fn class(self) -> Class {
+        if matches!(self, Content::Float | Content::Double) { Class::Float } else { Class::General }
+    }
+
+    pub(super) fn is_reference(self) -> bool {
+        matches!(self, Content::Oop | Content::NarrowOop)
+    }
+}
+
+/// A place where the VM may look at the frame. The values of its state are read late and from wherever they
+/// happen to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Safepoint {
+    /// A guard or trap. If the VM looks, the code never goes on, so the map has only the state's references.
+    Exit(StateId),
+    /// A poll, call or slow path. The map has every copy of a reference that may still be read.
+    Resume(StateId),
+}
+
+impl Safepoint {
+    pub(crate) fn state(self) -> StateId {
+        let (Safepoint::Exit(state) | Safepoint::Resume(state)) = self;
+        state
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ValueData {
+    pub(super) content: Content,
+    pub(super) is_constant: bool,
+    pub(super) hint: Option<Reg>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct InstData {
+    pub(super) operands: Range<u32>,
+    pub(super) clobbers: RegSet,
+    pub(super) safepoint: Option<Safepoint>,
+    pub(super) is_landing: bool,
+}
+
+#[derive(Clone, Debug)]
+struct BlockData {
+    frequency: f32,
+    insts: Range<u32>,
+    parameters: Range<u32>,
+    arguments: Range<u32>,
+    successors: Range<u32>,
+}
+
+/// Code to allocate, built block by block and front to back.
+///
+/// - Blocks come in reverse post-order, all reachable from the first, which has no predecessor. Flow may be
+///   irreducible. Code is best if the blocks of each loop are contiguous.
+/// - Every value but a constant has one def or is one block parameter, which dominates its uses.
+/// - A block that has parameters or several predecessors is only reached by [`Function::jump`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub(super) values: Vec<ValueData>,
+    pub(super) insts: Vec<InstData>,
+    pub(super) operands: Vec<Operand>,
+    blocks: Vec<BlockData>,
+    states: Vec<Range<u32>>,
+    /// Block parameters, jump arguments and the values of states.
+    value_lists: Vec<VReg>,
+    successors: Vec<Block>,
+}
+
+impl Function {
+    pub(crate) fn value(&mut self, content: Content) -> VReg {
+        self.values.push(ValueData { content, is_constant: false, hint: None });
+        VReg(self.values.len() as u32 - 1)
+    }
+
+    /// A value with no def, usable anywhere, which an [`super::Edit::Rematerialize`] makes where it is wanted.
+    /// Make one for each distinct constant, so that its uses can share a register.
+    pub(crate) fn constant(&mut self, content: Content) -> VReg {
+        let value = self.value(content);
+        self.values[value.index()].is_constant = true;
+        value
+    }
+
+    /// A register that one instruction may use as it likes. It is in no map.
+    pub(crate) fn temp(&mut self, class: Class) -> Operand {
+        Operand::early_def(self.value(if class == Class::General { Content::Long } else { Content::Double }))
+    }
+
+    /// Suggests a register for `value`. Fixed operands and block parameters need no hint.
+    pub(crate) fn hint(&mut self, value: VReg, reg: Reg) {
+        self.values[value.index()].hint = Some(reg);
+    }
+
+    /// Registers values that any number of safepoints may name. The list may be empty or repeat a value.
+    pub(crate) fn state(&mut self, values: &[VReg]) -> StateId {
+        self.states.push(append(&mut self.value_lists, values));
+        StateId(self.states.len() as u32 - 1)
+    }
+
+    pub(crate) fn start_block(&mut self, frequency: f32, parameters: &[VReg]) -> Block {
+        let first = self.insts.len() as u32;
+        let parameters = append(&mut self.value_lists, parameters);
+        self.blocks.push(BlockData {
+            frequency,
+            insts: first..first,
+            parameters,
+            arguments: 0..0,
+            successors: 0..0,
+        });
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Appends an instruction to the current block.
+    pub(crate) fn push(&mut self, operands: &[Operand]) -> Inst {
+        let operands = append(&mut self.operands, operands);
+        self.insts.push(InstData { operands, clobbers: RegSet::EMPTY, safepoint: None, is_landing: false });
+        self.current_block().insts.end += 1;
+        Inst(self.insts.len() as u32 - 1)
+    }
+
+    pub(crate) fn set_clobbers(&mut self, inst: Inst, clobbers: RegSet) {
+        self.insts[inst.index()].clobbers = clobbers;
+    }
+
+    /// The state must not name a def of `inst` itself.
+    pub(crate) fn set_safepoint(&mut self, inst: Inst, safepoint: Safepoint) {
+        self.insts[inst.index()].safepoint = Some(safepoint);
+    }
+
+    /// Says that no edit may precede `inst`, since it takes over what a catching call left in registers. It
+    /// has only defs and temps, and is the first of a block whose predecessor ends by clobbering everything.
+    pub(crate) fn set_landing(&mut self, inst: Inst) {
+        self.insts[inst.index()].is_landing = true;
+    }
+
+    /// Ends the block with a new instruction that has no operands. The edits before it pass the arguments.
+    pub(crate) fn jump(&mut self, target: Block, arguments: &[VReg]) -> Inst {
+        let jump = self.push(&[]);
+        self.current_block().arguments = append(&mut self.value_lists, arguments);
+        self.end_block(&[target]);
+        jump
+    }
+
+    /// Ends the block with the instruction last pushed: a branch, switch, catching call, return or trap. That
+    /// may have uses and temps but no results. Each successor is listed once and has no other predecessor.
+    pub(crate) fn end_block(&mut self, successors: &[Block]) {
+        self.current_block().successors = append(&mut self.successors, successors);
+    }
+
+    fn current_block(&mut self) -> &mut BlockData {
+        self.blocks.last_mut().expect("a block has been started")
+    }
+
+    pub(crate) fn content(&self, value: VReg) -> Content {
+        self.values[value.index()].content
+    }
+
+    pub(super) fn is_constant(&self, value: VReg) -> bool {
+        self.values[value.index()].is_constant
+    }
+
+    pub(crate) fn state_values(&self, state: StateId) -> &[VReg] {
+        slice(&self.value_lists, &self.states[state.index()])
+    }
+
+    pub(super) fn state_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub(super) fn operands(&self, inst: Inst) -> &[Operand] {
+        slice(&self.operands, &self.insts[inst.index()].operands)
+    }
+
+    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+        (0..self.blocks.len() as u32).map(Block)
+    }
+
+    pub(crate) fn insts(&self, block: Block) -> impl DoubleEndedIterator<Item = Inst> + use<> {
+        self.blocks[block.index()].insts.clone().map(Inst)
+    }
+
+    pub(super) fn first_inst(&self, block: Block) -> Inst {
+        Inst(self.blocks[block.index()].insts.start)
+    }
+
+    pub(super) fn terminator(&self, block: Block) -> Inst {
+        Inst(self.blocks[block.index()].insts.end - 1)
+    }
+
+    pub(crate) fn frequency(&self, block: Block) -> f32 {
+        self.blocks[block.index()].frequency
+    }
+
+    pub(super) fn parameters(&self, block: Block) -> &[VReg] {
+        slice(&self.value_lists, &self.blocks[block.index()].parameters)
+    }
+
+    /// What the jump that ends `block` passes.
+    pub(super) fn arguments(&self, block: Block) -> &[VReg] {
+        slice(&self.value_lists, &self.blocks[block.index()].arguments)
+    }
+
+    pub(crate) fn successors(&self, block: Block) -> &[Block] {
+        slice(&self.successors, &self.blocks[block.index()].successors)
+    }
+}
+
+/// Adds `items` to a pool that many lists share, and returns where they are.
+pub(super) fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Range<u32> {
+    let start = pool.len() as u32;
+    pool.extend_from_slice(items);
+    start..pool.len() as u32
+}
+
+pub(super) fn slice<'a, T>(pool: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &pool[range.start as usize..range.end as usize]
+}

@@ -1,0 +1,71 @@
+//! Register allocation for code in SSA form. It knows nothing of the IR or of instruction encodings.
+//!
+//! The client describes its code as a [`Function`], calls [`allocate`], and emits each instruction with
+//! [`Allocation::registers`] after the [`Allocation::edits_before`] it. [`check`] proves a result right.
+//!
+//! ```text
+//! let mut f = Function::default();
+//! let (a, sum) = (f.value(Content::Int), f.value(Content::Int));
+//! let large = f.constant(Content::Int);
+//! f.start_block(1.0, &[]);
+//! f.push(&[Operand::def(a).fixed(Reg::general(1))]);
+//! f.push(&[Operand::def(sum), Operand::read(a), Operand::read(large)]);
+//! f.push(&[Operand::read(sum).fixed(Reg::general(0))]);
+//! f.end_block(&[]);
+//! let allocation = allocate(&f, &allocatable)?;
+//! ```
+//!
+//! # What an instruction does, in order
+//!
+//! 1. It may write its early defs and temps at any time, so they share a register with no other operand.
+//! 2. It reads its uses.
+//! 3. It destroys its clobbers. Uses, temps and defs may lie in them, but nothing else does.
+//! 4. It writes its defs, each of which may have the register of a use.
+//! 5. It reads its late uses and, at a safepoint, its state.
+//!
+//! # Stack arguments
+//!
+//! These need no operand of their own. An incoming one is the def of an instruction that loads it, in the
+//! entry block after the instruction that defines the register parameters and before any safepoint. An
+//! outgoing one is the use of an instruction that stores it, with no safepoint between that and the call.
+//! So neither area ever appears in a map.
+
+mod allocation;
+mod function;
+mod operand;
+mod register;
+
+pub(crate) use allocation::{Allocation, Edit, Location, MapId, Reference, Slot};
+pub(crate) use function::{Block, Content, Function, Inst, Safepoint, StateId, VReg};
+pub(crate) use operand::Operand;
+pub(crate) use register::{Class, Reg, RegSet};
+
+/// An instruction has more operands than there are registers for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("too few registers for the operands of {0}")]
+pub(crate) struct OutOfRegisters(Inst);
+
+/// What is wrong with an allocation, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct CheckError(String);
+
+/// Assigns registers from `allocatable`, which lists both classes, each in order of preference.
+///
+/// It succeeds if every instruction has, in each class, as many allocatable registers that it does not fix
+/// as it has operands that are not fixed; for late uses only registers that it does not clobber count.
+/// Fixed registers need not be allocatable, but a value may stay in one until an instruction fixes or
+/// clobbers it. x8 and x9 can be neither.
+pub(crate) fn allocate(_function: &Function, _allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {
+    todo!()
+}
+
+/// Checks that `function` is well formed and that `allocation` computes what it says, under a collector that
+/// moves every object at every safepoint.
+pub(crate) fn check(
+    _function: &Function,
+    _allocatable: &[Reg],
+    _allocation: &Allocation,
+) -> Result<(), CheckError> {
+    todo!()
+}
