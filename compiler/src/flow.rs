@@ -1,0 +1,215 @@
+//! Order, dominators and loops of any control flow graph. Bytecode blocks and graph blocks share them.
+
+use crate::id::{Id, Table};
+
+/// Blocks that are numbered in reverse post-order, all reachable from the first.
+pub(crate) trait Flow {
+    type Block: Id + Ord;
+
+    fn block_count(&self) -> usize;
+
+    fn predecessors(&self, block: Self::Block) -> &[Self::Block];
+}
+
+/// The blocks that are reachable from block 0. Where there is a choice, an earlier successor comes first.
+pub(crate) fn reverse_post_order<S>(count: usize, successors: impl Fn(usize) -> S) -> Vec<usize>
+where
+    S: DoubleEndedIterator<Item = usize>,
+{
+    let mut seen = vec![false; count];
+    let mut order = Vec::with_capacity(count);
+    let mut path = vec![(0, successors(0))];
+    seen[0] = true;
+    while let Some((block, unvisited)) = path.last_mut() {
+        match unvisited.rfind(|&successor| !seen[successor]) {
+            Some(successor) => {
+                seen[successor] = true;
+                path.push((successor, successors(successor)));
+            }
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+pub struct Dominators<B> {
+    parents: Table<B, B>,
+    /// A block dominates those whose number in a pre-order walk of the tree falls within its span.
+    spans: Table<B, std::ops::Range<u32>>,
+}
+
+impl<B> Default for Dominators<B> {
+    fn default() -> Self {
+        Dominators { parents: Table::default(), spans: Table::default() }
+    }
+}
+
+impl<B: Id + Ord> Dominators<B> {
+    pub(crate) fn new(flow: &impl Flow<Block = B>) -> Self {
+        let count = flow.block_count();
+        let mut tree =
+            Dominators { parents: Table::filled(count, B::new(0)), spans: Table::filled(count, 0..1) };
+        // The first round cannot use retreating edges. Only irreducible flow changes anything in the second.
+        let mut has_retreating_edge = false;
+        for round in 0.. {
+            let mut changed = false;
+            for block in tree.parents.ids().skip(1) {
+                let predecessors = flow.predecessors(block).iter().copied();
+                has_retreating_edge |= predecessors.clone().any(|from| from >= block);
+                let usable = predecessors.filter(|&from| round > 0 || from < block);
+                let parent = usable.reduce(|a, b| tree.meet_by_rank(a, b)).unwrap_or(B::new(0));
+                changed |= std::mem::replace(&mut tree.parents[block], parent) != parent;
+            }
+            if !has_retreating_edge || (round > 0 && !changed) {
+                break;
+            }
+        }
+        tree.number();
+        tree
+    }
+
+    /// The immediate dominator. The entry is its own.
+    #[inline]
+    pub fn parent(&self, block: B) -> B {
+        self.parents[block]
+    }
+
+    /// A block dominates itself.
+    #[inline]
+    pub fn dominates(&self, above: B, below: B) -> bool {
+        self.spans[above].contains(&self.spans[below].start)
+    }
+
+    /// The lowest block that dominates both.
+    pub fn common(&self, a: B, b: B) -> B {
+        let (mut above, other) = (a.min(b), a.max(b));
+        while !self.dominates(above, other) {
+            above = self.parents[above];
+        }
+        above
+    }
+
+    fn meet_by_rank(&self, mut a: B, mut b: B) -> B {
+        while a != b {
+            if a > b {
+                a = self.parents[a];
+            } else {
+                b = self.parents[b];
+            }
+        }
+        a
+    }
+
+    fn number(&mut self) {
+        for block in self.parents.ids().rev().filter(|block| block.index() > 0) {
+            self.spans[self.parents[block]].end += self.spans[block].end;
+        }
+        let mut next_free: Table<B, u32> = Table::filled(self.parents.len(), 1);
+        for block in self.parents.ids().skip(1) {
+            let (parent, size) = (self.parents[block], self.spans[block].end);
+            let start = next_free[parent];
+            self.spans[block] = start..start + size;
+            next_free[parent] += size;
+            next_free[block] = start + 1;
+        }
+    }
+}
+
+/// The natural loops, each named by its header. A cycle with several entries is not one of them.
+pub struct LoopNest<B> {
+    innermost: Table<B, Option<B>>,
+    /// For a header, the header of the loop around its own.
+    outer: Table<B, Option<B>>,
+    depths: Table<B, u32>,
+    /// Whether some cycle has several entries.
+    pub is_irreducible: bool,
+}
+
+impl<B> Default for LoopNest<B> {
+    fn default() -> Self {
+        LoopNest {
+            innermost: Table::default(),
+            outer: Table::default(),
+            depths: Table::default(),
+            is_irreducible: false,
+        }
+    }
+}
+
+impl<B: Id + Ord> LoopNest<B> {
+    pub(crate) fn new(flow: &impl Flow<Block = B>, dominators: &Dominators<B>) -> Self {
+        let count = flow.block_count();
+        let mut nest = LoopNest {
+            innermost: Table::filled(count, None),
+            outer: Table::filled(count, None),
+            depths: Table::filled(count, 0),
+            is_irreducible: false,
+        };
+        let mut pending = Vec::new();
+        // An inner header has the higher number, so each loop finds its inner loops complete and steps over them.
+        for header in nest.innermost.ids().rev() {
+            for &latch in flow.predecessors(header).iter().filter(|&&from| from >= header) {
+                if dominators.dominates(header, latch) {
+                    nest.innermost[header] = Some(header);
+                    pending.push(latch);
+                } else {
+                    nest.is_irreducible = true;
+                }
+            }
+            while let Some(block) = pending.pop() {
+                match nest.enclosing(block).last() {
+                    Some(outermost) if outermost == header => {}
+                    Some(inner) => {
+                        nest.outer[inner] = Some(header);
+                        pending.extend(flow.predecessors(inner));
+                    }
+                    None => {
+                        nest.innermost[block] = Some(header);
+                        pending.extend(flow.predecessors(block));
+                    }
+                }
+            }
+        }
+        for block in nest.innermost.ids() {
+            nest.depths[block] = match nest.innermost[block] {
+                Some(header) if header == block => {
+                    1 + nest.outer[header].map_or(0, |outer| nest.depths[outer])
+                }
+                header => header.map_or(0, |header| nest.depths[header]),
+            };
+        }
+        nest
+    }
+
+    /// The header of the innermost loop that holds a block. A header is in its own loop.
+    pub fn innermost(&self, block: B) -> Option<B> {
+        self.innermost[block]
+    }
+
+    /// The headers of the loops that hold a block, from the inside out.
+    pub fn enclosing(&self, block: B) -> impl Iterator<Item = B> {
+        std::iter::successors(self.innermost[block], |&header| self.outer[header])
+    }
+
+    /// The header of the loop around a header's own.
+    pub fn outer(&self, header: B) -> Option<B> {
+        self.outer[header]
+    }
+
+    pub fn is_header(&self, block: B) -> bool {
+        self.innermost[block] == Some(block)
+    }
+
+    pub fn contains(&self, header: B, block: B) -> bool {
+        self.enclosing(block).find(|&enclosing| enclosing <= header) == Some(header)
+    }
+
+    /// How many loops hold a block.
+    pub fn depth(&self, block: B) -> u32 {
+        self.depths[block]
+    }
+}

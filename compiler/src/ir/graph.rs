@@ -1,0 +1,330 @@
+//! The graph of one compilation: its nodes, and the tables that they refer to.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use seaway_vm::{Assumed, Assumption, Constant, Field, JavaType, Kind, Request, Vm};
+use smallvec::SmallVec;
+
+use super::edges::Edges;
+use super::tables::SliceKey;
+use super::{
+    CallId, CallSite, FrameId, FrameLayout, Op, Place, Position, Scope, ScopeId, Slice, SliceInfo,
+    SliceListId, SwitchId, SwitchTable, TrapId, TrapSite, Type,
+};
+use crate::id::Table;
+
+id!(NodeId);
+
+const _: () = assert!(size_of::<Op>() <= 16, "passes walk the ops of all nodes, so they must stay small");
+
+pub struct Graph<'vm> {
+    pub vm: &'vm dyn Vm,
+    pub request: Request,
+    /// The compiled method comes first.
+    pub scopes: Table<ScopeId, Scope>,
+    pub slices: Table<Slice, SliceInfo>,
+    pub calls: Table<CallId, CallSite>,
+    pub traps: Table<TrapId, TrapSite>,
+    pub switches: Table<SwitchId, SwitchTable>,
+    pub frames: Table<FrameId, FrameLayout>,
+    pub assumptions: Vec<Assumption>,
+    pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
+    /// The local slots that parameters and phis were made for, so that listings can name them.
+    pub(crate) local_slots: Vec<(NodeId, u16)>,
+    /// Where the nodes that are being added come from.
+    pub(crate) position: Position,
+    ops: Table<NodeId, Op>,
+    types: Table<NodeId, Type>,
+    positions: Table<NodeId, Position>,
+    edges: Edges,
+    /// Entries are compared with their nodes as they are now, so one that an edit has outdated just never matches.
+    value_numbers: HashTable<(u64, NodeId)>,
+    slice_ids: FxHashMap<SliceKey, Slice>,
+}
+
+/// The parts of any load or store.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub slice: Slice,
+    pub base: NodeId,
+    /// An int within the array's bounds.
+    pub index: Option<NodeId>,
+    /// What a store writes.
+    pub value: Option<NodeId>,
+}
+
+impl<'vm> Graph<'vm> {
+    pub const START: NodeId = NodeId(0);
+
+    pub(crate) fn new(vm: &'vm dyn Vm, request: Request) -> Graph<'vm> {
+        let capacity = 64 + 2 * vm.method(request.method).code_size as usize;
+        let declared = JavaType { kind: Kind::Void, class: None };
+        let all = SliceInfo { name: String::new(), declared, offset: 0, is_elements: false };
+        let mut graph = Graph {
+            vm,
+            request,
+            scopes: Table::default(),
+            slices: vec![all].into(),
+            calls: Table::default(),
+            traps: Table::default(),
+            switches: Table::default(),
+            frames: Table::default(),
+            assumptions: Vec::new(),
+            slice_lists: Table::default(),
+            local_slots: Vec::new(),
+            position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
+            ops: Table::with_capacity(capacity),
+            types: Table::with_capacity(capacity),
+            positions: Table::with_capacity(capacity),
+            edges: Edges::with_capacity(capacity),
+            value_numbers: HashTable::with_capacity(capacity / 2),
+            slice_ids: FxHashMap::default(),
+        };
+        graph.add(Op::Start, &[], Type::Void);
+        graph
+    }
+
+    /// One more than the highest node id, for sizing side tables.
+    pub fn capacity(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// The nodes that have not been removed.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.ops.iter().filter(|(_, op)| !matches!(op, Op::Dead)).map(|(node, _)| node)
+    }
+
+    #[inline]
+    pub fn op(&self, node: NodeId) -> Op {
+        self.ops[node]
+    }
+
+    #[inline]
+    pub fn ty(&self, node: NodeId) -> Type {
+        self.types[node]
+    }
+
+    pub fn position_of(&self, node: NodeId) -> Position {
+        self.positions[node]
+    }
+
+    #[inline]
+    pub fn inputs(&self, node: NodeId) -> &[NodeId] {
+        self.edges.inputs(node)
+    }
+
+    /// The node before a fixed node, the merge of a phi, or the test that a floating node depends on.
+    #[inline]
+    pub fn control(&self, node: NodeId) -> NodeId {
+        debug_assert!(self.op(node).shape().control);
+        self.inputs(node)[0]
+    }
+
+    #[inline]
+    pub fn memory(&self, node: NodeId) -> NodeId {
+        let shape = self.op(node).shape();
+        debug_assert!(shape.memory);
+        self.inputs(node)[usize::from(shape.control)]
+    }
+
+    /// The inputs that the comments of [`Op`] list.
+    #[inline]
+    pub fn values(&self, node: NodeId) -> &[NodeId] {
+        let (shape, inputs) = (self.op(node).shape(), self.inputs(node));
+        &inputs
+            [usize::from(shape.control) + usize::from(shape.memory)..inputs.len() - usize::from(shape.state)]
+    }
+
+    /// A node's frame state, or a state's caller.
+    #[inline]
+    pub fn state(&self, node: NodeId) -> Option<NodeId> {
+        self.inputs(node).last().copied().filter(|_| self.op(node).shape().state)
+    }
+
+    /// A user appears once for each input by which it uses the node.
+    #[inline]
+    pub fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.edges.uses(node).map(|(user, _)| user)
+    }
+
+    /// Each user, with the position among its inputs.
+    #[inline]
+    pub fn uses(&self, node: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
+        self.edges.uses(node)
+    }
+
+    /// The control nodes that come straight after one.
+    pub fn successors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.uses(node).filter(|&(user, position)| self.is_control_edge(user, position)).map(|(user, _)| user)
+    }
+
+    /// The phis of a merge.
+    pub fn phis(&self, merge: NodeId) -> impl Iterator<Item = NodeId> {
+        self.users(merge).filter(|&user| self.op(user).shape().place == Place::Phi)
+    }
+
+    /// The value behind any casts.
+    #[inline]
+    pub fn uncast(&self, mut node: NodeId) -> NodeId {
+        while let Op::Cast(_) = self.op(node) {
+            node = self.inputs(node)[1];
+        }
+        node
+    }
+
+    /// The value of an int or long constant.
+    #[inline]
+    pub fn integer(&self, node: NodeId) -> Option<i64> {
+        match self.op(node) {
+            Op::Constant(Constant::Int(value)) => Some(value.into()),
+            Op::Constant(Constant::Long(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn access(&self, node: NodeId) -> Option<Access> {
+        let (slice, is_store) = match self.op(node) {
+            Op::Load(slice) | Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => (slice, false),
+            Op::Store(slice) | Op::VolatileStore(slice) => (slice, true),
+            _ => return None,
+        };
+        let values = self.values(node);
+        let index = self.slices[slice].is_elements.then(|| values[1]);
+        Some(Access { slice, base: values[0], index, value: values.last().copied().filter(|_| is_store) })
+    }
+
+    /// The object that a condition compares with null.
+    pub fn null_tested(&self, condition: NodeId) -> Option<NodeId> {
+        match (self.op(condition), self.inputs(condition)) {
+            (Op::Compare(_), &[object, other]) => {
+                matches!(self.op(other), Op::Constant(Constant::Null) | Op::NarrowNull).then_some(object)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a use is a step of the control flow.
+    #[inline]
+    pub(crate) fn is_control_edge(&self, user: NodeId, position: usize) -> bool {
+        let op = self.op(user);
+        op.is_merge() || (position == 0 && op.is_control())
+    }
+
+    /// Adds a node as it is given. [`Graph::make`] folds and value-numbers first.
+    pub(crate) fn add(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
+        self.ops.push(op);
+        self.types.push(ty);
+        self.positions.push(self.position);
+        self.edges.add_node(inputs)
+    }
+
+    /// The node with this op and these inputs, which is added if there is none.
+    pub(crate) fn intern(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
+        let hash = FxBuildHasher.hash_one((op, inputs));
+        self.find(hash, op, inputs, None).unwrap_or_else(|| {
+            let node = self.add(op, inputs, ty);
+            self.value_numbers.insert_unique(hash, (hash, node), |entry| entry.0);
+            node
+        })
+    }
+
+    /// Another node that is equal to this one. If there is none, this one stands for its value from now on.
+    pub(crate) fn value_number(&mut self, node: NodeId) -> Option<NodeId> {
+        let (op, inputs) = (self.op(node), self.inputs(node));
+        let hash = FxBuildHasher.hash_one((op, inputs));
+        let twin = self.find(hash, op, inputs, Some(node));
+        if twin.is_none() {
+            self.value_numbers
+                .entry(hash, |&entry| entry == (hash, node), |entry| entry.0)
+                .or_insert((hash, node));
+        }
+        twin
+    }
+
+    fn find(&self, hash: u64, op: Op, inputs: &[NodeId], except: Option<NodeId>) -> Option<NodeId> {
+        let matches = |&(its_hash, node): &(u64, NodeId)| {
+            its_hash == hash && Some(node) != except && self.op(node) == op && self.inputs(node) == inputs
+        };
+        self.value_numbers.find(hash, matches).map(|entry| entry.1)
+    }
+
+    pub(crate) fn set_op(&mut self, node: NodeId, op: Op) {
+        self.ops[node] = op;
+    }
+
+    pub(crate) fn set_type(&mut self, node: NodeId, ty: Type) {
+        self.types[node] = ty;
+    }
+
+    pub(crate) fn set_input(&mut self, node: NodeId, position: usize, input: NodeId) {
+        self.edges.set_input(node, position, input);
+    }
+
+    pub(crate) fn set_inputs(&mut self, node: NodeId, inputs: &[NodeId]) {
+        self.edges.set_inputs(node, inputs);
+    }
+
+    /// Points every use of `old` at `new`.
+    pub(crate) fn replace_uses(&mut self, old: NodeId, new: NodeId) {
+        debug_assert_ne!(old, new);
+        loop {
+            let Some((user, position)) = self.uses(old).next() else { return };
+            self.set_input(user, position, new);
+        }
+    }
+
+    /// Removes a node whose users are gone, or are about to go.
+    pub(crate) fn remove(&mut self, node: NodeId) {
+        self.ops[node] = Op::Dead;
+        self.edges.set_inputs(node, &[]);
+    }
+
+    /// Takes a fixed node off the control chain. Its other uses stay.
+    pub(crate) fn unchain(&mut self, node: NodeId) {
+        let next = self.uses(node).find(|&(user, position)| self.is_control_edge(user, position));
+        if let Some((next, position)) = next {
+            self.set_input(next, position, self.control(node));
+        }
+    }
+
+    /// Takes an answer, and records what it rests on.
+    pub(crate) fn assume<T>(&mut self, answer: Assumed<T>) -> T {
+        for assumption in answer.assumptions {
+            if !self.assumptions.contains(&assumption) {
+                self.assumptions.push(assumption);
+            }
+        }
+        answer.value
+    }
+
+    pub(crate) fn field_slice(&mut self, field: &Field) -> Slice {
+        let key = SliceKey::Field {
+            holder: field.holder,
+            offset: field.offset,
+            is_static: field.static_base.is_some(),
+        };
+        *self.slice_ids.entry(key).or_insert_with(|| {
+            let name = field.name.clone();
+            self.slices.push(SliceInfo {
+                name,
+                declared: field.declared,
+                offset: field.offset,
+                is_elements: false,
+            })
+        })
+    }
+
+    pub(crate) fn element_slice(&mut self, kind: Kind) -> Slice {
+        *self.slice_ids.entry(SliceKey::Elements(kind)).or_insert_with(|| {
+            let (name, offset) = (format!("{}[]", kind.name()), self.vm.runtime().objects.array_elements);
+            self.slices.push(SliceInfo {
+                name,
+                declared: JavaType { kind, class: None },
+                offset,
+                is_elements: true,
+            })
+        })
+    }
+}

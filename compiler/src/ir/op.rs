@@ -1,0 +1,302 @@
+//! The operations of the graph.
+//!
+//! A node's inputs always come in one order: control, memory, values, frame state. [`Op::shape`] says which of
+//! them it has, and is the only authority on what may move or be removed. The comments list only the values.
+
+use seaway_vm::code::ImplicitException;
+use seaway_vm::runtime::Routine;
+use seaway_vm::{ClassId, Constant, Kind};
+
+use super::{Bound, CallId, FrameId, Slice, SliceListId, SwitchId, TrapId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // Nodes that begin a block.
+    /// The entry, and the memory at the entry.
+    Start,
+    /// A merge. Every input is control.
+    Region,
+    /// A merge whose first input enters it and whose others come back to it. If the loop is irreducible, it does
+    /// not dominate those.
+    Loop,
+    /// One way out of an `If` (0 if true, 1 if false) or of a `Switch`.
+    Branch(u32),
+    /// The normal way out of an `Invoke`, with its result and the memory after it.
+    Returned,
+    /// The other way out of an `Invoke`, with the exception and the memory after it.
+    Thrown,
+
+    // Nodes that end a block. A block without one falls into a merge.
+    /// `[condition]`, with the probability that it is true.
+    If(Probability),
+    /// `[index]`, which is known to be within the table.
+    Switch(SwitchId),
+    /// `[arguments..]`: a call whose exceptions this compilation handles.
+    Invoke(CallId),
+    /// `[]` or `[result]`, already narrowed to the method's result type.
+    Return,
+    /// `[exception]`: throws to the caller. No lock is held.
+    Unwind,
+    /// Leaves for the interpreter.
+    Trap(TrapId),
+
+    // Nodes that are fixed within a block.
+    /// `[condition]`: traps unless the condition equals `expect`. What depends on a guard needs only its condition,
+    /// and may follow it wherever it moves.
+    Guard {
+        expect: bool,
+        trap: TrapId,
+    },
+    /// Holds the dependents of a test that was folded away. It never moves and emits nothing.
+    Anchor,
+    /// Stands before a `Loop`, with the state from which hoisted guards resume. It emits nothing.
+    LoopEntry,
+    Safepoint,
+    /// `[arguments..]`: a call with its result and the memory after it.
+    Call(CallId),
+    /// `[base, value]` or `[array, index, value]`, with the collector's barriers. The value fits the slice's kind
+    /// only after truncation, except that a boolean is already 0 or 1.
+    Store(Slice),
+    /// `[base]`
+    VolatileLoad(Slice),
+    /// `[base, value]`
+    VolatileStore(Slice),
+    /// `[reference]`: loads a weak referent and keeps it alive. Its result is never narrow.
+    ReferentLoad(Slice),
+    /// Orders earlier stores before the publication of an object.
+    PublishBarrier,
+    /// A zeroed instance of an initialised class, safe to publish. Traps if the VM cannot allocate.
+    New(ClassId),
+    /// `[length]`, which is not negative but may be too large. The class is the array's.
+    NewArray(ClassId),
+    /// `[lengths..]`, two or more, outermost first and none negative.
+    NewMultiArray(ClassId),
+    /// `[object]`: registers it if its class has a finalizer.
+    RegisterFinalizer,
+    /// `[object]`, not null: locks it in the lock slot with this number. The state is the one afterwards.
+    Lock(u16),
+    /// `[object]`
+    Unlock(u16),
+    /// The exception, with the interpreter's message. `IndexOutOfBounds` takes `[index, length]`,
+    /// `NegativeArraySize` `[length]`, `ArrayStore` `[value]`, and `ClassCast` `[object]` and the class.
+    CreateException(ImplicitException, Option<ClassId>),
+    /// Whether the class is initialised, or being initialised by this thread. It has acquire semantics.
+    ClassReady(ClassId),
+    /// Whether a debugger wants to hear of this thread's exceptions.
+    PostsExceptions,
+    /// Counts, and is true once in a while.
+    StressTick,
+    /// `[buffer]`: the value at a byte offset of the OSR buffer. A reference there is never narrow.
+    OsrLoad(Kind, u32),
+    /// `[buffer]`: copies the displaced header at a byte offset into a lock slot.
+    OsrLock {
+        offset: u32,
+        slot: u16,
+    },
+    /// `[buffer]`: frees it. It is no safepoint.
+    OsrEnd,
+
+    // Nodes that belong to a merge, which is their control. Then comes an input for each of its predecessors.
+    Phi,
+    MemoryPhi(Slice),
+
+    // Nodes that float. Those with a control input may stand anywhere below it.
+    Constant(Constant),
+    /// The null of compressed references.
+    NarrowNull,
+    /// An argument by position, counting the receiver. At an OSR entry, the only one is the buffer.
+    Parameter(u16),
+    /// `[a]`
+    Unary(Unary),
+    /// `[a, b]`. Shifts take an int count and mask it, as Java's do. `Div` is only for floating point.
+    Binary(Binary),
+    /// `[a, b]`: integer division below the proof that `b` is not zero.
+    Quotient,
+    /// `[a, b]`
+    Remainder,
+    /// `[a]` or `[a, b]`: a pure C function of floats or doubles.
+    Math(Routine),
+    /// `[a, b]`: the int 1 if the test holds, else 0. Either operand may be a constant.
+    Compare(Test),
+    /// `[a, b]`: -1, 0 or 1, or this value if they are unordered.
+    Order(i8),
+    /// `[object]`: 1 if it is within the bound, else 0. It is safe on null wherever its input's type allows null.
+    InstanceOf(Bound),
+    /// `[array, value]`: 1 if the value is null or of the array's component class, else 0.
+    CanStore,
+    /// `[object]`: the same object, known to be within the bound below the test that is its control.
+    Cast(Bound),
+    /// `[base]` or `[array, index]`. An element depends on its range check, a field only on its base.
+    Load(Slice),
+    /// `[array]`
+    ArrayLength,
+    /// `[oop]`
+    Encode,
+    /// `[narrow oop]`
+    Decode,
+    /// All of memory: its memory input, except for the listed slices, whose states follow.
+    MergeMem(SliceListId),
+    /// The live values of an interpreter frame, and the state of its caller if it was inlined.
+    State {
+        frame: FrameId,
+        inlined: bool,
+    },
+
+    /// A node that has been removed.
+    Dead,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Neg,
+    /// Floating point only.
+    Abs,
+    Sqrt,
+    /// A Java conversion to this kind. The small integer kinds take and give an int.
+    Convert(Kind),
+    /// The same bits as this kind.
+    Reinterpret(Kind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Ushr,
+}
+
+/// The comparisons. The others are their negations or mirror images. All are false on NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    Equal,
+    Less,
+    /// Floating point only.
+    LessOrEqual,
+    /// Unsigned less.
+    Below,
+}
+
+/// A probability in fixed point, so that ops can be hashed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Probability(u32);
+
+impl Probability {
+    const ONE: f32 = (1u32 << 24) as f32;
+
+    /// Never quite 0 or 1, so that every loop ends and every block has a frequency.
+    pub fn new(probability: f32) -> Probability {
+        Probability(((probability * Self::ONE) as u32).clamp(16, Self::ONE as u32 - 16))
+    }
+
+    pub fn get(self) -> f32 {
+        self.0 as f32 / Self::ONE
+    }
+}
+
+/// Where a node stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    BlockStart,
+    /// On the control chain.
+    Fixed,
+    BlockEnd,
+    /// At the start of its merge's block.
+    Phi,
+    Floating,
+}
+
+/// Which inputs a node has besides values, and where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub place: Place,
+    pub control: bool,
+    pub memory: bool,
+    pub state: bool,
+}
+
+impl Op {
+    #[inline]
+    pub fn shape(self) -> Shape {
+        use Op::*;
+        const NONE: (bool, bool, bool) = (false, false, false);
+        const CONTROL: (bool, bool, bool) = (true, false, false);
+        const CONTROL_MEMORY: (bool, bool, bool) = (true, true, false);
+        const CONTROL_STATE: (bool, bool, bool) = (true, false, true);
+        const ALL: (bool, bool, bool) = (true, true, true);
+        let (place, (control, memory, state)) = match self {
+            Start | Region | Loop => (Place::BlockStart, NONE),
+            Branch(_) | Returned | Thrown => (Place::BlockStart, CONTROL),
+            If(_) | Switch(_) | Return | Unwind => (Place::BlockEnd, CONTROL),
+            Invoke(_) => (Place::BlockEnd, ALL),
+            Trap(_) => (Place::BlockEnd, CONTROL_STATE),
+            Anchor
+            | ReferentLoad(_)
+            | PublishBarrier
+            | PostsExceptions
+            | StressTick
+            | OsrLoad(..)
+            | OsrLock { .. }
+            | OsrEnd => (Place::Fixed, CONTROL),
+            Guard { .. }
+            | LoopEntry
+            | Safepoint
+            | New(_)
+            | NewArray(_)
+            | NewMultiArray(_)
+            | RegisterFinalizer
+            | CreateException(..) => (Place::Fixed, CONTROL_STATE),
+            Store(_) | VolatileLoad(_) | VolatileStore(_) | Unlock(_) | ClassReady(_) => {
+                (Place::Fixed, CONTROL_MEMORY)
+            }
+            Call(_) | Lock(_) => (Place::Fixed, ALL),
+            Phi | MemoryPhi(_) => (Place::Phi, CONTROL),
+            Quotient | Remainder | Cast(_) => (Place::Floating, CONTROL),
+            Load(_) => (Place::Floating, CONTROL_MEMORY),
+            MergeMem(_) => (Place::Floating, (false, true, false)),
+            State { inlined, .. } => (Place::Floating, (false, false, inlined)),
+            Constant(_) | NarrowNull | Parameter(_) | Unary(_) | Binary(_) | Math(_) | Compare(_)
+            | Order(_) | InstanceOf(_) | CanStore | ArrayLength | Encode | Decode | Dead => {
+                (Place::Floating, NONE)
+            }
+        };
+        Shape { place, control, memory, state }
+    }
+
+    /// Whether it is part of the control flow.
+    #[inline]
+    pub fn is_control(self) -> bool {
+        matches!(self.shape().place, Place::BlockStart | Place::Fixed | Place::BlockEnd)
+    }
+
+    pub fn is_merge(self) -> bool {
+        matches!(self, Op::Region | Op::Loop)
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Op::Constant(_) | Op::NarrowNull)
+    }
+
+    /// The slice of which it makes a new state. No load of that slice may move past it.
+    pub fn writes(self) -> Option<Slice> {
+        use Op::*;
+        match self {
+            Store(slice) => Some(slice),
+            Start | Call(_) | Invoke(_) | Returned | Thrown | VolatileLoad(_) | VolatileStore(_)
+            | Lock(_) | Unlock(_) | ClassReady(_) => Some(Slice::ALL),
+            _ => None,
+        }
+    }
+
+    /// Whether a fixed node may go when nothing but the next one uses it.
+    pub fn is_removable(self) -> bool {
+        use Op::*;
+        matches!(self, Anchor | New(_) | ReferentLoad(_) | PostsExceptions | OsrLoad(..))
+    }
+}

@@ -1,0 +1,222 @@
+//! Global code motion.
+//!
+//! A floating node may stand anywhere between the lowest of its inputs and the point that dominates all its uses.
+//! Those points lie on one path of the dominator tree, and the node takes the least frequent of them. That is what
+//! moves invariant values out of loops, and sinks values into the branches that want them.
+
+use smallvec::SmallVec;
+
+use super::writers::Writers;
+use super::{BlockId, Cfg, Placement, Schedule};
+use crate::id::Table;
+use crate::ir::{Graph, NodeId, Op, Place};
+
+/// A block must be this much rarer to be worth a longer live range. It also absorbs rounding errors.
+const WORTH_HOISTING: f32 = 0.95;
+
+/// The gap after one control node. Of two points on a path of the dominator tree, the lower is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Point {
+    /// An index into the chain of control nodes.
+    pub(super) after: u32,
+    pub(super) block: BlockId,
+}
+
+impl Point {
+    const START: Point = Point { after: 0, block: BlockId(0) };
+
+    pub(super) fn end_of(graph: &Graph, cfg: &Cfg, block: BlockId) -> Point {
+        let last = cfg.blocks[block].steps.end - 1;
+        let ends_block = graph.op(cfg.chain[last as usize]).shape().place == Place::BlockEnd;
+        Point { after: last - u32::from(ends_block), block }
+    }
+}
+
+struct Motion<'a> {
+    graph: &'a Graph<'a>,
+    cfg: &'a Cfg,
+    /// The floating nodes that are needed, each after its inputs.
+    floating: Vec<NodeId>,
+    /// With the step of their merge.
+    phis: Vec<(u32, NodeId)>,
+    early: Table<NodeId, Option<Point>>,
+    /// The point that dominates the uses seen so far, and in the end the chosen one.
+    late: Table<NodeId, Option<Point>>,
+}
+
+pub(super) fn schedule(graph: &Graph, cfg: Cfg, placement: Placement) -> Schedule {
+    let unplaced = Table::filled(graph.capacity(), None);
+    let mut motion = Motion {
+        graph,
+        cfg: &cfg,
+        floating: Vec::new(),
+        phis: Vec::new(),
+        early: unplaced.clone(),
+        late: unplaced,
+    };
+    motion.find_earliest();
+    motion.place(placement);
+    let order = motion.order();
+
+    let mut blocks = Table::filled(graph.capacity(), None);
+    let mut stretches: Table<BlockId, std::ops::Range<u32>> = Table::with_capacity(cfg.blocks.len());
+    let mut block = BlockId(0);
+    for (index, &node) in (0..).zip(&order) {
+        if graph.op(node).shape().place == Place::BlockStart {
+            block = stretches.push(index..index);
+        }
+        stretches[block].end += 1;
+        blocks[node] = Some(block);
+    }
+    Schedule { cfg, order, stretches, blocks }
+}
+
+impl Motion<'_> {
+    /// Finds every node that the control flow needs, and records the uses by nodes that cannot move.
+    fn find_earliest(&mut self) {
+        let (graph, cfg) = (self.graph, self.cfg);
+        for &node in &cfg.chain {
+            let (block, step) = cfg.place_of(node);
+            self.early[node] = Some(Point { after: step, block });
+        }
+        let mut stack = Vec::new();
+        for &node in cfg.chain.iter().filter(|&&node| graph.op(node).shape().place != Place::BlockStart) {
+            let (block, step) = cfg.place_of(node);
+            for &input in &graph.inputs(node)[1..] {
+                self.visit(input, &mut stack);
+                self.add_use(input, Point { after: step - 1, block });
+            }
+        }
+        let mut next = 0;
+        while let Some(&(_, phi)) = self.phis.get(next) {
+            next += 1;
+            let predecessors = &cfg.blocks[cfg.block_of(graph.control(phi))].predecessors;
+            for (&input, &predecessor) in graph.values(phi).iter().zip(predecessors) {
+                self.visit(input, &mut stack);
+                self.add_use(input, Point::end_of(graph, cfg, predecessor));
+            }
+        }
+    }
+
+    /// Gives a node and its inputs their earliest points. Every cycle passes through a phi, where the walk stops.
+    fn visit(&mut self, root: NodeId, stack: &mut Vec<(NodeId, usize)>) {
+        if self.early[root].is_none() {
+            stack.push((root, 0));
+        }
+        while let Some((node, next_input)) = stack.pop() {
+            let (op, inputs) = (self.graph.op(node), self.graph.inputs(node));
+            if op.shape().place == Place::Phi {
+                self.early[node] = self.early[inputs[0]];
+                self.phis.push((self.cfg.place_of(inputs[0]).1, node));
+            } else if let Some(at) = (next_input..inputs.len()).find(|&at| self.early[inputs[at]].is_none()) {
+                stack.extend([(node, at + 1), (inputs[at], 0)]);
+            } else {
+                self.early[node] =
+                    inputs.iter().map(|&input| self.early[input]).max().unwrap_or(Some(Point::START));
+                if !op.is_constant() {
+                    self.floating.push(node);
+                }
+            }
+        }
+    }
+
+    fn add_use(&mut self, node: NodeId, point: Point) {
+        let op = self.graph.op(node);
+        if op.shape().place != Place::Floating || op.is_constant() {
+            return;
+        }
+        self.late[node] = Some(self.late[node].map_or(point, |other| {
+            let (first, block) = (point.min(other), self.cfg.dominators.common(point.block, other.block));
+            if block == first.block { first } else { Point::end_of(self.graph, self.cfg, block) }
+        }));
+    }
+
+    fn place(&mut self, placement: Placement) {
+        let (graph, cfg) = (self.graph, self.cfg);
+        let rarer = rarer_dominators(cfg);
+        let mut writers = None;
+        let mut random =
+            fastrand::Rng::with_seed(if let Placement::Random(seed) = placement { seed } else { 0 });
+        for index in (0..self.floating.len()).rev() {
+            let node = self.floating[index];
+            let (Some(early), Some(mut late)) = (self.early[node], self.late[node]) else { continue };
+            let op = graph.op(node);
+            if let Op::Load(slice) = op {
+                late = writers
+                    .get_or_insert_with(|| Writers::new(graph, cfg))
+                    .limit(graph, cfg, slice, early, late);
+            }
+            let point = match (op, placement) {
+                (Op::Parameter(_) | Op::Cast(_), _) => early,
+                (Op::State { .. } | Op::MergeMem(_), _) | (_, Placement::Latest) => late,
+                (_, Placement::Earliest) => early,
+                (_, Placement::Random(_)) => self.random_point(early, late, &mut random),
+                (_, Placement::Cheapest) => self.cheapest_point(node, early, late, &rarer),
+            };
+            self.late[node] = Some(point);
+            graph.inputs(node).iter().for_each(|&input| self.add_use(input, point));
+        }
+    }
+
+    fn cheapest_point(
+        &self,
+        node: NodeId,
+        early: Point,
+        late: Point,
+        rarer: &Table<BlockId, Option<BlockId>>,
+    ) -> Point {
+        let mut point = late;
+        while let Some(block) = rarer[point.block].filter(|&block| block >= early.block) {
+            point = Point::end_of(self.graph, self.cfg, block);
+        }
+        // Straight after its null check, a load can make the check by faulting.
+        let follows_null_check = || {
+            let before = self.cfg.chain[early.after as usize];
+            let is_guard = matches!(self.graph.op(before), Op::Guard { .. });
+            is_guard && self.graph.null_tested(self.graph.values(before)[0]).is_some()
+        };
+        let is_load = matches!(self.graph.op(node), Op::Load(_) | Op::ArrayLength);
+        if is_load && point.block == early.block && follows_null_check() { early } else { point }
+    }
+
+    fn random_point(&self, early: Point, late: Point, random: &mut fastrand::Rng) -> Point {
+        let mut point = late;
+        while point.block != early.block && random.bool() {
+            point = Point::end_of(self.graph, self.cfg, self.cfg.dominators.parent(point.block));
+        }
+        let first = early.after.max(self.cfg.blocks[point.block].steps.start);
+        Point { after: random.u32(first..=point.after), ..point }
+    }
+
+    /// All nodes in order. Within a gap, floating nodes keep the order in which their users first wanted them.
+    fn order(&mut self) -> Vec<NodeId> {
+        let mut gaps: Vec<SmallVec<[NodeId; 4]>> = vec![SmallVec::new(); self.cfg.chain.len()];
+        self.phis.sort_unstable();
+        self.phis.iter().for_each(|&(step, phi)| gaps[step as usize].push(phi));
+        let is_parameter = |node: &NodeId| matches!(self.graph.op(*node), Op::Parameter(_));
+        gaps[0].extend(self.floating.iter().copied().filter(is_parameter));
+        gaps[0].sort_unstable();
+        for node in self.floating.iter().filter(|node| !is_parameter(node)) {
+            if let Some(point) = self.late[*node] {
+                gaps[point.after as usize].push(*node);
+            }
+        }
+        let mut order = Vec::with_capacity(self.cfg.chain.len() + self.phis.len() + self.floating.len());
+        for (&node, gap) in self.cfg.chain.iter().zip(&gaps) {
+            order.push(node);
+            order.extend_from_slice(gap);
+        }
+        order
+    }
+}
+
+/// For each block, the nearest dominator that runs markedly less often.
+fn rarer_dominators(cfg: &Cfg) -> Table<BlockId, Option<BlockId>> {
+    let mut rarer: Table<BlockId, Option<BlockId>> = Table::filled(cfg.blocks.len(), None);
+    for block in cfg.blocks.ids().skip(1) {
+        let limit = cfg.blocks[block].frequency * WORTH_HOISTING;
+        let candidates = std::iter::successors(Some(cfg.dominators.parent(block)), |&above| rarer[above]);
+        rarer[block] = { candidates }.find(|&above| cfg.blocks[above].frequency < limit);
+    }
+    rarer
+}

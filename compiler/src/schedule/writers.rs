@@ -1,0 +1,81 @@
+//! Anti-dependences: how far a load may sink before something overwrites what it reads.
+//!
+//! Writes are fixed in the control flow, and a load is right at the earliest point that its inputs allow. So it is
+//! right at any later point that no path from there reaches through a writer of its slice. That is a question
+//! about blocks alone, which holds for irreducible flow too and needs no memory phi to have survived.
+
+use super::motion::Point;
+use super::{BlockId, Cfg};
+use crate::id::{Id, Table};
+use crate::ir::{Graph, Slice};
+
+/// A set of slices that may hold too many, which only keeps a load higher than it need be.
+type SliceSet = u128;
+
+fn set_of(slice: Slice) -> SliceSet {
+    if slice == Slice::ALL { SliceSet::MAX } else { 1 << (slice.index() % SliceSet::BITS as usize) }
+}
+
+pub(super) struct Writers {
+    within: Table<BlockId, SliceSet>,
+    /// What is written on the ways from a block's immediate dominator to it, and around its own loop.
+    on_the_way: Table<BlockId, SliceSet>,
+}
+
+impl Writers {
+    pub(super) fn new(graph: &Graph, cfg: &Cfg) -> Writers {
+        let written_in = |block| {
+            let slices = cfg.control_nodes(block).iter().filter_map(|&node| graph.op(node).writes());
+            slices.fold(0, |set, slice| set | set_of(slice))
+        };
+        let within: Table<BlockId, SliceSet> = cfg.blocks.ids().map(written_in).collect::<Vec<_>>().into();
+        let mut on_the_way = Table::filled(cfg.blocks.len(), 0);
+        let mut changed = true;
+        while changed {
+            changed = false;
+            for merge in cfg.blocks.ids().rev().filter(|&block| cfg.blocks[block].predecessors.len() > 1) {
+                let mut written = on_the_way[merge];
+                for &predecessor in &cfg.blocks[merge].predecessors {
+                    let mut block = predecessor;
+                    while block != cfg.dominators.parent(merge) && written != SliceSet::MAX {
+                        written |= within[block] | on_the_way[block];
+                        block = cfg.dominators.parent(block);
+                    }
+                }
+                changed |= std::mem::replace(&mut on_the_way[merge], written) != written;
+            }
+        }
+        Writers { within, on_the_way }
+    }
+
+    /// The last point between `early` and `late` at which a load of `slice` still reads what it would at `early`.
+    pub(super) fn limit(&self, graph: &Graph, cfg: &Cfg, slice: Slice, early: Point, late: Point) -> Point {
+        let mut limit = late;
+        let mut block = late.block;
+        loop {
+            if self.within[block] & set_of(slice) != 0 {
+                let steps = &cfg.blocks[block].steps;
+                let first = if block == early.block { early.after + 1 } else { steps.start };
+                let end = if block == late.block { late.after + 1 } else { steps.end };
+                let overwrites = |&step: &u32| {
+                    graph
+                        .op(cfg.chain[step as usize])
+                        .writes()
+                        .is_some_and(|it| it == slice || it == Slice::ALL)
+                };
+                // A block that starts with a write follows an `Invoke`, which the next round finds.
+                if let Some(step) = (first..end).find(overwrites) {
+                    limit = Point { block, after: step.max(steps.start + 1) - 1 };
+                }
+            }
+            if block == early.block {
+                return limit;
+            }
+            let parent = cfg.dominators.parent(block);
+            if self.on_the_way[block] & set_of(slice) != 0 {
+                limit = Point::end_of(graph, cfg, parent);
+            }
+            block = parent;
+        }
+    }
+}
