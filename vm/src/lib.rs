@@ -4,10 +4,12 @@
 
 pub mod bytecode;
 pub mod code;
+pub mod descriptor;
 pub mod runtime;
 
 mod body;
 mod metadata;
+mod pattern;
 mod query;
 mod speculation;
 
@@ -16,6 +18,7 @@ pub use code::Code;
 pub use metadata::{
     Class, ClassId, Constant, Field, InitState, JavaType, Kind, Method, MethodId, Object, ObjectId,
 };
+pub use pattern::{MethodName, MethodPattern, PatternError};
 pub use query::{DebuggerNeeds, Request, Vm};
 pub use runtime::Runtime;
 pub use speculation::{Action, Assumed, Assumption, Failure, Reason, Speculation};
