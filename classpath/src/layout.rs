@@ -1,0 +1,192 @@
+//! Where HotSpot 17 puts fields, with compressed references and class pointers.
+//!
+//! Every field is aligned to its size. A class places its primitives from the largest to the smallest, and then
+//! its references. Each goes into the smallest hole that it fits, a superclass's included, or else at the end.
+//! `@Contended` fields and classes are fenced off by padding that nothing fills. Static fields follow the
+//! instance fields of the class's mirror, references first, and leave their holes empty.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use noak::AccessFlags;
+use seaway_vm::{Kind, descriptor};
+
+use crate::class_file::ClassFile;
+
+const HEADER_SIZE: u32 = 12;
+const OBJECT_ALIGNMENT: u32 = 8;
+/// The size of a `java.lang.Class` with no static fields.
+const MIRROR_SIZE: u32 = 112;
+const CONTENDED_PADDING: u32 = 128;
+
+/// The fields that the VM adds after the declared ones. Native pointers count as longs.
+fn injected_fields(class: &str) -> &'static [Kind] {
+    use Kind::{Boolean, Byte, Int, Long, Reference, Short};
+    match class {
+        "java/lang/Class" => &[Long, Long, Int, Int, Reference, Reference, Reference],
+        "java/lang/ClassLoader" | "java/lang/Module" | "java/lang/invoke/MemberName" => &[Long],
+        "java/lang/InternalError" => &[Boolean],
+        "java/lang/StackFrameInfo" => &[Short],
+        "java/lang/String" => &[Byte],
+        "java/lang/invoke/MethodHandleNatives$CallSiteContext" => &[Long, Long],
+        "java/lang/invoke/ResolvedMethodName" => &[Reference, Long],
+        _ => &[],
+    }
+}
+
+pub(crate) struct Layout {
+    /// Of each declared field, in the order of the class file.
+    pub(crate) offsets: Vec<u32>,
+    pub(crate) instance_size: u32,
+    /// The holes between the fields, inherited ones included.
+    holes: Vec<Range<u32>>,
+    /// The end of the last field.
+    fields_end: u32,
+    /// It or a superclass uses `@Contended`.
+    is_padded: bool,
+}
+
+/// A field that is still to be placed.
+#[derive(Clone, Copy)]
+struct Slot {
+    /// `None` for an injected field.
+    index: Option<usize>,
+    kind: Kind,
+}
+
+impl Slot {
+    fn size(self) -> u32 {
+        match self.kind {
+            Kind::Long | Kind::Double => 8,
+            Kind::Int | Kind::Float | Kind::Reference => 4,
+            Kind::Char | Kind::Short => 2,
+            Kind::Boolean | Kind::Byte | Kind::Void => 1,
+        }
+    }
+}
+
+impl Layout {
+    pub(crate) fn of(class: &ClassFile, superclass: Option<&Layout>) -> Layout {
+        let Groups { mut statics, ordinary, contended } = Groups::of(class);
+        let mut offsets = vec![0; class.fields.len()];
+
+        let inherited_end = superclass.map_or(HEADER_SIZE, |layout| layout.fields_end);
+        let holes = superclass.map(|layout| layout.holes.clone()).unwrap_or_default();
+        let mut space = Space { holes, end: inherited_end, fields_end: inherited_end, fills_holes: true };
+        let inherits_padding = superclass.is_some_and(|layout| layout.is_padded);
+        let has_padding = class.hints.contended.is_some() || !contended.is_empty();
+        if inherits_padding {
+            space.pad();
+        }
+        if class.hints.contended.is_some() {
+            space.pad();
+        }
+        space.place_group(ordinary, &mut offsets);
+        for (_, group) in contended {
+            space.pad();
+            space.place_group(group, &mut offsets);
+        }
+        if has_padding {
+            space.pad();
+        }
+
+        let mut mirror =
+            Space { holes: Vec::new(), end: MIRROR_SIZE, fields_end: MIRROR_SIZE, fills_holes: false };
+        statics.sort_by_key(|slot| (slot.kind != Kind::Reference, Reverse(slot.size())));
+        mirror.place_in_order(&statics, &mut offsets);
+
+        Layout {
+            offsets,
+            instance_size: space.end.next_multiple_of(OBJECT_ALIGNMENT),
+            holes: space.holes,
+            fields_end: space.fields_end,
+            is_padded: inherits_padding || has_padding,
+        }
+    }
+}
+
+/// A class's fields, divided into those that are placed together.
+#[derive(Default)]
+struct Groups<'a> {
+    statics: Vec<Slot>,
+    ordinary: Vec<Slot>,
+    /// By name, in order of first appearance.
+    contended: Vec<(&'a str, Vec<Slot>)>,
+}
+
+impl Groups<'_> {
+    fn of(class: &ClassFile) -> Groups<'_> {
+        let mut groups = Groups::default();
+        for (index, field) in class.fields.iter().enumerate() {
+            let slot = Slot { index: Some(index), kind: descriptor::kind(&field.descriptor) };
+            match field.hints.contended.as_deref() {
+                _ if field.flags.contains(AccessFlags::STATIC) => groups.statics.push(slot),
+                None => groups.ordinary.push(slot),
+                Some(name) => {
+                    match groups.contended.iter_mut().find(|group| !name.is_empty() && group.0 == name) {
+                        Some((_, group)) => group.push(slot),
+                        None => groups.contended.push((name, vec![slot])),
+                    }
+                }
+            }
+        }
+        groups.ordinary.extend(injected_fields(&class.name).iter().map(|&kind| Slot { index: None, kind }));
+        groups
+    }
+}
+
+/// An object that is being filled.
+struct Space {
+    holes: Vec<Range<u32>>,
+    end: u32,
+    /// As `end`, but without trailing padding.
+    fields_end: u32,
+    fills_holes: bool,
+}
+
+impl Space {
+    fn pad(&mut self) {
+        self.end += CONTENDED_PADDING;
+        self.fills_holes = false;
+    }
+
+    fn place_group(&mut self, mut slots: Vec<Slot>, offsets: &mut [u32]) {
+        slots.sort_by_key(|slot| (slot.kind == Kind::Reference, Reverse(slot.size())));
+        self.place_in_order(&slots, offsets);
+    }
+
+    fn place_in_order(&mut self, slots: &[Slot], offsets: &mut [u32]) {
+        for slot in slots {
+            let offset = self.fill_hole(slot.size()).unwrap_or_else(|| self.append(slot.size()));
+            if let Some(index) = slot.index {
+                offsets[index] = offset;
+            }
+        }
+    }
+
+    fn fill_hole(&mut self, size: u32) -> Option<u32> {
+        let fits =
+            |hole: &Range<u32>| self.fills_holes && hole.start.next_multiple_of(size) + size <= hole.end;
+        let fitting = self.holes.iter().enumerate().filter(|(_, hole)| fits(hole));
+        let (best, _) = fitting.min_by_key(|(_, hole)| (hole.len(), Reverse(hole.start)))?;
+        let hole = self.holes.swap_remove(best);
+        let offset = hole.start.next_multiple_of(size);
+        self.leave_hole(hole.start..offset);
+        self.leave_hole(offset + size..hole.end);
+        Some(offset)
+    }
+
+    fn append(&mut self, size: u32) -> u32 {
+        let offset = self.end.next_multiple_of(size);
+        self.leave_hole(self.end..offset);
+        self.end = offset + size;
+        self.fields_end = self.end;
+        offset
+    }
+
+    fn leave_hole(&mut self, hole: Range<u32>) {
+        if !hole.is_empty() {
+            self.holes.push(hole);
+        }
+    }
+}

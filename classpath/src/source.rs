@@ -1,0 +1,116 @@
+//! The places that hold class files. Classes go by their internal names here, as `java/util/Map$Entry`.
+
+mod image;
+mod jar;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::class_file::ClassFile;
+pub(crate) use image::Image;
+use jar::Jar;
+
+/// The largest class file that is read, so that a jar cannot unpack without end. Real ones stay below a megabyte.
+const MAX_CLASS_SIZE: u64 = 64 << 20;
+
+/// The classes whose methods are to be listed or compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A class file, a jar, or the directory at the root of some packages.
+    Path(PathBuf),
+    /// A module of the JDK.
+    Module(String),
+}
+
+/// The bytes of a class file.
+pub(crate) struct Found {
+    pub(crate) bytes: Vec<u8>,
+    /// Where they came from, for errors.
+    pub(crate) place: String,
+}
+
+/// An entry of the class path.
+pub(crate) enum Source {
+    Directory(PathBuf),
+    Jar(Jar),
+    /// One class file, under whatever name it declares.
+    Class {
+        path: PathBuf,
+        name: String,
+    },
+}
+
+impl Source {
+    /// Opens a file or directory. `release` chooses among the versions in a multi-release jar.
+    pub(crate) fn open(path: &Path, release: u32) -> Result<Source, Error> {
+        if path.is_dir() {
+            Ok(Source::Directory(path.to_owned()))
+        } else if path.extension().is_some_and(|extension| extension == "class") {
+            let name = ClassFile::parse(&read_file(path)?, false)?.name;
+            Ok(Source::Class { path: path.to_owned(), name })
+        } else {
+            Jar::open(path, release).map(Source::Jar)
+        }
+    }
+
+    /// For a lone class file that lies where its package says, the directory that holds its neighbours.
+    pub(crate) fn surroundings(&self) -> Option<Source> {
+        let Source::Class { path, name } = self else { return None };
+        let path = std::path::absolute(path).ok()?;
+        let root = path.ancestors().nth(name.split('/').count())?;
+        path.ends_with(format!("{name}.class")).then(|| Source::Directory(root.to_owned()))
+    }
+
+    pub(crate) fn read(&self, class: &str) -> Result<Option<Found>, Error> {
+        match self {
+            Source::Directory(root) => {
+                let path = root.join(format!("{class}.class"));
+                path.is_file().then(|| read_file(&path)).transpose()
+            }
+            Source::Jar(jar) => jar.read(class),
+            Source::Class { path, name } => (name == class).then(|| read_file(path)).transpose(),
+        }
+    }
+
+    pub(crate) fn class_names(&self) -> Result<Vec<String>, Error> {
+        match self {
+            Source::Directory(root) => classes_under(root),
+            Source::Jar(jar) => Ok(jar.class_names()),
+            Source::Class { name, .. } => Ok(vec![name.clone()]),
+        }
+    }
+}
+
+fn classes_under(root: &Path) -> Result<Vec<String>, Error> {
+    let mut names = Vec::new();
+    for entry in walkdir::WalkDir::new(root).follow_links(true) {
+        let entry = entry.map_err(|cause| Error::unreadable(root.display(), cause))?;
+        if let (true, Ok(relative)) = (entry.file_type().is_file(), entry.path().strip_prefix(root)) {
+            let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+            names.extend(class_at(&parts.join("/")).map(str::to_owned));
+        }
+    }
+    Ok(names)
+}
+
+/// The class that belongs at a path within a source.
+fn class_at(path: &str) -> Option<&str> {
+    path.strip_suffix(".class")
+        .filter(|name| !name.ends_with("module-info") && !name.starts_with("META-INF/"))
+}
+
+fn read_file(path: &Path) -> Result<Found, Error> {
+    let file = File::open(path).map_err(|cause| Error::unreadable(path.display(), cause))?;
+    read_limited(file, path.display().to_string())
+}
+
+fn read_limited(reader: impl Read, place: String) -> Result<Found, Error> {
+    let mut bytes = Vec::new();
+    match reader.take(MAX_CLASS_SIZE + 1).read_to_end(&mut bytes) {
+        Ok(size) if size as u64 <= MAX_CLASS_SIZE => Ok(Found { bytes, place }),
+        Ok(_) => Err(Error::unreadable(place, format_args!("it is over {} MiB", MAX_CLASS_SIZE >> 20))),
+        Err(cause) => Err(Error::unreadable(place, cause)),
+    }
+}
