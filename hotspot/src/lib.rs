@@ -1,1 +1,20 @@
-//! Runs Seaway as the top-tier JIT of a stock HotSpot.
+//! Runs a compiler as the top-tier JIT of a stock HotSpot 17.
+//!
+//! [`Platform::locate`] finds or fetches an AArch64 JVM and [`Platform::run`] launches it. A thin Java agent inside
+//! passes each of the VM's requests to a [`Jit`] in this process, answers its questions and installs its code.
+
+mod agent;
+mod error;
+mod host;
+mod jit;
+mod launch;
+mod options;
+mod process;
+mod report;
+mod server;
+
+pub use error::Error;
+pub use host::{Finding, Platform, compile_java, diagnose, find_jdk_home};
+pub use jit::{Jit, Refusal};
+pub use launch::{Compiler, Finished, Launch};
+pub use report::{Compilation, QualifiedName, Outcome, Report, TrapCount};

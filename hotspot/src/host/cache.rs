@@ -1,0 +1,101 @@
+//! The user's cache directory.
+//!
+//! It holds programs that we run, so only its owner may reach it. An entry is built beside its final name under a
+//! lock and then renamed: one that exists is complete, and what an interrupted build left is discarded by the next.
+
+use std::env;
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Doing, Error, Result};
+
+pub(super) struct Cache {
+    pub(super) root: PathBuf,
+}
+
+impl Cache {
+    pub(super) fn open() -> Result<Cache> {
+        let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let base = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
+        let base = base.ok_or_else(|| Error::Missing {
+            problem: "there is no cache directory".into(),
+            remedy: "Set XDG_CACHE_HOME or HOME to an absolute path".into(),
+        })?;
+        Cache::at(base.join("seaway"))
+    }
+
+    fn at(root: PathBuf) -> Result<Cache> {
+        let action = format!("use {} as the cache (XDG_CACHE_HOME moves it)", root.display());
+        DirBuilder::new().recursive(true).mode(0o700).create(&root).doing(&action)?;
+        let metadata = fs::metadata(&root).doing(&action)?;
+        if metadata.uid() != rustix::process::geteuid().as_raw() {
+            return Err(Error::Missing {
+                problem: format!("the cache {} belongs to another user", root.display()),
+                remedy: "Set XDG_CACHE_HOME to a directory of your own".into(),
+            });
+        }
+        if metadata.mode() & 0o077 != 0 {
+            fs::set_permissions(&root, Permissions::from_mode(0o700)).doing(&action)?;
+        }
+        Ok(Cache { root })
+    }
+
+    pub(super) fn existing(&self, name: &str) -> Option<PathBuf> {
+        Some(self.root.join(name)).filter(|entry| entry.is_dir())
+    }
+
+    /// An entry's directory. If it is absent, `build` fills an empty one that will be moved into its place.
+    pub(super) fn entry(&self, name: &str, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        if let Some(entry) = self.existing(name) {
+            return Ok(entry);
+        }
+        let [entry, staging, lock_path] =
+            ["", ".partial", ".lock"].map(|suffix| self.root.join(format!("{name}{suffix}")));
+        let action = format!("create {}", entry.display());
+        let lock = File::create(&lock_path).doing(&action)?;
+        lock.lock().doing(&action)?;
+        if !entry.is_dir() {
+            if staging.exists() {
+                fs::remove_dir_all(&staging).doing(&action)?;
+            }
+            fs::create_dir(&staging).doing(&action)?;
+            if let Err(error) = build(&staging) {
+                // The build's own error matters more, and the next attempt cleans up too.
+                let _ = fs::remove_dir_all(&staging);
+                return Err(error);
+            }
+            fs::rename(&staging, &entry).doing(&action)?;
+        }
+        // Whoever still waits on this file will find the entry, and may have removed the file already.
+        let _ = fs::remove_file(lock_path);
+        Ok(entry)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn concurrent_launches_build_once_over_an_interrupted_build() {
+        let directory = tempfile::tempdir().unwrap();
+        let cache = Cache::at(directory.path().join("seaway")).unwrap();
+        fs::create_dir_all(cache.root.join("tool.partial/debris")).unwrap();
+        let builds = AtomicU32::new(0);
+        let build = |staging: &Path| {
+            builds.fetch_add(1, Ordering::Relaxed);
+            fs::write(staging.join("file"), "").doing("write")
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| assert!(cache.entry("tool", build).unwrap().join("file").exists()));
+            }
+        });
+        assert_eq!(builds.into_inner(), 1);
+        assert!(!cache.root.join("tool/debris").exists());
+        assert_eq!(fs::metadata(&cache.root).unwrap().mode() & 0o777, 0o700);
+    }
+}

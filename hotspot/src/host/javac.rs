@@ -1,0 +1,141 @@
+//! Compiles Java sources into cache entries that are named by everything that went into them.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::cache::Cache;
+use super::jdk::{Jdk, SERVED_RELEASE};
+use super::platform::Platform;
+use crate::agent;
+use crate::error::{Doing, Error, Result};
+
+/// Compiles `.java` files for release 17 with debug information, and gives the directory of their classes.
+/// The JDK named is preferred. With no native `javac`, the AArch64 JDK's runs under the emulator.
+pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Path>) -> Result<PathBuf> {
+    let javac = match Javac::native(jdk.map(Jdk::at).transpose()?) {
+        Some(javac) => javac,
+        None => Javac::Runtime(Platform::locate(jdk)?),
+    };
+    let mut key = Key::default();
+    key.add(&javac.jdk().version);
+    for source in sources {
+        key.add(source.file_name().unwrap_or_default().as_encoded_bytes());
+        key.add(fs::read(source).doing(format_args!("read {}", source.display()))?);
+    }
+    for entry in
+        class_path.iter().flat_map(|entry| WalkDir::new(entry).follow_links(true).sort_by_file_name())
+    {
+        let entry = entry.doing("read the class path")?;
+        let metadata = entry.metadata().doing("read the class path")?;
+        key.add(format!("{:?} {} {:?}", entry.path(), metadata.len(), metadata.modified().ok()));
+    }
+    Cache::open()?.entry(&key.name("classes"), |classes| {
+        let mut command = javac.command(classes);
+        if javac.jdk().release() != SERVED_RELEASE {
+            command.args(["--release", &SERVED_RELEASE.to_string()]);
+        }
+        // Without a class path javac would search the working directory, which the key knows nothing of.
+        let mut path = OsString::from(classes);
+        path.extend(class_path.iter().flat_map(|entry| [":".as_ref(), entry.as_os_str()]));
+        let sources: std::io::Result<Vec<_>> = sources.iter().map(std::path::absolute).collect();
+        run(command.arg("-cp").arg(path).args(sources.doing("find the sources")?))
+    })
+}
+
+/// The directory of the agent's classes, compiled against the platform's own JVMCI.
+pub(crate) fn compile_agent(platform: &Platform) -> Result<PathBuf> {
+    let mut key = Key::default();
+    key.add(&platform.jdk.version);
+    agent::SOURCES.iter().for_each(|(_, text)| key.add(text));
+    Cache::open()?.entry(&key.name("agent"), |classes| {
+        let javac = Javac::native(None).unwrap_or_else(|| Javac::Runtime(platform.clone()));
+        let mut command = javac.command(classes);
+        let release = SERVED_RELEASE.to_string();
+        command.arg("--system").arg(&platform.jdk.home).args(["-source", &release, "-target", &release]);
+        command.args(["--add-modules", "jdk.internal.vm.ci", "-XDstringConcat=inline"]);
+        command.args(agent::COMPILE_EXPORTS.map(|package| format!("--add-exports={package}=ALL-UNNAMED")));
+        // A later javac may know warnings that the sources were never checked for.
+        if javac.jdk().release() == SERVED_RELEASE {
+            command.args(["-Xlint:all", "-Werror"]);
+        }
+        for (name, text) in agent::SOURCES {
+            fs::write(classes.join(name), text).doing("write the agent's sources")?;
+            command.arg(classes.join(name));
+        }
+        run(command.arg("-cp").arg(classes))?;
+        let services = classes.join("META-INF/services");
+        fs::create_dir_all(&services).doing("register the agent")?;
+        fs::write(services.join(agent::SERVICE), agent::PROVIDER).doing("register the agent")
+    })
+}
+
+pub(super) enum Javac {
+    Native(Jdk),
+    /// The `jdk.compiler` module, which even Debian's JRE has.
+    Runtime(Platform),
+}
+
+impl Javac {
+    pub(super) fn native(preferred: Option<Jdk>) -> Option<Javac> {
+        let is_usable = |jdk: &Jdk| {
+            jdk.runs_natively() && jdk.release() >= SERVED_RELEASE && jdk.home.join("bin/javac").is_file()
+        };
+        preferred.into_iter().chain(Jdk::installed()).find(is_usable).map(Javac::Native)
+    }
+
+    pub(super) fn jdk(&self) -> &Jdk {
+        match self {
+            Javac::Native(jdk) => jdk,
+            Javac::Runtime(platform) => &platform.jdk,
+        }
+    }
+
+    fn command(&self, classes: &Path) -> Command {
+        const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+        let mut command;
+        match self {
+            Javac::Native(jdk) => {
+                command = Command::new(jdk.home.join("bin/javac"));
+                command.args(QUICK_START.map(|flag| format!("-J{flag}")));
+            }
+            Javac::Runtime(platform) => {
+                command = platform.java(&[]);
+                command.args(QUICK_START).args(["-m", "jdk.compiler/com.sun.tools.javac.Main"]);
+            }
+        }
+        // These are meant for the user's program.
+        for variable in crate::options::VARIABLES {
+            command.env_remove(variable);
+        }
+        command.args(["-g", "-proc:none", "-encoding", "UTF-8", "-d"]).arg(classes);
+        command
+    }
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let output = command.stdin(Stdio::null()).output().doing("run javac")?;
+    if output.status.success() {
+        return Ok(());
+    }
+    Err(Error::Javac(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned()))
+}
+
+#[derive(Default)]
+struct Key(Sha256);
+
+impl Key {
+    fn add(&mut self, part: impl AsRef<[u8]>) {
+        self.0.update(part.as_ref().len().to_le_bytes());
+        self.0.update(part);
+    }
+
+    fn name(self, prefix: &str) -> String {
+        let digits: String = self.0.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("{prefix}-{digits}")
+    }
+}

@@ -1,0 +1,15 @@
+//! What this machine has to offer: JDKs, an emulator and a Java compiler, found or fetched.
+
+mod cache;
+mod debian;
+mod doctor;
+mod emulator;
+mod javac;
+mod jdk;
+mod platform;
+
+pub use doctor::{Finding, diagnose};
+pub(crate) use javac::compile_agent;
+pub use javac::compile_java;
+pub use jdk::find_jdk_home;
+pub use platform::Platform;

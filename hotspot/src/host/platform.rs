@@ -1,0 +1,89 @@
+//! An AArch64 JDK together with the means to run it on this machine.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::debian;
+use super::emulator::Emulator;
+use super::jdk::Jdk;
+use crate::error::{Error, Result};
+
+const LOADER: &str = "lib/ld-linux-aarch64.so.1";
+/// It has LSE atomics and no SVE, like most AArch64 servers.
+const EMULATED_CPU: &str = "neoverse-n1";
+
+/// A JVM that Seaway can serve.
+#[derive(Clone, Debug)]
+pub struct Platform {
+    pub(super) jdk: Jdk,
+    /// `None` on AArch64.
+    pub(super) emulator: Option<Emulator>,
+    /// Where the emulator looks for the guest's libraries, if it must be told.
+    pub(super) sysroot: Option<PathBuf>,
+}
+
+impl Platform {
+    /// Uses the JDK named, or else finds one. On Debian, whatever is missing is fetched into the cache.
+    pub fn locate(jdk: Option<&Path>) -> Result<Platform> {
+        if !cfg!(target_os = "linux") {
+            return Err(Error::Missing {
+                problem: "Seaway runs compiled code only on Linux".into(),
+                remedy: "Use a Linux container or virtual machine. Compiling offline works here".into(),
+            });
+        }
+        let jdk = match jdk {
+            Some(home) => Jdk::at(home)?,
+            None => match Jdk::installed().find(|jdk| jdk.check_servable().is_ok()) {
+                Some(jdk) => jdk,
+                None => Jdk::fetched(
+                    "Install OpenJDK 17 for Linux on aarch64, such as Eclipse Temurin's, and name it with --jdk \
+                     or JAVA_HOME",
+                )?,
+            },
+        };
+        jdk.check_servable()?;
+        if jdk.runs_natively() {
+            return Ok(Platform { jdk, emulator: None, sysroot: None });
+        }
+        let emulator = Some(Emulator::locate()?);
+        let sysroot = find_sysroot(&jdk.home)?;
+        Ok(Platform { jdk, emulator, sysroot })
+    }
+
+    pub fn jdk_home(&self) -> &Path {
+        &self.jdk.home
+    }
+
+    /// The `java` command, ready for its arguments.
+    pub(crate) fn java(&self, emulator_arguments: &[OsString]) -> Command {
+        let java = self.jdk.home.join("bin/java");
+        let Some(emulator) = &self.emulator else { return Command::new(java) };
+        let mut command = emulator.command();
+        command.args(["-cpu", EMULATED_CPU]);
+        if let Some(sysroot) = &self.sysroot {
+            command.arg("-L").arg(sysroot);
+        }
+        // The JDK's spawn helper is an AArch64 program too, which the kernel could not start.
+        command.args(emulator_arguments).arg(java).arg("-Djdk.lang.Process.launchMechanism=FORK");
+        command
+    }
+}
+
+fn find_sysroot(jdk_home: &Path) -> Result<Option<PathBuf>> {
+    if env::var_os("QEMU_LD_PREFIX").is_some() {
+        return Ok(None);
+    }
+    let mut candidates = jdk_home.ancestors().chain([Path::new("/usr/aarch64-linux-gnu")]);
+    match candidates.find(|root| root.join(LOADER).exists()) {
+        Some(root) => Ok(Some(root.to_owned())),
+        None if debian::is_available() => debian::sysroot().map(Some),
+        None => Err(Error::Missing {
+            problem: "the AArch64 builds of glibc, libstdc++, libgcc and zlib are missing".into(),
+            remedy: format!(
+                "Install or unpack them, and set QEMU_LD_PREFIX to the directory that holds {LOADER}"
+            ),
+        }),
+    }
+}

@@ -1,0 +1,29 @@
+//! The compiler, as the launcher sees it.
+
+use seaway_vm::code::Stub;
+use seaway_vm::{Code, MethodName, Request, Runtime, Vm};
+
+/// A top-tier compiler. It is called on several threads at once, and a panic costs only the method at hand.
+pub trait Jit: Sync {
+    /// Whether to compile a method at all. It is asked before anything else is fetched from the VM.
+    fn accepts(&self, _method: MethodName) -> bool {
+        true
+    }
+
+    /// The stubs, which are installed once and in this order, so that a later one may call an earlier.
+    /// [`Runtime::near_stubs`] is still false here, since it depends on where they land.
+    fn stubs(&self, runtime: &Runtime) -> Vec<(Stub, Code)>;
+
+    fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal>;
+}
+
+/// Why there is no code. The VM does not ask for that entry again, and leaves it to C1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// No compiler is expected to take it, as with unbalanced monitors.
+    Declined(String),
+    /// The compiler cannot handle it.
+    Bailout(String),
+    /// The compiler went wrong.
+    Fault(String),
+}

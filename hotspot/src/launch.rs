@@ -1,0 +1,126 @@
+//! Runs a JVM to its end, with Seaway or one of its peers as the compiler.
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use seaway_vm::code::Stub;
+use seaway_vm::{Code, MethodName, Request, Runtime, Vm};
+
+use crate::error::{Error, Result};
+use crate::{Jit, Platform, Refusal, Report, process, server};
+
+/// The JVM's top tier.
+#[derive(Clone, Copy)]
+pub enum Compiler<'a> {
+    Seaway(&'a dyn Jit),
+    C2,
+    C1,
+    /// The interpreter alone.
+    None,
+}
+
+/// How to run `java`. By default it inherits the environment, the working directory and the standard streams.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub arguments: Vec<OsString>,
+    /// Variables to add to the environment.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Options for qemu, such as a plugin. They are ignored on AArch64.
+    pub emulator_arguments: Vec<OsString>,
+    pub directory: Option<PathBuf>,
+    /// Collects stdout and stderr in [`Finished`].
+    pub capture_output: bool,
+    /// Passes termination signals and `SIGQUIT` on to the JVM. This process never again dies of them, so it suits
+    /// a command that exits when its JVM does.
+    pub forward_signals: bool,
+    pub time_limit: Option<Duration>,
+    /// Gives each request an entry counter, which the report then shows.
+    pub count_entries: bool,
+    /// Fetches the names of locals and the line numbers too, which only listings use.
+    pub source_names: bool,
+    /// The seed of a thread that invalidates installed code at random.
+    pub stress: Option<u64>,
+}
+
+impl Launch {
+    pub fn new(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Launch {
+        Launch { arguments: arguments.into_iter().map(Into::into).collect(), ..Launch::default() }
+    }
+}
+
+/// A JVM that has exited.
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub status: ExitStatus,
+    /// Empty unless it was captured.
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// Empty unless Seaway was the compiler.
+    pub report: Report,
+}
+
+impl Finished {
+    /// The status as a shell gives it: death by a signal is 128 plus its number.
+    pub fn exit_code(&self) -> u8 {
+        self.status.code().or(self.status.signal().map(|signal| 128 + signal)).map_or(1, |code| code as u8)
+    }
+}
+
+impl Platform {
+    /// Runs `java` and waits for it. A program that fails is not an error here: see [`Finished::status`].
+    pub fn run(&self, compiler: Compiler, launch: &Launch) -> Result<Finished> {
+        let flags: &[&str] = match compiler {
+            Compiler::Seaway(jit) => return server::run(self, jit, launch),
+            Compiler::C2 => &[],
+            Compiler::C1 => &["-XX:TieredStopAtLevel=1"],
+            Compiler::None => &["-Xint"],
+        };
+        process::Jvm::spawn(self.command(flags.iter().map(Into::into).collect(), launch), Vec::new())?
+            .wait(launch)
+    }
+
+    /// Our flags come first, so that the user's can override them.
+    pub(crate) fn command(&self, flags: Vec<OsString>, launch: &Launch) -> Command {
+        let mut command = self.java(&launch.emulator_arguments);
+        command.args(flags).args(&launch.arguments).envs(launch.environment.iter().cloned());
+        if let Some(directory) = &launch.directory {
+            command.current_dir(directory);
+        }
+        if launch.capture_output {
+            command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        }
+        command
+    }
+
+    /// How long it takes to start a JVM, greet its agent and stop.
+    pub(crate) fn try_launch(&self) -> Result<Duration> {
+        let start = Instant::now();
+        let launch = Launch { capture_output: true, ..Launch::new(["-version"]) };
+        let Finished { status, stdout, stderr, .. } = self.run(Compiler::Seaway(&Idle), &launch)?;
+        if !status.success() {
+            let output = String::from_utf8_lossy(&[stdout, stderr].concat()).trim().to_owned();
+            return Err(Error::Unservable(format!("`java -version` ended with {status}: {output}")));
+        }
+        Ok(start.elapsed())
+    }
+}
+
+/// A compiler that takes no method.
+struct Idle;
+
+impl Jit for Idle {
+    fn accepts(&self, _: MethodName) -> bool {
+        false
+    }
+
+    fn stubs(&self, _: &Runtime) -> Vec<(Stub, Code)> {
+        Vec::new()
+    }
+
+    fn compile(&self, _: &dyn Vm, _: &Request) -> std::result::Result<Code, Refusal> {
+        Err(Refusal::Declined("this is only a trial launch".into()))
+    }
+}

@@ -1,0 +1,196 @@
+//! Refuses, before the launch, JVM options under which the program would run without us.
+//!
+//! HotSpot turns JVMCI off with at most a warning, after which no agent is there to object. So the options are read
+//! here as the `java` launcher reads them: from three variables, the command line, and the files that those name.
+
+use std::collections::VecDeque;
+use std::fs;
+
+use rustc_hash::FxHashMap;
+
+/// In the order in which they apply. The command line comes before the last.
+pub(crate) const VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+
+/// The launcher's options whose value is the next argument.
+const TAKE_A_VALUE: [&str; 16] = [
+    "-cp",
+    "-classpath",
+    "--class-path",
+    "-p",
+    "--module-path",
+    "--upgrade-module-path",
+    "--add-modules",
+    "--limit-modules",
+    "--add-exports",
+    "--add-opens",
+    "--add-reads",
+    "--patch-module",
+    "--enable-native-access",
+    "--source",
+    "-d",
+    "--describe-module",
+];
+
+const COLLECTORS: &str = "JVMCI in JDK 17 works only with G1, Parallel and Serial";
+const NO_TOP_TIER: &str = "it turns the top tier off";
+
+/// Flags, with the setting that is refused and why.
+const REFUSED: [(&str, bool, &str); 10] = [
+    ("UseZGC", true, COLLECTORS),
+    ("UseShenandoahGC", true, COLLECTORS),
+    ("UseEpsilonGC", true, COLLECTORS),
+    ("UseBiasedLocking", true, "compiled code does not handle biased locks"),
+    ("UseJVMCINativeLibrary", true, "it selects another JVMCI compiler"),
+    ("NeverActAsServerClassMachine", true, NO_TOP_TIER),
+    ("EnableJVMCI", false, "Seaway runs through JVMCI"),
+    ("UseJVMCICompiler", false, "Seaway runs through JVMCI"),
+    ("EagerJVMCI", false, "the agent must start before the program"),
+    ("UseCompiler", false, NO_TOP_TIER),
+];
+
+/// Gives the reason if a JVM with these arguments and variables cannot be served.
+pub(crate) fn check(arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(), String> {
+    let [first, launcher, last] = VARIABLES.map(|name| split(&variable(name).unwrap_or_default(), false));
+    let command_line = vm_options(launcher.into_iter().chain(arguments).collect());
+    let options = with_option_files([first, command_line, last].concat());
+
+    // The last setting of a flag wins.
+    let mut settings: FxHashMap<&str, (&str, &str)> = FxHashMap::default();
+    for option in &options {
+        let setting = match option.strip_prefix("-XX:") {
+            Some(flag) if flag.starts_with(['+', '-']) => Some((&flag[1..], &flag[..1])),
+            Some(flag) => flag.split_once('='),
+            None if ["-Xint", "-Xmixed", "-Xcomp"].contains(&option.as_str()) => Some(("-X", &option[2..])),
+            None => option.split_once('='),
+        };
+        settings.extend(setting.map(|(name, value)| (name, (value, option.as_str()))));
+    }
+    let refuse = |name: &str, is_refused: &dyn Fn(&str) -> bool, reason: &str| match settings.get(name) {
+        Some((value, option)) if is_refused(value) => {
+            Err(format!("{option} is set, and {reason}. Remove that option, or choose another compiler"))
+        }
+        _ => Ok(()),
+    };
+    for (flag, is_on, reason) in REFUSED {
+        refuse(flag, &|sign| (sign == "+") == is_on, reason)?;
+    }
+    refuse("-X", &|mode| mode == "int", NO_TOP_TIER)?;
+    refuse("TieredStopAtLevel", &|level| level.parse().is_ok_and(|level: u32| level < 4), NO_TOP_TIER)?;
+    refuse("CompilationMode", &|mode| mode == "quick-only", NO_TOP_TIER)?;
+    refuse("-Djava.compiler", &|name| name.is_empty() || name.eq_ignore_ascii_case("none"), NO_TOP_TIER)?;
+    refuse("-Djvmci.Compiler", &|name| name != "seaway", "it selects another JVMCI compiler")
+}
+
+/// The arguments before the main class, jar or module, with `@files` expanded.
+fn vm_options(mut arguments: VecDeque<String>) -> Vec<String> {
+    let mut options = Vec::new();
+    let mut expands_files = true;
+    // How many of the next arguments came from a file, which cannot name another.
+    let mut from_file = 0;
+    let mut is_value = false;
+    while let Some(argument) = arguments.pop_front() {
+        if from_file > 0 {
+            from_file -= 1;
+        } else if expands_files
+            && let Some(path) = argument.strip_prefix('@').filter(|path| !path.starts_with('@'))
+        {
+            let words = words_of_file(path);
+            from_file = words.len();
+            words.into_iter().rev().for_each(|word| arguments.push_front(word));
+            continue;
+        }
+        if std::mem::take(&mut is_value) {
+            continue;
+        }
+        if !argument.starts_with('-') || argument.starts_with("--module=") {
+            break;
+        }
+        is_value = TAKE_A_VALUE.contains(&argument.as_str());
+        expands_files &= argument != "--disable-@files";
+        options.push(argument);
+    }
+    options
+}
+
+/// Expands the two kinds of file that the VM itself reads. A flags file yields to every other option.
+fn with_option_files(options: Vec<String>) -> Vec<String> {
+    let expand =
+        |option: String| option.strip_prefix("-XX:VMOptionsFile=").map(words_of_file).unwrap_or(vec![option]);
+    let options: Vec<String> = options.into_iter().flat_map(expand).collect();
+    let flags = options.iter().rev().find_map(|option| option.strip_prefix("-XX:Flags=")).map(words_of_file);
+    flags.into_iter().flatten().map(|flag| format!("-XX:{flag}")).chain(options).collect()
+}
+
+/// A file that cannot be read is left for `java` to complain of.
+fn words_of_file(path: &str) -> Vec<String> {
+    // Reading a pipe would take its contents away from the JVM.
+    let is_regular = fs::metadata(path).is_ok_and(|metadata| metadata.is_file());
+    let bytes = if is_regular { fs::read(path).unwrap_or_default() } else { Vec::new() };
+    split(&String::from_utf8_lossy(&bytes), true)
+}
+
+/// Splits at white space outside quotes. Files also have `#` comments, and escapes within quotes.
+fn split(text: &str, is_file: bool) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(open), _) if character == open => quote = None,
+            (Some(_), '\\') if is_file => word.get_or_insert_default().extend(characters.next()),
+            (None, '"' | '\'') => {
+                quote = Some(character);
+                word.get_or_insert_default();
+            }
+            (None, '#') if is_file => {
+                characters.find(|&next| next == '\n');
+                words.extend(word.take());
+            }
+            (None, _) if character.is_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn accepts(line: &str) -> bool {
+        check(split(line, false), |_| None).is_ok()
+    }
+
+    #[test]
+    fn the_last_setting_before_the_main_class_decides() {
+        assert!(!accepts("-cp lib -XX:+UseZGC Main"));
+        assert!(!accepts("-XX:TieredStopAtLevel=1 -jar app.jar"));
+        assert!(!accepts("-Xcomp -Xint Main"));
+        assert!(accepts("-Xint -Xmixed -XX:+UseZGC -XX:-UseZGC Main"));
+        assert!(accepts("Main -XX:+UseZGC"));
+        assert!(accepts("-jar app.jar -Xint"));
+    }
+
+    #[test]
+    fn variables_are_read() {
+        for name in VARIABLES {
+            let variable = |asked: &str| (asked == name).then(|| "-Dx='a b' -XX:+UseBiasedLocking".into());
+            assert!(check(vec!["Main".into()], variable).unwrap_err().contains("-XX:+UseBiasedLocking"));
+        }
+    }
+
+    #[test]
+    fn files_are_read() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let accepts_file = |prefix: &str, text: &str| {
+            fs::write(file.path(), text).unwrap();
+            accepts(&format!("{prefix}{} Main", file.path().display()))
+        };
+        assert!(!accepts_file("@", "-cp 'a b' # Main\n\"-XX:-UseJVMCICompiler\""));
+        assert!(accepts_file("@", "# -Xint\nMain -Xint"));
+        assert!(!accepts_file("-XX:VMOptionsFile=", "-XX:+UseShenandoahGC"));
+        assert!(!accepts_file("-XX:Flags=", "+UseEpsilonGC"));
+    }
+}
