@@ -5,6 +5,7 @@
 pub mod bytecode;
 pub mod code;
 pub mod descriptor;
+pub mod recording;
 pub mod runtime;
 
 mod body;
