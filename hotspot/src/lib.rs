@@ -5,16 +5,21 @@
 
 mod agent;
 mod error;
+mod history;
 mod host;
+mod install;
 mod jit;
 mod launch;
+mod live;
 mod options;
 mod process;
 mod report;
 mod server;
+mod shared_file;
+mod wire;
 
 pub use error::Error;
 pub use host::{Finding, Platform, compile_java, diagnose, find_jdk_home};
 pub use jit::{Jit, Refusal};
 pub use launch::{Compiler, Finished, Launch};
-pub use report::{Compilation, QualifiedName, Outcome, Report, TrapCount};
+pub use report::{Compilation, Outcome, QualifiedName, Report, TrapCount};

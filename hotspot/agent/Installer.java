@@ -1,0 +1,110 @@
+package seaway;
+
+import jdk.vm.ci.code.InstalledCode;
+import jdk.vm.ci.code.site.Call;
+import jdk.vm.ci.code.site.ConstantReference;
+import jdk.vm.ci.code.site.DataPatch;
+import jdk.vm.ci.code.site.ExceptionHandler;
+import jdk.vm.ci.code.site.ImplicitExceptionDispatch;
+import jdk.vm.ci.code.site.Infopoint;
+import jdk.vm.ci.code.site.InfopointReason;
+import jdk.vm.ci.code.site.Mark;
+import jdk.vm.ci.code.site.Site;
+import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
+import jdk.vm.ci.hotspot.HotSpotCompiledCode;
+import jdk.vm.ci.hotspot.HotSpotCompiledNmethod;
+import jdk.vm.ci.hotspot.HotSpotConstant;
+import jdk.vm.ci.hotspot.HotSpotForeignCallTarget;
+import jdk.vm.ci.meta.Assumptions.Assumption;
+import jdk.vm.ci.meta.Constant;
+import jdk.vm.ci.meta.InvokeTarget;
+import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.VMConstant;
+
+/** Reads one method or stub, as {@code encoding.rs} writes it, and installs it. The compiler has checked it. */
+final class Installer {
+    private static final int MARK = 0, OBJECT = 1, CLASS = 2, JAVA_CALL = 3, HANDLER = 4, FOREIGN_CALL = 5, POLL = 6,
+            NULL_CHECK = 7;
+    private static final int INSTRUCTION_SIZE = 4, DATA_ALIGNMENT = 8;
+    private static final byte[] NO_DATA = {};
+    private static final DataPatch[] NO_DATA_PATCHES = {};
+    private static final long CODE_START = Jvmci.privateField("HotSpotInstalledCode", "codeStart");
+
+    private static final class Address extends HotSpotForeignCallTarget implements InvokeTarget {
+        Address(long address) {
+            super(address);
+        }
+    }
+
+    private final Channel in;
+    private final Names names;
+    private final String name;
+    private final byte[] code;
+    private final int frameSize;
+    private final States states;
+    private final Site[] sites;
+
+    Installer(Channel in, Names names) {
+        this.in = in;
+        this.names = names;
+        name = in.getString();
+        code = in.getBytes();
+        frameSize = in.get();
+        states = new States(in, names);
+        sites = new Site[in.get()];
+        for (int i = 0; i < sites.length; i++) {
+            sites[i] = readSite();
+        }
+    }
+
+    /** Gives the stub's permanent address. */
+    long installStub() {
+        HotSpotCompiledCode stub = new HotSpotCompiledCode(name, code, code.length, sites, null, null, null, NO_DATA,
+                DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, null);
+        return Jvmci.CODE_CACHE.installCode(null, stub, null, null, false).getStart();
+    }
+
+    /** Gives the address of the first instruction. */
+    long installMethod(HotSpotCompilationRequest request) {
+        int compilation = in.get();
+        int rescueSlot = in.get();
+        ResolvedJavaMethod[] methods = new ResolvedJavaMethod[in.get()];
+        for (int i = 0; i < methods.length; i++) {
+            methods[i] = names.getMethod();
+        }
+        Assumption[] assumptions = new Assumption[in.get()];
+        for (int i = 0; i < assumptions.length; i++) {
+            assumptions[i] = Hierarchy.getAssumption(in, names);
+        }
+        HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod(name, code, code.length, sites, assumptions,
+                methods, null, NO_DATA, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, States.word(rescueSlot),
+                request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), false);
+        InstalledCode installed = Jvmci.CODE_CACHE.installCode(request.getMethod(), compiled, null, null, true);
+        // getStart() would give zero if the code has trapped already, which is just when the address is needed.
+        long start = Jvmci.UNSAFE.getLong(installed, CODE_START);
+        Stress.offer(installed, compilation);
+        return start;
+    }
+
+    private Site readSite() {
+        int tag = in.get();
+        int offset = in.get();
+        return switch (tag) {
+            case MARK -> new Mark(offset, in.get());
+            case OBJECT -> patch(offset, names.getObject());
+            case CLASS -> patch(offset, names.getType().klass());
+            case JAVA_CALL -> new Call(names.getMethod(), offset, INSTRUCTION_SIZE, in.getFlag(), states.get());
+            case HANDLER -> new ExceptionHandler(offset, in.get());
+            case FOREIGN_CALL -> new Call(new Address(in.getLong()), offset, INSTRUCTION_SIZE, true, states.get());
+            case POLL -> new Infopoint(offset, states.get(), InfopointReason.SAFEPOINT);
+            case NULL_CHECK -> new ImplicitExceptionDispatch(offset, in.get(), states.get());
+            default -> throw new IllegalArgumentException("unknown site");
+        };
+    }
+
+    private DataPatch patch(int offset, Constant constant) {
+        boolean isNarrow = in.getFlag();
+        Constant embedded = isNarrow ? ((HotSpotConstant) constant).compress() : constant;
+        return new DataPatch(offset, new ConstantReference((VMConstant) embedded));
+    }
+}

@@ -1,0 +1,237 @@
+package seaway;
+
+import static seaway.Jvmci.UNSAFE;
+
+import java.lang.reflect.Array;
+import jdk.vm.ci.hotspot.HotSpotObjectConstant;
+import jdk.vm.ci.hotspot.HotSpotResolvedJavaMethod;
+import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
+import jdk.vm.ci.meta.JavaConstant;
+import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.ResolvedJavaType;
+
+/**
+ * Translates between the VM's things and the ids on one channel, and describes each id the first time it is sent.
+ *
+ * <p>Class and method ids are shared by all channels. An object's handle lasts for one compilation: it is an index
+ * into {@link #objects} or, for a mirror, the complement of its class's id.
+ */
+final class Names {
+    static final int NONE = -1;
+
+    /** The compiler named a class that has since been unloaded. */
+    static final class Unloaded extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static final int CLASS = 0, METHOD = 1, OBJECT = 2;
+    static final int INT = 0, LONG = 1, FLOAT = 2, DOUBLE = 3, NULL = 4, REFERENCE = 5;
+    private static final int LABEL_LENGTH = 60;
+    private static final int CONST_METHOD = Jvmci.offset("Method::_constMethod");
+    private static final int CODE_SIZE = Jvmci.offset("ConstMethod::_code_size");
+
+    static final IdTable CLASSES = new IdTable();
+    private static final IdTable METHODS = new IdTable();
+
+    /** JVMCI holds its types weakly, and they hold their methods. This makes each last as long as its class. */
+    private static final ClassValue<Object[]> ANCHORS = new ClassValue<>() {
+        @Override
+        protected Object[] computeValue(Class<?> mirror) {
+            return new Object[1];
+        }
+    };
+
+    private final Channel channel;
+    private boolean[] knownClasses = new boolean[1 << 12];
+    private boolean[] knownMethods = new boolean[1 << 12];
+    private Object[] objects = new Object[64];
+    private int objectCount;
+    /** The classes that this compilation has been told of, which must stay loaded until it ends. */
+    private Object[] pinned = new Object[256];
+    private int pinnedCount;
+
+    Names(Channel channel) {
+        this.channel = channel;
+    }
+
+    void endCompilation() {
+        while (objectCount > 0) {
+            objects[--objectCount] = null;
+        }
+        while (pinnedCount > 0) {
+            pinned[--pinnedCount] = null;
+        }
+    }
+
+    HotSpotResolvedObjectType getType() {
+        return (HotSpotResolvedObjectType) alive(CLASSES.get(channel.get()));
+    }
+
+    HotSpotResolvedJavaMethod getMethod() {
+        return (HotSpotResolvedJavaMethod) alive(METHODS.get(channel.get()));
+    }
+
+    JavaConstant getObject() {
+        int handle = channel.get();
+        return handle < 0
+                ? Jvmci.CONSTANTS.asJavaClass((ResolvedJavaType) alive(CLASSES.get(~handle)))
+                : Jvmci.CONSTANTS.forObject(objects[handle]);
+    }
+
+    void put(ResolvedJavaType type) {
+        channel.answer.put(id(type));
+    }
+
+    void put(ResolvedJavaMethod method) {
+        channel.answer.put(method == null ? NONE : id((HotSpotResolvedJavaMethod) method));
+    }
+
+    /** A tag, and then 64 bits unless it is {@link #NONE}. */
+    void put(JavaConstant constant) {
+        if (constant == null) {
+            channel.answer.put(NONE);
+            return;
+        }
+        switch (constant.getJavaKind().getTypeChar()) {
+            case 'J' -> put(LONG, constant.asLong());
+            case 'F' -> put(FLOAT, Float.floatToRawIntBits(constant.asFloat()));
+            case 'D' -> put(DOUBLE, Double.doubleToRawLongBits(constant.asDouble()));
+            case 'A' -> {
+                if (constant.isNull()) {
+                    put(NULL, 0);
+                } else {
+                    put(REFERENCE, handle(((HotSpotObjectConstant) constant).asObject(Object.class)));
+                }
+            }
+            default -> put(INT, constant.asInt());
+        }
+    }
+
+    private void put(int tag, long bits) {
+        channel.answer.put(tag);
+        channel.answer.putLong(bits);
+    }
+
+    private int id(ResolvedJavaType any) {
+        if (!(any instanceof HotSpotResolvedObjectType type)) {
+            return NONE;
+        }
+        pinned = withRoom(pinned, pinnedCount);
+        pinned[pinnedCount++] = type;
+        int id = CLASSES.number(type, Jvmci.address(type));
+        if (id < 0) {
+            id = ~id;
+            ANCHORS.get(Jvmci.RUNTIME.getMirror(type))[0] = type;
+        }
+        knownClasses = withRoom(knownClasses, id);
+        if (!knownClasses[id]) {
+            define(type, id);
+            knownClasses[id] = true;
+        }
+        return id;
+    }
+
+    private void define(HotSpotResolvedObjectType type, int id) {
+        int superclass = id(type.isInterface() ? Jvmci.OBJECT : type.getSuperclass());
+        int component = id(type.getComponentType());
+        ResolvedJavaType[] interfaces = type.getInterfaces();
+        int[] interfaceIds = new int[interfaces.length];
+        for (int i = 0; i < interfaces.length; i++) {
+            interfaceIds[i] = id(interfaces[i]);
+        }
+        Output out = begin(CLASS);
+        out.put(id);
+        out.put(type.getName());
+        out.put(superclass);
+        out.put(component);
+        out.put(type.getModifiers());
+        out.put(type.hasFinalizer());
+        out.put(type.isInitialized());
+        out.put(type.layoutHelper());
+        out.put(type.superCheckOffset());
+        out.put(interfaceIds.length);
+        for (int interfaceId : interfaceIds) {
+            out.put(interfaceId);
+        }
+        channel.defined = out.size;
+    }
+
+    private int id(HotSpotResolvedJavaMethod method) {
+        int holder = id(method.getDeclaringClass());
+        long address = Jvmci.address(method);
+        int id = METHODS.number(method, address);
+        id = id < 0 ? ~id : id;
+        knownMethods = withRoom(knownMethods, id);
+        if (!knownMethods[id]) {
+            Output out = begin(METHOD);
+            out.put(id);
+            out.put(holder);
+            out.put(method.getName());
+            out.put(method.getSignature().toMethodDescriptor());
+            out.put(method.getModifiers());
+            // JVMCI withholds the size until the holder is linked.
+            out.put(UNSAFE.getChar(UNSAFE.getLong(address + CONST_METHOD) + CODE_SIZE));
+            out.put(method.isForceInline());
+            out.put(method.hasNeverInlineDirective());
+            out.put(method.hasReservedStackAccess());
+            channel.defined = out.size;
+            knownMethods[id] = true;
+        }
+        return id;
+    }
+
+    private int handle(Object object) {
+        if (object instanceof Class<?> mirror && !mirror.isPrimitive()) {
+            return ~id(Jvmci.type(mirror));
+        }
+        // A hash table would give the program's objects identity hashes.
+        for (int i = 0; i < objectCount; i++) {
+            if (objects[i] == object) {
+                return i;
+            }
+        }
+        int type = id(Jvmci.type(object.getClass()));
+        objects = withRoom(objects, objectCount);
+        Output out = begin(OBJECT);
+        out.put(type);
+        out.put(object.getClass().isArray() ? Array.getLength(object) : NONE);
+        out.put(object instanceof String);
+        if (object instanceof String text) {
+            out.put(text.length() > LABEL_LENGTH ? text.substring(0, LABEL_LENGTH).concat("...") : text);
+        }
+        channel.defined = out.size;
+        objects[objectCount] = object;
+        return objectCount++;
+    }
+
+    private Output begin(int tag) {
+        channel.definitions.size = channel.defined;
+        channel.definitions.put(tag);
+        return channel.definitions;
+    }
+
+    private static Object alive(Object described) {
+        if (described == null) {
+            throw new Unloaded();
+        }
+        return described;
+    }
+
+    private static Object[] withRoom(Object[] array, int index) {
+        if (index < array.length) {
+            return array;
+        }
+        Object[] larger = new Object[2 * index];
+        System.arraycopy(array, 0, larger, 0, array.length);
+        return larger;
+    }
+
+    private static boolean[] withRoom(boolean[] array, int index) {
+        if (index < array.length) {
+            return array;
+        }
+        boolean[] larger = new boolean[2 * index];
+        System.arraycopy(array, 0, larger, 0, array.length);
+        return larger;
+    }
+}

@@ -1,0 +1,122 @@
+package seaway;
+
+import static seaway.Jvmci.UNSAFE;
+
+import java.io.IOException;
+import jdk.vm.ci.code.BailoutException;
+import jdk.vm.ci.code.CompilationRequestResult;
+import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
+import jdk.vm.ci.hotspot.HotSpotCompilationRequestResult;
+
+/** The conversations on one channel. Each opens with a request, and the compiler asks questions until it is done. */
+final class Session {
+    private static final int GREETING = 0, REQUEST = 1, ANSWER = 2, PASSING_ERROR = 3, REFUSAL = 4, ERROR = 5;
+
+    private static final int DONE = 0, SETTING = 1, BOOT_CLASS = 2, MAP_FILE = 3, START_STRESS = 4, BODY = 5,
+            RESOLVE = 6, IS_INITIALIZED = 7, SELECT_METHOD = 8, ONLY_IMPLEMENTATION = 9, ONLY_SUBTYPE = 10,
+            NO_FINALIZABLE_SUBCLASS = 11, VTABLE_OFFSET = 12, INSTALL_STUB = 13, INSTALL_METHOD = 14;
+
+    private static final int CAN_HOTSWAP = capability("hotswap_or_post_breakpoint");
+    private static final int CAN_ACCESS_LOCALS = capability("access_local_variables");
+    private static final int CAN_POP_FRAME = capability("pop_frame");
+    private static final int CAN_POST_EXCEPTIONS = capability("post_on_exceptions");
+
+    private final Channel channel;
+    private final Names names;
+    private HotSpotCompilationRequest request;
+
+    Session(int descriptor) {
+        channel = new Channel(descriptor);
+        names = new Names(channel);
+    }
+
+    /** Lets the compiler inspect the VM before the program starts. */
+    void greet() throws IOException {
+        converse(GREETING);
+    }
+
+    CompilationRequestResult compile(HotSpotCompilationRequest newRequest) throws IOException {
+        request = newRequest;
+        try {
+            Output out = channel.answer;
+            out.size = 0;
+            names.put(request.getMethod());
+            out.put(request.getEntryBCI());
+            out.put(has(CAN_HOTSWAP));
+            out.put(has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME));
+            out.put(has(CAN_POST_EXCEPTIONS));
+            Stress.reportVictims(out);
+            converse(REQUEST);
+            if (channel.getFlag()) {
+                return HotSpotCompilationRequestResult.success(channel.get());
+            }
+            boolean mayRetry = channel.getFlag();
+            return HotSpotCompilationRequestResult.failure(channel.getString(), mayRetry);
+        } finally {
+            request = null;
+            names.endCompilation();
+        }
+    }
+
+    private void converse(int opening) throws IOException {
+        channel.send(opening);
+        while (true) {
+            int kind = ANSWER;
+            try {
+                channel.receive();
+                int question = channel.get();
+                if (question == DONE) {
+                    return;
+                }
+                answer(question);
+            } catch (OutOfMemoryError | Names.Unloaded e) {
+                kind = explain(PASSING_ERROR, e);
+            } catch (BailoutException e) {
+                kind = explain(e.isPermanent() ? REFUSAL : PASSING_ERROR, e);
+            } catch (RuntimeException | Error | ReflectiveOperationException e) {
+                kind = explain(ERROR, e);
+            }
+            channel.send(kind);
+        }
+    }
+
+    /** The compiler awaits a reply, even if there is no memory for its text. */
+    private int explain(int kind, Throwable error) {
+        channel.answer.size = 0;
+        try {
+            channel.answer.put(error.toString());
+        } catch (OutOfMemoryError e) {
+            channel.answer.size = 0;
+        }
+        return kind;
+    }
+
+    private void answer(int question) throws ReflectiveOperationException {
+        Output out = channel.answer;
+        switch (question) {
+            case SETTING -> Settings.look(channel);
+            case BOOT_CLASS -> names.put(Jvmci.loaded(channel.getString(), Jvmci.OBJECT));
+            case MAP_FILE -> out.putLong(SharedFile.map(channel.get(), channel.get()));
+            case START_STRESS -> Stress.start(channel.getLong());
+            case BODY -> Bodies.describe(channel, names);
+            case RESOLVE -> new Operands(channel, names).resolveAll();
+            case IS_INITIALIZED -> out.put(names.getType().isInitialized());
+            case SELECT_METHOD -> Hierarchy.selectMethod(names);
+            case ONLY_IMPLEMENTATION -> Hierarchy.onlyImplementation(names, out);
+            case ONLY_SUBTYPE -> Hierarchy.onlySubtype(names, out);
+            case NO_FINALIZABLE_SUBCLASS -> out.put(!names.getType().hasFinalizableSubclass().getResult());
+            case VTABLE_OFFSET -> Hierarchy.vtableOffset(names, out);
+            case INSTALL_STUB -> out.putLong(new Installer(channel, names).installStub());
+            case INSTALL_METHOD -> out.putLong(new Installer(channel, names).installMethod(request));
+            default -> throw new IllegalArgumentException("unknown question");
+        }
+    }
+
+    private boolean has(int capability) {
+        return UNSAFE.getByte(request.getJvmciEnv() + capability) != 0;
+    }
+
+    private static int capability(String name) {
+        return Jvmci.offset("JVMCICompileState::_jvmti_can_".concat(name));
+    }
+}

@@ -1,0 +1,180 @@
+package seaway;
+
+import jdk.vm.ci.aarch64.AArch64;
+import jdk.vm.ci.aarch64.AArch64Kind;
+import jdk.vm.ci.code.BytecodeFrame;
+import jdk.vm.ci.code.DebugInfo;
+import jdk.vm.ci.code.Location;
+import jdk.vm.ci.code.Register;
+import jdk.vm.ci.code.RegisterSaveLayout;
+import jdk.vm.ci.code.StackLockValue;
+import jdk.vm.ci.code.StackSlot;
+import jdk.vm.ci.hotspot.HotSpotReferenceMap;
+import jdk.vm.ci.meta.JavaConstant;
+import jdk.vm.ci.meta.JavaKind;
+import jdk.vm.ci.meta.JavaValue;
+import jdk.vm.ci.meta.PlatformKind;
+import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.Value;
+import jdk.vm.ci.meta.ValueKind;
+
+/**
+ * Builds JVMCI's debug information from four tables: values, frames, reference maps and states. Each table is free
+ * of duplicates and refers to the earlier ones by index, so nothing is built twice.
+ */
+final class States {
+    /** The tags of values, beyond those of constants. */
+    private static final int DEAD = 6, REGISTER = 7, STACK = 8, LOCK = 9;
+    private static final int AFTER_CALL = 1, RETHROW = 2;
+    private static final int WORD = 8;
+
+    private static final class Width extends ValueKind<Width> {
+        Width(PlatformKind kind) {
+            super(kind);
+        }
+
+        @Override
+        public Width changeType(PlatformKind kind) {
+            return new Width(kind);
+        }
+    }
+
+    private static final Width NARROW = new Width(AArch64Kind.DWORD), WIDE = new Width(AArch64Kind.QWORD);
+    /** By the kind of a located value: int, long, float, double, oop, narrow oop. */
+    private static final Width[] WIDTHS =
+            {NARROW, WIDE, new Width(AArch64Kind.SINGLE), new Width(AArch64Kind.DOUBLE), WIDE, NARROW};
+    private static final JavaKind[] KINDS =
+            {JavaKind.Int, JavaKind.Long, JavaKind.Float, JavaKind.Double, JavaKind.Object, JavaKind.Object};
+
+    private final Channel in;
+    private final Names names;
+    private final JavaValue[] values;
+    private final JavaKind[] kinds;
+    private final Location[] locations;
+    private final int[] sizes;
+    private final BytecodeFrame[] frames;
+    private final HotSpotReferenceMap[] maps;
+    private final DebugInfo[] states;
+
+    States(Channel in, Names names) {
+        this.in = in;
+        this.names = names;
+        values = new JavaValue[in.get()];
+        kinds = new JavaKind[values.length];
+        locations = new Location[values.length];
+        sizes = new int[values.length];
+        for (int i = 0; i < values.length; i++) {
+            readValue(i);
+        }
+        frames = new BytecodeFrame[in.get()];
+        for (int i = 0; i < frames.length; i++) {
+            frames[i] = readFrame();
+        }
+        maps = new HotSpotReferenceMap[in.get()];
+        for (int i = 0; i < maps.length; i++) {
+            maps[i] = readMap();
+        }
+        states = new DebugInfo[in.get()];
+        for (int i = 0; i < states.length; i++) {
+            states[i] = readState();
+        }
+    }
+
+    /** Reads the index of a state, which may be none. */
+    DebugInfo get() {
+        int index = in.get();
+        return index == Names.NONE ? null : states[index];
+    }
+
+    static StackSlot word(int offset) {
+        return StackSlot.get(WIDE, offset, false);
+    }
+
+    private void readValue(int index) {
+        int tag = in.get();
+        switch (tag) {
+            case DEAD -> {
+                values[index] = Value.ILLEGAL;
+                kinds[index] = JavaKind.Illegal;
+            }
+            case REGISTER, STACK -> {
+                int kind = in.get();
+                int place = in.get();
+                Register register = tag == REGISTER ? AArch64.allRegisters.get(place) : null;
+                values[index] = register != null ? register.asValue(WIDTHS[kind]) : StackSlot.get(WIDTHS[kind], place, false);
+                locations[index] = register != null ? Location.register(register) : Location.stack(place);
+                kinds[index] = KINDS[kind];
+                sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
+            }
+            case LOCK -> values[index] = new StackLockValue(values[in.get()], word(in.get()), in.getFlag());
+            default -> {
+                JavaConstant constant = readConstant(tag);
+                values[index] = constant;
+                kinds[index] = constant.getJavaKind();
+            }
+        }
+    }
+
+    private JavaConstant readConstant(int tag) {
+        return switch (tag) {
+            case Names.INT -> JavaConstant.forInt(in.get());
+            case Names.LONG -> JavaConstant.forLong(in.getLong());
+            case Names.FLOAT -> JavaConstant.forFloat(Float.intBitsToFloat(in.get()));
+            case Names.DOUBLE -> JavaConstant.forDouble(Double.longBitsToDouble(in.getLong()));
+            case Names.NULL -> JavaConstant.NULL_POINTER;
+            default -> names.getObject();
+        };
+    }
+
+    private BytecodeFrame readFrame() {
+        BytecodeFrame caller = readFrameIndex();
+        ResolvedJavaMethod method = names.getMethod();
+        int bci = in.get();
+        int resume = in.get();
+        int locals = in.get();
+        int stack = in.get();
+        int locks = in.get();
+        JavaValue[] slots = new JavaValue[locals + stack + locks];
+        JavaKind[] slotKinds = new JavaKind[locals + stack];
+        for (int i = 0; i < slots.length; i++) {
+            int value = in.get();
+            slots[i] = values[value];
+            if (i < slotKinds.length) {
+                slotKinds[i] = kinds[value];
+            }
+        }
+        return new BytecodeFrame(caller, method, bci, resume == RETHROW, resume == AFTER_CALL, slots, slotKinds, locals, stack, locks);
+    }
+
+    private BytecodeFrame readFrameIndex() {
+        int index = in.get();
+        return index == Names.NONE ? null : frames[index];
+    }
+
+    private HotSpotReferenceMap readMap() {
+        Location[] references = new Location[in.get()];
+        int[] referenceSizes = new int[references.length];
+        for (int i = 0; i < references.length; i++) {
+            int value = in.get();
+            references[i] = locations[value];
+            referenceSizes[i] = sizes[value];
+        }
+        return new HotSpotReferenceMap(references, new Location[references.length], referenceSizes, WORD);
+    }
+
+    private DebugInfo readState() {
+        DebugInfo state = new DebugInfo(readFrameIndex());
+        state.setReferenceMap(maps[in.get()]);
+        int savedCount = in.get();
+        if (savedCount > 0) {
+            Register[] registers = new Register[savedCount];
+            int[] slots = new int[savedCount];
+            for (int i = 0; i < savedCount; i++) {
+                registers[i] = AArch64.allRegisters.get(in.get());
+                slots[i] = in.get() / WORD;
+            }
+            state.setCalleeSaveInfo(new RegisterSaveLayout(registers, slots));
+        }
+        return state;
+    }
+}

@@ -1,0 +1,112 @@
+//! Checks compiled code and hands it to the VM.
+
+mod contract;
+mod encoding;
+mod shapes;
+
+use rustc_hash::FxHashMap;
+use seaway_vm::code::{Site, SiteKind, Stub, Target};
+use seaway_vm::{Code, Request, Vm};
+
+use crate::history::{History, TrapSite, Trapping};
+use crate::live::{Connection, Facts, LiveVm, Trouble};
+use crate::wire::Question;
+use contract::Subject;
+use encoding::Encoder;
+
+/// Why code was not installed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Rejection {
+    #[error("the code breaks the VM's rules: {0}")]
+    Violation(String),
+    #[error(transparent)]
+    Trouble(#[from] Trouble),
+}
+
+/// Installs code in one VM, whose stubs are in place.
+pub(crate) struct Installer {
+    pub(crate) facts: Facts,
+    stubs: FxHashMap<Stub, u64>,
+}
+
+impl Installer {
+    pub(crate) fn new(
+        connection: &Connection,
+        facts: Facts,
+        stubs: &[(Stub, Code)],
+    ) -> Result<Installer, String> {
+        let mut installer = Installer { facts, stubs: FxHashMap::default() };
+        for (stub, code) in stubs {
+            let address = installer.install_stub(connection, *stub, code);
+            installer
+                .stubs
+                .insert(*stub, address.map_err(|why| format!("the stub {stub:?} was not installed: {why}"))?);
+        }
+        installer.facts.place_stubs(installer.stubs.values().copied());
+        Ok(installer)
+    }
+
+    fn install_stub(&self, connection: &Connection, stub: Stub, code: &Code) -> Result<u64, Rejection> {
+        contract::check(code, &self.facts.runtime, None).map_err(Rejection::Violation)?;
+        let message = Encoder::new(self, code, None)
+            .encode(&format!("seaway {stub:?}"))
+            .map_err(Rejection::Violation)?;
+        Ok(connection.ask(Question::InstallStub, &message)?.long())
+    }
+
+    /// `number` is that of the compilation in the history.
+    pub(crate) fn install_method(
+        &self,
+        connection: &Connection,
+        history: &History,
+        number: usize,
+        (vm, request): (&LiveVm, &Request),
+        code: &Code,
+    ) -> Result<(), Rejection> {
+        let subject = Subject {
+            request,
+            is_static: vm.method(request.method).is_static,
+            body: &|method| vm.body(method),
+        };
+        contract::check(code, vm.runtime(), Some(&subject)).map_err(Rejection::Violation)?;
+        let mut message =
+            Encoder::new(self, code, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
+        encoding::append_method_details(&mut message, number, code);
+
+        let mut trapping =
+            Trapping { size: code.bytes.len() as u32, sites: Vec::new(), names: FxHashMap::default() };
+        for site in &code.sites {
+            if let SiteKind::Trap { speculation, .. } = site.kind {
+                trapping.sites.push(TrapSite { return_offset: state_offset(site), speculation });
+                let method = speculation.method;
+                trapping.names.entry(method).or_insert_with(|| connection.qualified_name(method));
+            }
+        }
+        history.install(number, trapping, || Ok(connection.ask(Question::InstallMethod, &message)?.long()))
+    }
+
+    /// The address of a call's target, which must exist and be within its reach.
+    fn address(&self, target: Target, far: bool) -> Result<u64, String> {
+        let address = match target {
+            Target::Routine(routine) => self.facts.runtime.routines.get(&routine),
+            Target::Stub(stub) => self.stubs.get(&stub),
+        };
+        match address {
+            None | Some(0) => Err(format!("it calls {target:?}, which is not installed")),
+            Some(&address) if !far && !self.facts.is_near(address) => {
+                Err(format!("a near call may not reach {target:?}"))
+            }
+            Some(&address) => Ok(address),
+        }
+    }
+}
+
+/// The offset under which the VM files a site's state: a call's return address, or else the instruction's own.
+fn state_offset(site: &Site) -> u32 {
+    site.offset
+        + match site.kind {
+            SiteKind::RuntimeCall { far: true, .. } | SiteKind::Trap { far: true, .. } => 16,
+            SiteKind::RuntimeCall { .. } | SiteKind::Trap { .. } | SiteKind::JavaCall { .. } => 4,
+            _ => 0,
+        }
+}

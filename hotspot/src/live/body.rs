@@ -1,0 +1,177 @@
+//! Puts a [`Body`] together in at most two round trips: one for its code and profile, and one for whatever those
+//! refer to that is not cached.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use seaway_vm::{
+    Bci, Body, Callee, CatchType, ClassId, Constant, Field, Handler, JavaType, Kind, LocalName, MethodId,
+    ObjectId, Operand, Unresolved, Vm,
+};
+
+use super::links::{Handle, Item, Link, Outline};
+use super::profile::RawProfile;
+use super::{LiveVm, Trouble};
+use crate::wire::{Question, Reader, Writer};
+
+const NEW: u8 = 187;
+
+impl LiveVm<'_> {
+    pub(super) fn fetch_body(&self, method: MethodId) -> Result<Option<Body>, Trouble> {
+        let cached = self.links.outlines.borrow().get(&method).cloned();
+        let mut question = Writer::default();
+        question
+            .word(method.0)
+            .word(cached.is_none())
+            .word(self.wants_source_names)
+            .word(method == self.root);
+        let mut answer = self.connection.ask(Question::Body, &question)?;
+        if !answer.flag() {
+            return Ok(None);
+        }
+        let outline = match cached {
+            Some(outline) => outline,
+            None => Rc::new(read_outline(&mut answer)?),
+        };
+        self.links.outlines.borrow_mut().insert(method, outline.clone());
+        let profile = answer.flag().then(|| {
+            let ordered_size = answer.word() as usize;
+            RawProfile::parse(answer.bytes(), ordered_size, self.facts.type_rows)
+        });
+        let profile = profile.flatten();
+
+        let parameter = |index: usize| Item { kind: Item::PARAMETER, index: index as u32 };
+        let row = |offset| Item { kind: Item::PROFILE_ROW, index: offset };
+        let parameters = self.method(method).parameters.iter().copied().enumerate();
+        let items = (outline.operands.iter().map(|operand| operand.1))
+            .chain(outline.catch_types.iter().flatten().copied())
+            .chain(
+                parameters
+                    .clone()
+                    .filter(|&(_, kind)| kind == Kind::Reference)
+                    .map(|(index, _)| parameter(index)),
+            )
+            .chain(profile.iter().flat_map(RawProfile::class_offsets).map(row));
+        let links = self.resolve(method, items)?;
+        let class_of = |item| match links.get(&item) {
+            Some(&Link::Class(class)) => Some(class),
+            _ => None,
+        };
+
+        let mut body = outline.body.clone();
+        body.parameters =
+            parameters.map(|(index, kind)| JavaType { kind, class: class_of(parameter(index)) }).collect();
+        for (handler, item) in body.handlers.iter_mut().zip(&outline.catch_types) {
+            handler.catches = match item.map(class_of) {
+                None => CatchType::Any,
+                Some(Some(class)) if class == self.runtime().classes.throwable => CatchType::Any,
+                Some(Some(class)) => CatchType::Class(class),
+                Some(None) => CatchType::Unresolved,
+            };
+        }
+        let operand =
+            |&(bci, item): &(Bci, Item)| (bci, self.operand(body.code[bci as usize], &links[&item]));
+        body.operands = outline.operands.iter().map(operand).collect();
+        body.profile = profile.map(|profile| profile.finish(|offset| class_of(row(offset))));
+        body.failures = self.history.failures(method);
+        Ok(Some(body))
+    }
+
+    fn resolve(
+        &self,
+        method: MethodId,
+        items: impl Iterator<Item = Item>,
+    ) -> Result<FxHashMap<Item, Link>, Trouble> {
+        let holder = self.method(method).holder;
+        let mut cache = self.links.resolved.borrow_mut();
+        let mut links = FxHashMap::default();
+        let mut unknown = Vec::new();
+        for item in items {
+            links.entry(item).or_insert_with(|| {
+                cache.get(&(item.scope(method, holder), item)).cloned().unwrap_or_else(|| {
+                    unknown.push(item);
+                    Link::Absent
+                })
+            });
+        }
+        if unknown.is_empty() {
+            return Ok(links);
+        }
+        let mut question = Writer::default();
+        question.word(method.0).count(unknown.len());
+        for item in &unknown {
+            question.word(item.kind).word(item.index);
+        }
+        let mut answer = self.connection.ask(Question::Resolve, &question)?;
+        for item in unknown {
+            let link = Link::read(item, &mut answer);
+            if link.is_lasting(item) {
+                cache.insert((item.scope(method, holder), item), link.clone());
+            }
+            links.insert(item, link);
+        }
+        Ok(links)
+    }
+
+    fn operand(&self, opcode: u8, link: &Link) -> Operand {
+        let object = |handle: ObjectId| self.object_id(Handle(handle.0));
+        let constant = |constant| match constant {
+            Constant::Object(handle) => Constant::Object(object(handle)),
+            primitive => primitive,
+        };
+        let unresolved = |name: &str| {
+            Operand::Unresolved(Unresolved { name: name.into(), argument_slots: 0, kind: Kind::Reference })
+        };
+        match link {
+            &Link::Constant(value) => Operand::Constant(constant(value)),
+            &Link::Class(class) if opcode == NEW && !self.can_instantiate(class) => {
+                unresolved(&self.class(class).name)
+            }
+            &Link::Class(class) => Operand::Class(class),
+            Link::Field(field) => Operand::Field(Field {
+                static_base: field.static_base.map(object),
+                constant: field.constant.map(constant),
+                ..field.clone()
+            }),
+            Link::Callee(callee) => {
+                Operand::Callee(Callee { appendix: callee.appendix.map(constant), ..*callee })
+            }
+            Link::Unresolved(operand) => Operand::Unresolved(operand.clone()),
+            Link::Absent => unresolved(""),
+        }
+    }
+
+    fn can_instantiate(&self, id: ClassId) -> bool {
+        let class = self.class(id);
+        !class.is_abstract
+            && !class.is_interface
+            && class.component.is_none()
+            && id != self.facts.mirror_class
+    }
+}
+
+fn read_outline(input: &mut Reader) -> Result<Outline, Trouble> {
+    let (code, max_locals, max_stack) = (input.bytes().to_vec(), input.word() as u16, input.word());
+    let handlers = input.list(|input| {
+        let handler =
+            Handler { start: input.word(), end: input.word(), target: input.word(), catches: CatchType::Any };
+        (
+            handler,
+            Some(input.word()).filter(|&index| index != 0).map(|index| Item { kind: Item::CLASS, index }),
+        )
+    });
+    let (handlers, catch_types) = handlers.into_iter().unzip();
+    let local_names = input.list(|input| LocalName {
+        slot: input.word() as u16,
+        start: input.word(),
+        end: input.word(),
+        name: input.string(),
+    });
+    let mut lines = input.list(|input| (input.word(), input.word()));
+    lines.sort_unstable();
+    // The VM's figure has a slot to spare for an appendix.
+    let max_stack = max_stack.try_into().unwrap_or(u16::MAX);
+    let body = Body { code, max_locals, max_stack, handlers, local_names, lines, ..Body::default() };
+    Outline::new(body, catch_types)
+        .map_err(|error| Trouble::Refused(format!("the bytecode is malformed: {error}")))
+}

@@ -1,0 +1,209 @@
+//! What earlier compilations on one channel learnt of methods' code and linkage, so that the agent is not asked again.
+//!
+//! Only what can no longer change is kept. Redefining a class changes everything, so the whole cache is dropped before
+//! each compilation once a JVMTI agent is able to do that.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use seaway_vm::bytecode::{self, Instruction};
+use seaway_vm::{
+    Bci, Body, Callee, ClassId, Constant, Field, JavaType, Kind, MethodId, ObjectId, Unresolved, descriptor,
+};
+
+use super::connection::{access, signature_kinds};
+use crate::wire::{self, Reader};
+
+#[derive(Default)]
+pub(crate) struct Links {
+    pub(super) outlines: RefCell<FxHashMap<MethodId, Rc<Outline>>>,
+    pub(super) resolved: RefCell<FxHashMap<(Scope, Item), Link>>,
+    /// By receiver, callee and caller.
+    pub(super) selections: RefCell<FxHashMap<(ClassId, MethodId, ClassId), MethodId>>,
+}
+
+/// A method's code, with what its parts refer to.
+pub(super) struct Outline {
+    /// Complete but for its parameters, operands, catch types, profile and failures.
+    pub(super) body: Body,
+    pub(super) operands: Vec<(Bci, Item)>,
+    /// For each handler, unless it catches everything.
+    pub(super) catch_types: Vec<Option<Item>>,
+}
+
+/// Something for the agent to resolve. The kinds are those of `Operands.java`, and mostly opcodes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Item {
+    pub(super) kind: u32,
+    pub(super) index: u32,
+}
+
+/// Within what an [`Item`] always means the same.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Scope {
+    Class(ClassId),
+    Method(MethodId),
+}
+
+impl Item {
+    const LDC: u32 = 18;
+    const PUTSTATIC: u32 = 179;
+    const PUTFIELD: u32 = 181;
+    const INVOKEDYNAMIC: u32 = 186;
+    pub(super) const CLASS: u32 = 187;
+    const NEWARRAY: u32 = 188;
+    const ANEWARRAY: u32 = 189;
+    pub(super) const PARAMETER: u32 = 256;
+    pub(super) const PROFILE_ROW: u32 = 257;
+
+    /// The operand of the instruction at the start of `code`.
+    fn of(code: &[u8], instruction: &Instruction) -> Item {
+        let opcode = u32::from(code[0]);
+        let index = match opcode {
+            Item::LDC | Item::NEWARRAY => code[1].into(),
+            Item::INVOKEDYNAMIC => u32::from_be_bytes([code[1], code[2], code[3], code[4]]),
+            _ => u16::from_be_bytes([code[1], code[2]]).into(),
+        };
+        let kind = match instruction {
+            Instruction::LoadConstant => Item::LDC,
+            _ if opcode <= Item::ANEWARRAY => opcode,
+            _ => Item::CLASS,
+        };
+        Item { kind, index }
+    }
+
+    /// Whether a final field may be set depends on the method.
+    pub(super) fn scope(self, method: MethodId, holder: ClassId) -> Scope {
+        match self.kind {
+            Item::PUTSTATIC | Item::PUTFIELD | Item::PARAMETER | Item::PROFILE_ROW => Scope::Method(method),
+            _ => Scope::Class(holder),
+        }
+    }
+}
+
+impl Outline {
+    pub(super) fn new(body: Body, catch_types: Vec<Option<Item>>) -> Result<Outline, bytecode::DecodeError> {
+        let instructions = bytecode::decode(&body.code)?;
+        let with_operands = instructions.iter().filter(|(_, instruction)| instruction.has_operand());
+        let operands = with_operands
+            .map(|(bci, instruction)| (*bci, Item::of(&body.code[*bci as usize..], instruction)));
+        Ok(Outline { operands: operands.collect(), body, catch_types })
+    }
+}
+
+/// The agent's name for an object: an index into those that it holds, or the complement of a mirror's class id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Handle(pub(crate) u32);
+
+impl Handle {
+    pub(super) fn mirror_of(class: ClassId) -> Handle {
+        Handle(!class.0)
+    }
+
+    pub(super) fn mirrored_class(self) -> Option<ClassId> {
+        (self.0 > i32::MAX as u32).then_some(ClassId(!self.0))
+    }
+}
+
+/// The answer for an [`Item`]. Each [`ObjectId`] in here is still a [`Handle`].
+#[derive(Clone)]
+pub(super) enum Link {
+    Constant(Constant),
+    Class(ClassId),
+    Field(Field),
+    Callee(Callee),
+    Unresolved(Unresolved),
+    /// A parameter's or profile row's class that is not loaded.
+    Absent,
+}
+
+impl Link {
+    pub(super) fn read(item: Item, input: &mut Reader) -> Link {
+        if matches!(item.kind, Item::PARAMETER | Item::PROFILE_ROW) {
+            return input.optional().map_or(Link::Absent, |class| Link::Class(ClassId(class)));
+        }
+        if !input.flag() {
+            return Link::Unresolved(read_unresolved(input));
+        }
+        match item.kind {
+            Item::LDC => read_constant(input).map_or(Link::Absent, Link::Constant),
+            ..=Item::PUTFIELD => Link::Field(read_field(input)),
+            ..=Item::INVOKEDYNAMIC => Link::Callee(Callee {
+                method: MethodId(input.word()),
+                named_class: ClassId(input.word()),
+                result: read_type(input),
+                appendix: read_constant(input),
+            }),
+            _ => Link::Class(ClassId(input.word())),
+        }
+    }
+
+    /// Whether a later compilation would get the same answer, and could use its handles.
+    pub(super) fn is_lasting(&self, item: Item) -> bool {
+        let lasts = |constant| match constant {
+            Constant::Object(handle) => Handle(handle.0).mirrored_class().is_some(),
+            _ => true,
+        };
+        let is_known = |declared: JavaType| declared.kind != Kind::Reference || declared.class.is_some();
+        match self {
+            Link::Constant(constant) => lasts(*constant),
+            Link::Class(_) => item.kind != Item::PROFILE_ROW,
+            Link::Field(field) => {
+                let may_be_constant = field.is_final && field.static_base.is_some();
+                is_known(field.declared) && (!may_be_constant || field.constant.is_some_and(lasts))
+            }
+            Link::Callee(callee) => is_known(callee.result) && callee.appendix.is_none(),
+            Link::Unresolved(_) | Link::Absent => false,
+        }
+    }
+}
+
+fn read_field(input: &mut Reader) -> Field {
+    let holder = ClassId(input.word());
+    let (name, declared, offset, flags) = (input.string(), read_type(input), input.word(), input.word());
+    Field {
+        holder,
+        name,
+        declared,
+        offset,
+        static_base: (flags & access::STATIC != 0).then_some(ObjectId(Handle::mirror_of(holder).0)),
+        is_volatile: flags & access::VOLATILE != 0,
+        is_final: flags & access::FINAL != 0,
+        is_stable: input.flag(),
+        constant: read_constant(input),
+    }
+}
+
+fn read_type(input: &mut Reader) -> JavaType {
+    let kind = Kind::from_descriptor(input.word() as u8).unwrap_or(Kind::Void);
+    JavaType { kind, class: input.optional().map(ClassId) }
+}
+
+fn read_constant(input: &mut Reader) -> Option<Constant> {
+    let (tag, bits) = (input.optional()?, input.long());
+    Some(match tag {
+        wire::constant::INT => Constant::Int(bits as i32),
+        wire::constant::LONG => Constant::Long(bits as i64),
+        wire::constant::FLOAT => Constant::Float(bits as u32),
+        wire::constant::DOUBLE => Constant::Double(bits),
+        wire::constant::NULL => Constant::Null,
+        _ => Constant::Object(ObjectId(bits as u32)),
+    })
+}
+
+fn read_unresolved(input: &mut Reader) -> Unresolved {
+    let (class, member, member_descriptor) = (input.string(), input.string(), input.string());
+    // JVMCI wraps the name of an array class that is not loaded as if it were any other.
+    let class = descriptor::class_name(&class).filter(|name| name.starts_with('[')).unwrap_or(&class);
+    let name = match (class, member.as_str()) {
+        ("", _) => member,
+        (_, "") => descriptor::java_name(class),
+        _ => format!("{}::{member}", descriptor::java_name(class)),
+    };
+    let (parameters, kind) = match member_descriptor.starts_with('(') {
+        true => signature_kinds(&member_descriptor),
+        false => (Vec::new(), descriptor::kind(&member_descriptor)),
+    };
+    Unresolved { name, argument_slots: parameters.iter().map(|kind| kind.slots() as u16).sum(), kind }
+}

@@ -1,0 +1,140 @@
+//! Launches a JVM with the agent in it, and runs the threads that serve the agent until the JVM exits.
+//!
+//! The JVM inherits one end of each channel and a file with no name. Nothing can be reached through the file system,
+//! and nothing is left behind however either process ends.
+
+mod worker;
+
+use std::env;
+use std::net::Shutdown;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use crate::error::{Doing, Error, Result};
+use crate::history::History;
+use crate::install::Installer;
+use crate::process::{Jvm, Killer};
+use crate::shared_file::SharedFile;
+use crate::{Finished, Jit, Launch, Platform, agent, host, options};
+
+/// The compiler recurses over graphs. Only the pages that it touches are real.
+const COMPILE_STACK_SIZE: usize = 256 << 20;
+const MOST_CHANNELS: usize = 16;
+/// Far less than the trap log takes to fill, at several microseconds a trap.
+const DRAIN_PERIOD: Duration = Duration::from_millis(50);
+
+/// What the compile threads of one launch share.
+struct Server<'a> {
+    jit: &'a dyn Jit,
+    launch: &'a Launch,
+    history: History,
+    /// The number under which the JVM has the shared file.
+    shared_descriptor: u32,
+    killer: Killer,
+    is_greeted: AtomicBool,
+    /// Made by the first compilation. `None` if that failed.
+    installer: OnceLock<Option<Installer>>,
+    /// Why we ended the JVM, if we did.
+    objection: OnceLock<String>,
+}
+
+impl Server<'_> {
+    /// Ends the JVM rather than let it run without us.
+    fn object(&self, reason: String) {
+        self.objection.get_or_init(|| reason);
+        self.killer.kill();
+    }
+
+    fn serve(&self, jvm: &mut Jvm, sockets: &[UnixStream]) -> Result<Finished> {
+        let (running, exited) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                while exited.recv_timeout(DRAIN_PERIOD) == Err(RecvTimeoutError::Timeout) {
+                    self.history.drain();
+                }
+            });
+            for socket in sockets {
+                let builder =
+                    thread::Builder::new().name("seaway compiler".into()).stack_size(COMPILE_STACK_SIZE);
+                let start = |socket| builder.spawn_scoped(scope, || worker::serve(self, socket));
+                if let Err(error) = socket.try_clone().and_then(start) {
+                    self.object(format!("a compile thread could not be started: {error}"));
+                }
+            }
+            let finished = jvm.wait(self.launch);
+            drop(running);
+            for socket in sockets {
+                // A child of the JVM might still hold the other end. If this fails, it is closed already.
+                let _ = socket.shutdown(Shutdown::Both);
+            }
+            finished
+        })
+    }
+}
+
+pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result<Finished> {
+    check_options(launch)?;
+    let classes = host::compile_agent(platform)?;
+    // By default the VM has fewer top-tier threads than cores. Any beyond the channels take turns.
+    let channel_count = thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_CHANNELS);
+    let (mut sockets, mut inherited) = (Vec::new(), Vec::<OwnedFd>::new());
+    for _ in 0..channel_count {
+        let (ours, theirs) = UnixStream::pair().doing("open a channel to the JVM")?;
+        sockets.push(ours);
+        inherited.push(theirs.into());
+    }
+    let command = platform.command(agent::flags(&classes, &inherited, launch.stress.is_some()), launch);
+    let shared = SharedFile::create().doing("create a temporary file (TMPDIR says where)")?;
+    let descriptor = shared.descriptor().doing("share a file with the JVM")?;
+    let shared_descriptor = descriptor.as_raw_fd() as u32;
+    inherited.push(descriptor);
+
+    let mut jvm = Jvm::spawn(command, inherited)?;
+    let server = Server {
+        jit,
+        launch,
+        history: History::new(shared),
+        shared_descriptor,
+        killer: jvm.killer(),
+        is_greeted: AtomicBool::new(false),
+        installer: OnceLock::new(),
+        objection: OnceLock::new(),
+    };
+    let finished = server.serve(&mut jvm, &sockets)?;
+    if let Some(reason) = server.objection.into_inner() {
+        return Err(Error::Unservable(reason));
+    }
+    // A JVM that failed to start has said why itself.
+    if finished.status.success() && !server.is_greeted.load(Ordering::Relaxed) && runs_a_program(launch) {
+        return Err(Error::Unservable("it ran without starting JVMCI. Check its options".into()));
+    }
+    Ok(Finished { report: server.history.into_report(launch.count_entries), ..finished })
+}
+
+fn check_options(launch: &Launch) -> Result<()> {
+    let arguments = launch.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let variable = |name: &str| {
+        let added =
+            launch.environment.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
+        added.or_else(|| env::var_os(name)).map(|value| value.to_string_lossy().into_owned())
+    };
+    options::check(arguments, variable).map_err(Error::Unservable)
+}
+
+/// A few options make `java` print something and exit before it has a VM.
+fn runs_a_program(launch: &Launch) -> bool {
+    const EARLY_EXITS: [&str; 6] = [
+        "-fullversion",
+        "--full-version",
+        "-Xinternalversion",
+        "-Xlog:help",
+        "-Xshare:dump",
+        "-XX:+PrintFlagsInitial",
+    ];
+    !launch.arguments.iter().any(|argument| EARLY_EXITS.iter().any(|exit| argument == exit))
+}

@@ -1,0 +1,173 @@
+//! One compile thread: it takes the requests on one channel, one after another.
+
+use std::os::unix::net::UnixStream;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use seaway_vm::{Code, DebuggerNeeds, MethodId, Request};
+
+use super::Server;
+use crate::install::{Installer, Rejection};
+use crate::live::{self, Connection, Facts, Links, LiveVm, Trouble};
+use crate::shared_file::{self, SharedFile};
+use crate::wire::{Kind, Question, Reader, Writer};
+use crate::{Outcome, Refusal};
+
+/// Returns when the JVM has exited.
+pub(super) fn serve(server: &Server, socket: UnixStream) {
+    let mut worker = Worker { server, connection: Connection::new(socket), links: Links::default() };
+    if let Err(message) = catch_panic(|| while worker.converse().is_ok() {}) {
+        server.object(format!("a compile thread {message}"));
+    }
+}
+
+struct Worker<'a> {
+    server: &'a Server<'a>,
+    connection: Connection,
+    links: Links,
+}
+
+impl Worker<'_> {
+    fn converse(&mut self) -> Result<(), Trouble> {
+        let verdict = match self.connection.opening()? {
+            (Kind::Greeting, _) => self.greet(),
+            (_, request) => self.take_request(request),
+        };
+        self.connection.tell(Question::Done, &verdict)
+    }
+
+    fn greet(&self) -> Writer {
+        self.server.is_greeted.store(true, Ordering::Relaxed);
+        match live::check_flags(&self.connection) {
+            Ok(None) | Err(Trouble::Gone) => {}
+            Ok(Some(reason)) => self.server.object(reason.into()),
+            Err(trouble) => self.server.object(trouble.to_string()),
+        }
+        Writer::default()
+    }
+
+    fn take_request(&mut self, mut input: Reader) -> Writer {
+        let start = Instant::now();
+        let (method, osr_bci) = (MethodId(input.word()), input.optional());
+        let may_redefine_classes = input.flag();
+        if may_redefine_classes {
+            self.links = Links::default();
+        }
+        let debugger = DebuggerNeeds { all_locals: input.flag(), exception_events: input.flag() };
+        let stressed = input.list(Reader::word);
+        let history = &self.server.history;
+        let (number, recompilations) =
+            history.begin((method, osr_bci), self.connection.qualified_name(method), &stressed);
+        let request = Request { recompilations, debugger, ..Request::new(method, osr_bci) };
+
+        let result = catch_panic(|| self.compile(number, request));
+        let result = result.unwrap_or_else(|message| Err(Outcome::Fault(format!("the compiler {message}"))));
+        let (code_size, bytecodes) =
+            result.as_ref().map_or((0, 0), |code| (code.bytes.len() as u32, code.bytecodes));
+        let outcome = history.finish(number, |compilation| {
+            compilation.outcome = result.err().unwrap_or(Outcome::Installed);
+            (compilation.code_size, compilation.bytecodes) = (code_size, bytecodes);
+            compilation.seconds = start.elapsed().as_secs_f64();
+            compilation.vm_seconds = self.connection.waited().as_secs_f64();
+        });
+
+        let mut verdict = Writer::default();
+        match &outcome {
+            Outcome::Installed => verdict.word(true).word(bytecodes),
+            Outcome::Retry(reason) => verdict.word(false).word(true).string(reason),
+            Outcome::Declined(reason) | Outcome::Bailout(reason) | Outcome::Fault(reason) => {
+                verdict.word(false).word(false).string(reason)
+            }
+            Outcome::Filtered | Outcome::Abandoned => verdict.word(false).word(false).string("not selected"),
+        };
+        verdict
+    }
+
+    /// Gives the code once it is installed.
+    fn compile(&self, number: usize, mut request: Request) -> Result<Code, Outcome> {
+        let Server { jit, launch, history, .. } = self.server;
+        if !jit.accepts(self.connection.method_name(request.method)) {
+            return Err(Outcome::Filtered);
+        }
+        let installer = self.installer().ok_or(Outcome::Abandoned)?;
+        Facts::introduce(&self.connection).map_err(outcome_of)?;
+        let counter_offset = SharedFile::counter_offset(number).filter(|_| launch.count_entries);
+        request.entry_counter =
+            counter_offset.map(|offset| installer.facts.runtime.trap_log.address + offset);
+
+        let vm = LiveVm::new(
+            &self.connection,
+            &self.links,
+            &installer.facts,
+            history,
+            request.method,
+            launch.source_names,
+        );
+        let compiled = jit.compile(&vm, &request);
+        // Code made from declined answers would be right, but it could stay slow for good.
+        if let Some(trouble) = vm.trouble() {
+            return Err(outcome_of(trouble.clone()));
+        }
+        let code = compiled.map_err(|refusal| match refusal {
+            Refusal::Declined(reason) => Outcome::Declined(reason),
+            Refusal::Bailout(reason) => Outcome::Bailout(reason),
+            Refusal::Fault(reason) => Outcome::Fault(reason),
+        })?;
+        match installer.install_method(&self.connection, history, number, (&vm, &request), &code) {
+            Ok(()) => Ok(code),
+            Err(Rejection::Trouble(trouble)) => Err(outcome_of(trouble)),
+            Err(violation) => Err(Outcome::Fault(violation.to_string())),
+        }
+    }
+
+    /// The first compilation prepares the VM, so that a short program never pays for that.
+    fn installer(&self) -> Option<&Installer> {
+        let prepare = || match catch_panic(|| self.prepare()) {
+            Ok(Ok(installer)) => Some(installer),
+            Ok(Err(_)) if self.connection.is_closed() => None,
+            Ok(Err(reason)) => {
+                self.server.object(reason);
+                None
+            }
+            Err(message) => {
+                self.server.object(format!("generating the stubs {message}"));
+                None
+            }
+        };
+        self.server.installer.get_or_init(prepare).as_ref()
+    }
+
+    fn prepare(&self) -> Result<Installer, String> {
+        let read_facts = || {
+            let mut file = Writer::default();
+            file.word(self.server.shared_descriptor).word(shared_file::SIZE as u32);
+            let address = self.connection.ask(Question::MapFile, &file)?.long();
+            if let Some(seed) = self.server.launch.stress {
+                self.connection.ask(Question::StartStress, Writer::default().long(seed))?;
+            }
+            Facts::read(&self.connection, SharedFile::trap_log(address))
+        };
+        let facts = read_facts().map_err(|trouble| trouble.to_string())?;
+        let stubs = self.server.jit.stubs(&facts.runtime);
+        Installer::new(&self.connection, facts, &stubs)
+    }
+}
+
+fn outcome_of(trouble: Trouble) -> Outcome {
+    match trouble {
+        Trouble::Gone => Outcome::Abandoned,
+        Trouble::Passing(reason) => Outcome::Retry(reason),
+        Trouble::Refused(reason) => Outcome::Bailout(reason),
+        Trouble::Agent(_) => Outcome::Fault(trouble.to_string()),
+    }
+}
+
+/// The error completes a sentence, as "panicked: ...".
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let message =
+            payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        format!("panicked: {}", message.unwrap_or("no message"))
+    })
+}
