@@ -108,7 +108,8 @@ final class Operands {
     }
 
     private JavaConstant lookupConstant(int index) {
-        return (JavaConstant) pool.jvmci.lookupConstant(index);
+        // A dynamic constant whose value is null may come back as no constant at all.
+        return pool.jvmci.lookupConstant(index) instanceof JavaConstant constant ? constant : JavaConstant.NULL_POINTER;
     }
 
     private void putField(int opcode, int operand) {

@@ -391,3 +391,6 @@ fn takes_two_slots(value: &Value) -> bool {
             | Value::At(_, ValueKind::Long | ValueKind::Double)
     )
 }
+
+#[cfg(test)]
+mod tests;
