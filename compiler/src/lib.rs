@@ -1,7 +1,26 @@
 //! Seaway's typeflow, sea-of-nodes graph, parser, optimiser and scheduler.
+//!
+//! [`build_graph`] takes a method from bytecode to an optimised graph, and [`schedule::Schedule`] orders that for a
+//! back end. Nothing here knows the target machine.
 
 #[macro_use]
 pub mod id;
 pub mod flow;
 pub mod ir;
+pub mod print;
 pub mod schedule;
+pub mod typeflow;
+
+mod bailout;
+mod driver;
+mod entry;
+mod fold;
+mod optimize;
+mod parse;
+mod verify;
+
+pub use bailout::{Bailout, EntryProblem};
+pub use driver::{Listing, Options, build_graph};
+pub use entry::{Entry, NormalEntry};
+pub use optimize::{PASSES, Pass};
+pub use parse::Prologue;

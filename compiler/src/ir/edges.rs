@@ -3,6 +3,8 @@
 //! A node's inputs are a contiguous run of edges. Each edge is also a link in a doubly linked list of the uses of
 //! the node that it points to, so that changing an input takes constant time and no use list can go stale.
 
+use smallvec::SmallVec;
+
 use super::NodeId;
 use crate::id::Table;
 
@@ -85,6 +87,11 @@ impl Edges {
             self.nodes[node].input_count = 0;
             inputs.iter().for_each(|&input| self.append(node, input));
         }
+    }
+
+    pub(super) fn push_input(&mut self, node: NodeId, input: NodeId) {
+        let inputs: SmallVec<[NodeId; 8]> = self.inputs(node).iter().copied().chain([input]).collect();
+        self.set_inputs(node, &inputs);
     }
 
     #[inline]

@@ -15,7 +15,13 @@ use super::{
 };
 use crate::id::Table;
 
-id!(NodeId);
+id!(pub NodeId);
+
+impl Default for NodeId {
+    fn default() -> NodeId {
+        Graph::START
+    }
+}
 
 const _: () = assert!(size_of::<Op>() <= 16, "passes walk the ops of all nodes, so they must stay small");
 
@@ -250,7 +256,8 @@ impl<'vm> Graph<'vm> {
         self.value_numbers.find(hash, matches).map(|entry| entry.1)
     }
 
-    pub(crate) fn set_op(&mut self, node: NodeId, op: Op) {
+    /// Changes what a node does. The caller answers for its inputs and type.
+    pub fn rewrite_op(&mut self, node: NodeId, op: Op) {
         self.ops[node] = op;
     }
 
@@ -264,6 +271,10 @@ impl<'vm> Graph<'vm> {
 
     pub(crate) fn set_inputs(&mut self, node: NodeId, inputs: &[NodeId]) {
         self.edges.set_inputs(node, inputs);
+    }
+
+    pub(crate) fn push_input(&mut self, node: NodeId, input: NodeId) {
+        self.edges.push_input(node, input);
     }
 
     /// Points every use of `old` at `new`.

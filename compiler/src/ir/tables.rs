@@ -5,16 +5,16 @@ use seaway_vm::{Action, Bci, ClassId, JavaType, Kind, MethodId, Speculation};
 
 id! {
     /// An alias class: one field, or the elements of one kind of array. Different slices never overlap.
-    Slice
+    pub Slice
 }
-id!(CallId);
-id!(TrapId);
-id!(SwitchId);
-id!(FrameId);
-id!(SliceListId);
+id!(pub CallId);
+id!(pub TrapId);
+id!(pub SwitchId);
+id!(pub FrameId);
+id!(pub SliceListId);
 id! {
     /// The compiled method, or one inlining of a method.
-    ScopeId
+    pub ScopeId
 }
 
 impl Slice {

@@ -9,7 +9,7 @@ use crate::ir::{Graph, NodeId, Op, Place};
 
 id! {
     /// Blocks are numbered in reverse post-order, so the entry is the first.
-    BlockId
+    pub BlockId
 }
 
 #[derive(Clone, Debug)]

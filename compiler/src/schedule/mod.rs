@@ -33,9 +33,24 @@ pub enum Placement {
     Random(u64),
 }
 
+impl Placement {
+    /// One of the ways that nobody would choose for speed. Seeds 0, 1 and 2 give one each.
+    pub fn from_seed(seed: u64) -> Placement {
+        match seed % 4 {
+            0 => Placement::Earliest,
+            1 => Placement::Latest,
+            _ => Placement::Random(seed),
+        }
+    }
+}
+
 impl Schedule {
     pub fn new(graph: &Graph, placement: Placement) -> Schedule {
-        motion::schedule(graph, Cfg::new(graph), placement)
+        Schedule::of(graph, Cfg::new(graph), placement)
+    }
+
+    pub(crate) fn of(graph: &Graph, cfg: Cfg, placement: Placement) -> Schedule {
+        motion::schedule(graph, cfg, placement)
     }
 
     pub fn nodes(&self, block: BlockId) -> &[NodeId] {

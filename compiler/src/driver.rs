@@ -1,0 +1,94 @@
+//! Runs typeflow, the parser and the passes. Listing, checking and switching off happen here and in no pass.
+
+use seaway_vm::{Request, Vm};
+
+use crate::ir::Graph;
+use crate::typeflow::{Bytecode, Typeflow};
+use crate::{Bailout, Entry, PASSES, parse, print, verify};
+
+/// How to compile.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The names of optional passes to leave out.
+    pub disabled: Vec<String>,
+    /// Whether to run the verifier after every pass, and the allocation checker.
+    pub verify: bool,
+    /// A seed from which to make every free choice at random, and to add deoptimisations.
+    pub stress: Option<u64>,
+    /// The stages to list.
+    pub print: Vec<String>,
+}
+
+/// The text of one stage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    pub stage: String,
+    pub text: String,
+}
+
+impl Options {
+    /// Finds a name that is no stage or optional pass, and says which there are.
+    pub fn check(&self) -> Result<(), String> {
+        let optional: Vec<&str> =
+            PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name).collect();
+        let passes = PASSES.iter().map(|pass| pass.name);
+        let stages: Vec<&str> =
+            ["bytecode", "typeflow", "parse"].into_iter().chain(passes).chain(["ir", "asm", "all"]).collect();
+        for (given, known, what) in
+            [(&self.disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
+        {
+            if let Some(unknown) = given.iter().find(|name| !known.contains(&name.as_str())) {
+                return Err(format!("`{unknown}` is not a {what}; choose from {}", known.join(", ")));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn prints(&self, stage: &str) -> bool {
+        self.print.iter().any(|name| name == stage || name == "all")
+    }
+
+    /// Adds a stage's listing if it was asked for.
+    pub fn list(&self, stage: &str, listings: &mut Vec<Listing>, text: impl FnOnce() -> String) {
+        if self.prints(stage) {
+            listings.push(Listing { stage: stage.to_owned(), text: text() });
+        }
+    }
+}
+
+/// The optimised and lowered graph of a request. The listings so far are kept even if it fails.
+pub fn build_graph<'vm>(
+    vm: &'vm dyn Vm,
+    request: &Request,
+    entry: &dyn Entry,
+    options: &Options,
+    listings: &mut Vec<Listing>,
+) -> Result<Graph<'vm>, Bailout> {
+    let code = Bytecode::new(vm, request)?;
+    options.list("bytecode", listings, || print::bytecode(&code));
+    let starts = entry.starts(&code)?;
+    let flow = Typeflow::new(code, starts)?;
+    options.list("typeflow", listings, || print::typeflow(&flow));
+
+    let mut graph = Graph::new(vm, *request);
+    let inspect = |stage: &'static str, graph: &Graph, listings: &mut Vec<Listing>| {
+        options.list(stage, listings, || print::graph(graph));
+        if options.verify {
+            verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })
+        } else {
+            Ok(())
+        }
+    };
+    parse::parse(&mut graph, &flow, entry, options.stress)?;
+    inspect("parse", &graph, listings)?;
+    for pass in PASSES {
+        if !pass.is_optional {
+            options.list("ir", listings, || print::graph(&graph));
+        } else if options.disabled.iter().any(|name| name == pass.name) {
+            continue;
+        }
+        (pass.run)(&mut graph, options.stress);
+        inspect(pass.name, &graph, listings)?;
+    }
+    Ok(graph)
+}

@@ -1,0 +1,136 @@
+//! Algebra on ints and longs. Floating point gets almost none, because of `-0.0` and NaN.
+
+use seaway_vm::Kind;
+
+use super::{evaluate, is_shift};
+use crate::ir::Binary::{Add, And, Mul, Or, Shl, Shr, Sub, Ushr, Xor};
+use crate::ir::{Binary, Graph, NodeId, Op, Range, Type, Unary, Width};
+
+impl Graph<'_> {
+    pub(super) fn simplify_unary(&mut self, op: Unary, value: NodeId) -> Option<NodeId> {
+        let ty = self.ty(value);
+        match (op, self.op(value), self.inputs(value)) {
+            (Unary::Neg, Op::Unary(Unary::Neg), &[original]) => Some(original),
+            (Unary::Neg, Op::Binary(Sub), &[a, b]) if ty.range().is_some() => Some(self.binary(Sub, b, a)),
+            (Unary::Reinterpret(_), Op::Unary(Unary::Reinterpret(_)), &[original]) => Some(original),
+            (Unary::Convert(Kind::Int), Op::Unary(Unary::Convert(Kind::Long)), &[original]) => {
+                (self.ty(original).kind() == Kind::Int).then_some(original)
+            }
+            (Unary::Convert(kind @ (Kind::Byte | Kind::Char | Kind::Short)), ..) => {
+                ty.range()?.is_within(Range::of(kind)).then_some(value)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn simplify_binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let Type::Integer(width, _) = self.ty(a) else { return None };
+        if matches!(op, Add | Mul | And | Or | Xor) && self.is_out_of_order(a, b) {
+            return Some(self.binary(op, b, a));
+        }
+        match self.integer(b) {
+            Some(count) if is_shift(op) => self.simplify_shift(op, width, a, count),
+            Some(constant) => self.simplify_with_constant(op, width, a, constant),
+            None if is_shift(op) => {
+                // The shift masks its count anyway.
+                let implicit = i64::from(width.bits() - 1);
+                let (count, _) =
+                    self.as_binary_with(And, b).filter(|(_, mask)| mask & implicit == implicit)?;
+                Some(self.binary(op, a, count))
+            }
+            None => self.simplify_without_constant(op, a, b),
+        }
+    }
+
+    fn simplify_with_constant(
+        &mut self,
+        op: Binary,
+        width: Width,
+        a: NodeId,
+        constant: i64,
+    ) -> Option<NodeId> {
+        let range = self.ty(a).range()?;
+        match (op, constant) {
+            (Add | Sub | Or | Xor, 0) | (Mul, 1) | (And, -1) => Some(a),
+            (Or, -1) => Some(self.integer_like(a, -1)),
+            (Sub, _) => Some(self.binary_with(Add, a, constant.wrapping_neg())),
+            (Mul, -1) => Some(self.unary(Unary::Neg, a)),
+            (Mul, 2..) if constant.count_ones() == 1 => {
+                Some(self.binary_with(Shl, a, constant.trailing_zeros().into()))
+            }
+            (And, 0..)
+                if (constant as u64 + 1).is_power_of_two() && range.is_within(Range::new(0, constant)) =>
+            {
+                Some(a)
+            }
+            _ => {
+                let (original, earlier) = self.as_binary_with(op, a)?;
+                Some(self.binary_with(op, original, evaluate::integer(op, width, earlier, constant)?))
+            }
+        }
+    }
+
+    fn simplify_shift(&mut self, op: Binary, width: Width, a: NodeId, count: i64) -> Option<NodeId> {
+        let most = i64::from(width.bits() - 1);
+        if count & most != count {
+            return Some(self.binary_with(op, a, count & most));
+        }
+        if count == 0 {
+            return Some(a);
+        }
+        let (original, earlier) = self.as_binary_with(op, a)?;
+        // A sum beyond the width would be masked, although all bits have gone.
+        Some(match (earlier & most) + count {
+            total if total <= most || op == Shr => self.binary_with(op, original, total.min(most)),
+            _ => self.integer_like(a, 0),
+        })
+    }
+
+    fn simplify_without_constant(&mut self, op: Binary, a: NodeId, b: NodeId) -> Option<NodeId> {
+        match (op, self.op(a), self.inputs(a), self.op(b), self.inputs(b)) {
+            (And | Or, ..) if a == b => Some(a),
+            (Sub | Xor, ..) if a == b => Some(self.integer_like(a, 0)),
+            (Sub, ..) if self.integer(a) == Some(0) => Some(self.unary(Unary::Neg, b)),
+            (Add, _, _, Op::Unary(Unary::Neg), &[negated]) => Some(self.binary(Sub, a, negated)),
+            (Add, Op::Unary(Unary::Neg), &[negated], ..) => Some(self.binary(Sub, b, negated)),
+            (Sub, _, _, Op::Unary(Unary::Neg), &[negated]) => Some(self.binary(Add, a, negated)),
+            (Sub, Op::Binary(Add), &[kept, added] | &[added, kept], ..) if added == b => Some(kept),
+            (Add, Op::Binary(Sub), &[kept, taken], ..) if taken == b => Some(kept),
+            (Add, _, _, Op::Binary(Sub), &[kept, taken]) if taken == a => Some(kept),
+            _ => None,
+        }
+    }
+
+    pub(super) fn simplify_division(
+        &mut self,
+        op: Op,
+        proof: NodeId,
+        a: NodeId,
+        b: NodeId,
+    ) -> Option<NodeId> {
+        let is_positive = self.ty(a).range()?.low >= 0;
+        match (op, self.integer(b)) {
+            (Op::Quotient, Some(1)) => Some(a),
+            (Op::Quotient, Some(-1)) => Some(self.unary(Unary::Neg, a)),
+            (Op::Quotient, Some(divisor @ 2..)) if is_positive && divisor.count_ones() == 1 => {
+                Some(self.binary_with(Ushr, a, divisor.trailing_zeros().into()))
+            }
+            (Op::Remainder, Some(divisor @ 2..)) if is_positive && divisor.count_ones() == 1 => {
+                Some(self.binary_with(And, a, divisor - 1))
+            }
+            _ if proof != Graph::START && !self.ty(b).range()?.contains(0) => {
+                Some(self.make(op, &[Graph::START, a, b]))
+            }
+            _ => None,
+        }
+    }
+
+    /// An int as a field, element or result of this kind would hold it.
+    pub(crate) fn truncate(&mut self, value: NodeId, kind: Kind) -> NodeId {
+        match kind {
+            Kind::Boolean => self.binary_with(And, value, 1),
+            Kind::Byte | Kind::Char | Kind::Short => self.unary(Unary::Convert(kind), value),
+            _ => value,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Comparisons and type tests, in few enough forms that a test and its opposite are one node.
+
+use seaway_vm::bytecode::Relation;
+use seaway_vm::{Constant, Kind};
+
+use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type, Unary};
+
+/// A claim that a node, which is 0 or 1, is true or is false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Condition {
+    pub node: NodeId,
+    pub expect: bool,
+}
+
+impl std::ops::Not for Condition {
+    type Output = Condition;
+
+    fn not(self) -> Condition {
+        Condition { expect: !self.expect, ..self }
+    }
+}
+
+impl Graph<'_> {
+    /// The claim that a node is true, with any negations taken off the node.
+    pub(crate) fn condition(&self, node: NodeId) -> Condition {
+        match self.as_binary_with(Binary::Xor, node) {
+            Some((negated, 1)) if self.is_test(negated) => !self.condition(negated),
+            _ => Condition { node, expect: true },
+        }
+    }
+
+    /// Whether a claim holds, if that is known.
+    pub(crate) fn verdict(&self, condition: Condition) -> Option<bool> {
+        self.integer(condition.node).map(|value| (value != 0) == condition.expect)
+    }
+
+    /// 1 if a claim holds, else 0.
+    pub(crate) fn materialize(&mut self, condition: Condition) -> NodeId {
+        self.binary_with(Binary::Xor, condition.node, (!condition.expect).into())
+    }
+
+    pub(crate) fn test(&mut self, op: Op, inputs: &[NodeId]) -> Condition {
+        let node = self.make(op, inputs);
+        self.condition(node)
+    }
+
+    pub(crate) fn is_null(&mut self, object: NodeId) -> Condition {
+        let null = self.constant(Constant::Null);
+        self.relation(Relation::Eq, object, null)
+    }
+
+    /// A relation between two integers or references.
+    pub(crate) fn relation(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Condition {
+        match relation {
+            Relation::Eq => self.test(Op::Compare(Test::Equal), &[a, b]),
+            Relation::Lt => self.test(Op::Compare(Test::Less), &[a, b]),
+            Relation::Gt => self.relation(Relation::Lt, b, a),
+            Relation::Ne => !self.relation(Relation::Eq, a, b),
+            Relation::Ge => !self.relation(Relation::Lt, a, b),
+            Relation::Le => !self.relation(Relation::Gt, a, b),
+        }
+    }
+
+    pub(super) fn simplify_compare(&mut self, test: Test, a: NodeId, b: NodeId) -> Option<NodeId> {
+        if matches!(self.ty(a), Type::Float(_) | Type::Double(_)) {
+            return None;
+        }
+        // Which object it is does not depend on what has been proved of it.
+        let (plain_a, plain_b) = (self.uncast(a), self.uncast(b));
+        if plain_a == plain_b {
+            return Some(self.int((test == Test::Equal).into()));
+        }
+        if test == Test::Equal && self.is_out_of_order(plain_a, plain_b) {
+            return Some(self.make(Op::Compare(test), &[plain_b, plain_a]));
+        }
+        if (plain_a, plain_b) != (a, b) {
+            return Some(self.make(Op::Compare(test), &[plain_a, plain_b]));
+        }
+        let simpler = match (test, self.integer(a), self.integer(b)) {
+            (Test::Equal, _, Some(constant @ (0 | 1)))
+                if self.is_test(a) || self.is_test(self.condition(a).node) =>
+            {
+                Some(if constant == 1 { self.condition(a) } else { !self.condition(a) })
+            }
+            (Test::Equal | Test::Less, _, Some(0)) if matches!(self.op(a), Op::Order(_)) => {
+                self.order_test(test, a, false)
+            }
+            (Test::Less, Some(0), _) if matches!(self.op(b), Op::Order(_)) => self.order_test(test, b, true),
+            _ => self.narrow_compare(test, a, b),
+        };
+        simpler.map(|condition| self.materialize(condition))
+    }
+
+    /// Tests the operands of an `Order`, in place of its being zero, negative or, if `mirrored`, positive.
+    fn order_test(&mut self, test: Test, order: NodeId, mirrored: bool) -> Option<Condition> {
+        let (Op::Order(unordered), &[a, b]) = (self.op(order), self.inputs(order)) else { return None };
+        let (a, b, unordered) = if mirrored { (b, a, -unordered) } else { (a, b, unordered) };
+        Some(match test {
+            Test::Less if unordered < 0 => !self.test(Op::Compare(Test::LessOrEqual), &[b, a]),
+            _ => self.test(Op::Compare(test), &[a, b]),
+        })
+    }
+
+    /// Compares two ints as ints, although both were widened.
+    fn narrow_compare(&mut self, test: Test, a: NodeId, b: NodeId) -> Option<Condition> {
+        let widened_int = |node| {
+            let is_widened = self.op(node) == Op::Unary(Unary::Convert(Kind::Long));
+            is_widened.then(|| self.inputs(node)[0]).filter(|&original| self.ty(original).kind() == Kind::Int)
+        };
+        let (a, b) = (widened_int(a)?, widened_int(b)?);
+        Some(self.test(Op::Compare(test), &[a, b]))
+    }
+
+    pub(super) fn simplify_instance_of(&mut self, bound: Bound, object: NodeId) -> Option<NodeId> {
+        let known = self.ty(object).bound()?;
+        if known.class_implies(self.vm, bound) || known.class_excludes(self.vm, bound) {
+            // The type did not decide it, so only null gives the other answer.
+            let is_null = self.is_null(object);
+            return Some(self.materialize(if bound.nullable { is_null } else { !is_null }));
+        }
+        (bound.nullable && !known.nullable).then(|| self.make(Op::InstanceOf(bound.non_null()), &[object]))
+    }
+
+    pub(super) fn simplify_can_store(&mut self, array: NodeId, value: NodeId) -> Option<NodeId> {
+        let source = self.access(self.uncast(value)).filter(|load| load.index.is_some());
+        if source.is_some_and(|load| self.uncast(load.base) == self.uncast(array)) {
+            return Some(self.int(1));
+        }
+        let array = self.ty(array).bound().filter(|bound| bound.exact)?;
+        let component = self.vm.class(array.class).component?.class?;
+        Some(self.make(Op::InstanceOf(Bound::of(self.vm, component)), &[value]))
+    }
+
+    fn is_test(&self, node: NodeId) -> bool {
+        matches!(self.op(node), Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore)
+    }
+}

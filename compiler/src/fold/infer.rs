@@ -1,0 +1,123 @@
+//! The type of a node, from the types of its inputs.
+
+use std::cmp::Ordering;
+
+use seaway_vm::runtime::Routine;
+use seaway_vm::{Kind, Vm};
+
+use super::{evaluate, ranges};
+use crate::ir::{Binary, Bound, Graph, NodeId, Op, Range, RefType, Slice, Test, Type, Unary};
+
+/// `None` for a phi, and for a node whose type was given when it was made.
+pub(crate) fn infer(
+    graph: &Graph,
+    op: Op,
+    inputs: &[NodeId],
+    type_of: impl Fn(NodeId) -> Type,
+) -> Option<Type> {
+    let vm = graph.vm;
+    Some(match (op, inputs) {
+        (Op::Unary(op), &[value]) => unary(vm, op, type_of(value)),
+        (Op::Binary(op), &[a, b]) => binary(vm, op, type_of(a), type_of(b)),
+        (Op::Quotient | Op::Remainder, &[_, a, b]) => match (type_of(a), type_of(b).range()?) {
+            (Type::Integer(width, a), b) if op == Op::Quotient => {
+                Type::Integer(width, ranges::quotient(width, a, b))
+            }
+            (Type::Integer(width, a), b) => Type::Integer(width, ranges::remainder(a, b)),
+            _ => return None,
+        },
+        (Op::Math(Routine::FloatRemainder), _) => Type::Float(None),
+        (Op::Math(_), _) => Type::Double(None),
+        (Op::Compare(test), &[a, b]) => truth(compare(vm, test, type_of(a), type_of(b))),
+        (Op::Order(unordered), &[a, b]) => order(vm, unordered, type_of(a), type_of(b)),
+        (Op::InstanceOf(bound), &[object]) => truth(type_of(object).reference()?.is_within(vm, bound)),
+        (Op::CanStore, &[_, value]) => truth((type_of(value) == Type::Ref(RefType::Null)).then_some(true)),
+        (Op::Cast(bound), &[_, object]) => type_of(object).intersect(vm, bound.into()),
+        (Op::Load(slice), &[_, _, base, ..]) => loaded(graph, slice, type_of(base)),
+        (Op::ArrayLength, &[array]) => match type_of(array).reference()? {
+            RefType::Within(_, Some(array)) => vm.object(array).array_length,
+            _ => None,
+        }
+        .map_or(Type::int(0, i32::MAX.into()), |length| Type::int(length.into(), length.into())),
+        _ => return None,
+    })
+}
+
+fn truth(known: Option<bool>) -> Type {
+    known.map_or(Type::BOOLEAN, |truth| Type::int(truth.into(), truth.into()))
+}
+
+fn unary(vm: &dyn Vm, op: Unary, value: Type) -> Type {
+    if let Some(constant) = value.constant().and_then(|value| evaluate::unary(op, value)) {
+        return Type::of_constant(vm, constant);
+    }
+    match (op, value) {
+        (Unary::Neg, Type::Integer(width, range)) => Type::Integer(width, ranges::negation(width, range)),
+        (Unary::Convert(kind), Type::Integer(_, range)) => match Type::of_kind(vm, kind) {
+            Type::Integer(width, whole) if range.is_within(whole) => Type::Integer(width, range),
+            whole => whole,
+        },
+        (Unary::Convert(kind) | Unary::Reinterpret(kind), _) => Type::of_kind(vm, kind),
+        _ => Type::of_kind(vm, value.kind()),
+    }
+}
+
+fn binary(vm: &dyn Vm, op: Binary, a: Type, b: Type) -> Type {
+    if let Some(constant) = a.constant().zip(b.constant()).and_then(|(a, b)| evaluate::binary(op, a, b)) {
+        return Type::of_constant(vm, constant);
+    }
+    match (a, b) {
+        (Type::Integer(width, a), Type::Integer(_, b)) => {
+            Type::Integer(width, ranges::binary(op, width, a, b))
+        }
+        _ => Type::of_kind(vm, a.kind()),
+    }
+}
+
+fn compare(vm: &dyn Vm, test: Test, a: Type, b: Type) -> Option<bool> {
+    match (a, b) {
+        (Type::Integer(_, a), Type::Integer(_, b)) => ranges::compare(test, a, b),
+        (Type::Ref(RefType::Within(a_bound, _)), Type::Ref(RefType::Within(b_bound, _))) => {
+            let both_may_be_null = a_bound.nullable && b_bound.nullable;
+            match a.constant().zip(b.constant()) {
+                Some((a, b)) => Some(a == b),
+                None => (!both_may_be_null && a_bound.class_excludes(vm, b_bound)).then_some(false),
+            }
+        }
+        (Type::Ref(_), Type::Ref(_)) if a == b => Some(true),
+        (Type::Ref(_), Type::Ref(_)) => (!a.may_be_null() || !b.may_be_null()).then_some(false),
+        _ => Some(matches!(
+            (evaluate::order(a.constant()?, b.constant()?)?, test),
+            (Some(Ordering::Less), Test::Less | Test::LessOrEqual)
+                | (Some(Ordering::Equal), Test::Equal | Test::LessOrEqual)
+        )),
+    }
+}
+
+fn order(vm: &dyn Vm, unordered: i8, a: Type, b: Type) -> Type {
+    let outcomes = [
+        (-1, compare(vm, Test::Less, a, b)),
+        (0, compare(vm, Test::Equal, a, b)),
+        (1, compare(vm, Test::Less, b, a)),
+    ];
+    let possible = outcomes
+        .into_iter()
+        .filter(|outcome| outcome.1 != Some(false))
+        .map(|(value, _)| Range::new(value, value));
+    let range = possible.reduce(Range::union).unwrap_or(Range::new(unordered.into(), unordered.into()));
+    Type::int(range.low, range.high)
+}
+
+fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
+    let (vm, slice) = (graph.vm, &graph.slices[slice]);
+    let component =
+        base.bound().filter(|_| slice.is_elements).and_then(|array| vm.class(array.class).component);
+    match (slice.declared.kind, component) {
+        // Every store to the array was checked, so even an interface can be trusted here.
+        (Kind::Reference, Some(component)) => {
+            component.class.map_or(Bound::any(vm), |class| Bound::of(vm, class)).into()
+        }
+        (Kind::Byte, Some(component)) if component.kind == Kind::Boolean => Type::BOOLEAN,
+        _ => Type::declared(vm, slice.declared),
+    }
+}

@@ -1,0 +1,98 @@
+//! What a floating node's inputs say about it: its type, and whether there is a better form.
+//!
+//! The parser asks before it allocates a node, and value numbering asks again whenever an input changes. Every rule
+//! leads downhill, to fewer or cheaper nodes or a more canonical order, so that folding ends. A rule may use the
+//! types of the inputs, but never what is known only where the node happens to be used.
+
+mod arithmetic;
+mod compare;
+mod evaluate;
+mod infer;
+mod memory;
+mod phi;
+mod ranges;
+
+pub(crate) use compare::Condition;
+pub(crate) use infer::infer;
+use seaway_vm::Constant;
+
+use crate::ir::{Binary, Graph, NodeId, Op, Type, Unary};
+
+impl Graph<'_> {
+    /// The node for a floating value: a constant, a simpler or equal node, or else a new one.
+    pub(crate) fn make(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
+        let ty = infer(self, op, inputs, |input| self.ty(input)).expect("the type follows from the inputs");
+        match ty.constant() {
+            Some(constant) => self.constant(constant),
+            None => self.simplify(op, inputs).unwrap_or_else(|| self.intern(op, inputs, ty)),
+        }
+    }
+
+    /// A better node for this op and these inputs, if there is one.
+    pub(crate) fn simplify(&mut self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
+        match (op, inputs) {
+            (Op::Unary(unary), &[value]) => self.simplify_unary(unary, value),
+            (Op::Binary(binary), &[a, b]) => self.simplify_binary(binary, a, b),
+            (Op::Quotient | Op::Remainder, &[proof, a, b]) => self.simplify_division(op, proof, a, b),
+            (Op::Compare(test), &[a, b]) => self.simplify_compare(test, a, b),
+            (Op::InstanceOf(bound), &[object]) => self.simplify_instance_of(bound, object),
+            (Op::CanStore, &[array, value]) => self.simplify_can_store(array, value),
+            (Op::Cast(bound), &[_, object]) => {
+                (self.ty(object).reference()?.is_within(self.vm, bound) == Some(true)).then_some(object)
+            }
+            (Op::ArrayLength, &[array]) => {
+                let array = self.uncast(array);
+                matches!(self.op(array), Op::NewArray(_) | Op::NewMultiArray(_))
+                    .then(|| self.values(array)[0])
+            }
+            (Op::Load(slice), _) => self.simplify_load(slice, inputs),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn constant(&mut self, constant: Constant) -> NodeId {
+        self.intern(Op::Constant(constant), &[], Type::of_constant(self.vm, constant))
+    }
+
+    pub(crate) fn int(&mut self, value: i32) -> NodeId {
+        self.constant(Constant::Int(value))
+    }
+
+    /// An int or long constant as wide as another node.
+    pub(crate) fn integer_like(&mut self, model: NodeId, value: i64) -> NodeId {
+        let Type::Integer(width, _) = self.ty(model) else { unreachable!("the model is an integer") };
+        self.constant(width.constant(value))
+    }
+
+    pub(crate) fn unary(&mut self, op: Unary, value: NodeId) -> NodeId {
+        self.make(Op::Unary(op), &[value])
+    }
+
+    pub(crate) fn binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> NodeId {
+        self.make(Op::Binary(op), &[a, b])
+    }
+
+    /// `a op constant`, where the constant is as wide as the operation wants it.
+    pub(crate) fn binary_with(&mut self, op: Binary, a: NodeId, constant: i64) -> NodeId {
+        let b = if is_shift(op) { self.int(constant as i32) } else { self.integer_like(a, constant) };
+        self.binary(op, a, b)
+    }
+
+    /// The operands of a node that is this operation with a constant on the right.
+    fn as_binary_with(&self, op: Binary, node: NodeId) -> Option<(NodeId, i64)> {
+        match (self.op(node), self.inputs(node)) {
+            (Op::Binary(its_op), &[a, b]) if its_op == op => Some((a, self.integer(b)?)),
+            _ => None,
+        }
+    }
+
+    /// Whether the operands of a commutative operation should swap, so that constants stand on the right and equal
+    /// values look equal.
+    fn is_out_of_order(&self, a: NodeId, b: NodeId) -> bool {
+        (self.op(a).is_constant(), a) > (self.op(b).is_constant(), b)
+    }
+}
+
+fn is_shift(op: Binary) -> bool {
+    matches!(op, Binary::Shl | Binary::Shr | Binary::Ushr)
+}

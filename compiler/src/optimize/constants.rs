@@ -1,0 +1,108 @@
+//! Optimistic propagation of constants, ranges and classes, together with reachability.
+//!
+//! Value numbering must assume the worst of a value that comes around a loop. Here every node starts as "never
+//! reached" and widens only when it must, which finds the facts that are true because they were true last trip.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+
+use super::gvn::Gvn;
+use crate::fold;
+use crate::id::{Id, Table};
+use crate::ir::{Graph, NodeId, Op, Range, Type};
+
+/// A range that has grown this often jumps ahead, or counting to a billion would take a billion rounds.
+const GROWTH_BEFORE_WIDENING: u8 = 3;
+
+pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+    if !super::has_loops(graph) {
+        return;
+    }
+    let types = propagate(graph);
+    let mut gvn = Gvn::new(graph, stress);
+    for (node, &ty) in types.iter() {
+        let known = gvn.graph.ty(node);
+        if let Some(ty) = ty.map(|ty| ty.intersect(gvn.graph.vm, known)).filter(|&ty| ty != known) {
+            gvn.set_type(node, ty);
+            gvn.push(node);
+        }
+    }
+    gvn.finish();
+}
+
+/// `None` for a node that is never reached. A guard counts as reached only if it can pass.
+fn propagate(graph: &Graph) -> Table<NodeId, Option<Type>> {
+    let mut types: Table<NodeId, Option<Type>> = Table::filled(graph.capacity(), None);
+    let mut growth: Table<NodeId, u8> = Table::filled(graph.capacity(), 0);
+    let mut queue: VecDeque<NodeId> = graph.nodes().filter(|&node| is_tracked(graph.op(node))).collect();
+    let mut queued: FixedBitSet = queue.iter().map(|node| node.index()).collect();
+    while let Some(node) = queue.pop_front() {
+        queued.remove(node.index());
+        let Some(mut new) = evaluate(graph, node, &types) else { continue };
+        if let Some(old) = types[node] {
+            new = old.union(graph.vm, new);
+            if new == old {
+                continue;
+            }
+            growth[node] = growth[node].saturating_add(1);
+            if graph.op(node) == Op::Phi && growth[node] >= GROWTH_BEFORE_WIDENING {
+                new = widen(old, new, graph.ty(node));
+            }
+        }
+        types[node] = Some(new);
+        let mut push = |node: NodeId| {
+            queue.extend((is_tracked(graph.op(node)) && !queued.put(node.index())).then_some(node))
+        };
+        for user in graph.users(node) {
+            push(user);
+            // Phis read the edges into their merge, and branches the condition of their test.
+            if matches!(graph.op(user), Op::Region | Op::Loop | Op::If(_) | Op::Switch(_)) {
+                graph.users(user).for_each(&mut push);
+            }
+        }
+    }
+    types
+}
+
+fn is_tracked(op: Op) -> bool {
+    !matches!(op, Op::State { .. } | Op::MergeMem(_) | Op::MemoryPhi(_))
+}
+
+fn evaluate(graph: &Graph, node: NodeId, types: &Table<NodeId, Option<Type>>) -> Option<Type> {
+    let (op, inputs, known) = (graph.op(node), graph.inputs(node), graph.ty(node));
+    let may_be = |test: NodeId, value: i64| Some(types[graph.values(test)[0]]?.range()?.contains(value));
+    let is_reached = match op {
+        Op::Start => true,
+        Op::Region | Op::Loop => inputs.iter().any(|&input| types[input].is_some()),
+        Op::Guard { expect, .. } => types[inputs[0]].is_some() && may_be(node, expect.into())?,
+        Op::Branch(number) if matches!(graph.op(inputs[0]), Op::If(_)) => {
+            types[inputs[0]].is_some() && may_be(inputs[0], (number == 0).into())?
+        }
+        _ if op.is_control() => types[inputs[0]].is_some(),
+        Op::Phi => {
+            let edges = graph.inputs(inputs[0]).iter().zip(&inputs[1..]);
+            let arriving = edges.filter_map(|(&edge, &value)| types[edge].and(types[value]));
+            return arriving.reduce(|a, b| a.union(graph.vm, b)).map(|ty| ty.intersect(graph.vm, known));
+        }
+        _ if inputs.iter().any(|&input| types[input].is_none() && is_tracked(graph.op(input))) => false,
+        _ => {
+            let inferred = fold::infer(graph, op, inputs, |input| types[input].unwrap_or(Type::Void));
+            return Some(inferred.map_or(known, |ty| ty.intersect(graph.vm, known)));
+        }
+    };
+    is_reached.then_some(known)
+}
+
+/// Moves each bound that is still moving to the next that is worth knowing: the sign, and then the limit.
+fn widen(old: Type, new: Type, limit: Type) -> Type {
+    let (Some(old), Type::Integer(width, new), Some(limit)) = (old.range(), new, limit.range()) else {
+        return new;
+    };
+    let low = match new.low {
+        low if low == old.low => low,
+        0.. => limit.low.max(0),
+        _ => limit.low,
+    };
+    Type::Integer(width, Range::new(low, if new.high == old.high { new.high } else { limit.high }).union(new))
+}

@@ -1,0 +1,124 @@
+//! Simplifies control flow, as part of value numbering.
+//!
+//! A test that goes away leaves an `Anchor` in its place. What depended on the test may not rise above that point,
+//! whatever becomes of the unrelated nodes before it.
+
+use smallvec::SmallVec;
+
+use super::dead_code;
+use super::gvn::Gvn;
+use crate::ir::{Graph, NodeId, Op, Probability, Type};
+
+impl Gvn<'_, '_> {
+    /// Adds to `decided` a node that can be left in only one way.
+    pub(super) fn visit_control(&mut self, node: NodeId, decided: &mut Vec<NodeId>) {
+        match self.graph.op(node) {
+            Op::Guard { expect, trap } => {
+                let expect = expect != self.strip_negation(node);
+                self.graph.rewrite_op(node, Op::Guard { expect, trap });
+                match self.graph.integer(self.graph.values(node)[0]) {
+                    Some(value) if (value != 0) == expect => {
+                        self.turn_into_anchor(node, self.graph.control(node))
+                    }
+                    Some(_) => decided.push(node),
+                    None => {}
+                }
+            }
+            Op::If(_) | Op::Switch(_) if self.graph.integer(self.graph.values(node)[0]).is_some() => {
+                decided.push(node)
+            }
+            Op::If(probability) if self.strip_negation(node) => {
+                self.graph.rewrite_op(node, Op::If(Probability::new(1.0 - probability.get())));
+                for branch in self.graph.successors(node).collect::<SmallVec<[NodeId; 2]>>() {
+                    self.graph
+                        .rewrite_op(branch, Op::Branch((self.graph.op(branch) == Op::Branch(0)).into()));
+                }
+            }
+            Op::Region | Op::Loop => self.simplify_merge(node),
+            // It may have lost the last dependent that kept a diamond from being empty.
+            Op::Branch(_) => self.push_successor(node),
+            op if op.is_removable() && self.graph.users(node).nth(1).is_none() => {
+                self.push_successor(node);
+                self.graph.unchain(node);
+                self.remove(node);
+            }
+            _ => {}
+        }
+    }
+
+    /// Leaves each node by its one way, and removes all that no longer can be reached.
+    pub(super) fn cut_branches(&mut self, decided: Vec<NodeId>) {
+        for node in decided {
+            let op = self.graph.op(node);
+            if op == Op::Dead {
+                continue;
+            }
+            let (before, value) =
+                (self.graph.control(node), self.graph.integer(self.graph.values(node)[0]).unwrap_or(0));
+            let taken = match op {
+                Op::Switch(table) => {
+                    self.graph.switches[table].branches.get(value as usize).copied().unwrap_or(0)
+                }
+                _ => (value == 0).into(),
+            };
+            if let (Op::Guard { trap, .. }, Some(state)) = (op, self.graph.state(node)) {
+                self.graph.position = self.graph.position_of(node);
+                self.graph.add(Op::Trap(trap), &[before, state], Type::Void);
+            } else {
+                let branch =
+                    self.graph.successors(node).find(|&branch| self.graph.op(branch) == Op::Branch(taken));
+                self.turn_into_anchor(branch.expect("every way out has its branch"), before);
+            }
+            self.remove(node);
+        }
+        dead_code::sweep(self.graph).into_iter().for_each(|changed| self.push(changed));
+    }
+
+    pub(super) fn turn_into_anchor(&mut self, node: NodeId, after: NodeId) {
+        self.push_inputs(node);
+        self.graph.rewrite_op(node, Op::Anchor);
+        self.graph.set_inputs(node, &[after]);
+        self.push(node);
+    }
+
+    fn simplify_merge(&mut self, merge: NodeId) {
+        if let &[only] = self.graph.inputs(merge) {
+            for phi in self.graph.phis(merge).collect::<Vec<_>>() {
+                self.replace(phi, self.graph.values(phi)[0]);
+            }
+            return self.turn_into_anchor(merge, only);
+        }
+        let Some((test, _)) = empty_diamond(self.graph, merge) else { return };
+        let branches = [self.graph.inputs(merge)[0], self.graph.inputs(merge)[1]];
+        if self.graph.phis(merge).next().is_some() {
+            self.push_users(merge);
+        } else if branches.iter().all(|&branch| self.graph.users(branch).nth(1).is_none()) {
+            self.turn_into_anchor(merge, self.graph.control(test));
+            branches.into_iter().chain([test]).for_each(|node| self.remove(node));
+        }
+    }
+
+    /// Makes a test look at the plain form of its condition, and says whether that is the opposite.
+    fn strip_negation(&mut self, test: NodeId) -> bool {
+        let tested = self.graph.values(test)[0];
+        let plain = self.graph.condition(tested);
+        if plain.node != tested {
+            self.graph.set_input(test, 1, plain.node);
+            self.push(tested);
+        }
+        !plain.expect
+    }
+
+    fn push_successor(&mut self, node: NodeId) {
+        let next = self.graph.successors(node).next();
+        next.into_iter().for_each(|next| self.push(next));
+    }
+}
+
+/// The `If` whose two branches lead straight to a merge, and whether the first of them is the true one.
+pub(super) fn empty_diamond(graph: &Graph, merge: NodeId) -> Option<(NodeId, bool)> {
+    let &[first, second] = graph.inputs(merge) else { return None };
+    let (Op::Branch(number), Op::Branch(_)) = (graph.op(first), graph.op(second)) else { return None };
+    let test = graph.control(first);
+    (test == graph.control(second) && matches!(graph.op(test), Op::If(_))).then_some((test, number == 0))
+}

@@ -1,0 +1,67 @@
+//! Removes what cannot be reached from the start, and what nothing reachable needs.
+//!
+//! Marking finds what counting uses cannot: a cycle of phis that only feed each other, and a loop that has lost the
+//! last of its entries.
+
+use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
+
+use crate::id::Id;
+use crate::ir::{Graph, NodeId, Op};
+
+pub(super) fn run(graph: &mut Graph, _: Option<u64>) {
+    sweep(graph);
+}
+
+/// Gives the nodes that remain and have lost an input or a user.
+pub(super) fn sweep(graph: &mut Graph) -> Vec<NodeId> {
+    let mut live = FixedBitSet::with_capacity(graph.capacity());
+    let mut found = vec![Graph::START];
+    live.insert(Graph::START.index());
+    extend(&mut found, &mut live, |node| graph.successors(node));
+
+    let mut changed = Vec::new();
+    for &node in &found {
+        if graph.op(node).is_merge() && graph.inputs(node).iter().any(|input| !live.contains(input.index())) {
+            drop_edges(graph, node, &live, &mut changed);
+        }
+    }
+    extend(&mut found, &mut live, |node| graph.inputs(node).iter().copied());
+
+    for node in live.zeroes().map(NodeId::new) {
+        changed.extend(graph.inputs(node).iter().filter(|input| live.contains(input.index())));
+        graph.remove(node);
+    }
+    changed
+}
+
+/// Adds to `found` all that can be reached from it.
+fn extend<I: Iterator<Item = NodeId>>(
+    found: &mut Vec<NodeId>,
+    live: &mut FixedBitSet,
+    next_to: impl Fn(NodeId) -> I,
+) {
+    let mut next = 0;
+    while let Some(&node) = found.get(next) {
+        found.extend(next_to(node).filter(|node| !live.put(node.index())));
+        next += 1;
+    }
+}
+
+/// The one place where an edge leaves a merge, together with its input to each phi.
+fn drop_edges(graph: &mut Graph, merge: NodeId, reachable: &FixedBitSet, changed: &mut Vec<NodeId>) {
+    let kept: SmallVec<[bool; 8]> =
+        graph.inputs(merge).iter().map(|input| reachable.contains(input.index())).collect();
+    if !kept[0] {
+        // An irreducible loop can outlive the entry that it was built for.
+        graph.rewrite_op(merge, Op::Region);
+    }
+    let nodes: Vec<NodeId> = graph.phis(merge).chain([merge]).collect();
+    for &node in &nodes {
+        let (own, per_edge) = graph.inputs(node).split_at(usize::from(node != merge));
+        let remaining = per_edge.iter().zip(&kept).filter(|edge| *edge.1).map(|edge| edge.0);
+        let inputs: SmallVec<[NodeId; 8]> = own.iter().chain(remaining).copied().collect();
+        graph.set_inputs(node, &inputs);
+    }
+    changed.extend(nodes);
+}

@@ -1,0 +1,196 @@
+//! Iterative global value numbering: asks every node for its type and its better form until none has either to give.
+//!
+//! Types only narrow. A branch that folds is not cut at once: such folds wait until the worklist is empty, and are
+//! then made together with the removal of all that they leave unreachable. So no rule ever sees half-dead code, in
+//! which a value could be its own input.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+use seaway_vm::Constant;
+use smallvec::SmallVec;
+
+use crate::fold::{self, Condition};
+use crate::id::Id;
+use crate::ir::{Graph, NodeId, Op, Place, Type};
+
+/// A range that shrinks by one on each trip around a loop would otherwise keep the worklist busy for ever.
+const MAX_NARROWINGS: u8 = 4;
+
+pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+    let nodes: Vec<NodeId> = graph.nodes().collect();
+    let mut gvn = Gvn::new(graph, stress);
+    nodes.into_iter().for_each(|node| gvn.push(node));
+    gvn.finish();
+}
+
+/// The worklist, through which the other passes make their changes too.
+pub(super) struct Gvn<'g, 'vm> {
+    pub graph: &'g mut Graph<'vm>,
+    queue: VecDeque<NodeId>,
+    queued: FixedBitSet,
+    /// Control nodes that wait for [`Gvn::finish`].
+    control: Vec<NodeId>,
+    narrowings: FxHashMap<NodeId, u8>,
+    stress: Option<fastrand::Rng>,
+}
+
+impl<'g, 'vm> Gvn<'g, 'vm> {
+    pub(super) fn new(graph: &'g mut Graph<'vm>, stress: Option<u64>) -> Self {
+        Gvn {
+            queued: FixedBitSet::with_capacity(graph.capacity()),
+            graph,
+            queue: VecDeque::new(),
+            control: Vec::new(),
+            narrowings: FxHashMap::default(),
+            stress: stress.map(fastrand::Rng::with_seed),
+        }
+    }
+
+    pub(super) fn push(&mut self, node: NodeId) {
+        self.queued.grow(node.index() + 1);
+        if !self.queued.put(node.index()) {
+            if self.graph.op(node).is_control() {
+                self.control.push(node)
+            } else {
+                self.queue.push_back(node)
+            }
+        }
+    }
+
+    pub(super) fn push_users(&mut self, node: NodeId) {
+        let users: SmallVec<[NodeId; 16]> = self.graph.users(node).collect();
+        for user in users {
+            let is_new = !self.queued.contains(user.index());
+            self.push(user);
+            // Rules look through these.
+            if is_new && matches!(self.graph.op(user), Op::Cast(_) | Op::MergeMem(_)) {
+                self.push_users(user);
+            }
+        }
+    }
+
+    pub(super) fn push_inputs(&mut self, node: NodeId) {
+        (0..self.graph.inputs(node).len()).for_each(|at| self.push(self.graph.inputs(node)[at]));
+    }
+
+    pub(super) fn replace(&mut self, old: NodeId, new: NodeId) {
+        self.push_users(old);
+        self.push(new);
+        self.graph.replace_uses(old, new);
+        self.remove(old);
+    }
+
+    pub(super) fn remove(&mut self, node: NodeId) {
+        self.push_inputs(node);
+        self.graph.remove(node);
+    }
+
+    /// Brings the values to a fixed point and leaves the blocks as they are.
+    pub(super) fn settle_values(&mut self) {
+        while let Some(node) = self.next_value() {
+            self.queued.remove(node.index());
+            self.visit_value(node);
+        }
+    }
+
+    /// Brings the whole graph to a fixed point.
+    pub(super) fn finish(mut self) {
+        let mut decided = Vec::new();
+        loop {
+            self.settle_values();
+            if self.control.is_empty() && decided.is_empty() {
+                return;
+            }
+            if self.control.is_empty() {
+                self.cut_branches(std::mem::take(&mut decided));
+            }
+            for node in std::mem::take(&mut self.control) {
+                self.queued.remove(node.index());
+                self.visit_control(node, &mut decided);
+            }
+        }
+    }
+
+    fn next_value(&mut self) -> Option<NodeId> {
+        match &mut self.stress {
+            Some(random) if !self.queue.is_empty() => {
+                self.queue.swap_remove_back(random.usize(..self.queue.len()))
+            }
+            _ => self.queue.pop_front(),
+        }
+    }
+
+    fn visit_value(&mut self, node: NodeId) {
+        let op = self.graph.op(node);
+        if self.graph.users(node).next().is_none() {
+            return self.remove(node);
+        }
+        if op.is_constant() || matches!(op, Op::State { .. } | Op::MergeMem(_) | Op::Parameter(_)) {
+            return;
+        }
+        self.graph.position = self.graph.position_of(node);
+        let inputs: SmallVec<[NodeId; 4]> = self.graph.inputs(node).into();
+        self.narrow(node, &inputs);
+        let better = match self.graph.ty(node).constant() {
+            Some(constant) => Some(self.graph.constant(constant)),
+            None if op.shape().place == Place::Phi => self.simplify_phi(node, &inputs),
+            None => self.graph.simplify(op, &inputs),
+        };
+        if let Some(better) = better.filter(|&better| better != node) {
+            self.replace(node, better);
+        } else if let Some(twin) = self.graph.value_number(node) {
+            // The users of both may rely on what is known of either.
+            let ty = self.graph.ty(twin).intersect(self.graph.vm, self.graph.ty(node));
+            if ty != self.graph.ty(twin) {
+                self.set_type(twin, ty);
+            }
+            self.replace(node, twin);
+        }
+    }
+
+    fn narrow(&mut self, node: NodeId, inputs: &[NodeId]) {
+        let (graph, old) = (&*self.graph, self.graph.ty(node));
+        let inferred = match graph.op(node) {
+            Op::Phi => {
+                Some(graph.union_of(inputs[1..].iter().copied().filter(|&input| graph.uncast(input) != node)))
+            }
+            op => fold::infer(graph, op, inputs, |input| graph.ty(input)),
+        };
+        let Some(new) = inferred.map(|inferred| inferred.intersect(graph.vm, old)).filter(|&new| new != old)
+        else {
+            return;
+        };
+        if graph.op(node) == Op::Phi && new.constant().is_none() {
+            let count = self.narrowings.entry(node).or_default();
+            if *count == MAX_NARROWINGS {
+                return;
+            }
+            *count += 1;
+        }
+        self.set_type(node, new);
+    }
+
+    pub(super) fn set_type(&mut self, node: NodeId, ty: Type) {
+        self.graph.set_type(node, ty);
+        self.push_users(node);
+    }
+
+    fn simplify_phi(&mut self, phi: NodeId, inputs: &[NodeId]) -> Option<NodeId> {
+        let (merge, graph) = (inputs[0], &mut *self.graph);
+        let others: SmallVec<[NodeId; 4]> =
+            inputs[1..].iter().copied().filter(|&input| graph.uncast(input) != phi).collect();
+        if let Some(same) = graph.common_origin(merge, &others, graph.ty(phi)) {
+            return Some(same);
+        }
+        // javac has no other way to make a boolean from a comparison.
+        let (test, first_is_true) = super::control::empty_diamond(graph, merge)?;
+        let expect = match (graph.op(inputs[1]), graph.op(inputs[2])) {
+            (Op::Constant(Constant::Int(1)), Op::Constant(Constant::Int(0))) => first_is_true,
+            (Op::Constant(Constant::Int(0)), Op::Constant(Constant::Int(1))) => !first_is_true,
+            _ => return None,
+        };
+        Some(graph.materialize(Condition { node: graph.values(test)[0], expect }))
+    }
+}

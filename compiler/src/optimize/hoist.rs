@@ -1,0 +1,116 @@
+//! Moves invariant checks out of loops, inner loops first.
+//!
+//! Pure values, and loads of slices that a loop does not write, need no moving: they float, and code motion places
+//! them outside as soon as their inputs are. What holds them in is the guards that they depend on. An invariant guard
+//! moves to the pre-header and leaves from the state there. It may then fail on behalf of a trip that would never
+//! have run, so it becomes a speculation of its own, which is not made again once it is lost.
+
+use seaway_vm::{Action, Reason, Speculation};
+
+use crate::id::Table;
+use crate::ir::{Graph, NodeId, Op, Place, TrapSite};
+use crate::parse::MAX_RECOMPILATIONS;
+use crate::schedule::{BlockId, Cfg};
+
+/// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
+const TOLERANCE: f32 = 0.999;
+
+pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+    if !super::has_loops(graph) || graph.request.recompilations >= MAX_RECOMPILATIONS {
+        return;
+    }
+    let cfg = Cfg::new(graph);
+    // Where the guards are now, which for a hoisted one is no longer where the blocks have it.
+    let mut guards: Table<BlockId, Vec<NodeId>> = Table::default();
+    for block in cfg.blocks.ids() {
+        let is_guard = |node: &NodeId| matches!(graph.op(*node), Op::Guard { .. });
+        guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
+    }
+    let mut members: Table<BlockId, Vec<BlockId>> = Table::filled(cfg.blocks.len(), Vec::new());
+    cfg.blocks.ids().for_each(|block| {
+        cfg.loops.innermost(block).into_iter().for_each(|header| members[header].push(block))
+    });
+
+    let mut hoister = Hoister { verdicts: Table::filled(graph.capacity(), None), graph, cfg: &cfg };
+    let mut has_hoisted = false;
+    for header in cfg.blocks.ids().rev() {
+        let Some(entry) = hoister.entry_of(header) else { continue };
+        let pre_header = cfg.block_of(entry);
+        let is_worth_it =
+            |block: &&BlockId| cfg.blocks[**block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
+        for &block in members[header].iter().filter(is_worth_it) {
+            let hoisted: Vec<NodeId> =
+                guards[block].extract_if(.., |guard| hoister.try_hoist(*guard, header, entry)).collect();
+            has_hoisted |= !hoisted.is_empty();
+            guards[pre_header].extend(hoisted);
+        }
+    }
+    if has_hoisted {
+        // Checks from different branches of a loop now stand one after another, and above the code after it.
+        super::dominated::run(graph, stress);
+    }
+}
+
+struct Hoister<'a, 'vm> {
+    graph: &'a mut Graph<'vm>,
+    cfg: &'a Cfg,
+    /// For a floating node, the last loop that asked and whether it is invariant there. For a hoisted guard, the
+    /// last loop that it left.
+    verdicts: Table<NodeId, Option<(BlockId, bool)>>,
+}
+
+impl Hoister<'_, '_> {
+    /// The `LoopEntry` of a header, if that is the only way into its loop.
+    fn entry_of(&self, header: BlockId) -> Option<NodeId> {
+        let (merge, loops) = (self.cfg.control_nodes(header)[0], &self.cfg.loops);
+        let entry = self
+            .graph
+            .inputs(merge)
+            .first()
+            .copied()
+            .filter(|&entry| self.graph.op(entry) == Op::LoopEntry)?;
+        let (&first, latches) = self.cfg.blocks[header].predecessors.split_first()?;
+        let is_only_way =
+            !loops.contains(header, first) && latches.iter().all(|&latch| loops.contains(header, latch));
+        (loops.is_header(header) && is_only_way).then_some(entry)
+    }
+
+    fn try_hoist(&mut self, guard: NodeId, header: BlockId, entry: NodeId) -> bool {
+        let Op::Guard { expect, trap } = self.graph.op(guard) else { return false };
+        let (site, condition) = (self.graph.traps[trap], self.graph.values(guard)[0]);
+        let speculation = Speculation { reason: Reason::Hoisted, ..site.speculation };
+        let failures = self.graph.vm.body(speculation.method).map_or(&[][..], |body| &body.failures);
+        let has_failed = failures
+            .iter()
+            .any(|failure| failure.bci == speculation.bci && failure.reason == Reason::Hoisted);
+        // A guard that keeps its code is one that is expected to fail.
+        if has_failed || site.action == Action::Keep || !self.is_invariant(condition, header) {
+            return false;
+        }
+        let (state, graph) = (self.graph.state(entry), &mut *self.graph);
+        let trap = graph.traps.push(TrapSite { speculation, action: Action::Recompile });
+        graph.unchain(guard);
+        graph.rewrite_op(guard, Op::Guard { expect, trap });
+        graph.set_inputs(guard, &[graph.control(entry), condition, state.expect("a loop entry has a state")]);
+        graph.set_input(entry, 0, guard);
+        self.verdicts[guard] = Some((header, true));
+        true
+    }
+
+    /// Guards are tried in an order in which each follows those that its condition depends on, so a verdict stands.
+    fn is_invariant(&mut self, node: NodeId, header: BlockId) -> bool {
+        let (op, loops) = (self.graph.op(node), &self.cfg.loops);
+        match (op.shape().place, self.verdicts[node]) {
+            (Place::Floating, Some((asker, verdict))) if asker == header => verdict,
+            (Place::Floating, _) => {
+                let verdict = (0..self.graph.inputs(node).len())
+                    .all(|at| self.is_invariant(self.graph.inputs(node)[at], header));
+                self.verdicts[node] = Some((header, verdict));
+                verdict
+            }
+            (Place::Phi, _) => self.is_invariant(self.graph.control(node), header),
+            (_, Some((left, _))) => !loops.contains(header, self.cfg.blocks[left].predecessors[0]),
+            (_, None) => !loops.contains(header, self.cfg.block_of(node)),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Speculation: guards, traps, and the checks that Java asks for.
+//!
+//! A check starts life as a guard, which leaves the throwing to the interpreter. Once it has failed, it is compiled
+//! as a branch to a real throw, so no program deoptimises without end.
+
+use seaway_vm::bytecode::Relation;
+use seaway_vm::code::ImplicitException;
+use seaway_vm::{Action, ClassId, InitState, Reason, Speculation};
+
+use super::path::Value;
+use super::{Ended, Parser, Step};
+use crate::fold::Condition;
+use crate::ir::{Bound, Graph, NodeId, Op, TrapId, TrapSite, Type};
+
+/// After this many of a method's sites have failed for one reason, the rest are not tried one by one.
+const MAX_FAILED_SITES: usize = 6;
+/// After this many compilations of one entry, only what has no slow path may trap.
+pub(crate) const MAX_RECOMPILATIONS: u32 = 24;
+/// An operand that is still unresolved after the interpreter was sent to it this often cannot be linked.
+const MAX_LINK_ATTEMPTS: u32 = 2;
+const THROW_PROBABILITY: f32 = 0.01;
+
+impl Parser<'_, '_> {
+    pub(super) fn may_speculate(&mut self, reason: Reason) -> bool {
+        let mut failures = self.flow.code.body.failures.iter().filter(|failure| failure.reason == reason);
+        self.graph.request.recompilations < MAX_RECOMPILATIONS
+            && failures.clone().count() < MAX_FAILED_SITES
+            && failures.all(|failure| failure.bci != self.bci)
+            && !self.stress_chooses(6)
+    }
+
+    /// Goes on only where a condition holds. Gives what the nodes that rely on it must depend on.
+    pub(super) fn guard(&mut self, condition: Condition, reason: Reason, action: Action) -> Step<NodeId> {
+        match self.graph.verdict(condition) {
+            Some(true) => Ok(Graph::START),
+            Some(false) => self.trap(reason, action),
+            None => {
+                let op = Op::Guard { expect: condition.expect, trap: self.trap_site(reason, action) };
+                let guard = self.append(op, &[condition.node], Type::Void);
+                self.learn(condition);
+                Ok(guard)
+            }
+        }
+    }
+
+    /// Leaves to the interpreter, each time, whatever does not meet a condition.
+    pub(super) fn interpret_unless(&mut self, condition: Condition) -> Step {
+        self.guard(condition, Reason::Interpret, Action::Keep).map(drop)
+    }
+
+    pub(super) fn trap<T>(&mut self, reason: Reason, action: Action) -> Step<T> {
+        let op = Op::Trap(self.trap_site(reason, action));
+        self.append(op, &[], Type::Void);
+        Err(Ended)
+    }
+
+    pub(super) fn trap_unresolved<T>(&mut self) -> Step<T> {
+        self.trap(Reason::Unresolved, self.unresolved_action())
+    }
+
+    pub(super) fn unresolved_action(&self) -> Action {
+        let mut failures = self.flow.code.body.failures.iter();
+        let here = failures.find(|failure| failure.bci == self.bci && failure.reason == Reason::Unresolved);
+        if here.is_some_and(|failure| failure.count >= MAX_LINK_ATTEMPTS) {
+            Action::Keep
+        } else {
+            Action::Reprofile
+        }
+    }
+
+    /// Goes on only where a condition holds, and throws elsewhere.
+    pub(super) fn check(
+        &mut self,
+        condition: Condition,
+        exception: ImplicitException,
+        class: Option<ClassId>,
+        details: &[NodeId],
+    ) -> Step<NodeId> {
+        let reason = match exception {
+            ImplicitException::NullPointer => Reason::NullCheck,
+            ImplicitException::IndexOutOfBounds => Reason::RangeCheck,
+            ImplicitException::DivisionByZero => Reason::ZeroDivisor,
+            ImplicitException::ClassCast => Reason::ClassCast,
+            ImplicitException::ArrayStore => Reason::ArrayStore,
+            ImplicitException::NegativeArraySize => Reason::NegativeLength,
+        };
+        if self.graph.verdict(condition) == Some(true) || self.may_speculate(reason) {
+            return self.guard(condition, reason, Action::Recompile);
+        }
+        self.branch_off(!condition, THROW_PROBABILITY, |parser| parser.raise(exception, class, details))?;
+        Ok(self.path.control)
+    }
+
+    /// Checks the reference that lies this many slots below the top of the stack.
+    pub(super) fn check_not_null(&mut self, depth: usize) -> Step<NodeId> {
+        let is_null = self.graph.is_null(self.path.frame.peek(depth).node);
+        self.check(!is_null, ImplicitException::NullPointer, None, &[])?;
+        Ok(self.path.frame.peek(depth).node)
+    }
+
+    pub(super) fn check_divisor(&mut self, divisor: NodeId) -> Step<NodeId> {
+        let zero = self.graph.integer_like(divisor, 0);
+        let is_usable = self.graph.relation(Relation::Ne, divisor, zero);
+        self.check(is_usable, ImplicitException::DivisionByZero, None, &[])
+    }
+
+    /// Whether a class may be used with no check.
+    pub(super) fn is_ready(&self, class: ClassId) -> bool {
+        // A static method runs only once its class is initialised, or on the thread that is initialising it.
+        let method = self.flow.code.method;
+        (method.is_static && method.holder == class) || self.vm.init_state(class) == InitState::Initialized
+    }
+
+    pub(super) fn check_ready(&mut self, class: ClassId) -> Step {
+        if self.is_ready(class) {
+            return Ok(());
+        }
+        if self.may_speculate(Reason::Uninitialized) {
+            return self.trap(Reason::Uninitialized, Action::Reprofile);
+        }
+        let ready = self.append(Op::ClassReady(class), &[], Type::BOOLEAN);
+        self.guard(self.graph.condition(ready), Reason::Uninitialized, Action::Keep).map(drop)
+    }
+
+    /// Refines every slot that holds the object which the last control node has tested.
+    pub(super) fn learn(&mut self, condition: Condition) {
+        let (tested, bound) = match (self.graph.op(condition.node), self.graph.null_tested(condition.node)) {
+            (Op::InstanceOf(bound), _) if condition.expect => (self.graph.inputs(condition.node)[0], bound),
+            (_, Some(object)) if !condition.expect => (object, Bound::any(self.vm).non_null()),
+            _ => return,
+        };
+        let object = self.graph.uncast(tested);
+        let is_type_test = matches!(self.graph.op(condition.node), Op::InstanceOf(_));
+        for Value { node, .. } in self.path.frame.slots.iter_mut().flatten() {
+            if self.graph.uncast(*node) == object {
+                // A type test may later be simplified by the casts on its input, so its own cast must keep them.
+                let known = if is_type_test { tested } else { *node };
+                *node = self.graph.make(Op::Cast(bound), &[self.path.control, known]);
+            }
+        }
+    }
+
+    pub(super) fn trap_under_stress(&mut self) -> Step {
+        if self.stress_chooses(16) {
+            let tick = self.append(Op::StressTick, &[], Type::BOOLEAN);
+            self.guard(!self.graph.condition(tick), Reason::Stress, Action::Keep)?;
+            self.path.checkpoint = None;
+        }
+        Ok(())
+    }
+
+    fn stress_chooses(&mut self, one_in: u32) -> bool {
+        self.shared.stress.as_mut().is_some_and(|random| random.u32(..one_in) == 0)
+    }
+
+    fn trap_site(&mut self, reason: Reason, action: Action) -> TrapId {
+        let speculation = Speculation { method: self.flow.code.id, bci: self.bci, reason };
+        self.graph.traps.push(TrapSite { speculation, action })
+    }
+}

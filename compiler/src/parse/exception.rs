@@ -1,0 +1,81 @@
+//! Throwing and catching. A throw that is caught in the same compilation is a plain branch.
+
+use seaway_vm::code::{ImplicitException, Resume};
+use seaway_vm::{Action, CatchType, ClassId, Kind, Reason};
+
+use super::{Ended, Parser, Step};
+use crate::ir::{Bound, NodeId, Op, Type};
+
+impl Parser<'_, '_> {
+    pub(super) fn throw_top(&mut self) -> Step {
+        let exception = self.check_not_null(1)?;
+        self.let_debugger_see_throw()?;
+        self.throw(exception)
+    }
+
+    /// Throws what the current instruction throws by itself.
+    pub(super) fn raise<T>(
+        &mut self,
+        kind: ImplicitException,
+        class: Option<ClassId>,
+        details: &[NodeId],
+    ) -> Step<T> {
+        self.let_debugger_see_throw()?;
+        // Not the checkpoint: the stack trace comes from this state.
+        let state = self.state(Resume::Reexecute);
+        let exception = self.append_with_state(
+            Op::CreateException(kind, class),
+            details,
+            Some(state),
+            self.exception_type(),
+        );
+        self.throw(exception)
+    }
+
+    /// Sends an exception from the current instruction to its handler, or out of the method.
+    pub(super) fn throw<T>(&mut self, exception: NodeId) -> Step<T> {
+        let code = &self.flow.code;
+        self.path.frame.slots.truncate(code.body.max_locals.into());
+        self.path.frame.push(Kind::Reference, exception);
+        self.path.checkpoint = None;
+        for &(catches, target) in &code.runs[self.flow.blocks[self.block].run].handlers {
+            match catches {
+                CatchType::Any => return self.jump(target),
+                CatchType::Class(class) => {
+                    let matches = self.is_instance(self.path.frame.peek(1).node, class, false);
+                    self.branch_off(matches, 0.5, |parser| parser.jump(target))?;
+                }
+                CatchType::Unresolved => {
+                    self.path.checkpoint = Some(self.state(Resume::Rethrow));
+                    return self.trap_unresolved();
+                }
+            }
+        }
+        if self.path.frame.locks.len() > code.method.is_synchronized.into() {
+            // The interpreter releases them, and throws an IllegalMonitorStateException.
+            self.path.checkpoint = Some(self.state(Resume::Rethrow));
+            return self.trap(Reason::Interpret, Action::Keep);
+        }
+        self.path.frame.slots.drain(..usize::from(code.body.max_locals));
+        self.throws.push(std::mem::take(&mut self.path));
+        Err(Ended)
+    }
+
+    /// Whether an exception from the current instruction has work to do before it leaves the compiled frame.
+    pub(super) fn intercepts_exceptions(&self) -> bool {
+        let run = &self.flow.code.runs[self.flow.blocks[self.block].run];
+        self.callers.intercept_exceptions || !run.handlers.is_empty() || !self.path.frame.locks.is_empty()
+    }
+
+    pub(super) fn exception_type(&self) -> Type {
+        Bound::of(self.vm, self.vm.runtime().classes.throwable).non_null().into()
+    }
+
+    fn let_debugger_see_throw(&mut self) -> Step {
+        if self.graph.request.debugger.exception_events {
+            let posts = self.append(Op::PostsExceptions, &[], Type::BOOLEAN);
+            self.interpret_unless(!self.graph.condition(posts))?;
+        }
+        Ok(())
+    }
+}

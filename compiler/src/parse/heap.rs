@@ -1,0 +1,204 @@
+//! Fields, arrays, allocation and type tests.
+
+use seaway_vm::bytecode::Relation;
+use seaway_vm::code::{ImplicitException, Resume};
+use seaway_vm::{Assumed, Assumption, ClassId, Constant, Field, Kind, Operand, Reason};
+use smallvec::SmallVec;
+
+use super::{Parser, Step};
+use crate::fold::Condition;
+use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type};
+
+impl<'vm> Parser<'_, 'vm> {
+    pub(super) fn get_field(&mut self) -> Step {
+        let field = self.field();
+        if let Some(constant) = field.constant {
+            self.push_constant(constant);
+            return Ok(());
+        }
+        let base = self.check_base(field, 0)?;
+        let (slice, ty) = (self.graph.field_slice(field), Type::declared(self.vm, field.declared));
+        let value = if field.is_volatile {
+            self.append(Op::VolatileLoad(slice), &[base], ty)
+        } else if field.holder == self.vm.runtime().classes.reference && field.name == "referent" {
+            self.append(Op::ReferentLoad(slice), &[base], ty)
+        } else {
+            self.graph.make(Op::Load(slice), &[Graph::START, self.path.memory.slice(slice), base])
+        };
+        self.path.frame.drop_slots(field.static_base.is_none().into());
+        self.path.frame.push(field.declared.kind, value);
+        Ok(())
+    }
+
+    pub(super) fn put_field(&mut self) -> Step {
+        let field = self.field();
+        let kind = field.declared.kind;
+        let base = self.check_base(field, kind.slots())?;
+        let mut value = self.path.frame.pop(kind).node;
+        self.path.frame.drop_slots(field.static_base.is_none().into());
+        if kind == Kind::Boolean {
+            value = self.graph.truncate(value, kind);
+        }
+        let slice = self.graph.field_slice(field);
+        self.append(
+            if field.is_volatile { Op::VolatileStore(slice) } else { Op::Store(slice) },
+            &[base, value],
+            Type::Void,
+        );
+        self.needs_publish_barrier |= (field.is_final && field.static_base.is_none()) || field.is_stable;
+        Ok(())
+    }
+
+    /// The object that holds a field. An instance lies under `above` slots of the stack.
+    fn check_base(&mut self, field: &Field, above: usize) -> Step<NodeId> {
+        let Some(mirror) = field.static_base else { return self.check_not_null(above + 1) };
+        self.check_ready(field.holder)?;
+        Ok(self.graph.constant(Constant::Object(mirror)))
+    }
+
+    pub(super) fn load_element(&mut self, kind: Kind) -> Step {
+        let (proof, array, index) = self.check_element(0)?;
+        let slice = self.graph.element_slice(kind);
+        let value = self.graph.make(Op::Load(slice), &[proof, self.path.memory.slice(slice), array, index]);
+        self.path.frame.drop_slots(2);
+        self.path.frame.push(kind, value);
+        Ok(())
+    }
+
+    pub(super) fn store_element(&mut self, kind: Kind) -> Step {
+        let (_, array, index) = self.check_element(kind.slots())?;
+        if kind == Kind::Reference {
+            let value = self.path.frame.peek(1).node;
+            let fits = self.graph.test(Op::CanStore, &[array, value]);
+            self.check(fits, ImplicitException::ArrayStore, None, &[value])?;
+        }
+        let mut value = self.path.frame.pop(kind).node;
+        self.path.frame.drop_slots(2);
+        if kind == Kind::Byte {
+            // One bytecode serves both, and the mask is 1 for a boolean array and -1 for a byte array.
+            let booleans = Bound::exactly(self.vm.runtime().classes.boolean_array);
+            let is_boolean = self.graph.make(Op::InstanceOf(booleans), &[array]);
+            let doubled = self.graph.binary_with(Binary::Shl, is_boolean, 1);
+            let mask = self.graph.binary_with(Binary::Sub, doubled, 1);
+            value = self.graph.binary(Binary::And, value, mask);
+        }
+        let slice = self.graph.element_slice(kind);
+        self.append(Op::Store(slice), &[array, index, value], Type::Void);
+        Ok(())
+    }
+
+    /// Checks the array and index that lie under `above` slots, and gives the proof with them.
+    fn check_element(&mut self, above: usize) -> Step<(NodeId, NodeId, NodeId)> {
+        let array = self.check_not_null(above + 2)?;
+        let index = self.path.frame.peek(above + 1).node;
+        let length = self.graph.make(Op::ArrayLength, &[array]);
+        let is_inside = self.graph.test(Op::Compare(Test::Below), &[index, length]);
+        let proof = self.check(is_inside, ImplicitException::IndexOutOfBounds, None, &[index, length])?;
+        Ok((proof, array, index))
+    }
+
+    pub(super) fn new_instance(&mut self) -> Step {
+        let class = self.class_operand().expect("the block is cut at an unloaded class");
+        self.check_ready(class)?;
+        let object = self.append(Op::New(class), &[], Bound::exactly(class).into());
+        self.path.frame.push(Kind::Reference, object);
+        Ok(())
+    }
+
+    pub(super) fn new_array(&mut self, dimensions: usize) -> Step {
+        let class = self.class_operand().expect("the block is cut at an unloaded class");
+        let lengths: SmallVec<[NodeId; 2]> =
+            (1..=dimensions).rev().map(|depth| self.path.frame.peek(depth).node).collect();
+        let zero = self.graph.int(0);
+        for &length in &lengths {
+            let is_usable = self.graph.relation(Relation::Ge, length, zero);
+            self.check(is_usable, ImplicitException::NegativeArraySize, None, &[length])?;
+        }
+        let op = if dimensions == 1 { Op::NewArray(class) } else { Op::NewMultiArray(class) };
+        let array = self.append(op, &lengths, Bound::exactly(class).into());
+        self.path.frame.drop_slots(dimensions);
+        self.path.frame.push(Kind::Reference, array);
+        Ok(())
+    }
+
+    /// The return of `Object.<init>` hands an object with a finalizer to the VM.
+    pub(super) fn register_finalizer(&mut self) {
+        let object = self.path.frame.get(0).node;
+        let bound = self.graph.ty(object).bound().unwrap_or(Bound::any(self.vm));
+        let class = self.vm.class(bound.class);
+        if bound.exact && !class.has_finalizer {
+            return;
+        }
+        if !class.has_finalizer && !class.is_interface && self.vm.has_no_finalizable_subclass(bound.class) {
+            return self.graph.assume(Assumed {
+                value: (),
+                assumptions: vec![Assumption::NoFinalizableSubclass(bound.class)],
+            });
+        }
+        let state = self.state(Resume::Reexecute);
+        self.append_with_state(Op::RegisterFinalizer, &[object], Some(state), Type::Void);
+        self.path.checkpoint = None;
+    }
+
+    pub(super) fn check_cast(&mut self) -> Step {
+        let Some(class) = self.class_operand() else { return self.expect_null(Constant::Null) };
+        let object = self.predict_top();
+        let fits = self.is_instance(object, class, true);
+        self.check(fits, ImplicitException::ClassCast, Some(class), &[object]).map(drop)
+    }
+
+    pub(super) fn instance_of(&mut self) -> Step {
+        let Some(class) = self.class_operand() else { return self.expect_null(Constant::Int(0)) };
+        let object = self.predict_top();
+        let is_instance = self.is_instance(object, class, false);
+        self.path.frame.drop_slots(1);
+        self.path.frame.push(Kind::Int, self.graph.materialize(is_instance));
+        Ok(())
+    }
+
+    pub(super) fn is_instance(&mut self, object: NodeId, class: ClassId, nullable: bool) -> Condition {
+        let mut bound = Bound { nullable, ..Bound::of(self.vm, class) };
+        let is_open = || {
+            self.graph.ty(object).reference().is_some_and(|known| known.is_within(self.vm, bound).is_none())
+        };
+        if !bound.exact
+            && is_open()
+            && let Some(only) = self.vm.only_concrete_subtype(class)
+        {
+            bound = Bound { class: self.graph.assume(only), exact: true, nullable };
+        }
+        self.graph.test(Op::InstanceOf(bound), &[object])
+    }
+
+    /// Only null can be tested against a class that is not loaded, and the test gives `result`.
+    fn expect_null(&mut self, result: Constant) -> Step {
+        let is_null = self.graph.is_null(self.path.frame.peek(1).node);
+        self.guard(is_null, Reason::Unresolved, self.unresolved_action())?;
+        self.path.frame.drop_slots(1);
+        self.push_constant(result);
+        Ok(())
+    }
+
+    /// Notes the one class that the profile saw on top of the stack, in every slot that holds the object.
+    fn predict_top(&mut self) -> NodeId {
+        let object = self.path.frame.peek(1).node;
+        if let Some(profile) = self.profile().filter(|profile| profile.other_classes == 0.0)
+            && let [(class, _)] = profile.classes[..]
+        {
+            let holders = self.path.frame.slots.iter_mut().flatten().filter(|value| value.node == object);
+            holders.for_each(|value| value.predicted = Some(class));
+        }
+        object
+    }
+
+    fn field(&self) -> &'vm Field {
+        let Operand::Field(field) = self.operand() else {
+            unreachable!("the block is cut at an unresolved field")
+        };
+        field
+    }
+
+    fn class_operand(&self) -> Option<ClassId> {
+        if let &Operand::Class(class) = self.operand() { Some(class) } else { None }
+    }
+}

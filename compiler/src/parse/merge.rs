@@ -1,0 +1,188 @@
+//! Where paths meet: regions, loop headers and their phis.
+
+use seaway_vm::code::Resume;
+use smallvec::SmallVec;
+
+use super::path::{Memory, Path, Value};
+use super::{Ended, Parser, Step};
+use crate::ir::{Bound, NodeId, Op, Slice, Type};
+use crate::typeflow::FlowBlockId;
+
+/// How many trips a loop is thought to make, for want of a count.
+const GUESSED_TRIPS: f32 = 10.0;
+
+type Inputs = SmallVec<[NodeId; 8]>;
+
+/// A merge that has been parsed, and that more paths may still join.
+#[derive(Clone)]
+pub(super) struct OpenMerge {
+    node: NodeId,
+    phis: Vec<(NodeId, Merged)>,
+}
+
+#[derive(Clone, Copy)]
+enum Merged {
+    Slot(usize),
+    Lock(usize),
+    Memory,
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn begin_block(&mut self) -> Step {
+        let block = &self.flow.blocks[self.block];
+        let paths = std::mem::take(&mut self.waiting[self.block]);
+        self.merge(paths)?;
+        if self.flow.is_reentered(self.block) {
+            self.begin_loop()?;
+        } else if self.flow.loops.is_irreducible && block.predecessors.len() > 1 {
+            // A block that is reached only from behind is parsed late, and so are its ways to this one.
+            self.open_merge(Op::Region);
+        }
+        Ok(())
+    }
+
+    /// Continues on the merge of some paths, whose frames have one shape.
+    pub(super) fn merge(&mut self, paths: impl IntoIterator<Item = Path>) -> Step {
+        let mut others = paths.into_iter();
+        self.path = others.next().ok_or(Ended)?;
+        let others: SmallVec<[Path; 3]> = others.collect();
+        if others.is_empty() {
+            return Ok(());
+        }
+        let controls: Inputs = [&self.path].into_iter().chain(&others).map(|path| path.control).collect();
+        let region = self.graph.add(Op::Region, &controls, Type::Void);
+        for slot in 0..self.path.frame.slots.len() {
+            self.path.frame.slots[slot] = self.merge_slot(region, slot, &others);
+        }
+        for lock in 0..self.path.frame.locks.len() {
+            let owners: Inputs =
+                [&self.path].into_iter().chain(&others).map(|path| path.frame.locks[lock]).collect();
+            self.path.frame.locks[lock] = self.merge_nodes(region, &owners, None);
+        }
+        self.merge_memory(region, &others);
+        self.path.control = region;
+        self.path.checkpoint = None;
+        self.path.frequency += others.iter().map(|path| path.frequency).sum::<f32>();
+        Ok(())
+    }
+
+    fn merge_slot(&mut self, region: NodeId, slot: usize, others: &[Path]) -> Option<Value> {
+        let first = self.path.frame.slots[slot]?;
+        if others.iter().all(|path| path.frame.slots[slot] == Some(first)) {
+            return Some(first);
+        }
+        let values = [&self.path].into_iter().chain(others).map(|path| path.frame.slots[slot]);
+        let values: SmallVec<[Value; 8]> = values.collect::<Option<_>>()?;
+        // Null has no class, so it agrees with any prediction.
+        let mut predictions = values.iter().filter_map(|value| {
+            let bound = self.graph.ty(value.node).bound()?;
+            Some(value.predicted.or(bound.exact.then_some(bound.class)))
+        });
+        let predicted =
+            predictions.next().flatten().filter(|&class| predictions.all(|other| other == Some(class)));
+        let nodes: Inputs = values.iter().map(|value| value.node).collect();
+        Some(Value { node: self.merge_nodes(region, &nodes, Some(slot)), predicted })
+    }
+
+    fn merge_nodes(&mut self, region: NodeId, nodes: &[NodeId], slot: Option<usize>) -> NodeId {
+        let ty = self.graph.union_of(nodes.iter().copied());
+        if let Some(constant) = ty.constant() {
+            return self.graph.constant(constant);
+        }
+        if let Some(same) = self.graph.common_origin(region, nodes, ty) {
+            return same;
+        }
+        let inputs: Inputs = [region].iter().chain(nodes).copied().collect();
+        self.add_phi(&inputs, ty, slot)
+    }
+
+    /// A slice gets a phi only if it differs. If the bases differ, one phi stands for all slices until they are split.
+    fn merge_memory(&mut self, region: NodeId, others: &[Path]) {
+        let memories: SmallVec<[&Memory; 4]> =
+            [&self.path].into_iter().chain(others).map(|path| &path.memory).collect();
+        let mut slices: SmallVec<[Slice; 8]> = SmallVec::new();
+        if memories.iter().all(|memory| memory.base == memories[0].base) {
+            slices.extend(memories.iter().flat_map(|memory| &memory.written).map(|entry| entry.0));
+            slices.sort_unstable();
+            slices.dedup();
+        } else {
+            slices.push(Slice::ALL);
+        }
+        let mut merged = Memory::of(memories[0].base);
+        for slice in slices {
+            let states = memories.iter().map(|memory| memory.read(self.graph, slice));
+            let inputs: Inputs = [region].into_iter().chain(states).collect();
+            let differs = inputs[2..].iter().any(|&state| state != inputs[1]);
+            merged.write(
+                slice,
+                if differs { self.graph.add(Op::MemoryPhi(slice), &inputs, Type::Void) } else { inputs[1] },
+            );
+        }
+        drop(memories);
+        self.path.memory = merged;
+    }
+
+    fn begin_loop(&mut self) -> Step {
+        let on_entry = self.state(Resume::Reexecute);
+        self.append_with_state(Op::LoopEntry, &[], Some(on_entry), Type::Void);
+        self.open_merge(Op::Loop);
+        self.path.frequency *= GUESSED_TRIPS;
+        // At the header the poll's state holds just the phis, and so lengthens no live range.
+        self.rule_out_null_throw(self.bci, 1)?;
+        let state = self.interruptible_state();
+        self.append_with_state(Op::Safepoint, &[], Some(state), Type::Void);
+        Ok(())
+    }
+
+    /// Makes a merge with one input so far, and a phi for whatever a later path may have changed.
+    fn open_merge(&mut self, op: Op) {
+        let block = &self.flow.blocks[self.block];
+        let changes = block.changes.as_ref().filter(|_| !self.flow.loops.is_irreducible);
+        let node = self.graph.add(op, &[self.path.control], Type::Void);
+        let mut phis = Vec::new();
+        for (slot, ty) in block.entry.locals.iter().chain(&block.entry.stack).enumerate() {
+            let may_change = slot >= block.entry.locals.len()
+                || changes.is_none_or(|changes| changes.locals.contains(slot));
+            if let Some(value) = self.path.frame.slots[slot].filter(|_| may_change) {
+                let phi = self.add_phi(&[node, value.node], ty.node_type(self.vm), Some(slot));
+                self.path.frame.slots[slot] = Some(phi.into());
+                phis.push((phi, Merged::Slot(slot)));
+            }
+        }
+        if changes.is_none_or(|changes| changes.locks) {
+            let ty = Bound::any(self.vm).non_null().into();
+            for lock in 0..self.path.frame.locks.len() {
+                self.path.frame.locks[lock] = self.add_phi(&[node, self.path.frame.locks[lock]], ty, None);
+                phis.push((self.path.frame.locks[lock], Merged::Lock(lock)));
+            }
+        }
+        if changes.is_none_or(|changes| changes.memory) {
+            let memory = self.path.memory.read(self.graph, Slice::ALL);
+            self.path.memory =
+                Memory::of(self.graph.add(Op::MemoryPhi(Slice::ALL), &[node, memory], Type::Void));
+            phis.push((self.path.memory.base, Merged::Memory));
+        }
+        self.path.control = node;
+        self.path.checkpoint = None;
+        self.open[self.block] = Some(Box::new(OpenMerge { node, phis }));
+    }
+
+    pub(super) fn join_open_merge(&mut self, block: FlowBlockId, path: Path) {
+        let Some(open) = &self.open[block] else { return };
+        self.graph.push_input(open.node, path.control);
+        for &(phi, merged) in &open.phis {
+            let input = match merged {
+                Merged::Slot(slot) => path.frame.get(slot).node,
+                Merged::Lock(lock) => path.frame.locks[lock],
+                Merged::Memory => path.memory.read(self.graph, Slice::ALL),
+            };
+            self.graph.push_input(phi, input);
+        }
+    }
+
+    fn add_phi(&mut self, inputs: &[NodeId], ty: Type, slot: Option<usize>) -> NodeId {
+        let phi = self.graph.add(Op::Phi, inputs, ty);
+        self.graph.local_slots.extend(slot.and_then(|slot| Some((phi, u16::try_from(slot).ok()?))));
+        phi
+    }
+}

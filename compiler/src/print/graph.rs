@@ -1,0 +1,273 @@
+//! A graph as scheduled blocks, with its nodes numbered in the order in which they are printed.
+//!
+//! A value is `v7`, or `count.7` if it began as a local. Memory is `m7`, a frame state `s7`, and a guard or anchor
+//! that something depends on is `g7`. Constants stand in place.
+
+use seaway_vm::code::Resume;
+use seaway_vm::{Kind, Vm};
+
+use super::{class_name, constant, joined, local_name};
+use crate::id::{Id, Table};
+use crate::ir::{
+    Bound, FrameId, Graph, NodeId, Op, Place, Position, Range, RefType, Slice, Test, TrapId, Type, Unary,
+};
+use crate::schedule::{BlockId, Placement, Schedule};
+
+/// A graph that is not well formed cannot be scheduled, and is listed node by node.
+pub fn graph(graph: &Graph) -> String {
+    if let Err(problem) = crate::verify::verify(graph) {
+        let line = |node| {
+            format!("{node:?} = {:?} {:?} : {:?}\n", graph.op(node), graph.inputs(node), graph.ty(node))
+        };
+        return format!("; {problem}\n{}", graph.nodes().map(line).collect::<String>());
+    }
+    let schedule = Schedule::new(graph, Placement::Cheapest);
+    let mut printer = Printer { graph, schedule: &schedule, numbers: Table::filled(graph.capacity(), None) };
+    let nodes = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
+    let numbered: Vec<NodeId> = nodes.copied().filter(|&node| printer.needs_number(node)).collect();
+    numbered.into_iter().zip(0..).for_each(|(node, number)| printer.numbers[node] = Some(number));
+    schedule.cfg.blocks.ids().map(|block| printer.block(block)).collect()
+}
+
+struct Printer<'a> {
+    graph: &'a Graph<'a>,
+    schedule: &'a Schedule,
+    numbers: Table<NodeId, Option<u32>>,
+}
+
+impl Printer<'_> {
+    fn block(&self, id: BlockId) -> String {
+        let (cfg, block) = (&self.schedule.cfg, &self.schedule.cfg.blocks[id]);
+        let from = if block.predecessors.is_empty() {
+            String::new()
+        } else {
+            format!(" <- {}", labels(&block.predecessors))
+        };
+        let kind = if cfg.loops.is_header(id) { " loop" } else { "" };
+        let digits = if block.frequency >= 0.1 { 1 } else { 4 };
+        let mut text = format!("{}{kind}{from}  x{:.digits$}\n", labels(&[id]), block.frequency);
+        let nodes = self.schedule.nodes(id);
+        for &node in nodes {
+            let Some(body) = self.describe(node, &block.successors) else { continue };
+            let result = self.numbers[node].map(|_| format!("{} = ", self.name(node))).unwrap_or_default();
+            let line = format!("  {result}{body}{}", self.type_note(node));
+            text += &format!("{line:71} {}\n", self.position(self.graph.position_of(node)));
+        }
+        if nodes.last().is_some_and(|&last| self.graph.op(last).shape().place != Place::BlockEnd) {
+            text += &format!("  goto {}\n", labels(&block.successors));
+        }
+        text
+    }
+
+    fn needs_number(&self, node: NodeId) -> bool {
+        let is_mention =
+            |(user, at)| self.schedule.block_of(user).is_some() && !self.graph.is_control_edge(user, at);
+        !self.is_silent(node) && self.graph.uses(node).any(is_mention)
+    }
+
+    /// The block's label says all there is to say.
+    fn is_silent(&self, node: NodeId) -> bool {
+        matches!(self.graph.op(node), Op::Start | Op::Region | Op::Loop | Op::Branch(_))
+    }
+
+    /// A node that is control, memory and value at once goes by one name.
+    fn name(&self, node: NodeId) -> String {
+        let (graph, number) = (self.graph, self.numbers[node].unwrap_or_default());
+        match graph.op(node) {
+            Op::Constant(value) => constant(graph.vm, value),
+            Op::NarrowNull => "null".to_owned(),
+            Op::Start => "start".to_owned(),
+            _ if self.is_silent(node) => labels(&[self.schedule.cfg.block_of(node)]),
+            Op::State { .. } => format!("s{number}"),
+            Op::Guard { .. } | Op::Anchor => format!("g{number}"),
+            _ if graph.ty(node) == Type::Void => format!("m{number}"),
+            _ => self.source_name(node).map_or(format!("v{number}"), |name| format!("{name}.{number}")),
+        }
+    }
+
+    fn source_name(&self, node: NodeId) -> Option<&str> {
+        let (graph, node) = (self.graph, self.graph.uncast(node));
+        let &(_, slot) = graph.local_slots.iter().find(|entry| entry.0 == node)?;
+        let position = graph.position_of(node);
+        graph.vm.body(graph.scopes[position.scope].method)?.local_name(slot.into(), position.bci)
+    }
+
+    fn describe(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
+        let (graph, op) = (self.graph, self.graph.op(node));
+        let values = joined(graph.values(node).iter().map(|&value| self.name(value)), ", ");
+        let mut text = match op {
+            _ if self.is_silent(node) => return None,
+            Op::State { frame, .. } => self.state(node, frame),
+            Op::If(_) => {
+                format!("if {values} then {} else {}", labels(&successors[..1]), labels(&successors[1..]))
+            }
+            Op::Switch(table) => {
+                let targets: Vec<BlockId> =
+                    graph.switches[table].branches.iter().map(|&it| successors[it as usize]).collect();
+                format!("switch {values} [{}]", labels(&targets))
+            }
+            Op::Call(site) | Op::Invoke(site) => {
+                let site = graph.calls[site];
+                let to = if matches!(op, Op::Invoke(_)) {
+                    format!(" -> {}", labels(successors))
+                } else {
+                    String::new()
+                };
+                format!("call.{} {}({values}){to}", words(&site.dispatch), graph.vm.method_name(site.callee))
+            }
+            Op::Guard { expect, trap } => {
+                format!("guard {}{values} else {}", if expect { "" } else { "!" }, self.trap(trap))
+            }
+            Op::MergeMem(list) => {
+                let slices = graph.slice_lists[list].iter().zip(graph.values(node));
+                format!(
+                    "merge {}",
+                    joined(
+                        slices.map(|(&slice, &it)| format!("{}: {}", self.slice(slice), self.name(it))),
+                        ", "
+                    )
+                )
+            }
+            _ => format!("{} {}", self.mnemonic(op), self.address(node).unwrap_or(values))
+                .trim_end()
+                .to_owned(),
+        };
+        if op.shape().memory {
+            text += &format!(" in {}", self.name(graph.memory(node)));
+        }
+        if op.shape().place == Place::Floating && op.shape().control && graph.control(node) != Graph::START {
+            text += &format!(" after {}", self.name(graph.control(node)));
+        }
+        Some(text + &graph.state(node).map(|state| format!(" at {}", self.name(state))).unwrap_or_default())
+    }
+
+    fn mnemonic(&self, op: Op) -> String {
+        let vm = self.graph.vm;
+        match op {
+            Op::Unary(Unary::Convert(kind)) => format!("to-{}", kind.name()),
+            Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
+            Op::Unary(op) => words(&op),
+            Op::Binary(op) => words(&op),
+            Op::Math(routine) => words(&routine),
+            Op::Compare(Test::Below) => "unsigned-less".to_owned(),
+            Op::Compare(test) => words(&test),
+            Op::Trap(trap) => format!("trap {}", self.trap(trap)),
+            Op::MemoryPhi(slice) => format!("phi<{}>", self.slice(slice)),
+            Op::InstanceOf(bound) => format!("is<{}>", describe_bound(vm, bound)),
+            Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
+                format!("new<{}>", class_name(vm, class))
+            }
+            Op::ClassReady(class) => format!("ready<{}>", class_name(vm, class)),
+            Op::CreateException(kind, _) => format!("exception<{}>", words(&kind)),
+            Op::Parameter(position) => format!("parameter {position}"),
+            Op::Lock(slot) | Op::Unlock(slot) => format!("{}<{slot}>", words(&op)),
+            Op::OsrLoad(_, offset) => format!("osr-load<+{offset}>"),
+            Op::OsrLock { offset, slot } => format!("osr-lock<{slot}, +{offset}>"),
+            _ => words(&op),
+        }
+    }
+
+    fn address(&self, node: NodeId) -> Option<String> {
+        let access = self.graph.access(node)?;
+        let place = access
+            .index
+            .map_or(format!(".{}", self.slice(access.slice)), |index| format!("[{}]", self.name(index)));
+        let value = access.value.map(|value| format!(", {}", self.name(value))).unwrap_or_default();
+        Some(format!("{}{place}{value}", self.name(access.base)))
+    }
+
+    fn state(&self, node: NodeId, frame: FrameId) -> String {
+        let (graph, layout) = (self.graph, &self.graph.frames[frame]);
+        let body = graph.vm.body(graph.scopes[layout.position.scope].method);
+        let (slots, locks) = graph.values(node).split_at(layout.slots.len());
+        let slots = layout.slots.iter().zip(slots).map(|(&slot, &value)| {
+            match body.filter(|_| slot < layout.locals.into()) {
+                Some(body) => {
+                    format!("{}: {}", local_name(body, slot as usize, layout.position.bci), self.name(value))
+                }
+                None => format!("stack: {}", self.name(value)),
+            }
+        });
+        let resume = if layout.resume == Resume::Reexecute {
+            String::new()
+        } else {
+            format!(".{}", words(&layout.resume))
+        };
+        format!(
+            "state{resume} {{{}}}",
+            joined(slots.chain(locks.iter().map(|&owner| format!("lock: {}", self.name(owner)))), ", ")
+        )
+    }
+
+    /// The type, unless the op says it all.
+    fn type_note(&self, node: NodeId) -> String {
+        let vm = self.graph.vm;
+        let text = match (self.graph.op(node), self.graph.ty(node)) {
+            (Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore | Op::ArrayLength, _) | (_, Type::Void) => {
+                return String::new();
+            }
+            (Op::New(_) | Op::NewArray(_) | Op::NewMultiArray(_), _) => return String::new(),
+            (_, Type::Word) => "word".to_owned(),
+            (_, Type::Ref(reference)) => describe_reference(vm, reference),
+            (_, Type::Narrow(reference)) => format!("narrow {}", describe_reference(vm, reference)),
+            (_, ty @ Type::Integer(_, range)) => {
+                let named = [ty.kind(), Kind::Byte, Kind::Char, Kind::Short]
+                    .into_iter()
+                    .find(|&kind| Range::of(kind) == range);
+                let named = named.filter(|kind| kind.on_stack() == ty.kind());
+                named.map_or(format!("{} {}..={}", ty.kind().name(), range.low, range.high), |kind| {
+                    kind.name().to_owned()
+                })
+            }
+            (_, ty) => ty.kind().name().to_owned(),
+        };
+        format!(" : {text}")
+    }
+
+    fn position(&self, position: Position) -> String {
+        let scope = self.graph.scopes[position.scope];
+        match scope.caller {
+            Some(caller) => format!(
+                "{} {}@{}",
+                self.position(caller),
+                self.graph.vm.method(scope.method).name,
+                position.bci
+            ),
+            None => format!("@{}", position.bci),
+        }
+    }
+
+    fn slice(&self, slice: Slice) -> &str {
+        if slice == Slice::ALL { "all" } else { &self.graph.slices[slice].name }
+    }
+
+    fn trap(&self, trap: TrapId) -> &str {
+        self.graph.traps[trap].speculation.reason.name()
+    }
+}
+
+fn labels(blocks: &[BlockId]) -> String {
+    joined(blocks.iter().map(|block| format!("B{}", block.index())), " ")
+}
+
+/// `Foo` may be null and `Foo!` may not. `=Foo` is exactly that class, which goes without saying if it is final.
+fn describe_bound(vm: &dyn Vm, bound: Bound) -> String {
+    let exact = if bound.exact && !vm.class(bound.class).is_final { "=" } else { "" };
+    format!("{exact}{}{}", class_name(vm, bound.class), if bound.nullable { "" } else { "!" })
+}
+
+fn describe_reference(vm: &dyn Vm, reference: RefType) -> String {
+    reference.bound().map_or("null".to_owned(), |bound| describe_bound(vm, bound))
+}
+
+/// The name of an enum's variant, as `publish-barrier`.
+fn words(variant: &dyn std::fmt::Debug) -> String {
+    let mut text = String::new();
+    for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
+        if letter.is_ascii_uppercase() && !text.is_empty() {
+            text.push('-');
+        }
+        text.push(letter.to_ascii_lowercase());
+    }
+    text
+}
