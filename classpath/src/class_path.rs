@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use seaway_vm::{Bci, MethodId, MethodName, MethodPattern, bytecode};
 
@@ -17,8 +17,9 @@ use crate::{Error, Input, OfflineVm};
 /// Classes are read when they are first needed, and then kept for all threads.
 pub struct ClassPath {
     loader: Loader,
-    /// The input's classes as Java spells them, in ascending order.
-    classes: Vec<String>,
+    input: Input,
+    /// Listing a module takes longer than most compilations, so it waits until it is needed.
+    classes: OnceLock<Result<Vec<String>, Error>>,
 }
 
 impl ClassPath {
@@ -26,30 +27,40 @@ impl ClassPath {
     pub fn open(input: &Input, class_path: &[PathBuf], jdk: &Path) -> Result<ClassPath, Error> {
         let image = Image::open(jdk)?;
         let mut sources = Vec::new();
-        let names = match input {
-            Input::Module(module) => image.class_names(module)?,
+        match input {
+            Input::Module(module) => image.check_module(module)?,
             Input::Path(path) => {
                 let source = Source::open(path, image.release)?;
-                let (names, surroundings) = (source.class_names()?, source.surroundings());
-                if names.is_empty() {
-                    return Err(Error::NoClasses(path.display().to_string()));
-                }
-                sources.push(source);
-                sources.extend(surroundings);
-                names
+                let surroundings = source.surroundings();
+                sources.extend([source].into_iter().chain(surroundings));
             }
-        };
+        }
         for path in class_path {
             sources.push(Source::open(path, image.release)?);
         }
-        let mut classes: Vec<String> = names.iter().map(|name| java_name(name)).collect();
-        classes.sort_unstable();
-        Ok(ClassPath { loader: Loader::new(sources, image), classes })
+        Ok(ClassPath { loader: Loader::new(sources, image), input: input.clone(), classes: OnceLock::new() })
     }
 
     /// The names of the input's classes, as `java.util.Map$Entry`, in ascending order.
-    pub fn classes(&self) -> &[String] {
-        &self.classes
+    pub fn classes(&self) -> Result<&[String], Error> {
+        self.classes.get_or_init(|| self.list_classes()).as_deref().map_err(Error::clone)
+    }
+
+    /// Those of the input's classes in which a pattern could match, or all of them.
+    pub fn classes_matching<'a>(&'a self, pattern: Option<&'a MethodPattern>) -> Result<Vec<&'a str>, Error> {
+        if let Input::Module(module) = &self.input
+            && let Some(class) = pattern.and_then(MethodPattern::literal_class)
+            && self.loader.jdk.read_from(module, &class.replace('.', "/"))?.is_some()
+        {
+            return Ok(vec![class]);
+        }
+        let classes = self.classes()?.iter().map(String::as_str);
+        Ok(classes.filter(|class| pattern.is_none_or(|pattern| pattern.matches_class(class))).collect())
+    }
+
+    /// The directories and jars that are searched before the JDK, as a JVM's class path would list them.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        self.loader.sources.iter().filter_map(Source::root).map(Path::to_owned).collect()
     }
 
     /// The methods that a class declares, in the order of its file. Its supertypes need not be there.
@@ -63,7 +74,7 @@ impl ClassPath {
     /// The input's methods that match, of which there must be some.
     pub fn find(&self, pattern: &MethodPattern) -> Result<Vec<InputMethod>, Error> {
         let mut found = Vec::new();
-        for class in self.classes.iter().filter(|class| pattern.matches_class(class)) {
+        for class in self.classes_matching(Some(pattern))? {
             found.extend(self.methods(class)?.into_iter().filter(|method| pattern.matches(method.name())));
         }
         if found.is_empty() { Err(self.no_match(pattern)) } else { Ok(found) }
@@ -78,7 +89,7 @@ impl ClassPath {
 
     /// The error for a pattern that matches nothing, with the input's nearest names.
     pub fn no_match(&self, pattern: &MethodPattern) -> Error {
-        let near = pattern.near_classes(self.classes.iter().map(String::as_str));
+        let near = pattern.near_classes(self.classes().unwrap_or_default().iter().map(String::as_str));
         let methods: Vec<InputMethod> =
             near.into_iter().flat_map(|class| self.methods(class)).flatten().collect();
         pattern.no_match(&methods.iter().map(InputMethod::name).collect::<Vec<_>>()).into()
@@ -99,6 +110,16 @@ impl ClassPath {
     /// Why each class that has been needed so far could not be loaded. Code that uses one sees it as unresolved.
     pub fn load_failures(&self) -> Vec<Error> {
         self.loader.failures()
+    }
+
+    fn list_classes(&self) -> Result<Vec<String>, Error> {
+        let (names, place) = match &self.input {
+            Input::Module(module) => (self.loader.jdk.class_names(module)?, format!("jrt:{module}")),
+            Input::Path(path) => (self.loader.sources[0].class_names()?, path.display().to_string()),
+        };
+        let mut classes: Vec<String> = names.iter().map(|name| java_name(name)).collect();
+        classes.sort_unstable();
+        if classes.is_empty() { Err(Error::NoClasses(place)) } else { Ok(classes) }
     }
 }
 

@@ -27,7 +27,9 @@ pub enum Error {
     NotAJdk(PathBuf),
     #[error("{} has no module {module}; it has {}", .image.display(), .modules.join(", "))]
     NoSuchModule { image: PathBuf, module: String, modules: Vec<String> },
-    #[error("{0} holds no class files; compile the sources first, or name a .java file")]
+    #[error(
+        "{0} holds no class files; name a .class, .jar or .java file, or a directory of compiled classes"
+    )]
     NoClasses(String),
     #[error("class {0} was not found")]
     NoSuchClass(String),

@@ -18,6 +18,8 @@ const OBJECT_ALIGNMENT: u32 = 8;
 /// The size of a `java.lang.Class` with no static fields.
 const MIRROR_SIZE: u32 = 112;
 const CONTENDED_PADDING: u32 = 128;
+/// The flight recorder gives each concrete subclass of this a start time, a duration and a static handler.
+const EVENT: &str = "jdk/internal/event/Event";
 
 /// The fields that the VM adds after the declared ones. Native pointers count as longs.
 fn injected_fields(class: &str) -> &'static [Kind] {
@@ -44,6 +46,7 @@ pub(crate) struct Layout {
     fields_end: u32,
     /// It or a superclass uses `@Contended`.
     is_padded: bool,
+    is_event: bool,
 }
 
 /// A field that is still to be placed.
@@ -55,6 +58,10 @@ struct Slot {
 }
 
 impl Slot {
+    fn injected(kind: Kind) -> Slot {
+        Slot { index: None, kind }
+    }
+
     fn size(self) -> u32 {
         match self.kind {
             Kind::Long | Kind::Double => 8,
@@ -67,7 +74,12 @@ impl Slot {
 
 impl Layout {
     pub(crate) fn of(class: &ClassFile, superclass: Option<&Layout>) -> Layout {
-        let Groups { mut statics, ordinary, contended } = Groups::of(class);
+        let Groups { mut statics, mut ordinary, contended } = Groups::of(class);
+        let is_event = superclass.is_some_and(|layout| layout.is_event);
+        if is_event && !class.flags.contains(AccessFlags::ABSTRACT) {
+            ordinary.extend([Slot::injected(Kind::Long); 2]);
+            statics.push(Slot::injected(Kind::Reference));
+        }
         let mut offsets = vec![0; class.fields.len()];
 
         let inherited_end = superclass.map_or(HEADER_SIZE, |layout| layout.fields_end);
@@ -101,6 +113,7 @@ impl Layout {
             holes: space.holes,
             fields_end: space.fields_end,
             is_padded: inherits_padding || has_padding,
+            is_event: is_event || class.name == EVENT,
         }
     }
 }
@@ -130,7 +143,7 @@ impl Groups<'_> {
                 }
             }
         }
-        groups.ordinary.extend(injected_fields(&class.name).iter().map(|&kind| Slot { index: None, kind }));
+        groups.ordinary.extend(injected_fields(&class.name).iter().copied().map(Slot::injected));
         groups
     }
 }

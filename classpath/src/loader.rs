@@ -19,9 +19,9 @@ pub(crate) const OBJECT: &str = "java/lang/Object";
 const MAX_HEIGHT: usize = 500;
 
 pub(crate) struct Loader {
-    /// Searched in order, and before the JDK.
-    sources: Vec<Source>,
-    jdk: Image,
+    /// Searched in order, and before the JDK. An input that is no module comes first.
+    pub(crate) sources: Vec<Source>,
+    pub(crate) jdk: Image,
     files: Cache<Result<Arc<ClassFile>, Error>>,
     linked: Cache<Arc<Linked>>,
     failures: Cache<Error>,

@@ -63,6 +63,15 @@ impl Source {
         path.ends_with(format!("{name}.class")).then(|| Source::Directory(root.to_owned()))
     }
 
+    /// The path of a directory or jar.
+    pub(crate) fn root(&self) -> Option<&Path> {
+        match self {
+            Source::Directory(root) => Some(root),
+            Source::Jar(jar) => Some(&jar.path),
+            Source::Class { .. } => None,
+        }
+    }
+
     pub(crate) fn read(&self, class: &str) -> Result<Option<Found>, Error> {
         match self {
             Source::Directory(root) => {

@@ -149,6 +149,14 @@ impl MethodPattern {
         self.readings.iter().any(|reading| glob_matches(&reading.class, class))
     }
 
+    /// The class that it spells out in full before `::`, if it does.
+    pub fn literal_class(&self) -> Option<&str> {
+        match &self.readings[..] {
+            [only] if !only.class.contains('*') => Some(&only.class),
+            _ => None,
+        }
+    }
+
     /// The index of the only method that it matches.
     pub fn choose(&self, methods: &[MethodName]) -> Result<usize, PatternError> {
         let matching: Vec<usize> = (0..methods.len()).filter(|&index| self.matches(methods[index])).collect();

@@ -42,22 +42,25 @@ impl Image {
         self.modules()?.get(package).map_or(Ok(None), |module| self.read_from(module, class))
     }
 
-    pub(crate) fn class_names(&self, module: &str) -> Result<Vec<String>, Error> {
-        let resources = guarded(&self.path, || self.image.resource_names())?;
-        let paths: Vec<String> = resources
-            .iter()
-            .filter(|name| name.module == module)
-            .map(|name| name.get_full_name().1)
-            .collect();
-        if paths.is_empty() {
-            let modules: BTreeSet<&str> = resources.iter().map(|name| &*name.module).collect();
-            let modules = modules.into_iter().map(str::to_owned).collect();
-            return Err(Error::NoSuchModule { image: self.path.clone(), module: module.to_owned(), modules });
+    pub(crate) fn check_module(&self, module: &str) -> Result<(), Error> {
+        if self.read_from(module, "module-info")?.is_some() {
+            return Ok(());
         }
-        Ok(paths.iter().filter_map(|path| class_at(path)).map(str::to_owned).collect())
+        let modules: BTreeSet<String> = self.modules()?.values().cloned().collect();
+        Err(Error::NoSuchModule {
+            image: self.path.clone(),
+            module: module.to_owned(),
+            modules: Vec::from_iter(modules),
+        })
     }
 
-    fn read_from(&self, module: &str, class: &str) -> Result<Option<Found>, Error> {
+    pub(crate) fn class_names(&self, module: &str) -> Result<Vec<String>, Error> {
+        let resources = guarded(&self.path, || self.image.resource_names())?;
+        let paths = resources.iter().filter(|name| name.module == module).map(|name| name.get_full_name().1);
+        Ok(paths.filter_map(|path| class_at(&path).map(str::to_owned)).collect())
+    }
+
+    pub(crate) fn read_from(&self, module: &str, class: &str) -> Result<Option<Found>, Error> {
         let resource = format!("/{module}/{class}.class");
         let bytes = guarded(&self.path, || self.image.find_resource(&resource))?;
         Ok(bytes.map(|bytes| Found {

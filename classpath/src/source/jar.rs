@@ -17,7 +17,7 @@ const VERSIONS: &str = "META-INF/versions/";
 const NESTED_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 
 pub(crate) struct Jar {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     archive: Mutex<ZipArchive<BufReader<File>>>,
     /// The entry that stands for each class.
     entries: FxHashMap<String, String>,
