@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::function::{index_type, slice};
+use super::function::index_type;
+use super::lists::slice;
 use super::{Function, Inst, Reg, VReg};
 
 index_type! {
@@ -26,6 +27,16 @@ pub(crate) enum Edit {
     Spill { from: Reg, to: Slot },
     Reload { from: Slot, to: Reg },
     Rematerialize { constant: VReg, to: Reg },
+}
+
+impl Edit {
+    pub(super) fn load(from: Location, to: Reg) -> Edit {
+        match from {
+            Location::Register(from) => Edit::Move { from, to },
+            Location::Slot(from) => Edit::Reload { from, to },
+            Location::Constant(constant) => Edit::Rematerialize { constant, to },
+        }
+    }
 }
 
 /// Where a value is.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::lists::{append, slice};
 use super::{Class, Operand, Reg, RegSet};
 
 /// Defines a dense index that prints as `prefix` and its number.
@@ -99,9 +100,23 @@ pub(super) struct ValueData {
 #[derive(Clone, Debug)]
 pub(super) struct InstData {
     pub(super) operands: Range<u32>,
+    /// The registers that its operands fix.
+    pub(super) fixed: RegSet,
     pub(super) clobbers: RegSet,
     pub(super) safepoint: Option<Safepoint>,
     pub(super) is_landing: bool,
+}
+
+impl InstData {
+    /// The registers in which a value cannot sit undisturbed.
+    pub(super) fn demands(&self) -> RegSet {
+        self.fixed | self.clobbers
+    }
+
+    /// Whether it clobbers so much that a value is unlikely to keep its register.
+    pub(super) fn is_call(&self) -> bool {
+        self.clobbers.len() >= Reg::COUNT / 4
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -176,8 +191,13 @@ impl Function {
 
     /// Appends an instruction to the current block.
     pub(crate) fn push(&mut self, operands: &[Operand]) -> Inst {
-        let operands = append(&mut self.operands, operands);
-        self.insts.push(InstData { operands, clobbers: RegSet::EMPTY, safepoint: None, is_landing: false });
+        self.insts.push(InstData {
+            operands: append(&mut self.operands, operands),
+            fixed: operands.iter().filter_map(|operand| operand.fixed_register()).collect(),
+            clobbers: RegSet::EMPTY,
+            safepoint: None,
+            is_landing: false,
+        });
         self.current_block().insts.end += 1;
         Inst(self.insts.len() as u32 - 1)
     }
@@ -219,6 +239,10 @@ impl Function {
         self.values[value.index()].content
     }
 
+    pub(super) fn class(&self, value: VReg) -> Class {
+        self.content(value).class()
+    }
+
     pub(super) fn is_constant(&self, value: VReg) -> bool {
         self.values[value.index()].is_constant
     }
@@ -255,6 +279,11 @@ impl Function {
         self.blocks[block.index()].frequency
     }
 
+    /// The most frequent of `blocks`, and of equals the last.
+    pub(super) fn hottest(&self, blocks: &[Block]) -> Option<Block> {
+        blocks.iter().copied().max_by(|&a, &b| self.frequency(a).total_cmp(&self.frequency(b)))
+    }
+
     pub(super) fn parameters(&self, block: Block) -> &[VReg] {
         slice(&self.value_lists, &self.blocks[block.index()].parameters)
     }
@@ -267,15 +296,4 @@ impl Function {
     pub(crate) fn successors(&self, block: Block) -> &[Block] {
         slice(&self.successors, &self.blocks[block.index()].successors)
     }
-}
-
-/// Adds `items` to a pool that many lists share, and returns where they are.
-pub(super) fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Range<u32> {
-    let start = pool.len() as u32;
-    pool.extend_from_slice(items);
-    start..pool.len() as u32
-}
-
-pub(super) fn slice<'a, T>(pool: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &pool[range.start as usize..range.end as usize]
 }

@@ -29,11 +29,32 @@
 //! entry block after the instruction that defines the register parameters and before any safepoint. An
 //! outgoing one is the use of an instruction that stores it, with no safepoint between that and the call.
 //! So neither area ever appears in a map.
+//!
+//! # How it works
+//!
+//! [`flow`], [`liveness`], [`next_use`] and [`hints`] gather facts. One forward [`walk`] then assigns every
+//! register. Afterwards [`spills`] decides where each value that left its register is stored, and [`slots`]
+//! packs those values into the frame.
 
 mod allocation;
+mod checker;
+mod flow;
 mod function;
+mod hints;
+mod lists;
+mod liveness;
+mod maps;
+mod next_use;
 mod operand;
+mod parallel_move;
 mod register;
+mod register_file;
+mod slots;
+mod spills;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod well_formed;
 
 pub(crate) use allocation::{Allocation, Edit, Location, MapId, Reference, Slot};
 pub(crate) use function::{Block, Content, Function, Inst, Safepoint, StateId, VReg};
@@ -53,19 +74,21 @@ pub(crate) struct CheckError(String);
 /// Assigns registers from `allocatable`, which lists both classes, each in order of preference.
 ///
 /// It succeeds if every instruction has, in each class, as many allocatable registers that it does not fix
-/// as it has operands that are not fixed; for late uses only registers that it does not clobber count.
+/// as it has operands that are not fixed; if it has late uses, only registers that it does not clobber count.
 /// Fixed registers need not be allocatable, but a value may stay in one until an instruction fixes or
 /// clobbers it. x8 and x9 can be neither.
-pub(crate) fn allocate(_function: &Function, _allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {
-    todo!()
+pub(crate) fn allocate(function: &Function, allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {
+    debug_assert_eq!(well_formed::check(function), Ok(()));
+    walk::run(function, allocatable)
 }
 
 /// Checks that `function` is well formed and that `allocation` computes what it says, under a collector that
 /// moves every object at every safepoint.
 pub(crate) fn check(
-    _function: &Function,
-    _allocatable: &[Reg],
-    _allocation: &Allocation,
+    function: &Function,
+    allocatable: &[Reg],
+    allocation: &Allocation,
 ) -> Result<(), CheckError> {
-    todo!()
+    well_formed::check(function)?;
+    checker::run(function, allocatable, allocation)
 }

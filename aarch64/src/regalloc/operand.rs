@@ -62,6 +62,10 @@ impl Operand {
         Operand { constraint: Constraint::Prefer(index), ..self }
     }
 
+    pub(super) fn fixed_register(self) -> Option<Reg> {
+        if let Constraint::Fixed(reg) = self.constraint { Some(reg) } else { None }
+    }
+
     pub(super) fn is_use(self) -> bool {
         matches!(self.role, Role::Use | Role::LateUse)
     }

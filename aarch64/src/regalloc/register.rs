@@ -11,6 +11,10 @@ pub(crate) enum Class {
     Float,
 }
 
+impl Class {
+    pub(super) const ALL: [Class; 2] = [Class::General, Class::Float];
+}
+
 /// One of x0 to x30 and v0 to v31.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Reg(u8);
@@ -20,6 +24,9 @@ impl Reg {
 
     /// Carries values of either class from one edit to the next. It never lives across an instruction.
     pub(super) const SCRATCH: Reg = Reg::general(8);
+
+    /// The two registers that belong to edits and to the emitter.
+    pub(super) const RESERVED: RegSet = RegSet(0b11 << 8);
 
     pub(crate) const fn general(number: u8) -> Reg {
         Reg(number)

@@ -1,0 +1,159 @@
+//! Packs spilled values into as few slots as a linear scan finds.
+//!
+//! Block parameters and their arguments form webs. A web reserves one slot from its first member to its last,
+//! so that passing a spilled argument to a spilled parameter costs nothing. Members can be live together, and
+//! one that is defined while the web's slot is in use gets another.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::flow::Flow;
+use super::liveness::{Liveness, Point};
+use super::{Block, Function, Location, Slot, VReg};
+
+/// The slot of each spilled value.
+#[derive(Default)]
+pub(super) struct Frame {
+    slots: Vec<Slot>,
+    slot_count: u32,
+}
+
+struct Web {
+    end: Point,
+    slot: Option<Slot>,
+    /// The members in the slot whose lifetimes have not ended.
+    tenants: SmallVec<[VReg; 4]>,
+}
+
+impl Frame {
+    /// `spilled` is in the order of definition. Two values in SSA form interfere only if one is live at the
+    /// definition of the other, so each need only be compared with those before it.
+    pub(super) fn new(function: &Function, flow: &Flow, liveness: &Liveness, spilled: &[VReg]) -> Frame {
+        if spilled.is_empty() {
+            return Frame::default();
+        }
+        let mut sets = DisjointSets::of_webs(function);
+        let members: FxHashSet<VReg> =
+            spilled.iter().copied().filter(|&value| sets.is_joined(value)).collect();
+        let interference = Interference::new(flow, liveness, &members);
+        let mut webs: FxHashMap<VReg, Web> = FxHashMap::default();
+        for &value in spilled.iter().filter(|value| members.contains(value)) {
+            let end = liveness.lifetime(value).end;
+            let web =
+                webs.entry(sets.find(value)).or_insert(Web { end, slot: None, tenants: SmallVec::new() });
+            web.end = web.end.max(end);
+        }
+
+        let mut slots = vec![Slot(0); function.values.len()];
+        let mut leases = Leases::default();
+        for &value in spilled {
+            let lifetime = liveness.lifetime(value);
+            slots[value.index()] = if let Some(web) = webs.get_mut(&sets.find(value))
+                && interference.admit(value, &mut web.tenants)
+            {
+                *web.slot.get_or_insert_with(|| leases.take(lifetime.start, web.end))
+            } else {
+                leases.take(lifetime.start, lifetime.end)
+            };
+        }
+        Frame { slots, slot_count: leases.0.len() as u32 }
+    }
+
+    pub(super) fn slot(&self, value: VReg) -> Slot {
+        self.slots[value.index()]
+    }
+
+    /// Replaces a value's own slot with the one that it has in this frame.
+    pub(super) fn pack(&self, location: Location) -> Location {
+        if let Location::Slot(own) = location { Location::Slot(self.slot(own.owner())) } else { location }
+    }
+
+    pub(super) fn slot_count(&self) -> u32 {
+        self.slot_count
+    }
+}
+
+/// Every slot, with the point at which it becomes free.
+#[derive(Default)]
+struct Leases(BinaryHeap<Reverse<(Point, Slot)>>);
+
+impl Leases {
+    fn take(&mut self, start: Point, end: Point) -> Slot {
+        let slot = match self.0.peek() {
+            Some(&Reverse((free_from, slot))) if free_from <= start => {
+                self.0.pop();
+                slot
+            }
+            _ => Slot(self.0.len() as u32),
+        };
+        self.0.push(Reverse((end, slot)));
+        slot
+    }
+}
+
+/// Exact liveness for the members of webs, whose lifetimes usually overlap in the linear order.
+struct Interference<'a> {
+    liveness: &'a Liveness,
+    deaths: FxHashMap<(VReg, Block), Point>,
+}
+
+impl<'a> Interference<'a> {
+    fn new(flow: &Flow, liveness: &'a Liveness, members: &FxHashSet<VReg>) -> Self {
+        let deaths = (liveness.early_deaths.iter().chain(&liveness.late_deaths))
+            .filter(|death| members.contains(&death.value))
+            .map(|death| ((death.value, flow.block_of(death.inst)), Point::after(death.inst)));
+        Interference { liveness, deaths: deaths.collect() }
+    }
+
+    /// Adds `value` to `tenants` unless one of them is live where it is defined.
+    fn admit(&self, value: VReg, tenants: &mut SmallVec<[VReg; 4]>) -> bool {
+        // Bounds the work for each value.
+        const MAX_TENANTS: usize = 16;
+        let new = self.liveness.lifetime(value);
+        tenants.retain(|tenant| self.liveness.lifetime(*tenant).end > new.start);
+        let is_live = |&tenant: &VReg| {
+            (self.liveness.lifetime(tenant).block == new.block || self.liveness.is_live_in(new.block, tenant))
+                && self.deaths.get(&(tenant, new.block)).is_none_or(|&death| death > new.start)
+        };
+        let fits = tenants.len() < MAX_TENANTS && !tenants.iter().any(is_live);
+        if fits {
+            tenants.push(value);
+        }
+        fits
+    }
+}
+
+/// Union-find over values. One that was never joined has no parent.
+struct DisjointSets(Vec<Option<VReg>>);
+
+impl DisjointSets {
+    fn of_webs(function: &Function) -> DisjointSets {
+        let mut sets = DisjointSets(vec![None; function.values.len()]);
+        for block in function.blocks() {
+            let &[target] = function.successors(block) else { continue };
+            for (&argument, &parameter) in function.arguments(block).iter().zip(function.parameters(target)) {
+                if !function.is_constant(argument) {
+                    let (root, other) = (sets.find(argument), sets.find(parameter));
+                    sets.0[root.index()] = Some(root);
+                    sets.0[other.index()] = Some(root);
+                }
+            }
+        }
+        sets
+    }
+
+    fn is_joined(&self, value: VReg) -> bool {
+        self.0[value.index()].is_some()
+    }
+
+    fn find(&mut self, mut value: VReg) -> VReg {
+        while let Some(parent) = self.0[value.index()].filter(|&parent| parent != value) {
+            self.0[value.index()] = self.0[parent.index()];
+            value = parent;
+        }
+        value
+    }
+}
