@@ -1,0 +1,158 @@
+//! The subcommands, and the arguments and output that several of them share.
+
+mod compile;
+mod doctor;
+mod java;
+mod list;
+mod replay;
+mod run;
+mod stats;
+mod world;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use seaway::{Error, Input, Listing, Options, Uncompiled};
+
+const AFTER_HELP: &str = "\
+INPUT is a .class, .jar or .java file, a directory of packages, or jrt:MODULE for a module of the JDK.
+METHOD is pkg.Class::name, with (int[], String) or a descriptor to choose an overload, and * for anything.
+
+Examples:
+  seaway list examples/Ledger.java
+  seaway run examples/Ledger.java Ledger::total --bci 18 -- 100000
+  seaway compile jrt:java.base 'java.util.Arrays::hashCode(int[])'
+  seaway java --stats -- -jar app.jar";
+
+/// A sea-of-nodes compiler from JVM bytecode to AArch64, offline or as HotSpot's top-tier JIT
+#[derive(Parser)]
+#[command(name = "seaway", version, after_help = AFTER_HELP)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The home of the JDK to use [default: one that is installed, or fetched]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    jdk: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::List),
+    Compile(compile::Compile),
+    Run(run::Run),
+    Java(java::Java),
+    World(world::World),
+    Replay(replay::Replay),
+    /// Show which runtime was found or fetched, and what to do about anything missing
+    Doctor,
+}
+
+impl Cli {
+    pub(crate) fn execute(self) -> Result<ExitCode, Error> {
+        match self.command {
+            Command::List(command) => command.execute(self.jdk),
+            Command::Compile(command) => command.execute(self.jdk),
+            Command::Run(command) => command.execute(self.jdk),
+            Command::Java(command) => command.execute(self.jdk),
+            Command::World(command) => command.execute(self.jdk),
+            Command::Replay(command) => command.execute(),
+            Command::Doctor => doctor::execute(self.jdk),
+        }
+    }
+}
+
+#[derive(Args)]
+struct InputArgs {
+    /// A .class, .jar or .java file, a directory of packages, or jrt:MODULE
+    input: PathBuf,
+    /// More directories and jars that the input needs, divided by `:`
+    #[arg(long, value_name = "PATH", value_delimiter = ':')]
+    class_path: Vec<PathBuf>,
+}
+
+impl InputArgs {
+    fn with_jdk(self, jdk: Option<PathBuf>) -> Input {
+        Input { path: self.input, class_path: self.class_path, jdk }
+    }
+}
+
+#[derive(Args)]
+struct CompilerArgs {
+    /// Leave out an optional pass
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    disable: Vec<String>,
+    /// Make random legal choices, starve the allocator and deoptimise at random
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true)]
+    stress: Option<Option<u64>>,
+}
+
+impl CompilerArgs {
+    /// Prints the stress seed, so that any failure can be repeated.
+    fn options(self, print: Vec<String>) -> Result<Options, Error> {
+        let stress = self.stress.map(|seed| seed.unwrap_or_else(|| fastrand::u32(..).into()));
+        let options = Options { disabled: self.disable, stress, print, ..Options::default() };
+        options.check().map_err(Error::Usage)?;
+        if let Some(seed) = stress {
+            note(format_args!("seaway: running with --stress={seed}"));
+        }
+        Ok(options)
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+}
+
+impl Format {
+    fn render(self, listings: &[Listing]) -> String {
+        match (self, listings) {
+            (Format::Text, [only]) => format!("{}\n", only.text.trim_end()),
+            (Format::Text, _) => {
+                let titled =
+                    |listing: &Listing| format!("== {} ==\n{}\n", listing.stage, listing.text.trim_end());
+                listings.iter().map(titled).collect::<Vec<_>>().join("\n")
+            }
+        }
+    }
+}
+
+/// Writes a result to stdout.
+fn print(text: impl Display) -> Result<(), Error> {
+    write!(io::stdout(), "{text}")
+        .and_then(|()| io::stdout().flush())
+        .map_err(Error::doing("write the output"))
+}
+
+/// Writes a line to stderr. If that fails there is nobody left to tell.
+pub(crate) fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+fn write_file(path: &Path, text: &str) -> Result<(), Error> {
+    std::fs::write(path, text).map_err(Error::doing(format_args!("write {}", path.display())))
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a report has only strings for keys") + "\n"
+}
+
+/// Names everything that a run over many methods left uncompiled.
+fn note_uncompiled(refusals: &[Uncompiled], failures: &[Uncompiled], bad_input: &[String]) {
+    refusals.iter().for_each(|refusal| note(format_args!("refused: {refusal}")));
+    failures.iter().for_each(|failure| note(format_args!("failed: {failure}")));
+    bad_input.iter().for_each(|problem| note(format_args!("error: {problem}")));
+}
+
+fn status(has_succeeded: bool) -> ExitCode {
+    if has_succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// As `1 method` or `2 methods`.
+fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == N::from(1) { one } else { many })
+}

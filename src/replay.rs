@@ -1,0 +1,155 @@
+//! Repeats recorded compilations with no JVM.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use seaway_vm::Vm;
+use seaway_vm::recording::{Outcome, Recording};
+use serde::Serialize;
+
+use crate::attempt::{attempt, entry_name};
+use crate::threads::map_on_all_cores;
+use crate::{Error, FailureKind, Listing, Options, Uncompiled};
+
+/// How to replay. Each compilation also keeps the disabled passes and the stress seed that it was recorded with.
+#[derive(Clone, Debug, Default)]
+pub struct Replay {
+    pub options: Options,
+}
+
+/// What became of some recordings. Its lists are in the order of the files' names.
+#[derive(Default, Serialize)]
+pub struct ReplayReport {
+    pub recordings: usize,
+    pub compiled: usize,
+    /// The bytes of bytecode that were compiled, inlined ones included.
+    pub bytecodes: u64,
+    pub code_bytes: u64,
+    /// The compiler's own time, summed over its threads.
+    pub seconds: f64,
+    /// How many ended as they were recorded: with equal code and metadata, or again with no code.
+    pub reproduced: usize,
+    /// The files that did not.
+    pub changed: Vec<String>,
+    pub failures: Vec<Uncompiled>,
+    pub refusals: Vec<Uncompiled>,
+    /// Why a file could not be replayed.
+    pub bad_input: Vec<String>,
+    /// One for each compilation that had something to print.
+    #[serde(skip)]
+    pub printed: Vec<Replayed>,
+}
+
+/// The listings of one compilation.
+pub struct Replayed {
+    /// The method, and the bci of an OSR entry.
+    pub entry: String,
+    pub listings: Vec<Listing>,
+}
+
+impl Replay {
+    /// Replays a file, or those of a directory, on all cores.
+    pub fn run(&self, path: &Path) -> Result<ReplayReport, Error> {
+        self.options.check().map_err(Error::Usage)?;
+        let is_directory = path.is_dir();
+        let files = if is_directory { recordings_in(path)? } else { vec![path.to_owned()] };
+        let mut report = ReplayReport { recordings: files.len(), ..ReplayReport::default() };
+        for part in map_on_all_cores(&files, |file| self.replay(file))? {
+            match part {
+                Ok(part) => report.add(part),
+                Err(error) if is_directory => report.bad_input.push(error.to_string()),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(report)
+    }
+
+    fn replay(&self, path: &Path) -> Result<ReplayReport, Error> {
+        let bytes = fs::read(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
+        let recording = Recording::from_bytes(&bytes)
+            .map_err(|cause| Error::Recording { path: path.to_owned(), cause })?;
+        let (vm, request, recorded): (&dyn Vm, _, _) =
+            (&recording, recording.request(), recording.settings());
+        let options = Options {
+            disabled: [&recorded.disabled[..], &self.options.disabled].concat(),
+            stress: self.options.stress.or(recorded.stress),
+            ..self.options.clone()
+        };
+        let method = vm.method_name(request.method) + &vm.method(request.method).descriptor;
+
+        let start = Instant::now();
+        let result = attempt(vm, request, &options);
+        let mut report = ReplayReport { seconds: start.elapsed().as_secs_f64(), ..ReplayReport::default() };
+
+        let is_reproduced = match (&result, recording.outcome()) {
+            (Ok(compiled), Outcome::Compiled(code)) => compiled.code == *code,
+            (Err(failure), Outcome::Refused(_)) => failure.kind == FailureKind::Refusal,
+            (Err(failure), Outcome::Failed(_)) => failure.kind != FailureKind::Refusal,
+            _ => false,
+        };
+        if is_reproduced {
+            report.reproduced = 1;
+        } else {
+            report.changed.push(path.display().to_string());
+        }
+        match result {
+            Ok(compiled) => {
+                report.compiled = 1;
+                report.bytecodes = compiled.code.bytecodes.into();
+                report.code_bytes = compiled.code.bytes.len() as u64;
+                if !compiled.listings.is_empty() {
+                    report.printed.push(Replayed {
+                        entry: entry_name(method, request.osr_bci),
+                        listings: compiled.listings,
+                    });
+                }
+            }
+            Err(failure) => {
+                let list = if failure.kind == FailureKind::Refusal {
+                    &mut report.refusals
+                } else {
+                    &mut report.failures
+                };
+                list.push(Uncompiled { method, osr_bci: request.osr_bci, failure });
+            }
+        }
+        Ok(report)
+    }
+}
+
+impl ReplayReport {
+    /// Whether everything compiled, refusals aside.
+    pub fn is_complete(&self) -> bool {
+        self.failures.is_empty() && self.bad_input.is_empty()
+    }
+
+    fn add(&mut self, part: ReplayReport) {
+        self.compiled += part.compiled;
+        self.bytecodes += part.bytecodes;
+        self.code_bytes += part.code_bytes;
+        self.seconds += part.seconds;
+        self.reproduced += part.reproduced;
+        self.changed.extend(part.changed);
+        self.failures.extend(part.failures);
+        self.refusals.extend(part.refusals);
+        self.printed.extend(part.printed);
+    }
+}
+
+fn recordings_in(directory: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries =
+        fs::read_dir(directory).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> =
+        entries.map_err(Error::doing(format_args!("read {}", directory.display())))?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == Recording::EXTENSION));
+    if files.is_empty() {
+        return Err(Error::Failed(format!(
+            "{} holds no .{} files; `seaway java --record DIR` makes them",
+            directory.display(),
+            Recording::EXTENSION
+        )));
+    }
+    files.sort_unstable();
+    Ok(files)
+}
