@@ -37,6 +37,16 @@ impl Edit {
             Location::Constant(constant) => Edit::Rematerialize { constant, to },
         }
     }
+
+    /// What it reads and what it writes.
+    pub(super) fn ends(self) -> (Location, Location) {
+        match self {
+            Edit::Move { from, to } => (Location::Register(from), Location::Register(to)),
+            Edit::Spill { from, to } => (Location::Register(from), Location::Slot(to)),
+            Edit::Reload { from, to } => (Location::Slot(from), Location::Register(to)),
+            Edit::Rematerialize { constant, to } => (Location::Constant(constant), Location::Register(to)),
+        }
+    }
 }
 
 /// Where a value is.

@@ -148,17 +148,12 @@ impl Checker<'_> {
     }
 
     fn edit(&mut self, edit: Edit) -> Result<(), CheckError> {
-        let (from, to) = match edit {
-            Edit::Move { from, to } => (Location::Register(from), Location::Register(to)),
-            Edit::Spill { from, to } => (Location::Register(from), Location::Slot(to)),
-            Edit::Reload { from, to } => (Location::Slot(from), Location::Register(to)),
-            Edit::Rematerialize { constant, to } => {
-                ensure!(self.function.is_constant(constant), "{constant} cannot be rematerialised");
-                (Location::Constant(constant), Location::Register(to))
-            }
-        };
+        let (from, to) = edit.ends();
         let values = match from {
-            Location::Constant(constant) => Values::from_slice(&[constant]),
+            Location::Constant(constant) => {
+                ensure!(self.function.is_constant(constant), "{constant} cannot be rematerialised");
+                Values::from_slice(&[constant])
+            }
             _ => self.contents[self.index(from)?].clone(),
         };
         let to = self.index(to)?;

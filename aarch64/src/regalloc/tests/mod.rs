@@ -2,10 +2,12 @@ mod checker;
 mod generator;
 mod parallel_moves;
 mod quality;
-mod speed;
 
 use self::generator::{Shape, generate};
-use super::{Allocation, Block, Content, Function, Operand, Reg, RegSet, Safepoint, VReg, allocate, check};
+use super::{
+    Allocation, Block, Content, Function, Inst, Operand, Reg, RegSet, Safepoint, StateId, VReg, allocate,
+    check,
+};
 
 /// What the back end allocates from, argument registers last.
 fn all_registers() -> Vec<Reg> {
@@ -37,13 +39,13 @@ impl Function {
         self.push(&[Operand::read(value)]);
     }
 
-    fn safepoint(&mut self, kind: fn(super::StateId) -> Safepoint, state: &[VReg]) -> super::Inst {
+    fn safepoint(&mut self, kind: fn(StateId) -> Safepoint, state: &[VReg]) -> Inst {
         let (inst, state) = (self.push(&[]), self.state(state));
         self.set_safepoint(inst, kind(state));
         inst
     }
 
-    fn call(&mut self, arguments: &[VReg], state: &[VReg]) -> super::Inst {
+    fn call(&mut self, arguments: &[VReg], state: &[VReg]) -> Inst {
         let fixed = arguments.iter().zip(1..).map(|(&value, n)| Operand::read(value).fixed(Reg::general(n)));
         let (call, state) = (self.push(&fixed.collect::<Vec<_>>()), self.state(state));
         self.set_clobbers(call, RegSet::ALL);
