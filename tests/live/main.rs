@@ -1,0 +1,11 @@
+//! Runs Java programs in HotSpot with Seaway as the top tier, and compares them with the interpreter.
+//!
+//! A launch is slow under emulation, so each test runs whole suites of cases: `java/Cases.java` says how to write
+//! one. A test fails unless the entry counters show that Seaway's code ran.
+
+mod debugger;
+mod javac;
+mod launches;
+mod osr;
+mod programs;
+mod suites;

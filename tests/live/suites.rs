@@ -1,0 +1,139 @@
+//! Launches suites of Java cases, and holds their output and the compiler's report against what is expected.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
+use std::time::Duration;
+
+use seaway::hotspot::{Compilation, Finished, Launch, Report, compile_java};
+use seaway::{Error, Java, TopTier};
+
+/// Only a hang should reach it.
+const TIME_LIMIT: Duration = Duration::from_secs(900);
+const FLAGS: [&str; 7] = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:+WhiteBoxAPI",
+    // The VM would print a warning for each white-box method that the fixtures leave out.
+    "-XX:-DisplayVMOutput",
+    "-XX:-RestrictReservedStack",
+    "-XX:+UseG1GC",
+    "-Xmx64m",
+    "-Xmn4m",
+];
+
+static BOOT_CLASSES: LazyLock<PathBuf> = LazyLock::new(|| compile("tests/live/boot", &[]));
+pub(crate) static CLASSES: LazyLock<PathBuf> =
+    LazyLock::new(|| compile("tests/live/java", std::slice::from_ref(&BOOT_CLASSES)));
+
+fn compile(directory: &str, class_path: &[PathBuf]) -> PathBuf {
+    compile_java(&sources(directory), class_path, None).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The Java files in one of the project's directories.
+pub(crate) fn sources(directory: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(directory)).unwrap();
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.extension() == Some("java".as_ref()));
+    files.sort();
+    files
+}
+
+/// A strict run with its output captured and its entries counted.
+pub(crate) fn java(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Java {
+    let launch = Launch {
+        capture_output: true,
+        count_entries: true,
+        time_limit: Some(TIME_LIMIT),
+        directory: Some(env!("CARGO_TARGET_TMPDIR").into()),
+        ..Launch::new(arguments)
+    };
+    Java { launch, strict: true, ..Java::default() }
+}
+
+/// The same run under `-Xint`.
+pub(crate) fn interpreted(java: &Java) -> Java {
+    Java { top_tier: TopTier::None, ..java.clone() }
+}
+
+/// Runs a program that must succeed.
+#[track_caller]
+pub(crate) fn finish(java: &Java) -> Finished {
+    let finished = java.run().unwrap_or_else(|error: Error| panic!("{error}"));
+    let Finished { status, stdout, stderr, .. } = &finished;
+    assert!(status.success(), "{:?} ended with {status}\n{}{}", java.top_tier, text(stdout), text(stderr));
+    finished
+}
+
+pub(crate) fn text(bytes: &[u8]) -> &str {
+    std::str::from_utf8(bytes).unwrap()
+}
+
+/// The compilations of `pkg.Class::name` whose code ran.
+pub(crate) fn entered<'a>(report: &'a Report, method: &'a str) -> impl Iterator<Item = &'a Compilation> {
+    let (class, name) = method.split_once("::").unwrap();
+    let compilations = report.compilations.iter().filter(|it| it.entries > Some(0));
+    compilations.filter(move |it| it.method.class == class && it.method.name == name)
+}
+
+/// The names of the reasons for which a method's code trapped, once for each trap.
+pub(crate) fn traps(report: &Report, method: &str) -> Vec<&'static str> {
+    let sites = entered(report, method).flat_map(|it| &it.traps);
+    sites.flat_map(|site| std::iter::repeat_n(site.reason.name(), site.count as usize)).collect()
+}
+
+/// Some classes of cases. The interpreter runs them once, for all the tests that share this value.
+pub(crate) struct Suites {
+    names: &'static [&'static str],
+    expected: OnceLock<String>,
+}
+
+impl Suites {
+    pub(crate) const fn new(names: &'static [&'static str]) -> Suites {
+        Suites { names, expected: OnceLock::new() }
+    }
+
+    /// A run in which Seaway compiles the fixtures and `java.util.concurrent`. The flags override the usual ones.
+    pub(crate) fn java(&self, flags: &[&str]) -> Java {
+        let mut boot_path = OsString::from("-Xbootclasspath/a:");
+        boot_path.push(&*BOOT_CLASSES);
+        let words = FLAGS.iter().chain(flags).chain(&["live.Cases"]).chain(self.names).map(OsString::from);
+        let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
+        let only = ["live.*::*", "java.util.concurrent.*::*"].map(|pattern| pattern.parse().unwrap());
+        Java { only: only.into(), ..java(arguments) }
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self, java: &Java) -> Finished {
+        let oracle = || text(&finish(&interpreted(&self.java(&[]))).stdout).to_owned();
+        let finished = finish(java);
+        assert_agrees(&finished, self.expected.get_or_init(oracle));
+        finished
+    }
+}
+
+/// The cases printed what they did in the interpreter, and each method that they expect was entered.
+#[track_caller]
+pub(crate) fn assert_agrees(finished: &Finished, expected: &str) {
+    let actual = text(&finished.stdout);
+    let lacking = |text: &str, other: &str| -> String {
+        let lines = text.lines().filter(|line| !other.lines().any(|it| it == *line));
+        lines.flat_map(|line| [line, "\n"]).collect()
+    };
+    assert!(
+        actual == expected,
+        "only Seaway printed:\n{}\nonly the interpreter printed:\n{}",
+        lacking(actual, expected),
+        lacking(expected, actual)
+    );
+
+    let wanted = actual.lines().filter_map(|line| match line.split_once(' ')? {
+        ("expects", method) => Some((method, false)),
+        ("expects-osr", method) => Some((method, true)),
+        _ => None,
+    });
+    let (ran, missed): (Vec<_>, Vec<_>) = wanted.partition(|&(method, is_osr)| {
+        entered(&finished.report, method).any(|it| it.osr_bci.is_some() == is_osr)
+    });
+    assert!(missed.is_empty() && !ran.is_empty(), "Seaway's code never ran for (method, OSR): {missed:#?}");
+}
