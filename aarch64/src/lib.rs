@@ -1,11 +1,31 @@
 //! Seaway's AArch64 back end.
+//!
+//! [`emit`] takes a scheduled graph through four steps: `select` chooses instructions over virtual registers,
+//! `regalloc` gives those their places, `layout` orders the blocks, and `emit` assembles them.
 
+#[macro_use]
+mod asm;
+
+mod abi;
+mod emit;
+mod frame;
+mod layout;
+mod listing;
+mod machine;
 mod regalloc;
+mod select;
+mod states;
+mod stubs;
 
 use seaway_compiler::ir::Graph;
 use seaway_compiler::schedule::Schedule;
-use seaway_vm::code::Stub;
-use seaway_vm::{Code, Runtime};
+use seaway_vm::Code;
+
+pub use listing::disassemble;
+pub use stubs::stubs;
+
+/// `JVMCINMethodSizeLimit`.
+const MAX_CODE_BYTES: usize = 655_360;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -19,9 +39,9 @@ pub struct Options {
 
 /// A compiled method.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Emitted {
     pub code: Code,
+    notes: Vec<(u32, listing::Note)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,15 +54,27 @@ pub enum Error {
     Allocation(String),
 }
 
-pub fn emit(_graph: &Graph, _schedule: &Schedule, _options: &Options) -> Result<Emitted, Error> {
-    todo!()
-}
-
-pub fn disassemble(_graph: &Graph, _schedule: &Schedule, _emitted: &Emitted) -> String {
-    todo!()
-}
-
-/// The shared code that compiled methods call, in the order in which it must be installed.
-pub fn stubs(_runtime: &Runtime) -> Vec<(Stub, Code)> {
-    todo!()
+pub fn emit(graph: &Graph, schedule: &Schedule, options: &Options) -> Result<Emitted, Error> {
+    let program = select::select(graph, schedule);
+    let mut registers = abi::allocatable(graph.vm.runtime());
+    if let Some(seed) = options.stress {
+        registers = abi::starved(registers, seed);
+    }
+    let allocation = regalloc::allocate(&program.function, &registers)
+        .map_err(|error| Error::Allocation(error.to_string()))?;
+    if options.verify {
+        regalloc::check(&program.function, &registers, &allocation)
+            .map_err(|error| Error::Allocation(error.to_string()))?;
+    }
+    let frame = frame::Frame::new(program.needs, allocation.slot_count());
+    if !frame.can_be_mapped() {
+        return Err(Error::TooLarge("its frame is beyond the reach of the VM's reference maps"));
+    }
+    let layout = layout::Layout::new(&schedule.cfg, &program, &allocation);
+    let method = emit::Method { graph, program: &program, allocation: &allocation, layout: &layout, frame };
+    let emitted = method.assemble(options.annotate);
+    if emitted.code.bytes.len() > MAX_CODE_BYTES {
+        return Err(Error::TooLarge("its code exceeds the 640 KB that the VM installs"));
+    }
+    Ok(emitted)
 }

@@ -113,6 +113,7 @@ pub enum Stub {
     NewInstance,
     NewArray,
     NewMultiArray,
+    Zero,
     MonitorEnter,
     MonitorExit,
     RegisterFinalizer,

@@ -49,6 +49,11 @@ impl Runtime {
         }
     }
 
+    /// Whether a reference in the heap differs from the low bits of its address.
+    pub fn encodes_references(&self) -> bool {
+        self.narrow_oops.is_some_and(|oops| oops != Compression { base: 0, shift: 0 })
+    }
+
     /// HotSpot 17 as it starts by default on AArch64 Linux with a heap of a few gigabytes, for compiling offline.
     /// Addresses are made up, since they differ between launches.
     pub fn hotspot_17(classes: KnownClasses) -> Runtime {

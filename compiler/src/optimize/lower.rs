@@ -17,7 +17,7 @@ pub(super) fn run(graph: &mut Graph, _: Option<u64>) {
             graph.remove(node);
         }
     }
-    if graph.vm.runtime().narrow_oops.is_some() {
+    if graph.vm.runtime().encodes_references() {
         let decodes: Vec<NodeId> = nodes.iter().filter_map(|&node| narrow_load(graph, node)).collect();
         nodes.iter().for_each(|&node| narrow_operands(graph, node));
         dead_code::sweep(graph);

@@ -1,0 +1,160 @@
+//! Conditional branches of any length.
+
+use std::ops::Not;
+
+use super::{Assembler, Label, Size};
+use crate::regalloc::Reg;
+
+/// How long the code's branches are allowed to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// Every conditional branch is one instruction.
+    Within32KiB,
+    /// A bit test skips over a plain branch.
+    Within1MiB,
+    /// Every conditional branch does.
+    Anywhere,
+}
+
+/// A condition on the flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cond {
+    Eq,
+    Ne,
+    Hs,
+    Lo,
+    Mi,
+    Pl,
+    Hi,
+    Ls,
+    Ge,
+    Lt,
+    Gt,
+    Le,
+}
+
+/// Expands `$emit!(name)` for the name of a condition, since dynasm takes none at run time.
+macro_rules! with_name {
+    ($cond:expr, $emit:ident) => {
+        match $cond {
+            Cond::Eq => $emit!(eq),
+            Cond::Ne => $emit!(ne),
+            Cond::Hs => $emit!(hs),
+            Cond::Lo => $emit!(lo),
+            Cond::Mi => $emit!(mi),
+            Cond::Pl => $emit!(pl),
+            Cond::Hi => $emit!(hi),
+            Cond::Ls => $emit!(ls),
+            Cond::Ge => $emit!(ge),
+            Cond::Lt => $emit!(lt),
+            Cond::Gt => $emit!(gt),
+            Cond::Le => $emit!(le),
+        }
+    };
+}
+
+impl Not for Cond {
+    type Output = Cond;
+
+    fn not(self) -> Cond {
+        use Cond::*;
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Hs => Lo,
+            Lo => Hs,
+            Mi => Pl,
+            Pl => Mi,
+            Hi => Ls,
+            Ls => Hi,
+            Ge => Lt,
+            Lt => Ge,
+            Gt => Le,
+            Le => Gt,
+        }
+    }
+}
+
+/// What one branch instruction can test.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum When {
+    Flags(Cond),
+    Zero(Size, Reg),
+    NotZero(Size, Reg),
+    BitClear(Reg, u32),
+    BitSet(Reg, u32),
+}
+
+impl From<Cond> for When {
+    fn from(cond: Cond) -> When {
+        When::Flags(cond)
+    }
+}
+
+impl Not for When {
+    type Output = When;
+
+    fn not(self) -> When {
+        match self {
+            When::Flags(cond) => When::Flags(!cond),
+            When::Zero(size, reg) => When::NotZero(size, reg),
+            When::NotZero(size, reg) => When::Zero(size, reg),
+            When::BitClear(reg, bit) => When::BitSet(reg, bit),
+            When::BitSet(reg, bit) => When::BitClear(reg, bit),
+        }
+    }
+}
+
+impl Assembler<'_> {
+    pub(crate) fn jump(&mut self, target: Label) {
+        a64!(self; b =>target);
+    }
+
+    pub(crate) fn branch(&mut self, when: impl Into<When>, target: Label) {
+        let when = when.into();
+        let its_reach = match when {
+            When::BitClear(..) | When::BitSet(..) => Reach::Within32KiB,
+            _ => Reach::Within1MiB,
+        };
+        if self.reach <= its_reach {
+            self.short_branch(when, target);
+        } else {
+            let over = self.label();
+            self.short_branch(!when, over);
+            self.jump(target);
+            self.bind(over);
+        }
+    }
+
+    fn short_branch(&mut self, when: When, target: Label) {
+        macro_rules! branch_if {
+            ($name:ident) => { a64!(self; b.$name =>target) };
+        }
+        match when {
+            When::Flags(cond) => with_name!(cond, branch_if),
+            When::Zero(size, reg) => sized!(self, size; cbz R(reg), =>target),
+            When::NotZero(size, reg) => sized!(self, size; cbnz R(reg), =>target),
+            When::BitClear(reg, bit) => a64!(self; tbz X(reg), bit, =>target),
+            When::BitSet(reg, bit) => a64!(self; tbnz X(reg), bit, =>target),
+        }
+    }
+
+    /// Makes `to` 1 if the test holds, else 0.
+    pub(crate) fn set(&mut self, to: Reg, when: impl Into<When>) {
+        let when = when.into();
+        match when {
+            When::Flags(_) => {}
+            When::Zero(size, reg) | When::NotZero(size, reg) => sized!(self, size; cmp RSP(reg), 0),
+            When::BitClear(reg, bit) | When::BitSet(reg, bit) => a64!(self; tst X(reg), 1 << bit),
+        }
+        let cond = match when {
+            When::Flags(cond) => cond,
+            When::Zero(..) | When::BitClear(..) => Cond::Eq,
+            When::NotZero(..) | When::BitSet(..) => Cond::Ne,
+        };
+        macro_rules! set_if {
+            ($name:ident) => { a64!(self; cset W(to), $name) };
+        }
+        with_name!(cond, set_if);
+    }
+}

@@ -1,0 +1,195 @@
+//! Loads, stores, atomic updates and stack frames.
+
+use seaway_vm::{Kind, Runtime};
+
+use super::{Assembler, Cond, Label, Size, When};
+use crate::abi::{SP, THREAD, X8, X9};
+use crate::regalloc::{Class, Reg};
+
+/// How a value lies in memory, and how a load extends it to an int.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cell {
+    U8,
+    I8,
+    U16,
+    I16,
+    /// For a register of either class.
+    Full(Size),
+}
+
+impl Cell {
+    pub(crate) const INT: Cell = Cell::Full(Size::Bits32);
+    pub(crate) const WORD: Cell = Cell::Full(Size::Bits64);
+
+    /// Of a field or an array element.
+    pub(crate) fn in_heap(runtime: &Runtime, kind: Kind) -> Cell {
+        match kind {
+            Kind::Boolean => Cell::U8,
+            Kind::Byte => Cell::I8,
+            Kind::Char => Cell::U16,
+            Kind::Short => Cell::I16,
+            _ if runtime.size_of(kind) == 4 => Cell::INT,
+            _ => Cell::WORD,
+        }
+    }
+
+    /// The logarithm of its size in bytes.
+    pub(crate) fn scale(self) -> u32 {
+        match self {
+            Cell::U8 | Cell::I8 => 0,
+            Cell::U16 | Cell::I16 => 1,
+            Cell::INT => 2,
+            Cell::WORD => 3,
+        }
+    }
+}
+
+/// An address that one instruction can form for a given [`Cell`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Memory {
+    Offset(Reg, u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ordering {
+    AcquireRelease,
+    Release,
+}
+
+/// The largest frame whose top `stp` reaches from sp.
+const SMALL_FRAME: u32 = 512;
+
+macro_rules! access {
+    ($asm:expr, $name:ident $family:ident($reg:expr), $memory:expr, $scale:tt) => {
+        match $memory {
+            Memory::Offset(base, offset) => a64!($asm; $name $family($reg), [XSP(base), offset]),
+        }
+    };
+}
+
+impl Assembler<'_> {
+    /// It uses x9 if the offset does not fit.
+    pub(crate) fn memory(&mut self, cell: Cell, base: Reg, offset: i64) -> Memory {
+        let cells = offset >> cell.scale();
+        if cells << cell.scale() == offset && (0..4096).contains(&cells) {
+            return Memory::Offset(base, offset as u32);
+        }
+        self.add_offset(X9, base, offset);
+        Memory::Offset(X9, 0)
+    }
+
+    pub(crate) fn load_from(&mut self, cell: Cell, to: Reg, memory: Memory) {
+        match (cell, to.class()) {
+            (Cell::U8, _) => access!(self, ldrb W(to), memory, 0),
+            (Cell::I8, _) => access!(self, ldrsb W(to), memory, 0),
+            (Cell::U16, _) => access!(self, ldrh W(to), memory, 1),
+            (Cell::I16, _) => access!(self, ldrsh W(to), memory, 1),
+            (Cell::INT, Class::General) => access!(self, ldr W(to), memory, 2),
+            (Cell::INT, Class::Float) => access!(self, ldr S(to), memory, 2),
+            (Cell::WORD, Class::General) => access!(self, ldr X(to), memory, 3),
+            (Cell::WORD, Class::Float) => access!(self, ldr D(to), memory, 3),
+        }
+    }
+
+    pub(crate) fn store_to(&mut self, cell: Cell, from: Reg, memory: Memory) {
+        match (cell, from.class()) {
+            (Cell::U8 | Cell::I8, _) => access!(self, strb W(from), memory, 0),
+            (Cell::U16 | Cell::I16, _) => access!(self, strh W(from), memory, 1),
+            (Cell::INT, Class::General) => access!(self, str W(from), memory, 2),
+            (Cell::INT, Class::Float) => access!(self, str S(from), memory, 2),
+            (Cell::WORD, Class::General) => access!(self, str X(from), memory, 3),
+            (Cell::WORD, Class::Float) => access!(self, str D(from), memory, 3),
+        }
+    }
+
+    /// It uses x9 if the offset does not fit.
+    pub(crate) fn load(&mut self, cell: Cell, to: Reg, base: Reg, offset: u32) {
+        let memory = self.memory(cell, base, offset.into());
+        self.load_from(cell, to, memory);
+    }
+
+    /// It uses x9 if the offset does not fit.
+    pub(crate) fn store(&mut self, cell: Cell, from: Reg, base: Reg, offset: u32) {
+        let memory = self.memory(cell, base, offset.into());
+        self.store_to(cell, from, memory);
+    }
+
+    /// Loads a word of the current thread. They all lie within one instruction's reach.
+    pub(crate) fn load_thread(&mut self, to: Reg, offset: u32) {
+        self.load_from(Cell::WORD, to, Memory::Offset(THREAD, offset));
+    }
+
+    pub(crate) fn store_thread(&mut self, from: Reg, offset: u32) {
+        self.store_to(Cell::WORD, from, Memory::Offset(THREAD, offset));
+    }
+
+    /// The access is the first instruction. It uses x8 for a float register.
+    pub(crate) fn load_acquire(&mut self, cell: Cell, to: Reg, address: Reg) {
+        let bits = if to.class() == Class::Float { X8 } else { to };
+        match cell {
+            Cell::U8 => a64!(self; ldarb W(to), [XSP(address)]),
+            Cell::I8 => a64!(self; ldarb W(to), [XSP(address)]; sxtb W(to), W(to)),
+            Cell::U16 => a64!(self; ldarh W(to), [XSP(address)]),
+            Cell::I16 => a64!(self; ldarh W(to), [XSP(address)]; sxth W(to), W(to)),
+            Cell::Full(size) => sized!(self, size; ldar R(bits), [XSP(address)]),
+        }
+        self.copy(to, bits);
+    }
+
+    /// `from` is a general register.
+    pub(crate) fn store_release(&mut self, cell: Cell, from: Reg, address: Reg) {
+        match cell {
+            Cell::U8 | Cell::I8 => a64!(self; stlrb W(from), [XSP(address)]),
+            Cell::U16 | Cell::I16 => a64!(self; stlrh W(from), [XSP(address)]),
+            Cell::Full(size) => sized!(self, size; stlr R(from), [XSP(address)]),
+        }
+    }
+
+    /// Replaces the word at `address` if it is `expected`. If not, it goes to `failed` with the word in `seen`.
+    pub(crate) fn compare_and_swap(
+        &mut self,
+        ordering: Ordering,
+        [address, expected, new, seen]: [Reg; 4],
+        failed: Label,
+    ) {
+        if self.runtime.has_lse_atomics {
+            self.copy(seen, expected);
+            match ordering {
+                Ordering::AcquireRelease => a64!(self; casal X(seen), X(new), [XSP(address)]),
+                Ordering::Release => a64!(self; casl X(seen), X(new), [XSP(address)]),
+            }
+            a64!(self; cmp X(seen), X(expected));
+            return self.branch(Cond::Ne, failed);
+        }
+        let retry = self.here();
+        match ordering {
+            Ordering::AcquireRelease => a64!(self; ldaxr X(seen), [XSP(address)]),
+            Ordering::Release => a64!(self; ldxr X(seen), [XSP(address)]),
+        }
+        a64!(self; cmp X(seen), X(expected));
+        self.branch(Cond::Ne, failed);
+        a64!(self; stlxr W(seen), X(new), [XSP(address)]);
+        self.branch(When::NotZero(Size::Bits32, seen), retry);
+    }
+
+    /// Makes a frame with x29 and x30 at its top. It may use x9 if the frame is huge.
+    pub(crate) fn push_frame(&mut self, size: u32) {
+        let top = size as i32 - 16;
+        if size <= SMALL_FRAME {
+            a64!(self; sub sp, sp, size; stp x29, x30, [sp, top]);
+        } else {
+            a64!(self; stp x29, x30, [sp, -16]!);
+            self.add_offset(SP, SP, (-top).into());
+        }
+    }
+
+    pub(crate) fn pop_frame(&mut self, size: u32) {
+        let top = size as i32 - 16;
+        if size <= SMALL_FRAME {
+            a64!(self; ldp x29, x30, [sp, top]; add sp, sp, size);
+        } else {
+            self.add_offset(SP, SP, top.into());
+            a64!(self; ldp x29, x30, [sp], 16);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! An assembler that takes any operand, and records the sites that the VM must know about.
+//!
+//! dynasm panics on an immediate that its instruction cannot hold. So a value that is only known at run time goes
+//! through the methods here, which fall back on longer sequences. Those may use x9, and say so.
+
+#[macro_use]
+mod syntax;
+
+mod arithmetic;
+mod branches;
+mod constants;
+mod memory;
+mod pointers;
+mod thread;
+
+use dynasmrt::aarch64::Aarch64Relocation;
+use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
+use seaway_vm::Runtime;
+use seaway_vm::code::{Mark, Site, SiteKind, StateIndex, Stub, Target};
+use seaway_vm::runtime::Routine;
+
+pub(crate) use arithmetic::{Alu, Right, Shift};
+pub(crate) use branches::{Cond, Reach, When};
+pub(crate) use constants::Literal;
+pub(crate) use dynasmrt::DynamicLabel as Label;
+pub(crate) use memory::{Cell, Memory, Ordering};
+pub(crate) use pointers::classes_differ_in_low_half;
+
+use crate::abi::{X8, X30};
+use crate::regalloc::Reg;
+
+/// How much of a register an instruction uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Size {
+    Bits32,
+    Bits64,
+}
+
+impl Size {
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Size::Bits32 => 32,
+            Size::Bits64 => 64,
+        }
+    }
+
+    /// The low bits of a value, with zeros above them.
+    pub(crate) fn truncate(self, value: i64) -> u64 {
+        value as u64 & (u64::MAX >> (64 - self.bits()))
+    }
+}
+
+/// Lets dynasm take a [`Reg`] as an operand.
+impl From<Reg> for u8 {
+    fn from(reg: Reg) -> u8 {
+        reg.number()
+    }
+}
+
+/// A branch does not reach its target, so the code must be assembled again with a longer [`Reach`].
+#[derive(Debug)]
+pub(crate) struct OutOfReach;
+
+pub(crate) struct Assembler<'a> {
+    pub(crate) buffer: VecAssembler<Aarch64Relocation>,
+    pub(crate) runtime: &'a Runtime,
+    reach: Reach,
+    /// Whether one `bl` reaches all of the code cache's stubs.
+    near_stubs: bool,
+    sites: Vec<Site>,
+    /// The sites that name a label, by index.
+    site_labels: Vec<(usize, Label)>,
+    last_return_address: u32,
+}
+
+impl<'a> Assembler<'a> {
+    /// `instructions` is a guess at how many there will be.
+    pub(crate) fn new(runtime: &'a Runtime, reach: Reach, near_stubs: bool, instructions: usize) -> Self {
+        let labels = instructions / 4;
+        Assembler {
+            buffer: VecAssembler::new_with_capacity(0, 4 * instructions, 0, 0, labels, 0, labels),
+            runtime,
+            reach,
+            near_stubs,
+            sites: Vec::with_capacity(labels),
+            site_labels: Vec::new(),
+            last_return_address: u32::MAX,
+        }
+    }
+
+    pub(crate) fn offset(&self) -> u32 {
+        self.buffer.offset().0 as u32
+    }
+
+    pub(crate) fn label(&mut self) -> Label {
+        self.buffer.new_dynamic_label()
+    }
+
+    pub(crate) fn bind(&mut self, label: Label) {
+        self.buffer.dynamic_label(label);
+    }
+
+    /// A new label, bound to the next instruction.
+    pub(crate) fn here(&mut self) -> Label {
+        let label = self.label();
+        self.bind(label);
+        label
+    }
+
+    /// Makes the next instruction a site.
+    pub(crate) fn site(&mut self, kind: SiteKind) {
+        self.sites.push(Site { offset: self.offset(), kind });
+    }
+
+    pub(crate) fn mark(&mut self, mark: Mark) {
+        self.site(SiteKind::Mark(mark));
+    }
+
+    /// Makes the next instruction an access that goes on at `resume` if it faults.
+    pub(crate) fn null_check_site(&mut self, resume: Label) {
+        // The VM keys a call's debug info by its return address, and no two keys may be equal.
+        if self.offset() == self.last_return_address {
+            a64!(self; nop);
+        }
+        self.site_labels.push((self.sites.len(), resume));
+        self.site(SiteKind::NullCheck { resume: 0 });
+    }
+
+    /// A [`SiteKind::JavaCall`]: through x8 unless it is direct.
+    pub(crate) fn call_java(&mut self, call: SiteKind, handler: Option<Label>) {
+        self.site_labels.extend(handler.map(|handler| (self.sites.len(), handler)));
+        self.site(call);
+        match call {
+            SiteKind::JavaCall { direct: true, .. } => a64!(self; bl 0),
+            _ => a64!(self; blr x8),
+        }
+        self.last_return_address = self.offset();
+    }
+
+    /// Changes only x30 on the way, so x8, x9 and the flags can carry arguments and results.
+    pub(crate) fn call(&mut self, target: Target, state: Option<StateIndex>) {
+        self.call_as(target, |far| SiteKind::RuntimeCall { target, far, state });
+    }
+
+    pub(crate) fn call_stub(&mut self, stub: Stub, state: Option<StateIndex>) {
+        self.call(Target::Stub(stub), state);
+    }
+
+    /// Calls a C function that reaches no safepoint.
+    pub(crate) fn call_leaf(&mut self, routine: Routine) {
+        self.call(Target::Routine(routine), None);
+    }
+
+    /// A call whose site depends on whether it is far.
+    pub(crate) fn call_as(&mut self, target: Target, site: impl FnOnce(bool) -> SiteKind) {
+        let far = self.is_far(target);
+        self.site(site(far));
+        if far {
+            self.patchable_address(X30, 0);
+            a64!(self; blr x30);
+        } else {
+            a64!(self; bl 0);
+        }
+        self.last_return_address = self.offset();
+    }
+
+    /// Leaves for good, with x9 and x30 intact.
+    pub(crate) fn tail_call(&mut self, target: Target) {
+        let far = self.is_far(target);
+        self.site(SiteKind::RuntimeCall { target, far, state: None });
+        if far {
+            self.patchable_address(X8, 0);
+            a64!(self; br x8);
+        } else {
+            a64!(self; b 0);
+        }
+    }
+
+    fn is_far(&self, target: Target) -> bool {
+        use Routine::{DeoptUnpack, InlineCacheMiss, ThrowDelayedStackOverflow, UncommonTrap};
+        let is_in_code_cache = matches!(
+            target,
+            Target::Stub(_)
+                | Target::Routine(InlineCacheMiss | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow)
+        );
+        !(self.near_stubs && is_in_code_cache)
+    }
+
+    pub(crate) fn finish(mut self) -> Result<(Vec<u8>, Vec<Site>), OutOfReach> {
+        for (index, label) in self.site_labels {
+            let offset = self.buffer.labels().resolve_dynamic(label).expect("a bound label").0 as u32;
+            match &mut self.sites[index].kind {
+                SiteKind::NullCheck { resume } => *resume = offset,
+                SiteKind::JavaCall { handler, .. } => *handler = Some(offset),
+                other => unreachable!("{other:?} names no label"),
+            }
+        }
+        match self.buffer.finalize() {
+            Ok(bytes) => Ok((bytes, self.sites)),
+            Err(dynasmrt::DynasmError::ImpossibleRelocation(_)) => Err(OutOfReach),
+            Err(error) => panic!("cannot assemble: {error}"),
+        }
+    }
+}

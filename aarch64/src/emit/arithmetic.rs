@@ -1,0 +1,71 @@
+//! Emits pure computations.
+
+use seaway_compiler::ir::{Binary, Unary};
+
+use super::Emitter;
+use crate::asm::Shift;
+use crate::asm::Size::{Bits32, Bits64};
+use crate::machine::Arithmetic;
+use crate::regalloc::Reg;
+
+impl Emitter<'_> {
+    pub(super) fn compute(&mut self, op: Arithmetic, to: Reg, inputs: &[Reg]) {
+        let asm = &mut self.asm;
+        let [a, b, c] = [0, 1, 2].map(|index| inputs.get(index).copied().unwrap_or(to));
+        match op {
+            Arithmetic::Copy => asm.copy(to, a),
+            Arithmetic::Alu(op, size, right) => asm.alu(op, size, to, inputs, right),
+            Arithmetic::Negate(size) => sized!(asm, size; neg R(to), R(a)),
+            Arithmetic::Not(size) => sized!(asm, size; mvn R(to), R(a)),
+            Arithmetic::ShiftBy(shift, size, amount) => asm.shift(shift, size, to, a, amount),
+            Arithmetic::Shift(Shift::Left, size) => sized!(asm, size; lslv R(to), R(a), R(b)),
+            Arithmetic::Shift(Shift::Right, size) => sized!(asm, size; asrv R(to), R(a), R(b)),
+            Arithmetic::Shift(Shift::RightUnsigned, size) => sized!(asm, size; lsrv R(to), R(a), R(b)),
+            Arithmetic::Extract { size, low, width, signed } => {
+                let high = low + width - 1;
+                if signed {
+                    sized!(asm, size; sbfm R(to), R(a), low, high);
+                } else {
+                    sized!(asm, size; ubfm R(to), R(a), low, high);
+                }
+            }
+            Arithmetic::Multiply(size) => sized!(asm, size; mul R(to), R(a), R(b)),
+            Arithmetic::MultiplyAdd(size) => sized!(asm, size; madd R(to), R(a), R(b), R(c)),
+            Arithmetic::MultiplySubtract(size) => sized!(asm, size; msub R(to), R(a), R(b), R(c)),
+            Arithmetic::MultiplyWide => a64!(asm; smull X(to), W(a), W(b)),
+            Arithmetic::MultiplyHigh => a64!(asm; smulh X(to), X(a), X(b)),
+            Arithmetic::Divide(size) => sized!(asm, size; sdiv R(to), R(a), R(b)),
+            Arithmetic::FloatBinary(op, size) => match op {
+                Binary::Add => sized!(asm, size; fadd F(to), F(a), F(b)),
+                Binary::Sub => sized!(asm, size; fsub F(to), F(a), F(b)),
+                Binary::Mul => sized!(asm, size; fmul F(to), F(a), F(b)),
+                Binary::Div => sized!(asm, size; fdiv F(to), F(a), F(b)),
+                _ => unreachable!("{op:?} of floats"),
+            },
+            Arithmetic::FloatUnary(op, size) => match op {
+                Unary::Neg => sized!(asm, size; fneg F(to), F(a)),
+                Unary::Abs => sized!(asm, size; fabs F(to), F(a)),
+                Unary::Sqrt => sized!(asm, size; fsqrt F(to), F(a)),
+                _ => unreachable!("{op:?} of a float"),
+            },
+            Arithmetic::IntegerToFloat { from: Bits32, to: size } => sized!(asm, size; scvtf F(to), W(a)),
+            Arithmetic::IntegerToFloat { from: Bits64, to: size } => sized!(asm, size; scvtf F(to), X(a)),
+            // It saturates and takes NaN to zero, just as Java does.
+            Arithmetic::FloatToInteger { from, to: Bits32 } => sized!(asm, from; fcvtzs W(to), F(a)),
+            Arithmetic::FloatToInteger { from, to: Bits64 } => sized!(asm, from; fcvtzs X(to), F(a)),
+            Arithmetic::ResizeFloat(Bits32) => a64!(asm; fcvt S(to), D(a)),
+            Arithmetic::ResizeFloat(Bits64) => a64!(asm; fcvt D(to), S(a)),
+            Arithmetic::IntegerOrder(size) => {
+                sized!(asm, size; cmp R(a), R(b); cset W(to), ne; cneg W(to), W(to), lt);
+            }
+            Arithmetic::FloatOrder { size, unordered_is_less } => {
+                sized!(asm, size; fcmp F(a), F(b); cset W(to), ne);
+                if unordered_is_less {
+                    a64!(asm; cneg W(to), W(to), lt);
+                } else {
+                    a64!(asm; cneg W(to), W(to), mi);
+                }
+            }
+        }
+    }
+}

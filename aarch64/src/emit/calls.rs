@@ -1,0 +1,39 @@
+//! Emits Java calls, in the shapes that the VM links and patches.
+
+use seaway_compiler::ir::{CallId, CallSite, Dispatch};
+use seaway_vm::code::{Mark, SiteKind};
+
+use super::Emitter;
+use crate::abi::{CALLEE_METHOD, RECEIVER, X8, X9};
+use crate::asm::{Cell, Label};
+
+impl Emitter<'_> {
+    pub(super) fn java_call(&mut self, call: CallId, catch: Option<Label>) {
+        let CallSite { callee, dispatch, unwinds } = self.method.graph.calls[call];
+        match dispatch {
+            Dispatch::Static => self.asm.mark(Mark::InvokeStatic),
+            Dispatch::Special => self.asm.mark(Mark::InvokeSpecial),
+            Dispatch::Virtual | Dispatch::Interface => {
+                let is_virtual = dispatch == Dispatch::Virtual;
+                self.asm.mark(if is_virtual { Mark::InvokeVirtual } else { Mark::InvokeInterface });
+                self.asm.patchable_address(X9, self.runtime.empty_inline_cache);
+            }
+            Dispatch::Vtable(offset) => {
+                self.asm.load_class(X8, RECEIVER, X9);
+                self.asm.load(Cell::WORD, CALLEE_METHOD, X8, offset);
+                self.asm.load(Cell::WORD, X8, CALLEE_METHOD, self.runtime.klass.method_compiled_entry);
+                self.asm.mark(Mark::InvokeIndirect);
+            }
+        }
+        let handler = match catch {
+            None if unwinds => Some(*self.unwind_pad.get_or_insert_with(|| self.asm.label())),
+            _ => {
+                self.intercepts_exceptions = true;
+                catch
+            }
+        };
+        let direct = !matches!(dispatch, Dispatch::Vtable(_));
+        let site = SiteKind::JavaCall { callee, direct, state: self.state(), handler: None };
+        self.asm.call_java(site, handler);
+    }
+}

@@ -1,0 +1,113 @@
+//! Emits the ways into and out of a method, and the handlers that the VM sends its frames to.
+
+use seaway_vm::code::{Mark, Stub, Target};
+use seaway_vm::runtime::Routine;
+
+use super::Emitter;
+use crate::abi::{EXCEPTION, RECEIVER, SP, THREAD, X8, X9};
+use crate::asm::Cond;
+use crate::listing::Note;
+use crate::regalloc::Reg;
+
+/// The VM replaces the verified entry's first instruction in one write, and wants it aligned.
+const ENTRY_ALIGNMENT: u32 = 8;
+
+impl Emitter<'_> {
+    pub(super) fn entries(&mut self) {
+        let (vm, request) = (self.method.graph.vm, self.method.graph.request);
+        if request.osr_bci.is_none() && !vm.method(request.method).is_static {
+            self.check_inline_cache();
+        }
+        self.note(Note::Section("entry"));
+        self.asm.mark(if request.osr_bci.is_some() { Mark::OsrEntry } else { Mark::VerifiedEntry });
+        a64!(self.asm; nop);
+        self.bang();
+        self.asm.push_frame(self.method.frame.size);
+        self.asm.mark(Mark::FrameComplete);
+        if let Some(counter) = request.entry_counter {
+            self.asm.increment(counter);
+        }
+    }
+
+    fn check_inline_cache(&mut self) {
+        self.note(Note::Section("inline cache check"));
+        let verified = self.asm.label();
+        self.asm.mark(Mark::UnverifiedEntry);
+        self.asm.load_class(X8, RECEIVER, Reg::general(10));
+        a64!(self.asm; cmp x8, x9);
+        self.asm.branch(Cond::Eq, verified);
+        self.asm.tail_call(Target::Routine(Routine::InlineCacheMiss));
+        while !self.asm.offset().is_multiple_of(ENTRY_ALIGNMENT) {
+            a64!(self.asm; nop);
+        }
+        self.asm.bind(verified);
+    }
+
+    /// Touches every page that this frame, or the interpreter frames that may replace it, could need.
+    fn bang(&mut self) {
+        let (page, needs) = (self.runtime.page_size, self.method.program.needs);
+        let bytes = self.method.frame.size.max(needs.interpreter_bytes);
+        // The caller's own bang has left room for a small method that calls nothing.
+        if needs.interpreter_bytes == 0 && bytes < page / 8 {
+            return;
+        }
+        let further_pages = if bytes > page { bytes.div_ceil(page) } else { 0 };
+        for pages in 0..=further_pages {
+            self.asm.add_offset(X9, SP, -i64::from(self.runtime.stack_shadow + pages * page));
+            a64!(self.asm; str xzr, [x9]);
+        }
+    }
+
+    pub(super) fn leave(&mut self) {
+        let graph = self.method.graph;
+        self.asm.pop_frame(self.method.frame.size);
+        if graph.scopes.values().iter().any(|scope| graph.vm.method(scope.method).uses_reserved_stack) {
+            self.check_reserved_stack();
+        }
+        self.asm.poll(Mark::ReturnPoll, None);
+        a64!(self.asm; ret);
+    }
+
+    /// Throws the overflow that was put off while a critical section used the reserved zone.
+    fn check_reserved_stack(&mut self) {
+        let unused = self.asm.label();
+        self.asm.load_thread(X8, self.runtime.thread.reserved_stack_activation);
+        a64!(self.asm; cmp sp, x8);
+        self.asm.branch(Cond::Lo, unused);
+        self.asm.push_frame(16);
+        self.asm.copy(Reg::general(0), THREAD);
+        self.asm.call_leaf(Routine::EnableReservedStack);
+        self.asm.pop_frame(16);
+        self.asm.tail_call(Target::Routine(Routine::ThrowDelayedStackOverflow));
+        self.asm.bind(unused);
+    }
+
+    pub(super) fn unwind(&mut self) {
+        self.asm.pop_frame(self.method.frame.size);
+        self.asm.tail_call(Target::Stub(Stub::Unwind));
+    }
+
+    pub(super) fn handlers(&mut self) {
+        self.note(Note::Section("handlers"));
+        // Where every exception just passes through, the VM need not be asked which call it came from.
+        let asks_vm = self.intercepts_exceptions || self.method.graph.request.debugger.exception_events;
+        if asks_vm || self.unwind_pad.is_none() {
+            self.asm.mark(Mark::ExceptionHandler);
+            self.asm.tail_call(Target::Stub(Stub::FindHandler));
+        }
+        if let Some(pad) = self.unwind_pad {
+            self.asm.bind(pad);
+            if asks_vm {
+                self.asm.take_exception(EXCEPTION);
+            } else {
+                self.asm.mark(Mark::ExceptionHandler);
+            }
+            self.unwind();
+        }
+        for handler in [Mark::DeoptHandler, Mark::MethodHandleDeoptHandler] {
+            self.asm.mark(handler);
+            a64!(self.asm; adr x30, 0);
+            self.asm.tail_call(Target::Routine(Routine::DeoptUnpack));
+        }
+    }
+}

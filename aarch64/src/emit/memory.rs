@@ -1,0 +1,142 @@
+//! Emits heap accesses, with the collector's barriers.
+
+use seaway_vm::code::Stub;
+use seaway_vm::runtime::G1;
+
+use super::Emitter;
+use crate::abi::{THREAD, X8, X9, X30, ZERO};
+use crate::asm::{Cell, Cond, Label, Memory, Shift, Size, When};
+use crate::machine::Access;
+use crate::regalloc::{Class, Reg};
+
+impl<'a> Emitter<'a> {
+    pub(super) fn load(&mut self, access: Access, result: Reg, address: &[Reg]) {
+        if access.is_volatile {
+            self.address_in_x9(access, address);
+            self.may_fault();
+            self.asm.load_acquire(access.cell, result, X9);
+        } else {
+            let memory = self.address(access, address);
+            self.may_fault();
+            self.asm.load_from(access.cell, result, memory);
+        }
+    }
+
+    /// Gives the value's register, unless it was zero.
+    pub(super) fn store(&mut self, access: Access, regs: &[Reg]) -> Option<Reg> {
+        let value = regs.get(access.operands()).copied();
+        let mut from = value.unwrap_or(ZERO);
+        if access.is_volatile {
+            self.address_in_x9(access, regs);
+            if from.class() == Class::Float {
+                self.asm.copy(X8, from);
+                from = X8;
+            }
+            self.may_fault();
+            self.asm.store_release(access.cell, from, X9);
+        } else {
+            let memory = self.address(access, regs);
+            self.may_fault();
+            self.asm.store_to(access.cell, from, memory);
+        }
+        value
+    }
+
+    pub(super) fn store_reference(&mut self, access: Access, may_be_null: bool, regs: &'a [Reg]) {
+        let collector = self.runtime.collector;
+        if let Some(g1) = collector.g1 {
+            self.while_marking(g1, move |this, done| {
+                this.load(Access { is_volatile: false, ..access }, X8, regs);
+                this.asm.branch(When::Zero(Size::Bits64, X8), done);
+                if this.runtime.narrow_oops.is_some() {
+                    this.asm.decode(X8, X8, false);
+                }
+            });
+        }
+        // An array is scanned card by card, but any other object is scanned whole from the card of its header.
+        let (value, marked) = if access.is_element {
+            self.address_in_x9(access, regs);
+            let at_x9 = Access { is_volatile: access.is_volatile, ..Access::at(access.cell, 0) };
+            let value = regs.get(access.operands()).copied();
+            (self.store(at_x9, &[X9, value.unwrap_or(ZERO)]).and(value), X9)
+        } else {
+            (self.store(access, regs), regs[0])
+        };
+        match (value, collector.g1) {
+            (None, _) => {}
+            (Some(value), Some(g1)) => self.remember_across_regions(g1, marked, value, may_be_null),
+            (Some(_), None) => {
+                self.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, marked, collector.card_shift.into());
+                a64!(self.asm; strb wzr, [XSP(regs[access.operands() + 1]), x8]);
+            }
+        }
+    }
+
+    pub(super) fn load_referent(&mut self, access: Access, result: Reg, address: &[Reg]) {
+        self.load(access, result, address);
+        if self.runtime.narrow_oops.is_some() {
+            self.asm.decode(result, result, true);
+        }
+        if let Some(g1) = self.runtime.collector.g1 {
+            self.while_marking(g1, move |this, done| {
+                this.asm.branch(When::Zero(Size::Bits64, result), done);
+                this.asm.copy(X8, result);
+            });
+        }
+    }
+
+    /// While G1 is marking, keeps alive the object that `find` puts in x8.
+    fn while_marking(&mut self, g1: G1, find: impl FnOnce(&mut Self, Label) + 'a) {
+        self.with_slow_path(
+            |this, slow| {
+                this.asm.load(Cell::U8, X8, THREAD, g1.marking_active);
+                this.asm.branch(When::NotZero(Size::Bits32, X8), slow);
+            },
+            |this, done| {
+                find(this, done);
+                this.asm.call_stub(Stub::PreBarrier, None);
+            },
+        );
+    }
+
+    fn remember_across_regions(&mut self, g1: G1, address: Reg, value: Reg, may_be_null: bool) {
+        let collector = self.runtime.collector;
+        self.with_slow_path(
+            |this, slow| {
+                this.asm.xor_with_stored_reference(address, value);
+                this.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, X8, g1.region_shift.into());
+                this.asm.branch(When::NotZero(Size::Bits64, X8), slow);
+            },
+            move |this, done| {
+                if may_be_null {
+                    this.asm.branch(When::Zero(Size::Bits64, value), done);
+                }
+                this.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, address, collector.card_shift.into());
+                this.asm.move_bits(Size::Bits64, X9, collector.card_table);
+                a64!(this.asm; ldrb w30, [x9, x8]);
+                this.asm.compare_with(Size::Bits32, X30, g1.young_card.into());
+                this.asm.branch(Cond::Eq, done);
+                this.asm.call_stub(Stub::PostBarrier, None);
+            },
+        );
+    }
+
+    /// It may use x9.
+    fn address(&mut self, access: Access, regs: &[Reg]) -> Memory {
+        let mut base = regs[0];
+        if access.is_indexed {
+            a64!(self.asm; add x9, XSP(base), W(regs[1]), sxtw access.cell.scale());
+            base = X9;
+        }
+        self.asm.memory(access.cell, base, access.offset)
+    }
+
+    fn address_in_x9(&mut self, access: Access, regs: &[Reg]) {
+        if (regs[0], access.offset) != (X9, 0) {
+            self.asm.add_offset(X9, regs[0], access.offset);
+        }
+        if access.is_indexed {
+            a64!(self.asm; add x9, x9, W(regs[1]), sxtw access.cell.scale());
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! Assembles allocated instructions, block by block, and then whatever they left to be done out of line.
+
+mod allocation;
+mod arithmetic;
+mod calls;
+mod conditions;
+mod debug_info;
+mod entries;
+mod locks;
+mod memory;
+
+use seaway_compiler::ir::{Graph, SwitchId, TrapId, TrapSite};
+use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub, Target};
+use seaway_vm::runtime::TrapLog;
+use seaway_vm::{ClassId, Code, MethodId, Runtime};
+
+use crate::Emitted;
+use crate::abi::{SP, THREAD, X8, X9};
+use crate::asm::{Assembler, Cell, Cond, Label, Literal, OutOfReach, Reach, Size};
+use crate::frame::Frame;
+use crate::layout::Layout;
+use crate::listing::Note;
+use crate::machine::{Instruction, Program, Selected};
+use crate::regalloc::{Allocation, Block, Edit, Inst, Reg};
+
+/// Everything that has been decided about a method.
+#[derive(Clone, Copy)]
+pub(crate) struct Method<'a> {
+    pub(crate) graph: &'a Graph<'a>,
+    pub(crate) program: &'a Program,
+    pub(crate) allocation: &'a Allocation,
+    pub(crate) layout: &'a Layout,
+    pub(crate) frame: Frame,
+}
+
+impl Method<'_> {
+    pub(crate) fn assemble(self, annotate: bool) -> Emitted {
+        [Reach::Within32KiB, Reach::Within1MiB, Reach::Anywhere]
+            .into_iter()
+            .find_map(|reach| Emitter::new(self, reach, annotate).run().ok())
+            .expect("a plain branch reaches across any method")
+    }
+}
+
+/// Code that is seldom run, and so stands after the blocks.
+struct SlowPath<'a> {
+    start: Label,
+    inst: Inst,
+    emit: Box<dyn FnOnce(&mut Emitter<'a>) + 'a>,
+}
+
+struct Emitter<'a> {
+    asm: Assembler<'a>,
+    method: Method<'a>,
+    runtime: &'a Runtime,
+    labels: Vec<Label>,
+    /// The block that the current one falls into.
+    next_block: Option<Block>,
+    inst: Inst,
+    slow_paths: Vec<SlowPath<'a>>,
+    traps: Vec<(Label, TrapSite, StateIndex)>,
+    /// Where an exception that only passes through the frame lands.
+    unwind_pad: Option<Label>,
+    /// Whether some call's exceptions do more than pass through.
+    intercepts_exceptions: bool,
+    states: Vec<DebugInfo>,
+    /// By the allocator's map.
+    state_indices: Vec<Option<StateIndex>>,
+    notes: Option<Vec<(u32, Note)>>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(method: Method<'a>, reach: Reach, annotate: bool) -> Self {
+        let (runtime, count) = (method.graph.vm.runtime(), method.program.instructions.len());
+        let mut asm = Assembler::new(runtime, reach, runtime.near_stubs, 32 + 3 * count);
+        Emitter {
+            labels: method.program.blocks.iter().map(|_| asm.label()).collect(),
+            asm,
+            method,
+            runtime,
+            next_block: None,
+            inst: Inst(0),
+            slow_paths: Vec::new(),
+            traps: Vec::new(),
+            unwind_pad: None,
+            intercepts_exceptions: false,
+            states: Vec::new(),
+            state_indices: vec![None; count],
+            notes: annotate.then(Vec::new),
+        }
+    }
+
+    fn run(mut self) -> Result<Emitted, OutOfReach> {
+        let Method { graph, layout, frame, .. } = self.method;
+        self.entries();
+        if layout.order[0] != Block(0) {
+            self.asm.jump(self.labels[0]);
+        }
+        for (index, &block) in layout.order.iter().enumerate() {
+            self.next_block = layout.order.get(index + 1).copied();
+            self.block(block);
+        }
+        self.out_of_line();
+        self.handlers();
+
+        let (bytes, sites) = self.asm.finish()?;
+        let inlined = graph.scopes.values().iter().map(|scope| scope.method);
+        let mut methods: Vec<MethodId> = inlined.clone().filter(|&it| it != graph.request.method).collect();
+        methods.sort_unstable();
+        methods.dedup();
+        methods.insert(0, graph.request.method);
+        let code = Code {
+            bytes,
+            frame_size: frame.size,
+            rescue_slot: Some(frame.rescue_slot),
+            sites,
+            states: self.states,
+            methods,
+            assumptions: graph.assumptions.clone(),
+            bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
+        };
+        Ok(Emitted { code, notes: self.notes.unwrap_or_default() })
+    }
+
+    fn block(&mut self, block: Block) {
+        let Method { program, allocation, .. } = self.method;
+        self.asm.bind(self.labels[block.index()]);
+        self.note(Note::Block(program.blocks[block.index()]));
+        for inst in program.function.insts(block) {
+            self.inst = inst;
+            allocation.edits_before(inst).iter().for_each(|&edit| self.edit(edit));
+            self.note(Note::Node(self.selected().node));
+            self.instruction(
+                allocation.registers(&program.function, inst),
+                program.function.successors(block),
+            );
+        }
+    }
+
+    fn out_of_line(&mut self) {
+        if !self.slow_paths.is_empty() {
+            self.note(Note::Section("slow paths"));
+        }
+        for SlowPath { start, inst, emit } in std::mem::take(&mut self.slow_paths) {
+            self.inst = inst;
+            self.note(Note::Node(self.selected().node));
+            self.asm.bind(start);
+            emit(self);
+        }
+        if !self.traps.is_empty() {
+            self.note(Note::Section("traps"));
+        }
+        for (label, site, state) in std::mem::take(&mut self.traps) {
+            self.asm.bind(label);
+            self.call_trap(site, state);
+        }
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        let Method { program, frame, .. } = self.method;
+        match edit {
+            Edit::Move { from, to } => self.asm.copy(to, from),
+            Edit::Spill { from, to } => self.asm.store(Cell::WORD, from, SP, frame.spill(to)),
+            Edit::Reload { from, to } => self.asm.load(Cell::WORD, to, SP, frame.spill(from)),
+            Edit::Rematerialize { constant, to } => self.asm.literal(to, program.literal(constant)),
+        }
+    }
+
+    fn instruction(&mut self, regs: &'a [Reg], successors: &[Block]) {
+        match self.selected().instruction {
+            Instruction::Compute(op) => self.compute(op, regs[0], &regs[1..]),
+            Instruction::Set(condition, sense) => self.set(condition, sense, regs[0], &regs[1..]),
+
+            Instruction::Load(access) => self.load(access, regs[0], &regs[1..]),
+            Instruction::Store(access) => _ = self.store(access, regs),
+            Instruction::StoreReference { access, may_be_null } => {
+                self.store_reference(access, may_be_null, regs)
+            }
+            Instruction::LoadReferent(access) => self.load_referent(access, regs[0], &regs[1..]),
+            Instruction::Encode { may_be_null } => self.asm.encode(regs[0], regs[1], may_be_null),
+            Instruction::Decode { may_be_null } => self.asm.decode(regs[0], regs[1], may_be_null),
+            Instruction::StoreBarrier => a64!(self.asm; dmb ishst),
+
+            Instruction::NewInstance(class) => self.new_instance(class, regs[0]),
+            Instruction::NewArray(class, Some(length)) => self.new_fixed_array(class, length, regs[0]),
+            Instruction::NewArray(class, None) => self.new_array(class, regs[0], regs[1]),
+            Instruction::NewMultiArray { class, rank } => self.new_multi_array(class, rank, regs[0]),
+            Instruction::RegisterFinalizer => self.register_finalizer(regs[0]),
+            Instruction::Lock(slot) => self.lock(regs[0], slot),
+            Instruction::Unlock(slot) => self.unlock(regs[0], slot),
+
+            Instruction::Receive => {}
+            Instruction::LoadArgument(offset) => {
+                self.asm.load(Cell::WORD, regs[0], SP, self.method.frame.size + offset);
+            }
+            Instruction::StoreArgument(cell, offset) => self.asm.store(cell, regs[0], SP, offset),
+            Instruction::Call(call) => self.java_call(call, None),
+            Instruction::CallLeaf(routine) => self.asm.call_leaf(routine),
+            Instruction::CreateException(exception) => self.call_with_state(Stub::CreateException(exception)),
+            Instruction::Catch => self.asm.take_exception(regs[0]),
+
+            Instruction::Guard { condition, expect, trap } => {
+                let failed = self.trap_label(trap);
+                self.branch_if(condition, !expect, regs, failed);
+            }
+            Instruction::Poll => {
+                let state = self.state();
+                self.asm.poll(Mark::LoopPoll, Some(state));
+            }
+            Instruction::ClassReady(class) => self.class_ready(class, regs[0]),
+            Instruction::PostsExceptions => {
+                self.asm.load(Cell::INT, X8, THREAD, self.runtime.thread.posts_exceptions);
+                a64!(self.asm; cmp w8, 0);
+                self.asm.set(regs[0], Cond::Ne);
+            }
+            Instruction::StressTick => self.stress_tick(regs[0]),
+            Instruction::OsrLock { offset, slot } => {
+                self.asm.load(Cell::WORD, X8, regs[0], offset);
+                self.asm.store(Cell::WORD, X8, SP, self.method.frame.lock(slot));
+            }
+            Instruction::OsrEnd => {
+                self.asm.copy(X8, regs[0]);
+                self.asm.call_stub(Stub::EndOsrMigration, None);
+            }
+
+            Instruction::Jump => self.go_to(successors[0]),
+            Instruction::Branch(condition, sense) => {
+                let (taken, other, sense) = match *successors {
+                    [first, second] if self.falls_into(first) => (second, first, !sense),
+                    _ => (successors[0], successors[1], sense),
+                };
+                self.branch_if(condition, sense, regs, self.label_of(taken));
+                self.go_to(other);
+            }
+            Instruction::Switch(table) => self.jump_table(table, regs[0], successors),
+            Instruction::Invoke(call) => {
+                self.java_call(call, Some(self.label_of(successors[1])));
+                self.go_to(successors[0]);
+            }
+            Instruction::Return => self.leave(),
+            Instruction::Unwind => self.unwind(),
+            Instruction::Trap(trap) => {
+                let state = self.state();
+                self.call_trap(self.method.graph.traps[trap], state);
+            }
+        }
+    }
+
+    fn selected(&self) -> &'a Selected {
+        &self.method.program.instructions[self.inst.index()]
+    }
+
+    fn note(&mut self, note: Note) {
+        if let Some(notes) = &mut self.notes {
+            notes.push((self.asm.offset(), note));
+        }
+    }
+
+    fn label_of(&self, block: Block) -> Label {
+        self.labels[self.method.layout.destination(block).index()]
+    }
+
+    fn falls_into(&self, block: Block) -> bool {
+        self.next_block == Some(self.method.layout.destination(block))
+    }
+
+    fn go_to(&mut self, block: Block) {
+        if !self.falls_into(block) {
+            self.asm.jump(self.label_of(block));
+        }
+    }
+
+    fn jump_table(&mut self, table: SwitchId, index: Reg, successors: &[Block]) {
+        a64!(self.asm; adr x8, 12; add x8, x8, W(index), uxtw 2; br x8);
+        for &branch in &self.method.graph.switches[table].branches {
+            self.asm.jump(self.label_of(successors[branch as usize]));
+        }
+    }
+
+    /// Emits `fast`, which may branch to the label that it is given. There `slow` runs, and both go on afterwards.
+    fn with_slow_path(
+        &mut self,
+        fast: impl FnOnce(&mut Self, Label),
+        slow: impl FnOnce(&mut Self, Label) + 'a,
+    ) {
+        let start = self.asm.label();
+        fast(self, start);
+        let done = self.asm.here();
+        let emit = Box::new(move |emitter: &mut Self| {
+            slow(emitter, done);
+            emitter.asm.jump(done);
+        });
+        self.slow_paths.push(SlowPath { start, inst: self.inst, emit });
+    }
+
+    /// Where the current instruction goes to trap.
+    fn trap_label(&mut self, trap: TrapId) -> Label {
+        let (site, state) = (self.method.graph.traps[trap], self.state());
+        if let Some(&(label, ..)) = self.traps.last().filter(|last| (last.1, last.2) == (site, state)) {
+            return label;
+        }
+        let label = self.asm.label();
+        self.traps.push((label, site, state));
+        label
+    }
+
+    fn call_trap(&mut self, TrapSite { speculation, action }: TrapSite, state: StateIndex) {
+        let site = |far| SiteKind::Trap { speculation, action, far, state };
+        self.asm.call_as(Target::Stub(Stub::Trap(action)), site);
+    }
+
+    fn call_with_state(&mut self, stub: Stub) {
+        let state = self.state();
+        self.asm.call_stub(stub, Some(state));
+    }
+
+    /// Says that the next machine instruction makes the current one's null check, if it has one.
+    fn may_fault(&mut self) {
+        if let Some(trap) = self.selected().null_check {
+            let resume = self.trap_label(trap);
+            self.asm.null_check_site(resume);
+        }
+    }
+
+    fn class_ready(&mut self, class: ClassId, result: Reg) {
+        let klass = self.runtime.klass;
+        self.asm.literal(X8, Literal::Class { class, narrow: false });
+        self.asm.add_offset(X9, X8, klass.init_state.into());
+        self.asm.load_acquire(Cell::U8, result, X9);
+        self.asm.load(Cell::WORD, X8, X8, klass.init_thread);
+        let initialized = u32::from(klass.fully_initialized);
+        a64!(self.asm; cmp x8, X(THREAD); ccmp W(result), initialized, 0b0100, ne);
+        self.asm.set(result, Cond::Eq);
+    }
+
+    /// Of the first `n` ticks about the square root are true, so a long run is not spent deoptimising.
+    fn stress_tick(&mut self, result: Reg) {
+        self.asm.increment(self.runtime.trap_log.address + u64::from(TrapLog::STRESS_COUNTER));
+        a64!(self.asm; clz x8, x9; lsr x8, x8, 1; add x8, x8, 30; lsl x8, x9, x8);
+        self.asm.compare_with(Size::Bits64, X8, 0);
+        self.asm.set(result, Cond::Eq);
+    }
+}

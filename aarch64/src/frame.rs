@@ -1,0 +1,51 @@
+//! The layout of a compiled method's frame. From sp upward:
+//!
+//! | Area | Holds |
+//! |---|---|
+//! | outgoing | the stack arguments of calls |
+//! | spills | the allocator's slots, low down because a reference map cannot name a high offset |
+//! | locks | one displaced header for each level of locking |
+//! | rescue slot | the pc of a deoptimised frame, which only the VM writes |
+//! | link | the caller's x29 and x30 |
+
+use crate::regalloc::Slot;
+
+const LAST_MAPPED_OFFSET: u32 = 64_156;
+
+/// What selection has found that the frame must hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Needs {
+    pub(crate) outgoing_bytes: u32,
+    pub(crate) lock_slots: u32,
+    /// The most that deoptimisation can put in the frame's place. Zero if the method has no safepoint.
+    pub(crate) interpreter_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    spills: u32,
+    locks: u32,
+    pub(crate) rescue_slot: u32,
+    pub(crate) size: u32,
+}
+
+impl Frame {
+    pub(crate) fn new(needs: Needs, spill_slots: u32) -> Frame {
+        let spills = needs.outgoing_bytes.next_multiple_of(8);
+        let locks = spills + 8 * spill_slots;
+        let rescue_slot = locks + 8 * needs.lock_slots;
+        Frame { spills, locks, rescue_slot, size: (rescue_slot + 8).next_multiple_of(16) + 16 }
+    }
+
+    pub(crate) fn can_be_mapped(&self) -> bool {
+        self.locks <= LAST_MAPPED_OFFSET
+    }
+
+    pub(crate) fn spill(&self, slot: Slot) -> u32 {
+        self.spills + 8 * slot.0
+    }
+
+    pub(crate) fn lock(&self, slot: u16) -> u32 {
+        self.locks + 8 * u32::from(slot)
+    }
+}

@@ -1,0 +1,145 @@
+//! Disassembles a method, with its blocks, its bcis and the names of what it refers to.
+//!
+//! Nothing in a listing depends on addresses, so it can serve as a snapshot.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use capstone::arch::arm64::ArchMode;
+use capstone::prelude::*;
+use seaway_compiler::id::Id;
+use seaway_compiler::ir::{Graph, NodeId, Position};
+use seaway_compiler::schedule::{BlockId, Schedule};
+use seaway_vm::Vm;
+use seaway_vm::code::{Site, SiteKind, Target};
+
+use crate::Emitted;
+
+const COMMENT_COLUMN: usize = 36;
+
+/// What begins at some offset of the code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Note {
+    Section(&'static str),
+    Block(BlockId),
+    Node(NodeId),
+}
+
+/// The listing of code that was emitted with [`crate::Options::annotate`].
+pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> String {
+    let capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().expect("capstone has AArch64");
+    let decoded = capstone.disasm_all(&emitted.code.bytes, 0).expect("the code is all instructions");
+    let lines: Vec<Line> = decoded.iter().map(|it| Line::new(it, &emitted.code.sites)).collect();
+    let labels = name_targets(&lines, emitted);
+
+    let mut text = String::new();
+    let mut notes = emitted.notes.iter().peekable();
+    let mut shown = None;
+    for line in &lines {
+        let (mut position, mut starts_block) = (None, false);
+        while let Some(&(_, note)) = notes.next_if(|note| note.0 <= line.offset) {
+            match note {
+                Note::Section(name) => _ = writeln!(text, "; {name}"),
+                Note::Block(block) => {
+                    let is_loop = if schedule.cfg.loops.is_header(block) { "  ; loop" } else { "" };
+                    _ = writeln!(text, "B{}:{is_loop}", block.index());
+                    starts_block = true;
+                }
+                Note::Node(node) => position = Some(graph.position_of(node)),
+            }
+        }
+        if let Some(label) = labels.get(&line.offset).filter(|_| !starts_block) {
+            _ = writeln!(text, "{label}:");
+        }
+        let position = position.filter(|&position| shown.replace(position) != Some(position));
+        let sites = line.sites.iter().filter_map(|site| describe_site(graph.vm, site.kind, &labels));
+        let comments: Vec<String> =
+            position.map(|it| describe_position(graph, it)).into_iter().chain(sites).collect();
+        let target = line.target.and_then(|target| labels.get(&target)).map_or("", String::as_str);
+        let code = format!("    {:<6} {}{target}", line.mnemonic, line.operands);
+        if comments.is_empty() {
+            _ = writeln!(text, "{}", code.trim_end());
+        } else {
+            _ = writeln!(text, "{code:<COMMENT_COLUMN$} ; {}", comments.join(", "));
+        }
+    }
+    text
+}
+
+struct Line<'a> {
+    offset: u32,
+    mnemonic: &'a str,
+    /// Without a branch's target.
+    operands: &'a str,
+    target: Option<u32>,
+    sites: &'a [Site],
+}
+
+impl<'a> Line<'a> {
+    fn new(instruction: &'a capstone::Insn, sites: &'a [Site]) -> Line<'a> {
+        let offset = instruction.address() as u32;
+        let (mnemonic, operands) = (instruction.mnemonic().unwrap_or(""), instruction.op_str().unwrap_or(""));
+        let sites = &sites[sites.partition_point(|site| site.offset < offset)..];
+        let sites = &sites[..sites.partition_point(|site| site.offset == offset)];
+        let mut line = Line { offset, mnemonic, operands, target: None, sites };
+        let is_relative = matches!(mnemonic, "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz" | "adr");
+        if let Some((rest, address)) =
+            operands.rsplit_once('#').filter(|_| is_relative || mnemonic.starts_with("b."))
+        {
+            let address = address
+                .strip_prefix("0x")
+                .map_or_else(|| address.parse(), |hex| u32::from_str_radix(hex, 16));
+            // The VM fills in the target of a call.
+            let is_linked = |site: &Site| !matches!(site.kind, SiteKind::Mark(_));
+            (line.operands, line.target) = (rest, address.ok().filter(|_| !sites.iter().any(is_linked)));
+        }
+        line
+    }
+}
+
+fn name_targets(lines: &[Line], emitted: &Emitted) -> BTreeMap<u32, String> {
+    let landings = emitted.code.sites.iter().filter_map(|site| match site.kind {
+        SiteKind::NullCheck { resume } => Some(resume),
+        SiteKind::JavaCall { handler, .. } => handler,
+        _ => None,
+    });
+    let targets = lines.iter().filter_map(|line| line.target).chain(landings);
+    let mut labels: BTreeMap<u32, String> = targets.map(|target| (target, String::new())).collect();
+    for &(offset, note) in &emitted.notes {
+        if let Note::Block(block) = note {
+            labels.insert(offset, format!("B{}", block.index()));
+        }
+    }
+    for (number, label) in labels.values_mut().filter(|label| label.is_empty()).enumerate() {
+        *label = format!("L{number}");
+    }
+    labels
+}
+
+fn describe_position(graph: &Graph, position: Position) -> String {
+    let scope = graph.scopes[position.scope];
+    let method = scope.caller.map_or("", |_| &graph.vm.method(scope.method).name);
+    format!("{method}@{}", position.bci)
+}
+
+fn describe_site(vm: &dyn Vm, site: SiteKind, labels: &BTreeMap<u32, String>) -> Option<String> {
+    Some(match site {
+        SiteKind::Mark(_) => return None,
+        SiteKind::Object { object, .. } => match vm.object(object) {
+            object if object.label.is_empty() => format!("a {}", vm.class(object.class).name),
+            object => object.label.clone(),
+        },
+        SiteKind::Class { class, .. } => vm.class(class).name.clone(),
+        SiteKind::JavaCall { callee, handler: None, .. } => vm.method_name(callee),
+        SiteKind::JavaCall { callee, handler: Some(handler), .. } => {
+            format!("{}, throws to {}", vm.method_name(callee), labels[&handler])
+        }
+        SiteKind::RuntimeCall { target: Target::Routine(routine), .. } => format!("{routine:?}"),
+        SiteKind::RuntimeCall { target: Target::Stub(stub), .. } => format!("{stub:?}"),
+        SiteKind::Trap { speculation, .. } => {
+            format!("trap {} @{}", speculation.reason.name(), speculation.bci)
+        }
+        SiteKind::Poll { .. } => "poll".to_owned(),
+        SiteKind::NullCheck { resume } => format!("null goes to {}", labels[&resume]),
+    })
+}

@@ -1,0 +1,244 @@
+//! The selected instructions of a method, over virtual registers.
+//!
+//! An instruction's operands live in the allocator's [`Function`]. The comments list them in order. Many of these
+//! are macros that expand to several machine instructions and a slow path, using only x8, x9, x30 and the flags
+//! besides. So no derived pointer, half-built object or unfinished barrier is ever seen by a safepoint.
+
+use seaway_compiler::ir::{Binary, CallId, NodeId, SwitchId, TrapId, Unary};
+use seaway_compiler::schedule::BlockId;
+use seaway_vm::ClassId;
+use seaway_vm::code::ImplicitException;
+use seaway_vm::runtime::Routine;
+
+use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
+use crate::frame::Needs;
+use crate::regalloc::{Function, VReg};
+
+pub(crate) struct Program {
+    pub(crate) function: Function,
+    /// One for each of the function's instructions.
+    pub(crate) instructions: Vec<Selected>,
+    /// The scheduled block behind each of the function's.
+    pub(crate) blocks: Vec<BlockId>,
+    /// Sorted by register.
+    pub(crate) literals: Vec<(VReg, Literal)>,
+    pub(crate) needs: Needs,
+}
+
+impl Program {
+    pub(crate) fn literal(&self, constant: VReg) -> Literal {
+        let index = self.literals.binary_search_by_key(&constant, |entry| entry.0);
+        self.literals[index.expect("a constant")].1
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selected {
+    pub(crate) instruction: Instruction,
+    /// What it was selected for.
+    pub(crate) node: NodeId,
+    /// The frame state, if it is a safepoint.
+    pub(crate) state: Option<NodeId>,
+    /// The trap to take if its access faults.
+    pub(crate) null_check: Option<TrapId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Instruction {
+    /// `[result, operands..]`
+    Compute(Arithmetic),
+    /// `[result, operands..]`: 1 if the condition is this, else 0.
+    Set(Condition, bool),
+
+    /// `[result, address..]`
+    Load(Access),
+    /// `[address.., value]`, without the value if it is zero.
+    Store(Access),
+    /// `[address.., value, card table]`. A null has neither of the last two, and G1 has no card table.
+    StoreReference {
+        access: Access,
+        may_be_null: bool,
+    },
+    /// `[result, reference]`
+    LoadReferent(Access),
+    /// `[result, oop]`
+    Encode {
+        may_be_null: bool,
+    },
+    /// `[result, narrow oop]`
+    Decode {
+        may_be_null: bool,
+    },
+    StoreBarrier,
+
+    /// `[result]`
+    NewInstance(ClassId),
+    /// `[result]` if the length is constant, else `[result, length]`.
+    NewArray(ClassId, Option<u32>),
+    /// `[result]`. The lengths are ints at the bottom of the frame.
+    NewMultiArray {
+        class: ClassId,
+        rank: u32,
+    },
+    /// `[object]`
+    RegisterFinalizer,
+    /// `[object]`
+    Lock(u16),
+    /// `[object]`
+    Unlock(u16),
+
+    /// `[results..]`: names what a caller or callee has left in registers.
+    Receive,
+    /// `[result]`, from this offset in the caller's frame.
+    LoadArgument(u32),
+    /// `[value]`, to this offset in the frame.
+    StoreArgument(Cell, u32),
+    /// `[arguments..]` and perhaps a result, all in fixed registers.
+    Call(CallId),
+    /// `[result, arguments..]`, all in fixed registers.
+    CallLeaf(Routine),
+    /// `[result, arguments..]`, all in fixed registers.
+    CreateException(ImplicitException),
+    /// `[result]`: takes the exception that the VM has brought to a handler.
+    Catch,
+
+    /// `[operands..]`: traps unless the condition is `expect`.
+    Guard {
+        condition: Condition,
+        expect: bool,
+        trap: TrapId,
+    },
+    Poll,
+    /// `[result]`
+    ClassReady(ClassId),
+    /// `[result]`
+    PostsExceptions,
+    /// `[result]`
+    StressTick,
+    /// `[buffer]`
+    OsrLock {
+        offset: u32,
+        slot: u16,
+    },
+    /// `[buffer]`
+    OsrEnd,
+
+    // The instructions that end a block.
+    Jump,
+    /// `[operands..]`: to the first successor if the condition is this, else to the second.
+    Branch(Condition, bool),
+    /// `[index]`
+    Switch(SwitchId),
+    /// `[arguments..]`: to the first successor if it returns, and to the second if it throws.
+    Invoke(CallId),
+    /// `[]` or `[result]`
+    Return,
+    /// `[exception]`
+    Unwind,
+    Trap(TrapId),
+}
+
+/// One pure machine instruction, or for `Order` three. An int's upper half is garbage.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Arithmetic {
+    /// The same bits, in a register of either class.
+    Copy,
+    Alu(Alu, Size, Right),
+    Negate(Size),
+    Not(Size),
+    ShiftBy(Shift, Size, u32),
+    Shift(Shift, Size),
+    /// `width` bits from bit `low` on, extended to the size.
+    Extract {
+        size: Size,
+        low: u32,
+        width: u32,
+        signed: bool,
+    },
+    Multiply(Size),
+    /// `[a, b, c]`: `c + a * b`.
+    MultiplyAdd(Size),
+    /// `[a, b, c]`: `c - a * b`.
+    MultiplySubtract(Size),
+    /// The long product of two ints.
+    MultiplyWide,
+    /// The upper half of the product of two longs.
+    MultiplyHigh,
+    Divide(Size),
+    FloatBinary(Binary, Size),
+    FloatUnary(Unary, Size),
+    IntegerToFloat {
+        from: Size,
+        to: Size,
+    },
+    FloatToInteger {
+        from: Size,
+        to: Size,
+    },
+    /// To this size from the other.
+    ResizeFloat(Size),
+    IntegerOrder(Size),
+    FloatOrder {
+        size: Size,
+        unordered_is_less: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Condition {
+    /// `[a]` or `[a, b]`: the flags after a `Compare` or `Test`.
+    Flags(Alu, Size, Right, Cond),
+    /// `[a, b]`, or `[a]` to compare with zero.
+    FloatFlags(Size, Cond),
+    /// `[a]`
+    Zero(Size),
+    /// `[a]`
+    BitClear(u32),
+    /// `[object, class]`, with the answer for null unless the object cannot be null.
+    InstanceOf { check: ClassCheck, if_null: Option<bool> },
+    /// `[value, array]`
+    CanStore { may_be_null: bool },
+}
+
+impl Condition {
+    /// For a class test whose object may be null.
+    pub(crate) fn answer_for_null(self) -> Option<bool> {
+        match self {
+            Condition::InstanceOf { if_null, .. } => if_null,
+            Condition::CanStore { may_be_null } => may_be_null.then_some(true),
+            _ => None,
+        }
+    }
+}
+
+/// How to tell that an object's class is a subtype of a constant class.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ClassCheck {
+    /// They are equal. The constant has the form of a header's.
+    Exact,
+    /// The class structure holds the constant at this offset. This much of it is compared.
+    Primary(u32, Size),
+    /// The constant is the class itself or among its secondary supertypes.
+    Secondary,
+}
+
+/// The address is `[base]`, or `[base, index]` if it is indexed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access {
+    pub(crate) cell: Cell,
+    pub(crate) offset: i64,
+    pub(crate) is_indexed: bool,
+    pub(crate) is_element: bool,
+    pub(crate) is_volatile: bool,
+}
+
+impl Access {
+    pub(crate) fn at(cell: Cell, offset: u32) -> Access {
+        Access { cell, offset: offset.into(), is_indexed: false, is_element: false, is_volatile: false }
+    }
+
+    /// How many operands the address takes.
+    pub(crate) fn operands(self) -> usize {
+        1 + usize::from(self.is_indexed)
+    }
+}

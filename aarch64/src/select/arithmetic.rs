@@ -1,0 +1,208 @@
+//! Selects arithmetic, folding constants, shifts, extensions and products into their users.
+
+use seaway_compiler::ir::{Binary, NodeId, Op, Unary};
+use seaway_vm::Kind;
+
+use super::{Operands, Selector, integer};
+use crate::asm::{Alu, Right, Shift, Size};
+use crate::machine::{Arithmetic, Instruction};
+use crate::regalloc::{Operand, VReg};
+
+/// The last operand of an [`Alu`] instruction: its form, and the node that it needs in a register.
+pub(super) type RightOperand = (Right, Option<NodeId>);
+
+impl Selector<'_> {
+    pub(super) fn compute_into(&mut self, result: VReg, op: Arithmetic, inputs: &[VReg]) {
+        let classes_agree = self.function.content(result).class() == self.function.content(inputs[0]).class();
+        let mut operands = Operands::new();
+        operands.push(match op {
+            Arithmetic::Copy if classes_agree => Operand::def(result).preferring(1),
+            _ => Operand::def(result),
+        });
+        operands.extend(inputs.iter().copied().map(Operand::read));
+        self.push(Instruction::Compute(op), &operands);
+    }
+
+    /// An integer that no node stands for.
+    pub(super) fn intermediate(&mut self, size: Size, op: Arithmetic, inputs: &[VReg]) -> VReg {
+        let result = self.function.value(integer(size));
+        self.compute_into(result, op, inputs);
+        result
+    }
+
+    /// Makes the current node's value.
+    pub(super) fn compute(&mut self, op: Arithmetic, inputs: &[NodeId]) {
+        let inputs: smallvec::SmallVec<[VReg; 3]> = inputs.iter().map(|&input| self.value(input)).collect();
+        let result = self.result();
+        self.compute_into(result, op, &inputs);
+    }
+
+    pub(super) fn unary(&mut self, op: Unary, a: NodeId) {
+        let (from, to) = (self.size(a), self.size(self.node));
+        let low_bits = |width, signed| Arithmetic::Extract { size: to, low: 0, width, signed };
+        let op = match (op, self.is_float(a)) {
+            (Unary::Reinterpret(_), _) => Arithmetic::Copy,
+            (Unary::Convert(Kind::Float | Kind::Double), true) if from == to => Arithmetic::Copy,
+            (Unary::Convert(Kind::Float | Kind::Double), true) => Arithmetic::ResizeFloat(to),
+            (Unary::Convert(Kind::Float | Kind::Double), false) => Arithmetic::IntegerToFloat { from, to },
+            (Unary::Convert(_), true) => Arithmetic::FloatToInteger { from, to },
+            (Unary::Convert(Kind::Boolean), false) => low_bits(1, false),
+            (Unary::Convert(Kind::Byte), false) => low_bits(8, true),
+            (Unary::Convert(Kind::Char), false) => low_bits(16, false),
+            (Unary::Convert(Kind::Short), false) => low_bits(16, true),
+            (Unary::Convert(Kind::Long), false) if from != to => low_bits(32, true),
+            (Unary::Convert(_), false) => Arithmetic::Copy,
+            (_, true) => Arithmetic::FloatUnary(op, to),
+            (Unary::Neg, false) => Arithmetic::Negate(to),
+            (Unary::Abs | Unary::Sqrt, false) => unreachable!("{op:?} of an integer"),
+        };
+        self.compute(op, &[a]);
+    }
+
+    pub(super) fn binary(&mut self, op: Binary, a: NodeId, b: NodeId) {
+        let size = self.size(self.node);
+        if self.is_float(a) {
+            return self.compute(Arithmetic::FloatBinary(op, size), &[a, b]);
+        }
+        let is_commutative = matches!(op, Binary::Add | Binary::Mul | Binary::And | Binary::Or | Binary::Xor);
+        let (a, b) = if is_commutative && self.graph.integer(a).is_some() { (b, a) } else { (a, b) };
+        match op {
+            Binary::Add => match (self.folded_product(a), self.folded_product(b)) {
+                (_, Some([x, y])) => self.compute(Arithmetic::MultiplyAdd(size), &[x, y, a]),
+                (Some([x, y]), _) if self.graph.integer(b).is_none() => {
+                    self.compute(Arithmetic::MultiplyAdd(size), &[x, y, b]);
+                }
+                _ => self.alu(Alu::Add, a, b),
+            },
+            Binary::Sub if self.is_zero(a) => self.compute(Arithmetic::Negate(size), &[b]),
+            Binary::Sub => match self.folded_product(b) {
+                Some([x, y]) => self.compute(Arithmetic::MultiplySubtract(size), &[x, y, a]),
+                None => self.alu(Alu::Sub, a, b),
+            },
+            Binary::Mul => self.multiply(a, b),
+            Binary::And => self.and(a, b),
+            Binary::Or => self.alu(Alu::Or, a, b),
+            Binary::Xor if self.graph.integer(b) == Some(-1) => self.compute(Arithmetic::Not(size), &[a]),
+            Binary::Xor => self.alu(Alu::Xor, a, b),
+            Binary::Shl => self.shift(Shift::Left, a, b),
+            Binary::Shr => self.shift(Shift::Right, a, b),
+            Binary::Ushr => self.shift(Shift::RightUnsigned, a, b),
+            Binary::Div => unreachable!("integers have Quotient"),
+        }
+    }
+
+    pub(super) fn order(&mut self, unordered: i8, a: NodeId, b: NodeId) {
+        let size = self.size(a);
+        let op = if self.is_float(a) {
+            Arithmetic::FloatOrder { size, unordered_is_less: unordered < 0 }
+        } else {
+            Arithmetic::IntegerOrder(size)
+        };
+        self.compute(op, &[a, b]);
+    }
+
+    fn alu(&mut self, op: Alu, a: NodeId, b: NodeId) {
+        let (left, (right, register), _) = self.arrange(op, a, b, op != Alu::Sub);
+        let op = Arithmetic::Alu(op, self.size(self.node), right);
+        match register {
+            Some(register) => self.compute(op, &[left, register]),
+            None => self.compute(op, &[left]),
+        }
+    }
+
+    /// Puts on the right whichever operand folds there. The flag says that they were swapped.
+    pub(super) fn arrange(
+        &self,
+        op: Alu,
+        a: NodeId,
+        b: NodeId,
+        may_swap: bool,
+    ) -> (NodeId, RightOperand, bool) {
+        if let Some(right) = self.folded_right(op, b) {
+            return (a, right, false);
+        }
+        match self.folded_right(op, a).filter(|_| may_swap) {
+            Some(right) => (b, right, true),
+            None => (a, (Right::REGISTER, Some(b)), false),
+        }
+    }
+
+    fn folded_right(&self, op: Alu, node: NodeId) -> Option<RightOperand> {
+        if let Some(value) = self.graph.integer(node) {
+            return op.takes(self.size(node), value).then_some((Right::Immediate(value), None));
+        }
+        if let Some((shift, amount, shifted)) = self.folded_shift(node) {
+            return Some((Right::Shifted(shift, amount), Some(shifted)));
+        }
+        let int = self.extended_int(node).filter(|_| !op.is_logical() && self.can_fold(node))?;
+        Some((Right::SignExtended, Some(int)))
+    }
+
+    fn folded_shift(&self, node: NodeId) -> Option<(Shift, u32, NodeId)> {
+        let shift = match self.graph.op(node) {
+            Op::Binary(Binary::Shl) => Shift::Left,
+            Op::Binary(Binary::Shr) => Shift::Right,
+            Op::Binary(Binary::Ushr) => Shift::RightUnsigned,
+            _ => return None,
+        };
+        let inputs = self.graph.values(node);
+        let amount = self.graph.integer(inputs[1])? as u32 % self.size(node).bits();
+        self.can_fold(node).then_some((shift, amount, inputs[0]))
+    }
+
+    fn folded_product(&self, node: NodeId) -> Option<[NodeId; 2]> {
+        let folds = self.graph.op(node) == Op::Binary(Binary::Mul) && self.can_fold(node);
+        self.graph.values(node).try_into().ok().filter(|_| folds)
+    }
+
+    /// The int that a long was converted from.
+    fn extended_int(&self, node: NodeId) -> Option<NodeId> {
+        if self.graph.op(node) != Op::Unary(Unary::Convert(Kind::Long)) {
+            return None;
+        }
+        Some(self.graph.values(node)[0]).filter(|&from| self.graph.ty(from).kind() == Kind::Int)
+    }
+
+    fn multiply(&mut self, a: NodeId, b: NodeId) {
+        let size = self.size(self.node);
+        let factor = self.graph.integer(b).map(|factor| size.truncate(factor));
+        match (factor, self.extended_int(a).zip(self.extended_int(b))) {
+            (Some(factor), _) if factor.is_power_of_two() => {
+                self.compute(Arithmetic::ShiftBy(Shift::Left, size, factor.ilog2()), &[a]);
+            }
+            (Some(factor), _) if factor.wrapping_sub(1).is_power_of_two() => {
+                let shifted = Right::Shifted(Shift::Left, (factor - 1).ilog2());
+                self.compute(Arithmetic::Alu(Alu::Add, size, shifted), &[a, a]);
+            }
+            (_, Some((a, b))) => self.compute(Arithmetic::MultiplyWide, &[a, b]),
+            _ => self.compute(Arithmetic::Multiply(size), &[a, b]),
+        }
+    }
+
+    /// A mask of low bits can take in the shift or extension before it.
+    fn and(&mut self, a: NodeId, b: NodeId) {
+        let size = self.size(self.node);
+        let low_mask = self.graph.integer(b).filter(|&mask| mask > 0 && mask & mask.wrapping_add(1) == 0);
+        let Some(width) = low_mask.map(i64::count_ones) else { return self.alu(Alu::And, a, b) };
+        let field = match self.folded_shift(a) {
+            Some((Shift::Right | Shift::RightUnsigned, low, whole)) if low + width <= size.bits() => {
+                Some((low, whole))
+            }
+            _ => self.extended_int(a).filter(|_| width <= 32 && self.can_fold(a)).map(|int| (0, int)),
+        };
+        match field {
+            Some((low, whole)) => {
+                self.compute(Arithmetic::Extract { size, low, width, signed: false }, &[whole])
+            }
+            None => self.alu(Alu::And, a, b),
+        }
+    }
+
+    fn shift(&mut self, shift: Shift, a: NodeId, count: NodeId) {
+        let size = self.size(self.node);
+        match self.graph.integer(count) {
+            Some(count) => self.compute(Arithmetic::ShiftBy(shift, size, count as u32 % size.bits()), &[a]),
+            None => self.compute(Arithmetic::Shift(shift, size), &[a, count]),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Selects the tests that branches, guards and boolean values are made from.
+//!
+//! A test is always part of the instruction that uses it, so the flags never live across a safepoint or a spill.
+
+use seaway_compiler::ir::{self, Binary, Bound, NodeId, Op};
+use seaway_vm::Constant;
+
+use super::{Operands, Selector};
+use crate::asm::{Alu, Cond, Size, classes_differ_in_low_half};
+use crate::machine::{ClassCheck, Condition, Instruction};
+use crate::regalloc::Operand;
+use crate::states;
+
+/// A node is true exactly when `condition` is `sense`.
+pub(super) struct Test {
+    pub(super) condition: Condition,
+    pub(super) sense: bool,
+    pub(super) operands: Operands,
+}
+
+impl Test {
+    fn negated(self) -> Test {
+        Test { sense: !self.sense, ..self }
+    }
+}
+
+impl Selector<'_> {
+    /// How to branch on a node.
+    pub(super) fn test(&mut self, node: NodeId) -> Test {
+        if self.is_fusible(node) {
+            self.perform(node)
+        } else {
+            self.holds(Condition::Zero(self.size(node)), [node]).negated()
+        }
+    }
+
+    pub(super) fn materialize_test(&mut self) {
+        let Test { condition, sense, mut operands } = self.perform(self.node);
+        let result = self.result();
+        // A class test writes the answer for null before it has read its operands.
+        let is_class_test = matches!(condition, Condition::InstanceOf { .. } | Condition::CanStore { .. });
+        operands.insert(0, if is_class_test { Operand::early_def(result) } else { Operand::def(result) });
+        self.push(Instruction::Set(condition, sense), &operands);
+    }
+
+    /// Comparing again is as cheap as testing a saved answer. A class test is not.
+    pub(super) fn is_fusible(&self, node: NodeId) -> bool {
+        match self.graph.op(node) {
+            Op::Compare(_) => true,
+            Op::InstanceOf(_) | Op::CanStore => self.can_fold(node),
+            _ => false,
+        }
+    }
+
+    fn perform(&mut self, node: NodeId) -> Test {
+        let inputs = self.graph.values(node);
+        match self.graph.op(node) {
+            Op::Compare(test) if self.is_float(inputs[0]) => self.compare_floats(test, inputs[0], inputs[1]),
+            Op::Compare(test) => self.compare_integers(test, inputs[0], inputs[1]),
+            Op::InstanceOf(bound) => self.instance_of(bound, inputs[0]),
+            Op::CanStore => {
+                let may_be_null = self.graph.ty(inputs[1]).may_be_null();
+                self.holds(Condition::CanStore { may_be_null }, [inputs[1], inputs[0]])
+            }
+            other => unreachable!("{other:?} is no test"),
+        }
+    }
+
+    fn holds(&mut self, condition: Condition, inputs: impl IntoIterator<Item = NodeId>) -> Test {
+        Test { condition, sense: true, operands: inputs.into_iter().map(|input| self.read(input)).collect() }
+    }
+
+    /// References count as integers here.
+    fn compare_integers(&mut self, test: ir::Test, a: NodeId, b: NodeId) -> Test {
+        let sign_is_clear = Condition::BitClear(self.size(a).bits() - 1);
+        let (cond, mirrored) = match test {
+            ir::Test::Equal if self.is_zero(b) => return self.compare_with_zero(a),
+            ir::Test::Equal if self.is_zero(a) => return self.compare_with_zero(b),
+            ir::Test::Below if self.is_zero(a) => return self.compare_with_zero(b).negated(),
+            ir::Test::Less if self.is_zero(b) => return self.holds(sign_is_clear, [a]).negated(),
+            ir::Test::Less if self.graph.integer(a) == Some(-1) => return self.holds(sign_is_clear, [b]),
+            ir::Test::Equal => (Cond::Eq, Cond::Eq),
+            ir::Test::Less => (Cond::Lt, Cond::Gt),
+            ir::Test::LessOrEqual => (Cond::Le, Cond::Ge),
+            ir::Test::Below => (Cond::Lo, Cond::Hi),
+        };
+        self.flags(Alu::Compare, a, b, cond, mirrored)
+    }
+
+    fn flags(&mut self, op: Alu, a: NodeId, b: NodeId, cond: Cond, mirrored: Cond) -> Test {
+        let (left, (right, register), swapped) = self.arrange(op, a, b, true);
+        let condition = Condition::Flags(op, self.size(a), right, if swapped { mirrored } else { cond });
+        self.holds(condition, std::iter::once(left).chain(register))
+    }
+
+    fn compare_with_zero(&mut self, node: NodeId) -> Test {
+        let size = self.size(node);
+        match (self.graph.op(node), self.graph.values(node)) {
+            (Op::Binary(Binary::And), &[a, b]) if self.can_fold(node) => {
+                match self.graph.integer(b).map(|mask| size.truncate(mask)) {
+                    Some(mask) if mask.is_power_of_two() => {
+                        self.holds(Condition::BitClear(mask.ilog2()), [a])
+                    }
+                    _ => self.flags(Alu::Test, a, b, Cond::Eq, Cond::Eq),
+                }
+            }
+            _ if self.can_fold(node) && self.is_fusible(node) => self.perform(node).negated(),
+            _ => self.holds(Condition::Zero(size), [node]),
+        }
+    }
+
+    /// Each of these conditions is false after an unordered comparison, so its negation is true.
+    fn compare_floats(&mut self, test: ir::Test, a: NodeId, b: NodeId) -> Test {
+        let (cond, mirrored) = match test {
+            ir::Test::Equal => (Cond::Eq, Cond::Eq),
+            ir::Test::Less => (Cond::Mi, Cond::Gt),
+            ir::Test::LessOrEqual => (Cond::Ls, Cond::Ge),
+            ir::Test::Below => unreachable!("floats have signs"),
+        };
+        let size = self.size(a);
+        let is_either_zero = |node| match states::constant(self.graph, node) {
+            Some(Constant::Float(bits)) => f32::from_bits(bits) == 0.0,
+            Some(Constant::Double(bits)) => f64::from_bits(bits) == 0.0,
+            _ => false,
+        };
+        match (is_either_zero(a), is_either_zero(b)) {
+            (_, true) => self.holds(Condition::FloatFlags(size, cond), [a]),
+            (true, false) => self.holds(Condition::FloatFlags(size, mirrored), [b]),
+            (false, false) => self.holds(Condition::FloatFlags(size, cond), [a, b]),
+        }
+    }
+
+    fn instance_of(&mut self, bound: Bound, object: NodeId) -> Test {
+        let class = self.graph.vm.class(bound.class);
+        let narrow_if = |is_narrow| if is_narrow { Size::Bits32 } else { Size::Bits64 };
+        let (check, size) = if bound.exact || class.is_final {
+            (ClassCheck::Exact, narrow_if(self.runtime.narrow_classes.is_some()))
+        } else if class.super_check_offset == self.runtime.klass.secondary_super_cache {
+            (ClassCheck::Secondary, Size::Bits64)
+        } else {
+            let size = narrow_if(classes_differ_in_low_half(self.runtime));
+            (ClassCheck::Primary(class.super_check_offset, size), size)
+        };
+        let if_null = self.graph.ty(object).may_be_null().then_some(bound.nullable);
+        let mut test = self.holds(Condition::InstanceOf { check, if_null }, [object]);
+        test.operands.push(Operand::read(self.class_constant(bound.class, size)));
+        test
+    }
+}

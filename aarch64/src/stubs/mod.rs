@@ -1,0 +1,73 @@
+//! The code that all compiled methods share. HotSpot exports none of C2's.
+//!
+//! Unless it says otherwise, a stub takes its arguments in x8 and x9, gives its result in x8, and preserves every
+//! other register but x30 and the flags. So a slow path costs its method no spills.
+
+mod exceptions;
+mod heap;
+mod locks;
+mod traps;
+mod vm_calls;
+
+use seaway_vm::code::{DebugInfo, ImplicitException, Stub};
+use seaway_vm::runtime::Routine;
+use seaway_vm::{Action, Code, Runtime};
+
+use crate::abi::{X8, X9};
+use crate::asm::{Assembler, Reach};
+use vm_calls::Argument;
+
+/// The shared code that compiled methods call, in the order in which it must be installed.
+pub fn stubs(runtime: &Runtime) -> Vec<(Stub, Code)> {
+    use ImplicitException::*;
+    use Stub::*;
+    let traps = [Action::Keep, Action::Recompile, Action::Reprofile].map(Trap);
+    let heap = [NewInstance, NewArray, NewMultiArray, Zero, RegisterFinalizer, ScanSecondarySupers];
+    let barriers = runtime.collector.g1.map(|_| [PreBarrier, PostBarrier]).into_iter().flatten();
+    let frames = [FindHandler, Unwind, MonitorEnter, MonitorExit, EndOsrMigration];
+    let exceptions =
+        [NullPointer, IndexOutOfBounds, DivisionByZero, ClassCast, ArrayStore, NegativeArraySize];
+    let all =
+        traps.into_iter().chain(heap).chain(barriers).chain(frames).chain(exceptions.map(CreateException));
+    all.map(|stub| (stub, Builder::new(runtime).build(stub))).collect()
+}
+
+struct Builder<'a> {
+    asm: Assembler<'a>,
+    runtime: &'a Runtime,
+    /// At the one call, if any, during which the VM may walk the stack.
+    frame_size: u32,
+    states: Vec<DebugInfo>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(runtime: &'a Runtime) -> Self {
+        let asm = Assembler::new(runtime, Reach::Within32KiB, false, 128);
+        Builder { asm, runtime, frame_size: 16, states: Vec::new() }
+    }
+
+    fn build(mut self, stub: Stub) -> Code {
+        let both = [Argument::Thread, Argument::In(X8), Argument::In(X9)];
+        match stub {
+            Stub::Trap(action) => self.log_and_trap(action),
+            Stub::FindHandler => self.find_handler(),
+            Stub::Unwind => self.unwind(),
+            Stub::CreateException(exception) => self.create_exception(exception),
+            Stub::NewInstance => self.allocate(Routine::NewInstanceOrNull, &both[..2]),
+            Stub::NewArray => self.allocate(Routine::NewArrayOrNull, &both),
+            Stub::NewMultiArray => {
+                self.allocate(Routine::NewMultiArrayOrNull, &[&both[..], &[Argument::CallerStack]].concat());
+            }
+            Stub::Zero => self.zero(),
+            Stub::RegisterFinalizer => self.register_finalizer(&both[..2]),
+            Stub::PreBarrier => self.pre_barrier(),
+            Stub::PostBarrier => self.post_barrier(),
+            Stub::ScanSecondarySupers => self.scan_secondary_supers(),
+            Stub::MonitorEnter => self.monitor_enter(&both),
+            Stub::MonitorExit => self.monitor_exit(&both),
+            Stub::EndOsrMigration => self.finish_in_leaf(Routine::OsrMigrationEnd, &[Argument::In(X8)]),
+        }
+        let (bytes, sites) = self.asm.finish().expect("a stub is short");
+        Code { bytes, sites, frame_size: self.frame_size, states: self.states, ..Code::default() }
+    }
+}
