@@ -21,13 +21,11 @@ impl Emitter<'_> {
             Arithmetic::Shift(Shift::Left, size) => sized!(asm, size; lslv R(to), R(a), R(b)),
             Arithmetic::Shift(Shift::Right, size) => sized!(asm, size; asrv R(to), R(a), R(b)),
             Arithmetic::Shift(Shift::RightUnsigned, size) => sized!(asm, size; lsrv R(to), R(a), R(b)),
-            Arithmetic::Extract { size, low, width, signed } => {
-                let high = low + width - 1;
-                if signed {
-                    sized!(asm, size; sbfm R(to), R(a), low, high);
-                } else {
-                    sized!(asm, size; ubfm R(to), R(a), low, high);
-                }
+            Arithmetic::Extract { size, low, width, signed: true } => {
+                sized!(asm, size; sbfx R(to), R(a), low, width)
+            }
+            Arithmetic::Extract { size, low, width, signed: false } => {
+                sized!(asm, size; ubfx R(to), R(a), low, width)
             }
             Arithmetic::Multiply(size) => sized!(asm, size; mul R(to), R(a), R(b)),
             Arithmetic::MultiplyAdd(size) => sized!(asm, size; madd R(to), R(a), R(b), R(c)),
