@@ -1,18 +1,12 @@
-//! Which values are live where.
+//! Where values die, and how many are live at once.
 //!
-//! A bit matrix of blocks by values grows with the square of the method, though most values are short-lived.
-//! So only values that leave their block get a bit, those bits are solved one 64-bit word at a time over just
-//! the blocks that the word reaches, and a block stores only its non-zero words. A backward scan of each block
-//! then finds where values die. A state counts once in a block, however many safepoints name it.
-//!
-//! Constants are never live: they can be made anywhere.
-
-use std::collections::BinaryHeap;
+//! [`LiveSets`] knows what crosses the edges of blocks, and a backward scan of each block finds the rest. A state
+//! counts once in a block, however many safepoints name it. Constants are never live: they can be made anywhere.
 
 use super::flow::Flow;
-use super::lists::Lists;
+use super::live_sets::{LiveOut, LiveSets};
 use super::operand::Role;
-use super::{Block, Class, Function, Inst, VReg};
+use super::{Block, Function, Inst, VReg};
 
 /// A place in the linear order of the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,59 +49,10 @@ pub(super) struct Pressure {
     pub(super) peak: [u32; 2],
 }
 
-/// Part of a set: bit `n` stands for the value numbered `64 * index + n`.
-#[derive(Clone, Copy)]
-struct Word {
-    index: u32,
-    bits: u64,
-}
-
-impl Word {
-    fn of(number: u32) -> Word {
-        Word { index: number / 64, bits: 1 << (number % 64) }
-    }
-
-    fn numbers(mut self) -> impl Iterator<Item = usize> {
-        std::iter::from_fn(move || {
-            let bit = (self.bits != 0).then(|| self.bits.trailing_zeros())?;
-            self.bits &= self.bits - 1;
-            Some((64 * self.index + bit) as usize)
-        })
-    }
-}
-
-const NO_BLOCK: Block = Block(u32::MAX);
-
-/// A dense numbering of the values that are used outside their own block.
-struct Globals {
-    numbers: Vec<Option<u32>>,
-    values: Vec<VReg>,
-    /// For each word, which of its values are floats and which are references.
-    floats: Vec<u64>,
-    references: Vec<u64>,
-}
-
-impl Globals {
-    fn number(&mut self, function: &Function, value: VReg) -> u32 {
-        *self.numbers[value.index()].get_or_insert_with(|| {
-            let number = self.values.len() as u32;
-            self.values.push(value);
-            let (word, content) = (Word::of(number), function.content(value));
-            self.floats.resize(word.index as usize + 1, 0);
-            self.references.resize(word.index as usize + 1, 0);
-            if content.class() == Class::Float {
-                self.floats[word.index as usize] |= word.bits;
-            } else if content.is_reference() {
-                self.references[word.index as usize] |= word.bits;
-            }
-            number
-        })
-    }
-}
+pub(super) const NO_BLOCK: Block = Block(u32::MAX);
 
 pub(super) struct Liveness {
-    globals: Globals,
-    live_in: Lists<Word>,
+    pub(super) sets: LiveSets,
     lifetimes: Vec<Lifetime>,
     pressures: Vec<Pressure>,
     /// Uses whose register a def of the same instruction may take, in instruction order.
@@ -119,37 +64,14 @@ pub(super) struct Liveness {
 impl Liveness {
     pub(super) fn new(function: &Function, flow: &Flow) -> Liveness {
         let lifetimes = find_definitions(function);
-        let (globals, uses) = find_global_uses(function, &lifetimes);
-        let live_in = solve(function, flow, &globals, &lifetimes, &uses);
-        let mut liveness = Liveness {
-            globals,
-            live_in,
-            lifetimes,
-            pressures: vec![Pressure::default(); function.blocks().len()],
-            early_deaths: Vec::with_capacity(function.values.len()),
-            late_deaths: Vec::with_capacity(function.values.len() / 2),
-        };
-        let mut scan = BackwardScan::new(function, &mut liveness);
-        function.blocks().rev().for_each(|block| scan.block(block));
-        liveness.early_deaths.reverse();
-        liveness.late_deaths.reverse();
-        liveness
-    }
-
-    /// A block's own parameters are not live into it.
-    pub(super) fn is_live_in(&self, block: Block, value: VReg) -> bool {
-        let Some(wanted) = self.globals.numbers[value.index()].map(Word::of) else { return false };
-        let words = self.live_in.get(block.index());
-        let found = words.binary_search_by_key(&wanted.index, |word| word.index);
-        found.is_ok_and(|at| words[at].bits & wanted.bits != 0)
-    }
-
-    pub(super) fn references_live_in(&self, block: Block) -> impl Iterator<Item = VReg> {
-        let words = self.live_in.get(block.index()).iter();
-        words
-            .map(|&word| Word { bits: word.bits & self.globals.references[word.index as usize], ..word })
-            .flat_map(Word::numbers)
-            .map(|number| self.globals.values[number])
+        let sets = LiveSets::new(function, flow, &lifetimes);
+        let mut scan = BackwardScan::new(function, &sets, lifetimes);
+        let mut pressures: Vec<_> = function.blocks().rev().map(|block| scan.block(block)).collect();
+        let BackwardScan { lifetimes, mut early_deaths, mut late_deaths, .. } = scan;
+        pressures.reverse();
+        early_deaths.reverse();
+        late_deaths.reverse();
+        Liveness { sets, lifetimes, pressures, early_deaths, late_deaths }
     }
 
     pub(super) fn lifetime(&self, value: VReg) -> Lifetime {
@@ -182,157 +104,51 @@ fn find_definitions(function: &Function) -> Vec<Lifetime> {
     lifetimes
 }
 
-/// Numbers the global values, and lists for each word the blocks that use one of its bits.
-fn find_global_uses(function: &Function, lifetimes: &[Lifetime]) -> (Globals, Lists<(Block, u64)>) {
-    let numbers = vec![None; function.values.len()];
-    let mut globals = Globals { numbers, values: Vec::new(), floats: Vec::new(), references: Vec::new() };
-    let mut uses: Vec<(u32, (Block, u64))> = Vec::with_capacity(2 * function.blocks().len());
-    let mut state_seen_in = vec![NO_BLOCK; function.state_count()];
-    for block in function.blocks() {
-        let mut note = |value: VReg| {
-            if lifetimes[value.index()].block == block || function.is_constant(value) {
-                return;
-            }
-            let word = Word::of(globals.number(function, value));
-            match uses.last_mut() {
-                Some((index, (user, bits))) if *index == word.index && *user == block => *bits |= word.bits,
-                _ => uses.push((word.index, (block, word.bits))),
-            }
-        };
-        for inst in function.insts(block) {
-            function.operands(inst).iter().for_each(|operand| note(operand.value));
-            if let Some(state) = function.insts[inst.index()].safepoint.map(|safepoint| safepoint.state())
-                && std::mem::replace(&mut state_seen_in[state.index()], block) != block
-            {
-                function.state_values(state).iter().copied().for_each(&mut note);
-            }
-        }
-        function.arguments(block).iter().copied().for_each(note);
-    }
-    let uses = Lists::group(globals.floats.len(), &uses);
-    (globals, uses)
-}
-
-/// Spreads each word from its uses back to its definitions, and returns what is live into each block.
-fn solve(
-    function: &Function,
-    flow: &Flow,
-    globals: &Globals,
-    lifetimes: &[Lifetime],
-    uses: &Lists<(Block, u64)>,
-) -> Lists<Word> {
-    let block_count = function.blocks().len();
-    let (mut live, mut defined) = (vec![0u64; block_count], vec![0u64; block_count]);
-    let mut is_queued = vec![false; block_count];
-    // Taking the last block first lets bits travel together.
-    let mut queue = BinaryHeap::new();
-    let mut reached = Vec::with_capacity(block_count);
-    let mut words = Vec::with_capacity(block_count);
-    for (index, values) in globals.values.chunks(64).enumerate() {
-        let homes = || values.iter().map(|value| lifetimes[value.index()].block.index());
-        homes().enumerate().for_each(|(bit, home)| defined[home] |= 1 << bit);
-        let mut seeds = uses.get(index).iter().rev().peekable();
-        loop {
-            let seed = seeds.next_if(|(block, _)| queue.peek().is_none_or(|last| block >= last));
-            let (targets, bits) = if let Some((block, bits)) = seed {
-                (std::slice::from_ref(block), *bits)
-            } else if let Some(block) = queue.pop() {
-                is_queued[block.index()] = false;
-                (flow.predecessors(block), live[block.index()])
-            } else {
-                break;
-            };
-            for &target in targets {
-                let new = bits & !defined[target.index()] & !live[target.index()];
-                if new == 0 {
-                    continue;
-                }
-                assert!(target.0 != 0, "{} is used where it is not defined", values[new.ilog2() as usize]);
-                if live[target.index()] == 0 {
-                    reached.push(target);
-                }
-                live[target.index()] |= new;
-                if !std::mem::replace(&mut is_queued[target.index()], true) {
-                    queue.push(target);
-                }
-            }
-        }
-        for block in reached.drain(..) {
-            words.push((
-                block.0,
-                Word { index: index as u32, bits: std::mem::take(&mut live[block.index()]) },
-            ));
-        }
-        homes().for_each(|home| defined[home] = 0);
-    }
-    Lists::group(block_count, &words)
-}
-
 /// Finds deaths, pressures and the ends of lifetimes, from the last block to the first.
 struct BackwardScan<'a> {
     function: &'a Function,
-    liveness: &'a mut Liveness,
+    live: LiveOut<'a>,
     block: Block,
-    live_out: Vec<u64>,
-    live_out_of_later_block: Vec<u64>,
     value_seen_in: Vec<Block>,
     state_seen_in: Vec<Block>,
     live_count: [u32; 2],
+    lifetimes: Vec<Lifetime>,
+    early_deaths: Vec<Death>,
+    late_deaths: Vec<Death>,
 }
 
 impl<'a> BackwardScan<'a> {
-    fn new(function: &'a Function, liveness: &'a mut Liveness) -> Self {
-        let word_count = liveness.globals.floats.len();
+    fn new(function: &'a Function, sets: &'a LiveSets, lifetimes: Vec<Lifetime>) -> Self {
         BackwardScan {
             function,
-            liveness,
+            live: LiveOut::new(sets),
             block: NO_BLOCK,
-            live_out: vec![0; word_count],
-            live_out_of_later_block: vec![0; word_count],
             value_seen_in: vec![NO_BLOCK; function.values.len()],
             state_seen_in: vec![NO_BLOCK; function.state_count()],
             live_count: [0; 2],
+            lifetimes,
+            early_deaths: Vec::with_capacity(function.values.len()),
+            late_deaths: Vec::with_capacity(function.values.len() / 2),
         }
     }
 
-    fn block(&mut self, block: Block) {
-        let function = self.function;
+    fn block(&mut self, block: Block) -> Pressure {
+        let (function, terminator) = (self.function, self.function.terminator(block));
         self.block = block;
-        self.live_count = [0; 2];
-        self.gather_live_out();
+        self.live.retreat(block, |value| {
+            let lifetime = &mut self.lifetimes[value.index()];
+            lifetime.end = lifetime.end.max(Point::after(terminator));
+        });
+        self.live_count = self.live.counts();
         for &argument in function.arguments(block) {
-            self.make_live(argument, function.terminator(block));
+            self.make_live(argument, terminator);
         }
         let mut peak = self.live_count;
         for inst in function.insts(block).rev() {
             let needed = self.instruction(inst);
             peak = [peak[0].max(needed[0]), peak[1].max(needed[1])];
         }
-        self.liveness.pressures[block.index()] = Pressure { at_entry: self.live_count, peak };
-        for successor in function.successors(block) {
-            for word in self.liveness.live_in.get(successor.index()) {
-                self.live_out[word.index as usize] = 0;
-            }
-        }
-    }
-
-    fn gather_live_out(&mut self) {
-        let Liveness { globals, live_in, lifetimes, .. } = self.liveness;
-        let end = Point::after(self.function.terminator(self.block));
-        for successor in self.function.successors(self.block) {
-            for &word in live_in.get(successor.index()) {
-                let index = word.index as usize;
-                let new = word.bits & !self.live_out[index];
-                self.live_out[index] |= new;
-                self.live_count[Class::General as usize] += (new & !globals.floats[index]).count_ones();
-                self.live_count[Class::Float as usize] += (new & globals.floats[index]).count_ones();
-                for number in (Word { bits: new & !self.live_out_of_later_block[index], ..word }).numbers() {
-                    let lifetime = &mut lifetimes[globals.values[number].index()];
-                    lifetime.end = lifetime.end.max(end);
-                }
-                self.live_out_of_later_block[index] |= new;
-            }
-        }
+        Pressure { at_entry: self.live_count, peak }
     }
 
     /// Steps back over `inst`, and returns how many values of each class are live at once in it.
@@ -344,13 +160,13 @@ impl<'a> BackwardScan<'a> {
         {
             for &value in function.state_values(state) {
                 if self.make_live(value, inst) {
-                    self.liveness.late_deaths.push(Death { inst, value });
+                    self.late_deaths.push(Death { inst, value });
                 }
             }
         }
         for operand in operands.iter().filter(|operand| operand.role != Role::Use) {
             if self.make_live(operand.value, inst) {
-                self.liveness.late_deaths.push(Death { inst, value: operand.value });
+                self.late_deaths.push(Death { inst, value: operand.value });
             }
         }
         let at_end = self.live_count;
@@ -358,7 +174,7 @@ impl<'a> BackwardScan<'a> {
         for operand in operands {
             let class = function.class(operand.value) as usize;
             if operand.role == Role::Use && self.make_live(operand.value, inst) {
-                self.liveness.early_deaths.push(Death { inst, value: operand.value });
+                self.early_deaths.push(Death { inst, value: operand.value });
             }
             self.live_count[class] -= u32::from(!operand.is_use());
             early_defs[class] += u32::from(operand.role == Role::EarlyDef);
@@ -371,14 +187,11 @@ impl<'a> BackwardScan<'a> {
         let data = self.function.values[value.index()];
         if std::mem::replace(&mut self.value_seen_in[value.index()], self.block) == self.block
             || data.is_constant
+            || self.live.contains(value)
         {
             return false;
         }
-        let word = self.liveness.globals.numbers[value.index()].map(Word::of);
-        if word.is_some_and(|word| self.live_out[word.index as usize] & word.bits != 0) {
-            return false;
-        }
-        let lifetime = &mut self.liveness.lifetimes[value.index()];
+        let lifetime = &mut self.lifetimes[value.index()];
         lifetime.end = lifetime.end.max(Point::after(inst));
         self.live_count[data.content.class() as usize] += 1;
         true

@@ -2,7 +2,7 @@
 
 use super::allocation::Map;
 use super::lists::slice;
-use super::liveness::Liveness;
+use super::live_sets::Cursor;
 use super::register_file::RegisterFile;
 use super::slots::Frame;
 use super::spills::Draft;
@@ -28,7 +28,6 @@ struct Reusable {
 
 pub(super) struct MapRecorder<'a> {
     function: &'a Function,
-    liveness: &'a Liveness,
     map_ids: Vec<Option<MapId>>,
     maps: Vec<Map>,
     locations: Vec<Location>,
@@ -44,10 +43,9 @@ pub(super) struct MapRecorder<'a> {
 }
 
 impl<'a> MapRecorder<'a> {
-    pub(super) fn new(function: &'a Function, liveness: &'a Liveness) -> Self {
+    pub(super) fn new(function: &'a Function) -> Self {
         MapRecorder {
             function,
-            liveness,
             map_ids: vec![None; function.insts.len()],
             maps: Vec::with_capacity(function.state_count()),
             locations: Vec::with_capacity(4 * function.state_count()),
@@ -80,7 +78,13 @@ impl<'a> MapRecorder<'a> {
     }
 
     /// `file` holds just what outlasts the clobbers and defs of `inst`.
-    pub(super) fn record(&mut self, inst: Inst, safepoint: Safepoint, file: &mut RegisterFile) {
+    pub(super) fn record(
+        &mut self,
+        inst: Inst,
+        safepoint: Safepoint,
+        file: &mut RegisterFile,
+        live: &Cursor,
+    ) {
         if let Some(last) = self.reusable.take()
             && safepoint == Safepoint::Exit(last.state)
             && (last.registers & file.released).is_empty()
@@ -113,7 +117,7 @@ impl<'a> MapRecorder<'a> {
             self.reusable = Some(Reusable { state: safepoint.state(), map, registers });
             file.released = RegSet::EMPTY;
         } else {
-            self.list_live_references(file);
+            self.list_live_references(file, live);
         }
         self.maps.push(Map {
             locations: first_location..self.locations.len() as u32,
@@ -122,10 +126,10 @@ impl<'a> MapRecorder<'a> {
         self.map_ids[inst.index()] = Some(map);
     }
 
-    fn list_live_references(&mut self, file: &RegisterFile) {
+    fn list_live_references(&mut self, file: &RegisterFile, live: &Cursor) {
         let function = self.function;
         if !std::mem::replace(&mut self.has_live_in, true) {
-            self.references.extend(self.liveness.references_live_in(self.block));
+            self.references.extend(live.references_live_in());
         }
         self.references.retain(|value| self.died_in[value.index()] != Some(self.block));
         for resident in file.residents().filter(|resident| function.content(resident.value).is_reference()) {

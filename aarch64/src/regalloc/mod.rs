@@ -42,6 +42,7 @@ mod flow;
 mod function;
 mod hints;
 mod lists;
+mod live_sets;
 mod liveness;
 mod maps;
 mod next_use;

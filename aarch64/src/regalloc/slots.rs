@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::flow::Flow;
+use super::live_sets::Cursor;
 use super::liveness::{Liveness, Point};
 use super::{Block, Function, Location, Slot, VReg};
 
@@ -38,7 +39,7 @@ impl Frame {
         let mut sets = DisjointSets::of_webs(function);
         let members: FxHashSet<VReg> =
             spilled.iter().copied().filter(|&value| sets.is_joined(value)).collect();
-        let interference = Interference::new(flow, liveness, &members);
+        let mut interference = Interference::new(flow, liveness, &members);
         let mut webs: FxHashMap<VReg, Web> = FxHashMap::default();
         for &value in spilled.iter().filter(|value| members.contains(value)) {
             let end = liveness.lifetime(value).end;
@@ -97,6 +98,7 @@ impl Leases {
 /// Exact liveness for the members of webs, whose lifetimes usually overlap in the linear order.
 struct Interference<'a> {
     liveness: &'a Liveness,
+    live: Cursor<'a>,
     deaths: FxHashMap<(VReg, Block), Point>,
 }
 
@@ -105,17 +107,18 @@ impl<'a> Interference<'a> {
         let deaths = (liveness.early_deaths.iter().chain(&liveness.late_deaths))
             .filter(|death| members.contains(&death.value))
             .map(|death| ((death.value, flow.block_of(death.inst)), Point::after(death.inst)));
-        Interference { liveness, deaths: deaths.collect() }
+        Interference { liveness, live: Cursor::new(&liveness.sets), deaths: deaths.collect() }
     }
 
     /// Adds `value` to `tenants` unless one of them is live where it is defined.
-    fn admit(&self, value: VReg, tenants: &mut SmallVec<[VReg; 4]>) -> bool {
+    fn admit(&mut self, value: VReg, tenants: &mut SmallVec<[VReg; 4]>) -> bool {
         // Bounds the work for each value.
         const MAX_TENANTS: usize = 16;
         let new = self.liveness.lifetime(value);
+        self.live.advance_to(new.block);
         tenants.retain(|tenant| self.liveness.lifetime(*tenant).end > new.start);
         let is_live = |&tenant: &VReg| {
-            (self.liveness.lifetime(tenant).block == new.block || self.liveness.is_live_in(new.block, tenant))
+            (self.liveness.lifetime(tenant).block == new.block || self.live.is_live_in(tenant))
                 && self.deaths.get(&(tenant, new.block)).is_none_or(|&death| death > new.start)
         };
         let fits = tenants.len() < MAX_TENANTS && !tenants.iter().any(is_live);

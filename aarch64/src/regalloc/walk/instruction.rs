@@ -55,7 +55,7 @@ impl<'a> Walk<'a> {
         }
         self.place_defs(&mut claims)?;
         if let Some(safepoint) = data.safepoint {
-            self.maps.record(self.inst, safepoint, &mut self.file);
+            self.maps.record(self.inst, safepoint, &mut self.file, &self.live);
         }
         for (index, operand) in claims.operands.iter().enumerate().filter(|(_, operand)| !operand.is_use()) {
             let reg = self.registers[claims.first_operand + index];

@@ -219,7 +219,7 @@ impl Walk<'_> {
             let is_available = if function.is_constant(value) {
                 weight > 0.0 || self.loops.held_until(value).is_some()
             } else {
-                self.liveness.is_live_in(header, value)
+                self.live.is_live_in(value)
             };
             let benefit =
                 if self.file.copies(value).is_empty() { weight - entries } else { weight + entries };

@@ -150,6 +150,7 @@ impl Walk<'_> {
     }
 
     /// Plans the moves that take the file, as it is at the end of `source`, to what `target` expects.
+    /// One of the two is the current block.
     pub(super) fn connect(&mut self, source: Block, target: Block) {
         let function = self.function;
         let mut unsaved = self.file.dirty();
@@ -168,7 +169,9 @@ impl Walk<'_> {
         while let Some(reg) = unsaved.first() {
             let value = self.file.resident(reg).value;
             unsaved -= self.file.copies(value);
-            if self.liveness.is_live_in(target, value) {
+            let survives =
+                if source == self.block { self.live.is_live_out(value) } else { self.live.is_live_in(value) };
+            if survives {
                 let to = Location::Slot(self.draft.plan_store(value, function.frequency(source)));
                 self.draft.push_on_edge(source, Move { from: Location::Register(reg), to });
             }

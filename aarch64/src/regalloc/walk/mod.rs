@@ -20,6 +20,7 @@ use self::loop_entry::Loops;
 use super::flow::Flow;
 use super::hints::Hints;
 use super::lists::slice;
+use super::live_sets::Cursor;
 use super::liveness::{Death, Liveness};
 use super::maps::MapRecorder;
 use super::next_use::NextUses;
@@ -43,6 +44,7 @@ struct Walk<'a> {
 
     block: Block,
     inst: Inst,
+    live: Cursor<'a>,
     file: RegisterFile,
     /// The deaths that lie ahead.
     early_deaths: &'a [Death],
@@ -87,6 +89,7 @@ impl<'a> Walk<'a> {
             loops: Loops::new(function),
             block: Block(0),
             inst: Inst(0),
+            live: Cursor::new(&liveness.sets),
             file: RegisterFile::new(function.values.len()),
             early_deaths: &liveness.early_deaths,
             late_deaths: &liveness.late_deaths,
@@ -96,13 +99,14 @@ impl<'a> Walk<'a> {
             resolver: MoveResolver::new(0),
             registers: vec![Reg::SCRATCH; function.operands.len()],
             draft: Draft::new(function),
-            maps: MapRecorder::new(function, liveness),
+            maps: MapRecorder::new(function),
         }
     }
 
     fn block(&mut self, block: Block) -> Result<(), OutOfRegisters> {
         self.block = block;
         self.inst = self.function.first_inst(block);
+        self.live.advance_to(block);
         self.loops.leave_those_before(self.inst);
         match *self.flow.predecessors(block) {
             [] => {}
@@ -146,7 +150,7 @@ impl<'a> Walk<'a> {
         if self.function.is_constant(value) {
             self.is_constant_worth_keeping(value, self.inst)
         } else {
-            self.liveness.is_live_in(self.block, value)
+            self.live.is_live_in(value)
         }
     }
 
