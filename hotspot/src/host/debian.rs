@@ -33,6 +33,23 @@ pub(super) fn sysroot() -> Result<PathBuf> {
     })
 }
 
+/// The root under which a package for all architectures is unpacked, without its dependencies. It is fetched unless
+/// it is cached.
+pub fn debian_package(name: &str) -> Result<PathBuf> {
+    Cache::open()?.entry(name, |root| {
+        if !is_available() {
+            return Err(Error::Missing {
+                problem: format!("{name} can be fetched only with apt"),
+                remedy: "Use Debian or a system derived from it".into(),
+            });
+        }
+        let architecture = host_architecture()?;
+        let apt = Apt::update(name, &architecture, root)?;
+        apt.unpack(&[name])?;
+        apt.finish()
+    })
+}
+
 /// Points absolute links, such as the JDK's into `/etc`, at the unpacked files, wherever the tree is moved.
 fn make_self_contained(root: &Path) -> io::Result<()> {
     for entry in WalkDir::new(root) {

@@ -56,6 +56,11 @@ impl Platform {
         &self.jdk.home
     }
 
+    /// The first line of qemu's `--version`, or `None` where the JVM runs natively.
+    pub fn emulator_version(&self) -> Option<String> {
+        self.emulator.as_ref().map(|emulator| emulator.version().unwrap_or_default())
+    }
+
     /// The `java` command, ready for its arguments.
     pub(crate) fn java(&self, emulator_arguments: &[OsString]) -> Command {
         let java = self.jdk.home.join("bin/java");

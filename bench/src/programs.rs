@@ -1,0 +1,129 @@
+//! The catalogue: each program's class, the checksum that it must give, and how long it is run.
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Group {
+    Objects,
+    Loops,
+    Applications,
+}
+
+impl Group {
+    pub(crate) const ALL: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
+
+    /// Also its Java package.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Group::Objects => "objects",
+            Group::Loops => "loops",
+            Group::Applications => "applications",
+        }
+    }
+}
+
+/// The length of each phase, in batches.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schedule {
+    /// The iterations in a batch that warms up or is timed.
+    pub(crate) batch: u32,
+    /// Between these two, warm-up ends with the first batch that causes no compilation.
+    pub(crate) fewest: u32,
+    pub(crate) most: u32,
+    pub(crate) timed: u32,
+    pub(crate) counted: u32,
+    /// The iterations in a batch that is counted.
+    pub(crate) counted_batch: u32,
+}
+
+/// A method that is called once in an iteration and has no loop reaches the top tier after some 5,400 iterations.
+const SMALL: Schedule =
+    Schedule { batch: 200, fewest: 30, most: 60, timed: 3, counted: 5, counted_batch: 20 };
+
+/// A compiler has methods of every warmth and never falls quiet, so every JIT is given the same work.
+const fn large(iterations: u32) -> Schedule {
+    Schedule { batch: 1, fewest: iterations, most: iterations, timed: 3, counted: 3, counted_batch: 1 }
+}
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub(crate) group: Group,
+    class: &'static str,
+    /// `None` where it depends on the JDK's release. The first iteration then sets it.
+    pub(crate) checksum: Option<i64>,
+    pub(crate) schedule: Schedule,
+}
+
+const fn small(group: Group, class: &'static str, checksum: i64) -> Program {
+    Program { group, class, checksum: Some(checksum), schedule: SMALL }
+}
+
+pub(crate) const JAVAC: &Program =
+    &Program { group: Group::Applications, class: "Javac", checksum: None, schedule: large(40) };
+pub(crate) const ECJ: &Program =
+    &Program { group: Group::Applications, class: "Ecj", checksum: None, schedule: large(80) };
+
+const PROGRAMS: &[&Program] = &[
+    &small(Group::Objects, "Shapes", 12737726),
+    &small(Group::Objects, "Rays", 49276803491),
+    &small(Group::Objects, "Iterators", -4445711431624342740),
+    &small(Group::Objects, "Streams", 323094437),
+    &small(Group::Objects, "Lambdas", 4193214322732755278),
+    &small(Group::Objects, "Boxing", 3215523),
+    &small(Group::Objects, "Routes", 2967801253818564208),
+    &small(Group::Objects, "Strings", -33620652),
+    &small(Group::Objects, "Json", 968242310),
+    &small(Group::Objects, "Interpreter", 279394),
+    &small(Group::Objects, "Exceptions", 1844727638544268858),
+    &small(Group::Objects, "Locks", 8832109357457743500),
+    &small(Group::Objects, "Trees", 8586479),
+    &small(Group::Loops, "Media", -1482179030044),
+    &small(Group::Loops, "Signals", 2553375443044352),
+    &small(Group::Loops, "Reductions", 2366317823221712874),
+    &small(Group::Loops, "Matrices", 5288521395923808045),
+    &small(Group::Loops, "Stencils", 963484),
+    &small(Group::Loops, "Sorting", 4503917234860706402),
+    &small(Group::Loops, "Hashing", 7962291283690306930),
+    &small(Group::Loops, "Bits", 5750365),
+    &small(Group::Loops, "Tables", 1777215290),
+    &small(Group::Loops, "Simulation", -8809074881914829778),
+    &small(Group::Applications, "Regex", -51188880788970303),
+    &small(Group::Applications, "BigNumbers", 582221908),
+    JAVAC,
+    ECJ,
+];
+
+impl Program {
+    pub(crate) fn name(&self) -> String {
+        self.class.to_lowercase()
+    }
+
+    pub(crate) fn main_class(&self) -> String {
+        format!("{}.{}", self.group.name(), self.class)
+    }
+
+    fn answers_to(&self, name: &str) -> bool {
+        self.class.eq_ignore_ascii_case(name) || self.group.name().eq_ignore_ascii_case(name)
+    }
+}
+
+/// The programs that are named or in a group that is, or all of them if there are no names.
+pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Program>> {
+    if let Some(unknown) = names.iter().find(|name| !PROGRAMS.iter().any(|it| it.answers_to(name))) {
+        bail!("`{unknown}` is neither a program nor a group. Choose from:\n{}", listing());
+    }
+    let is_chosen =
+        |program: &&Program| names.is_empty() || names.iter().any(|name| program.answers_to(name));
+    Ok(PROGRAMS.iter().copied().filter(is_chosen).collect())
+}
+
+/// A line for each group.
+pub(crate) fn listing() -> String {
+    let line = |group: Group| {
+        let names: Vec<_> = PROGRAMS.iter().filter(|it| it.group == group).map(|it| it.name()).collect();
+        format!("  {}: {}", group.name(), names.join(" "))
+    };
+    Group::ALL.map(line).join("\n")
+}

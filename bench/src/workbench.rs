@@ -1,0 +1,98 @@
+//! What every launch needs: the compiled programs, ecj, and the instruction counter.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use seaway::hotspot::{Platform, compile_java, debian_package};
+use tempfile::TempDir;
+
+use crate::programs::{ECJ, Group, Program};
+
+pub(crate) const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/java");
+const COUNTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/counter.c");
+/// Where Debian's libecj-java puts it.
+const ECJ_JAR: &str = "usr/share/java/eclipse-ecj.jar";
+const ECJ_DRIVER: &str = "applications/Ecj.java";
+
+pub(crate) struct Workbench {
+    pub(crate) jdk: Option<PathBuf>,
+    pub(crate) class_path: OsString,
+    /// Changes with the programs' sources and the compiler that built them.
+    pub(crate) edition: String,
+    /// `None` on AArch64 hardware, as is the counter.
+    pub(crate) emulator: Option<String>,
+    pub(crate) counter: Option<PathBuf>,
+    pub(crate) scratch: TempDir,
+}
+
+impl Workbench {
+    pub(crate) fn prepare(
+        programs: &[&Program],
+        jdk: Option<&Path>,
+        ecj: Option<&Path>,
+    ) -> Result<Workbench> {
+        let emulator = Platform::locate(jdk)?.emulator_version();
+        let scratch = TempDir::with_prefix("seaway-bench-")
+            .context("cannot create a temporary directory (TMPDIR says where)")?;
+        let counter = emulator.as_ref().map(|version| build_counter(version, scratch.path())).transpose()?;
+
+        let classes = compile_java(&sources()?, &[], jdk)?;
+        let edition = classes.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut class_path = vec![classes];
+        if programs.iter().any(|program| program.name() == ECJ.name()) {
+            class_path.push(find_ecj(ecj)?);
+            class_path.push(compile_java(&[Path::new(SOURCES).join(ECJ_DRIVER)], &class_path, jdk)?);
+        }
+        let class_path = env::join_paths(class_path).context("cannot make a class path")?;
+        Ok(Workbench { jdk: jdk.map(Path::to_owned), class_path, edition, emulator, counter, scratch })
+    }
+}
+
+/// All but the one that needs ecj, which is fetched only when it is run.
+fn sources() -> Result<Vec<PathBuf>> {
+    let mut sources = Vec::new();
+    for package in Group::ALL.map(Group::name).into_iter().chain(["harness"]) {
+        let directory = Path::new(SOURCES).join(package);
+        let context =
+            || format!("cannot read {}; rebuild the benchmark if it has moved", directory.display());
+        for entry in fs::read_dir(&directory).with_context(context)? {
+            sources.push(entry.with_context(context)?.path());
+        }
+    }
+    sources.retain(|path| path.extension().is_some_and(|it| it == "java") && !path.ends_with(ECJ_DRIVER));
+    sources.sort();
+    Ok(sources)
+}
+
+fn find_ecj(named: Option<&Path>) -> Result<PathBuf> {
+    if let Some(jar) = named {
+        ensure!(jar.is_file(), "--ecj names {}, which is not a file; name ecj's jar", jar.display());
+        return Ok(jar.to_owned());
+    }
+    let root =
+        debian_package("libecj-java").context("cannot fetch ecj; --ecj JAR names a copy of your own")?;
+    Ok(root.join(ECJ_JAR))
+}
+
+fn build_counter(emulator_version: &str, directory: &Path) -> Result<PathBuf> {
+    let library = directory.join("counter.so");
+    let output = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()))
+        .args(["-O2", "-Wall", "-Wextra", "-shared", "-fPIC", COUNTER, "-o"])
+        .arg(&library)
+        .arg(format!("-DAPI_VERSION={}", plugin_api(emulator_version)))
+        .output()
+        .context("cannot run a C compiler for the instruction counter; install cc, or name one in CC")?;
+    let complaints = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "cannot build the instruction counter:\n{complaints}");
+    Ok(library)
+}
+
+/// qemu 9 stopped accepting version 1, though nothing that the counter uses has changed.
+fn plugin_api(emulator_version: &str) -> u32 {
+    let major = emulator_version.split_once("version ").and_then(|(_, number)| number.split('.').next());
+    if major.and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major >= 9) { 2 } else { 1 }
+}
