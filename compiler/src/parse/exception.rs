@@ -20,7 +20,10 @@ impl Parser<'_, '_> {
         class: Option<ClassId>,
         details: &[NodeId],
     ) -> Step<T> {
-        self.let_debugger_see_throw()?;
+        if self.graph.request.debugger.exception_events {
+            // The VM would note the throw and never hear of our catch, and then keep the next throw from the debugger.
+            return self.trap(Reason::Interpret, Action::Keep);
+        }
         // Not the checkpoint: the stack trace comes from this state.
         let state = self.state(Resume::Reexecute);
         let exception = self.append_with_state(
