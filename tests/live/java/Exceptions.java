@@ -197,8 +197,8 @@ final class Exceptions {
         @Compiled
         static long descend(Object lock, long depth) {
             synchronized (lock) {
+                entered++;
                 try {
-                    entered++;
                     return descend(lock, depth + 1) + depth;
                 } finally {
                     left++;
