@@ -1,0 +1,105 @@
+package harness;
+
+import fuzz.Program;
+import java.io.FileNotFoundException;
+import java.io.PrintStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+
+/**
+ * Runs each program named by an argument CLASS:SEED:BCI, and prints a line "CLASS CHECKSUM" for it to the file
+ * -Dresults=FILE. With -Dtrace=true it also prints the result of each call.
+ *
+ * <p>Compiling costs far more than running, so a program is compiled twice: at its normal entry and at the bci.
+ */
+public final class Driver {
+    static final boolean TRACE = Boolean.getBoolean("trace");
+
+    /** With their trips, enough for the compiler to trust the profile of the main loop. */
+    private static final int WARMING_CALLS = 11;
+    private static final int TAME_CALLS = 5;
+    private static final int WILD_CALLS = 10;
+
+    private final Constructor<?> constructor;
+    private final Method[] methods;
+    private final Method test;
+    private long seed;
+    private long sum;
+
+    private Driver(String name, long seed) throws ReflectiveOperationException {
+        Class<?> program = Class.forName("fuzz.".concat(name));
+        constructor = program.getDeclaredConstructor();
+        constructor.setAccessible(true);
+        methods = program.getDeclaredMethods();
+        test = first("test");
+        this.seed = seed;
+    }
+
+    public static void main(String[] arguments) throws ReflectiveOperationException, FileNotFoundException {
+        try (PrintStream results = new PrintStream(System.getProperty("results"))) {
+            for (String argument : arguments) {
+                String[] parts = argument.split(":");
+                long sum = new Driver(parts[0], Long.parseLong(parts[1])).run(Integer.parseInt(parts[2]));
+                results.print(parts[0] + " " + Long.toHexString(sum) + "\n");
+                results.flush();
+            }
+        }
+    }
+
+    private long run(int bci) throws ReflectiveOperationException {
+        // The entry that comes second is compiled from a profile that has seen wild inputs.
+        int[] entries = (seed & 1) == 0 ? new int[] {bci, Tier.NORMAL_ENTRY} : new int[] {Tier.NORMAL_ENTRY, bci};
+        // Such a method is seldom inlined.
+        Method helper = (seed & 2) == 0 ? first("large") : null;
+        Tier.profile(methods);
+        round(WARMING_CALLS, false, false);
+        if (helper != null) {
+            Tier.compile(helper, Tier.NORMAL_ENTRY);
+        }
+        for (int entry : entries) {
+            if (TRACE) {
+                System.out.println("compiling the entry at " + entry);
+            }
+            Tier.compile(test, entry);
+            round(TAME_CALLS, false, true);
+            round(WILD_CALLS, true, true);
+            Tier.invalidate(test);
+        }
+        return sum;
+    }
+
+    /** The first method, by name, that starts so. */
+    private Method first(String prefix) {
+        Method first = null;
+        for (Method method : methods) {
+            String name = method.getName();
+            if (name.startsWith(prefix) && (first == null || name.compareTo(first.getName()) < 0)) {
+                first = method;
+            }
+        }
+        return first;
+    }
+
+    private void round(int calls, boolean wild, boolean isCompiled) throws ReflectiveOperationException {
+        Inputs inputs = new Inputs(++seed, wild);
+        Program program = (Program) constructor.newInstance();
+        for (int call = 0; call < calls; call++) {
+            // A stage has one collection, and loses its code during its last call, which is tame.
+            boolean isLast = wild && call == calls - 1;
+            Heap.arm(isCompiled && call == 2 && wild == (seed % 3 == 0), isLast ? test : null);
+            Checksum.startCall(wild && call % 4 == 3);
+            long result = 0;
+            try {
+                result = inputs.call(program, 2 + call % 3 + (isCompiled && call == 4 ? 3 : 0), isLast);
+            } catch (RuntimeException | IncompatibleClassChangeError thrown) {
+                Checksum.note(thrown);
+            }
+            sum = Checksum.mix(sum, result + Checksum.exceptions());
+            if (TRACE) {
+                System.out.println("call " + call + ": result " + result + ", exceptions " + Checksum.exceptions()
+                        + ", state " + Checksum.state(program, inputs.nodes));
+            }
+        }
+        sum = Checksum.mix(sum, Checksum.state(program, inputs.nodes));
+    }
+}

@@ -1,0 +1,113 @@
+//! The compiler under test, and how it treats each program.
+//!
+//! A compilation costs far more than a call, so the fuzzer gets the most out of each. Code usually survives its
+//! traps, so that one compilation is left through many of them. And some compilations speculate on nothing from
+//! the start, which gives the slow paths that real code gets only after it has trapped.
+
+use std::fmt::Write;
+use std::sync::Mutex;
+
+use seaway::{Options, pipeline};
+use seaway_compiler::ir::Graph;
+use seaway_hotspot::{Jit, Refusal};
+use seaway_vm::code::Stub;
+use seaway_vm::{Action, Code, MethodName, Request, Runtime, Vm};
+
+/// More than the compiler allows an entry before it gives up speculating.
+const MANY_RECOMPILATIONS: u32 = 1000;
+
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Seaway(Seaway),
+    /// C2 in the host's JDK, which tests the fuzzer itself.
+    HostC2,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seaway {
+    /// The names of passes to leave out.
+    pub disabled: Vec<String>,
+    /// With these two, a test breaks the compiler on purpose.
+    pub alter_graph: fn(&mut Graph),
+    pub alter_code: fn(&mut Code),
+}
+
+impl Default for Seaway {
+    fn default() -> Seaway {
+        Seaway { disabled: Vec::new(), alter_graph: |_| {}, alter_code: |_| {} }
+    }
+}
+
+/// The compiler of one launch.
+pub(crate) struct Compiler<'a> {
+    pub seaway: &'a Seaway,
+    /// Gathers every stage of every compilation.
+    pub listings: Option<&'a Mutex<String>>,
+}
+
+/// How to compile one entry.
+#[derive(Clone, Copy, Debug)]
+struct Temper {
+    speculates: bool,
+    survives_traps: bool,
+    stress: Option<u64>,
+}
+
+impl Temper {
+    /// It depends only on the program's index, which the reducer keeps in the names of its candidates.
+    fn of(class: &str, is_osr: bool) -> Temper {
+        let index = class.strip_prefix("fuzz.P").and_then(|rest| rest.split('_').next()?.parse::<u64>().ok());
+        let Some(index) = index else {
+            return Temper { speculates: true, survives_traps: false, stress: None };
+        };
+        let mut rng = fastrand::Rng::with_seed(2 * index + u64::from(is_osr));
+        Temper {
+            speculates: rng.u8(..3) != 0,
+            survives_traps: rng.u8(..8) != 0,
+            stress: (rng.u8(..4) == 0).then(|| rng.u32(..).into()),
+        }
+    }
+}
+
+impl Jit for Compiler<'_> {
+    fn accepts(&self, method: MethodName) -> bool {
+        method.class.starts_with("fuzz.")
+    }
+
+    fn stubs(&self, runtime: &Runtime) -> Vec<(Stub, Code)> {
+        pipeline::stubs(runtime)
+    }
+
+    fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal> {
+        let temper = Temper::of(&vm.class(vm.method(request.method).holder).name, request.osr_bci.is_some());
+        let recompilations = if temper.speculates { request.recompilations } else { MANY_RECOMPILATIONS };
+        let options = Options {
+            disabled: self.seaway.disabled.clone(),
+            verify: true,
+            stress: temper.stress,
+            print: self.listings.iter().map(|_| "all".to_owned()).collect(),
+        };
+        let last_pass = |graph: &mut Graph| {
+            if temper.survives_traps {
+                graph.traps.ids().for_each(|trap| graph.traps[trap].action = Action::Keep);
+            }
+            (self.seaway.alter_graph)(graph);
+        };
+        let compile =
+            || pipeline::compile_with(vm, &Request { recompilations, ..*request }, &options, &last_pass);
+        let mut compiled = seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
+            let refusal = if bailout.is_refusal() { Refusal::Declined } else { Refusal::Bailout };
+            refusal(bailout.to_string())
+        })?;
+        if let Some(mut text) = self.listings.and_then(|listings| listings.lock().ok()) {
+            let entry = request.osr_bci.map(|bci| format!(" at bci {bci}")).unwrap_or_default();
+            let method = vm.method_name(request.method);
+            for listing in &compiled.listings {
+                let _ =
+                    writeln!(text, "==== {} of {method}{entry}, {temper:?}\n{}", listing.stage, listing.text);
+            }
+        }
+        (self.seaway.alter_code)(&mut compiled.code);
+        Ok(compiled.code)
+    }
+}

@@ -1,0 +1,62 @@
+//! Short campaigns: Seaway passes one, and fails those in which it has been broken on purpose.
+
+use indicatif::ProgressBar;
+use seaway_compiler::ir::{Binary, Graph, Op};
+use seaway_fuzzer::{Campaign, Failure, Finding, Language, Oracle, Seaway, Subject, Summary};
+use seaway_vm::Code;
+
+fn run(seaway: Seaway, programs: u64, language: Option<Language>, reduction_rounds: u32) -> Summary {
+    let findings = tempfile::tempdir().unwrap();
+    let campaign = Campaign {
+        seed: 15,
+        programs: 0..programs,
+        language,
+        batch_size: programs,
+        jobs: 1,
+        oracle: Oracle::Host,
+        host_jdk: None,
+        max_findings: 1,
+        reduction_rounds,
+        source: None,
+        findings_directory: findings.path().to_owned(),
+    };
+    campaign.run(&Subject::Seaway(seaway), &ProgressBar::hidden()).unwrap()
+}
+
+fn the_finding(summary: Summary) -> Finding {
+    summary.findings.into_iter().next().expect("the fault went unnoticed")
+}
+
+#[test]
+fn seaway_agrees_with_the_interpreter() {
+    let summary = run(Seaway::default(), 80, None, 0);
+    assert_eq!((summary.programs, summary.failures), (80, 0), "{:#?}", summary.findings);
+    assert!(summary.exercised_the_compiler(), "{summary}");
+}
+
+#[test]
+fn a_broken_rewrite_is_caught_and_reduced() {
+    fn forget_the_sign(graph: &mut Graph) {
+        let shifts: Vec<_> =
+            graph.nodes().filter(|&node| graph.op(node) == Op::Binary(Binary::Shr)).collect();
+        shifts.into_iter().for_each(|shift| graph.rewrite_op(shift, Op::Binary(Binary::Ushr)));
+    }
+    let seaway = Seaway { alter_graph: forget_the_sign, ..Seaway::default() };
+    let finding = the_finding(run(seaway, 30, Some(Language::Bytecode), 1));
+    assert_eq!(finding.failure, Failure::Difference);
+    let reduced = finding.reduced.expect("it fails by itself");
+    assert!(reduced.contains("shr") && reduced.len() < finding.original.len(), "{reduced}");
+}
+
+#[test]
+fn a_dropped_reference_is_caught() {
+    /// Only one that deoptimisation does not need, since installation would notice the lack of any other.
+    fn drop_a_reference(code: &mut Code) {
+        for state in &mut code.states {
+            state.references.pop();
+        }
+    }
+    let seaway = Seaway { alter_code: drop_a_reference, ..Seaway::default() };
+    let finding = the_finding(run(seaway, 20, Some(Language::Java), 0));
+    assert!(matches!(finding.failure, Failure::Difference | Failure::Crash(_)), "{finding}");
+}

@@ -1,0 +1,218 @@
+// Objects and locks across deoptimisation and collection.
+package cases;
+
+import java.lang.ref.WeakReference;
+
+class DeoptimizationRestoresNestedLocks extends Case {
+    static Object[] hoard;
+    static boolean fillsHeap;
+
+    static final class Counter {
+        int count;
+
+        synchronized int outer(Object real, boolean leave) {
+            synchronized (real) {
+                return inner(leave) + 1;
+            }
+        }
+
+        synchronized int inner(boolean leave) {
+            if (leave) disturb();
+            return count += 5;
+        }
+    }
+
+    /** Never inlined. */
+    static void disturb() {
+        deoptimize();
+        for (int size = 1 << 18; fillsHeap && size > 0; size >>= 6) {
+            try {
+                while (true) {
+                    Object[] more = new Object[size];
+                    more[0] = hoard;
+                    hoard = more;
+                }
+            } catch (OutOfMemoryError full) {
+                sink = null;
+            }
+        }
+    }
+
+    static int nested(Object real, boolean leave) {
+        Counter counter = new Counter();
+        synchronized (counter) {
+            return counter.outer(real, leave) + counter.count;
+        }
+    }
+
+    void run() {
+        Object real = new Object();
+        warm("nested", real, true);
+        call("nested", real, true);
+        call("nested", real, false);
+        fillsHeap = true;
+        try {
+            nested(real, true);
+        } catch (OutOfMemoryError noRoomForTheCounter) {
+            sink = null;
+        }
+        hoard = null;
+        show(Thread.holdsLock(real));
+    }
+}
+
+class CoarsenedLocksStayBalanced extends Case {
+    int count;
+
+    synchronized void add(int x) {
+        count += 100 / x;
+    }
+
+    synchronized void flip() {
+        count = ~count;
+    }
+
+    static int loop(CoarsenedLocksStayBalanced it, int from, boolean flag) {
+        synchronized (it) {
+            for (int i = from; i < 6; i++) {
+                it.add(i);
+                it.flip();
+                if (flag) it.add(7);
+            }
+        }
+        return it.count;
+    }
+
+    void run() {
+        warm("loop", this, 1, false);
+        warm("loop", this, 1, true);
+        for (int from : new int[] {1, 6, -2}) {
+            call("loop", this, from, false);
+            call("loop", this, from, true);
+            show(Thread.holdsLock(this));
+        }
+    }
+}
+
+class CachedBoxesKeepTheirIdentity extends Case {
+    static String compare(int x, boolean leave) {
+        Integer constant = 42, number = x;
+        Long wide = (long) x;
+        Character letter = (char) x;
+        Boolean truth = x > 0;
+        if (!leave) return constant + number + wide + letter > 0 && truth ? "yes" : "no";
+        deoptimize();
+        return "" + (constant == Integer.valueOf(42)) + (number == Integer.valueOf(x)) + (wide == Long.valueOf(x))
+                + (letter == Character.valueOf((char) x)) + (truth == Boolean.valueOf(x > 0));
+    }
+
+    void run() {
+        warm("compare", 7, false);
+        call("compare", 7, true);
+        warm("compare", 7, true);
+        call("compare", 127, true);
+    }
+}
+
+/** Its fields are written by bytecode that does not narrow the values. */
+class Narrow {
+    boolean truth;
+    byte small;
+    char letter;
+    short medium;
+}
+
+class RebuiltNarrowFieldIsTruncated extends Case {
+    void run() {
+        warm("merge", 0, 1, false);
+        warm("merge", 1, 1, false);
+        for (int way = 0; way < 2; way++) call("merge", way, 0x1_8283, true);
+    }
+}
+
+/** Runs a method while another thread collects, until the method ends. */
+abstract class Collected extends Case {
+    static volatile boolean spinning;
+    static volatile int collections;
+    static volatile Object strong;
+
+    final void callWhileCollecting(String name) throws InterruptedException {
+        Thread collector = new Thread() {
+            @Override
+            public void run() {
+                while (!isInterrupted()) {
+                    if (spinning) {
+                        strong = null;
+                        churn();
+                        System.gc();
+                        collections++;
+                    }
+                    Thread.yield();
+                }
+            }
+        };
+        collector.start();
+        call(name);
+        collector.interrupt();
+        collector.join();
+    }
+}
+
+class FreshObjectMovesUnderALoopPoll extends Collected {
+    static int spin() {
+        int[] fresh = new int[8];
+        Link link = new Link(3, null);
+        int trips = 0, start = collections;
+        spinning = true;
+        do {
+            for (int i = 0; i < fresh.length; i++) fresh[i]++;
+            link.value++;
+            trips++;
+        } while (collections - start < 2);
+        spinning = false;
+        sink = link;
+        sink = fresh;
+        return link.value - trips + fresh[7] - trips;
+    }
+
+    void run() throws InterruptedException {
+        callWhileCollecting("spin");
+    }
+}
+
+class CardAddressIsRecomputedAfterACall extends Case {
+    static int stores(boolean collect) {
+        Link holder = new Link(1, null);
+        sink = holder;
+        holder.next = new Link(2, null);
+        // The holder moves to the old generation, and then holds the only reference to a young object.
+        if (collect) System.gc();
+        holder.next = new Link(3, null);
+        if (collect) churn();
+        if (collect) churn();
+        return holder.next.value;
+    }
+
+    void run() {
+        warm("stores", false);
+        call("stores", true);
+    }
+}
+
+class WeakReferentIsReloaded extends Collected {
+    static WeakReference<Object> weaken() {
+        return new WeakReference<>(strong = new Object());
+    }
+
+    static boolean spin() {
+        WeakReference<Object> weak = weaken();
+        spinning = true;
+        while (weak.get() != null) {}
+        spinning = false;
+        return weak.refersTo(null);
+    }
+
+    void run() throws InterruptedException {
+        callWhileCollecting("spin");
+    }
+}

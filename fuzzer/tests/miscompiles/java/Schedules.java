@@ -1,0 +1,195 @@
+// Loads and divisions that are right only in some places. These run with every placement.
+package cases;
+
+class Link {
+    Link next;
+    int value;
+    int other;
+
+    Link(int value, Link next) {
+        this.value = value;
+        this.next = next;
+    }
+}
+
+class DivisionStaysBelowItsZeroTest extends Case {
+    static int guarded(int n, int d, boolean flag) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) {
+            if (flag) sum += n / d;
+        }
+        return sum;
+    }
+
+    static int split(int[] a, int d, boolean flag) {
+        int sum = 0;
+        for (int i = 5; i > -2; i--) {
+            int divisor = flag ? d : i | 1;
+            sum += a[3] + 1000 / divisor;
+            if (i > 0) sum += 1000 % i;
+        }
+        return sum;
+    }
+
+    void run() {
+        int[] a = {1, 2, 3, 4};
+        for (boolean flag : new boolean[] {false, true}) {
+            warm("guarded", 4, 3, flag);
+            warm("split", a, 3, flag);
+        }
+        for (boolean flag : new boolean[] {false, true}) {
+            for (int d : new int[] {3, 0, -1}) {
+                call("guarded", 4, d, flag);
+                call("split", a, d, flag);
+            }
+        }
+    }
+}
+
+class LoadStaysBelowItsRangeCheck extends Case {
+    static int read(int[] a, int i, int j, boolean left, boolean unrelated) {
+        int sum = 0, k;
+        if (unrelated) sum++;
+        if (left) {
+            sum += a[k = i];
+        } else {
+            sum += a[k = j];
+        }
+        if (unrelated) sum += a[k];
+        return sum + a[k + 1];
+    }
+
+    void run() {
+        int[] a = {1, 2, 3, 4};
+        for (int ways = 0; ways < 4; ways++) warm("read", a, 1, 2, ways < 2, ways % 2 == 0);
+        // A load at such an index would leave the heap, and crash.
+        for (int ways = 0; ways < 4; ways++) {
+            call("read", a, 1, MAX - 8, ways < 2, ways % 2 == 0);
+            call("read", a, MIN + 8, 3, ways < 2, ways % 2 == 0);
+        }
+    }
+}
+
+class LoadStaysBelowItsNullCheck extends Case {
+    static int read(Link link, int[] a, int i) {
+        int sum = a[i];
+        if (link == null) sum++;
+        sum += a[i];
+        if (link != null) sum += link.value;
+        return sum;
+    }
+
+    void run() {
+        int[] a = {1, 2};
+        warm("read", new Link(5, null), a, 1);
+        warm("read", null, a, 1);
+        for (int i = 1; i < 3; i++) {
+            call("read", null, a, i);
+            call("read", new Link(5, null), a, i);
+        }
+    }
+}
+
+class LoadPrecedesAConditionalStoreInItsTrip extends Case {
+    static int unlink(int mask) {
+        Link head = null;
+        for (int i = 0; i < 6; i++) head = new Link(i, head);
+        opaque();
+        int seen = 0;
+        for (Link link = head, next; link != null; link = next) {
+            next = link.next;
+            if ((mask >> link.value & 1) != 0) link.next = null;
+            seen = seen * 7 + link.value;
+        }
+        return seen;
+    }
+
+    void run() {
+        warm("unlink", 0b010101);
+        for (int mask : new int[] {0, 0b100000, 0b111111, 0b001100}) call("unlink", mask);
+    }
+}
+
+class LoadPrecedesWritesBeyondMerges extends Case {
+    static volatile int release;
+
+    static int late(Link a, Link b, int ways) {
+        int early = a.value;
+        for (int i = 0; i < 2; i++) {
+            if ((ways & 1) != 0) b.other++;
+            if ((ways & 2) != 0) release = i;
+            if ((ways & 4) != 0) b.value += 3;
+        }
+        return ways < 8 ? early * 1000 + a.value : 0;
+    }
+
+    void run() {
+        Link link = new Link(1, null);
+        for (int ways : new int[] {0, 7, 8, 15}) warm("late", link, link, ways);
+        for (int ways = 0; ways < 9; ways++) call("late", link, link, ways);
+    }
+}
+
+class CopyHoldsTheValueAtItsTime extends Case {
+    static int copied(int[] source, int i) {
+        int[] copy = new int[4];
+        System.arraycopy(source, 0, copy, 0, 4);
+        int[] clone = source.clone();
+        int seen = copy[1];
+        source[1]++;
+        source[i] += 10;
+        return (seen * 1000 + copy[i]) * 1000 + clone[1];
+    }
+
+    void run() {
+        warm("copied", new int[] {1, 2, 3, 4}, 2);
+        for (int i = 0; i < 5; i++) call("copied", new int[] {1, 2, 3, 4}, i);
+    }
+}
+
+class InitialisingStoreFollowsEarlierLoads extends Case {
+    static int swap(int x) {
+        Link link = new Link(x, null);
+        int value = link.value, other = link.other;
+        link.value = other;
+        link.other = value;
+        sink = link;
+        return link.value * 100 + link.other;
+    }
+
+    static int fresh(int i) {
+        int[] a = new int[3];
+        int before = a[i];
+        a[0] = 4;
+        a[1] = 5;
+        sink = a;
+        return before * 100 + a[i];
+    }
+
+    void run() {
+        warm("swap", 7);
+        warm("fresh", 2);
+        call("swap", 9);
+        for (int i = 0; i < 4; i++) call("fresh", i);
+    }
+}
+
+class LastStoreAfterALoopWins extends Case {
+    static long total;
+
+    static void accumulate(int n) {
+        for (int i = 0; i < n; i++) total += i;
+        total = 42;
+    }
+
+    void run() {
+        warm("accumulate", 50);
+        for (int n : new int[] {0, 1, 7, 5000}) {
+            total = -1;
+            call("accumulate", n);
+            show(total);
+        }
+        enterLoop("accumulate", 0, 5000);
+        show(total);
+    }
+}

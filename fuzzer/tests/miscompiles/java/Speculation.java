@@ -1,0 +1,75 @@
+// Class hierarchy analysis, and bets that are lost.
+package cases;
+
+class InterfaceArrayTestIsNotFolded extends Case {
+    interface Marked {}
+
+    static class Plain {}
+
+    static class Both extends Plain implements Marked {}
+
+    static int test(Marked[] marked, Plain[] plain) {
+        return (marked instanceof Plain[] ? 1 : 0) + (plain instanceof Marked[] ? 2 : 0) + (marked == (Object) plain ? 4 : 0);
+    }
+
+    static Object both() {
+        return new Both[1];
+    }
+
+    void run() {
+        warm("test", new Marked[1], new Plain[1]);
+        call("test", new Marked[1], new Plain[1]);
+        Object both = both();
+        call("test", both, both);
+    }
+}
+
+class DefaultMethodAndOverrideBothRun extends Case {
+    interface Named {
+        default int name() {
+            return 1;
+        }
+    }
+
+    abstract static class Base implements Named {}
+
+    static class Overrides extends Base {
+        @Override
+        public int name() {
+            return 2;
+        }
+    }
+
+    static class Inherits extends Base {}
+
+    static int ask(Base base, Named named) {
+        return base.name() * 10 + named.name();
+    }
+
+    void run() {
+        Object overrides = new Overrides();
+        warm("ask", overrides, overrides);
+        call("ask", overrides, overrides);
+        // Only now is the sibling loaded.
+        Object inherits = new Inherits();
+        call("ask", inherits, overrides);
+        call("ask", overrides, inherits);
+    }
+}
+
+class TrapsGiveWayToSlowPaths extends Case {
+    static int cast(Object value) {
+        try {
+            return ((String) value).length();
+        } catch (ClassCastException e) {
+            return -1;
+        }
+    }
+
+    void run() {
+        warm("cast", "text");
+        for (int i = 0; i < 40; i++) callOnce("cast", i);
+        warm("many", -1);
+        for (int i = 0; i < 100; i++) callOnce("many", i % 50);
+    }
+}

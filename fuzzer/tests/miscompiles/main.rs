@@ -1,0 +1,122 @@
+//! A test for each kind of miscompile that production JVM compilers have had.
+//!
+//! Each test is the class of the same name in `java/`. What it logs under Seaway must be what it logs under `-Xint`,
+//! and every entry that it names must have been entered in our code. Some tests then look at the code itself.
+
+mod evidence;
+mod listings;
+mod runner;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use runner::{Run, run};
+use seaway::TopTier;
+
+/// Declares groups of tests. A group has one launch for each of its settings: a collector and a stress seed.
+macro_rules! groups {
+    ($($group:ident in $settings:expr => { $($case:ident $(=> $evidence:ident)?,)* })*) => {$(
+        mod $group {
+            use super::*;
+
+            static GROUP: LazyLock<Group> = LazyLock::new(|| Group::run(&[$(stringify!($case)),*], &$settings));
+
+            $(#[test]
+            fn $case() {
+                GROUP.check(stringify!($case));
+                $(evidence::$evidence(&GROUP.actual[0].1[stringify!($case)]);)?
+            })*
+        }
+    )*};
+}
+
+const PLAIN: [Setting; 1] = [("Serial", None)];
+/// Modulo 4, a seed of 0 places each node as early as it may stand, 1 as late, and the others at random.
+const EVERY_PLACEMENT: [Setting; 5] =
+    [("Serial", None), ("Serial", Some(4)), ("Serial", Some(5)), ("Serial", Some(6)), ("Serial", Some(7))];
+const EVERY_COLLECTOR: [Setting; 3] = [("Serial", None), ("Parallel", None), ("G1", None)];
+
+groups! {
+    general in PLAIN => {
+        osr_releases_the_lock_that_the_interpreter_took,
+        osr_pairs_each_object_with_its_lock,
+        osr_loads_far_slots_of_the_buffer,
+        osr_ignores_a_slot_of_conflicting_types,
+        osr_accepts_a_local_that_was_null_at_first => compiled_once,
+        osr_declines_a_non_empty_stack => osr_declined,
+        osr_does_not_repeat_an_effect_before_the_branch,
+        osr_keeps_the_range_check_after_the_loop,
+        irreducible_store_runs_as_often_as_written,
+        irreducible_cast_stays_below_its_test,
+        irreducible_loop_lives_while_an_entry_does => dead_loop_is_gone,
+        irreducible_coroutine_resumes_mid_loop,
+        counter_wraps,
+        int_counter_never_reaches_a_long_limit,
+        loop_limits_do_not_overflow,
+        merged_range_checks_throw_exactly,
+        fused_comparisons_keep_their_outcomes,
+        end_points_prove_nothing_of_the_middle,
+        fill_loop_keeps_its_other_effects,
+        unrolling_stops_at_an_exit,
+        nested_short_loops,
+        narrow_stores_truncate,
+        masked_byte_compares_at_its_own_width,
+        subtracting_from_zero_twice_loses_the_sign,
+        negated_difference_is_negative_zero,
+        constants_are_interned_by_their_bits,
+        power_of_one_half_is_no_square_root,
+        shifts_and_rotations_fold_exactly,
+        remainder_by_a_constant,
+        inputs_and_live_registers_survive,
+        large_immediates_are_not_truncated => frames_are_large,
+        bit_test_reaches_far_code => skip_is_long,
+        volatiles_are_ordered_against_other_tiers => volatiles_have_barriers,
+        final_fields_precede_publication => publication_has_a_barrier,
+        interface_array_test_is_not_folded,
+        default_method_and_override_both_run,
+        traps_give_way_to_slow_paths => traps_are_bounded,
+        deoptimization_restores_nested_locks,
+        coarsened_locks_stay_balanced,
+        cached_boxes_keep_their_identity,
+        rebuilt_narrow_field_is_truncated,
+    }
+    placement in EVERY_PLACEMENT => {
+        division_stays_below_its_zero_test => division_is_pinned,
+        load_stays_below_its_range_check,
+        load_stays_below_its_null_check,
+        load_precedes_a_conditional_store_in_its_trip,
+        load_precedes_writes_beyond_merges,
+        copy_holds_the_value_at_its_time,
+        initialising_store_follows_earlier_loads,
+        last_store_after_a_loop_wins,
+    }
+    collection in EVERY_COLLECTOR => {
+        fresh_object_moves_under_a_loop_poll,
+        card_address_is_recomputed_after_a_call,
+        weak_referent_is_reloaded,
+    }
+}
+
+type Setting = (&'static str, Option<u64>);
+type Runs = BTreeMap<&'static str, Run>;
+
+struct Group {
+    expected: Runs,
+    actual: Vec<(Setting, Runs)>,
+}
+
+impl Group {
+    fn run(cases: &[&'static str], settings: &[Setting]) -> Group {
+        let compiled = |&setting: &Setting| (setting, run(cases, TopTier::Seaway, setting.0, setting.1));
+        Group {
+            expected: run(cases, TopTier::None, "Serial", None),
+            actual: settings.iter().map(compiled).collect(),
+        }
+    }
+
+    fn check(&self, case: &str) {
+        for (setting, runs) in &self.actual {
+            runs[case].check(&self.expected[case], &format!("{setting:?}"));
+        }
+    }
+}
