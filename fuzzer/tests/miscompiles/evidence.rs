@@ -68,7 +68,10 @@ pub(crate) fn publication_has_a_barrier(_: &Run) {
     for method in ["publish", "publishLate"] {
         let stores =
             instructions(&format!("FinalFieldsPrecedePublication::{method}"), &["strh", "dmb", "str"]);
-        panic!("{stores}");
+        // The field is the only short, and `shared` is the first static of its class.
+        let before_publication = stores.split_once("#0x70]").expect(&stores).0;
+        let after_field = before_publication.rsplit_once("strh").expect(&stores).1;
+        assert!(after_field.contains("dmb ish;") || after_field.contains("dmb ishst"), "{stores}");
     }
 }
 
