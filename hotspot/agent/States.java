@@ -14,6 +14,7 @@ import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.JavaKind;
 import jdk.vm.ci.meta.JavaValue;
 import jdk.vm.ci.meta.PlatformKind;
+import jdk.vm.ci.meta.RawConstant;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.Value;
 import jdk.vm.ci.meta.ValueKind;
@@ -141,6 +142,11 @@ final class States {
             slots[i] = values[value];
             if (i < slotKinds.length) {
                 slotKinds[i] = kinds[value];
+                // It may be the return address of a jsr, which the interpreter reads as a whole word. The VM would
+                // fill the upper half of an int with garbage.
+                if (kinds[value] == JavaKind.Int && slots[i] instanceof JavaConstant constant) {
+                    slots[i] = new RawConstant(constant.asInt());
+                }
             }
         }
         return new BytecodeFrame(caller, method, bci, resume == RETHROW, resume == AFTER_CALL, slots, slotKinds, locals, stack, locks);
