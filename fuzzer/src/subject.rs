@@ -97,7 +97,11 @@ impl Jit for Compiler<'_> {
             || pipeline::compile_with(vm, &Request { recompilations, ..*request }, &options, &last_pass);
         let mut compiled = seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
             // The fuzzer picks a loop header blindly, and it may be in dead code.
- let refusal = if bailout.is_refusal() || bailout.is_bad_bci() { Refusal::Declined } else { Refusal::Bailout };
+            let refusal = if bailout.is_refusal() || bailout.is_bad_bci() {
+                Refusal::Declined
+            } else {
+                Refusal::Bailout
+            };
             refusal(bailout.to_string())
         })?;
         if let Some(mut text) = self.listings.and_then(|listings| listings.lock().ok()) {

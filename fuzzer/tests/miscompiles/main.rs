@@ -77,6 +77,7 @@ groups! {
         traps_give_way_to_slow_paths => traps_are_bounded,
         deoptimization_restores_nested_locks,
         coarsened_locks_stay_balanced,
+        return_address_survives_deoptimization,
         cached_boxes_keep_their_identity,
         rebuilt_narrow_field_is_truncated,
     }

@@ -96,3 +96,20 @@ Done:
     ixor
     ireturn
 .end
+
+.class cases/ReturnAddressSurvivesDeoptimizationCode
+.method static twice()I
+.locals back sum
+    iconst_0
+    istore sum
+    jsr Add
+    iinc sum 100
+    jsr Add
+    iload sum
+    ireturn
+Add:
+    astore back
+    invokestatic cases/Case.deoptimize()V
+    iinc sum 1
+    ret back
+.end

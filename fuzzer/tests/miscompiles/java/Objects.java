@@ -94,6 +94,13 @@ class CoarsenedLocksStayBalanced extends Case {
     }
 }
 
+class ReturnAddressSurvivesDeoptimization extends Case {
+    void run() {
+        interpret("twice");
+        call("twice");
+    }
+}
+
 class CachedBoxesKeepTheirIdentity extends Case {
     static String compare(int x, boolean leave) {
         Integer constant = 42, number = x;
