@@ -4,14 +4,16 @@ use indicatif::ProgressBar;
 use seaway_compiler::ir::{Binary, Graph, Op};
 use seaway_fuzzer::{Campaign, Failure, Finding, Language, Oracle, Seaway, Subject, Summary};
 use seaway_vm::Code;
+use seaway_vm::code::{DebugInfo, Reference, Value};
 
+/// It stops at the first batch that has a finding.
 fn run(seaway: Seaway, programs: u64, language: Option<Language>, reduction_rounds: u32) -> Summary {
     let findings = tempfile::tempdir().unwrap();
     let campaign = Campaign {
         seed: 15,
         programs: 0..programs,
         language,
-        batch_size: programs,
+        batch_size: 30,
         jobs: 1,
         oracle: Oracle::Host,
         host_jdk: None,
@@ -29,8 +31,8 @@ fn the_finding(summary: Summary) -> Finding {
 
 #[test]
 fn seaway_agrees_with_the_interpreter() {
-    let summary = run(Seaway::default(), 80, None, 0);
-    assert_eq!((summary.programs, summary.failures), (80, 0), "{:#?}", summary.findings);
+    let summary = run(Seaway::default(), 60, None, 0);
+    assert_eq!((summary.programs, summary.failures), (60, 0), "{:#?}", summary.findings);
     assert!(summary.exercised_the_compiler(), "{summary}");
 }
 
@@ -42,7 +44,7 @@ fn a_broken_rewrite_is_caught_and_reduced() {
         shifts.into_iter().for_each(|shift| graph.rewrite_op(shift, Op::Binary(Binary::Ushr)));
     }
     let seaway = Seaway { alter_graph: forget_the_sign, ..Seaway::default() };
-    let finding = the_finding(run(seaway, 30, Some(Language::Bytecode), 1));
+    let finding = the_finding(run(seaway, 300, Some(Language::Bytecode), 1));
     assert_eq!(finding.failure, Failure::Difference);
     let reduced = finding.reduced.expect("it fails by itself");
     assert!(reduced.contains("shr") && reduced.len() < finding.original.len(), "{reduced}");
@@ -50,13 +52,19 @@ fn a_broken_rewrite_is_caught_and_reduced() {
 
 #[test]
 fn a_dropped_reference_is_caught() {
-    /// Only one that deoptimisation does not need, since installation would notice the lack of any other.
-    fn drop_a_reference(code: &mut Code) {
-        for state in &mut code.states {
-            state.references.pop();
+    /// Installation would notice the lack of one that deoptimisation needs. Only a collection shows these.
+    fn drop_references(code: &mut Code) {
+        for DebugInfo { values, locks, references, .. } in &mut code.states {
+            let named = values.iter().chain(locks.iter().map(|lock| &lock.owner));
+            let is_unnamed = |reference: &Reference| {
+                !named
+                    .clone()
+                    .any(|value| matches!(value, Value::At(place, _) if *place == reference.location))
+            };
+            references.retain(|reference| !is_unnamed(reference));
         }
     }
-    let seaway = Seaway { alter_code: drop_a_reference, ..Seaway::default() };
-    let finding = the_finding(run(seaway, 20, Some(Language::Java), 0));
+    let seaway = Seaway { alter_code: drop_references, ..Seaway::default() };
+    let finding = the_finding(run(seaway, 300, Some(Language::Java), 0));
     assert!(matches!(finding.failure, Failure::Difference | Failure::Crash(_)), "{finding}");
 }

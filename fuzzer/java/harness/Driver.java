@@ -83,10 +83,13 @@ public final class Driver {
     private void round(int calls, boolean wild, boolean isCompiled) throws ReflectiveOperationException {
         Inputs inputs = new Inputs(++seed, wild);
         Program program = (Program) constructor.newInstance();
+        Heap.arm(!isCompiled ? 0 : !wild ? 2 : seed % 3 == 0 ? 1 : 0, 2 + (int) (seed % 5));
         for (int call = 0; call < calls; call++) {
-            // A stage has one collection, and loses its code during its last call, which is tame.
+            // The code is invalidated during its last call, which is tame.
             boolean isLast = wild && call == calls - 1;
-            Heap.arm(isCompiled && call == 2 && wild == (seed % 3 == 0), isLast ? test : null);
+            if (isLast) {
+                Heap.doom(test, (int) (seed % 2));
+            }
             Checksum.startCall(wild && call % 4 == 3);
             long result = 0;
             try {

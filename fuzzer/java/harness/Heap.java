@@ -11,27 +11,37 @@ public final class Heap {
     private static final int BURST_LONGS = 24 << 10;
 
     public static Object sink;
-    private static boolean armed;
+    private static int churns;
     private static int bursts;
+    /** How many visits go by before the first collection or deoptimisation, so that any site can get it. */
+    private static int delay;
     private static Method doomed;
 
     private Heap() {}
 
-    /** Collections are slow, so only a few calls of a program get one. */
-    static void arm(boolean on, Method invalidated) {
-        doomed = invalidated;
-        armed = on;
-        bursts = on ? YOUNG_BYTES / 8 / BURST_LONGS : 0;
+    /** Collections are slow, so a program gets only a few. */
+    static void arm(int collections, int after) {
+        churns = collections;
+        bursts = collections == 0 ? 0 : YOUNG_BYTES / 8 / BURST_LONGS + 2;
+        delay = after;
+        doomed = null;
+    }
+
+    static void doom(Method method, int after) {
+        arm(0, after);
+        doomed = method;
     }
 
     /** Collects or deoptimises under the caller's call. */
     public static void churn() {
+        if (delay-- > 0) {
+            return;
+        }
         if (doomed != null) {
             Tier.invalidate(doomed);
             doomed = null;
         }
-        if (armed) {
-            armed = false;
+        if (churns-- > 0) {
             for (int filled = 0; filled < YOUNG_BYTES; filled += CHUNK_BYTES) {
                 sink = new byte[CHUNK_BYTES];
             }

@@ -185,9 +185,7 @@ impl<'a> Body<'a> {
         ensure!(!labels.is_empty(), "a table needs a case");
         let high = low.checked_add(i32::try_from(labels.len() - 1)?).context("the cases overflow")?;
         let offsets = labels.iter().map(|label| self.distance(label)).collect::<Result<_>>()?;
-        Ok(Instruction::Tableswitch(
-            TableSwitch { default: self.distance(default)?, low, high, offsets }.into(),
-        ))
+        Ok(Instruction::Tableswitch(TableSwitch { default: self.distance(default)?, low, high, offsets }))
     }
 
     fn lookup(&self, cases: &[&str], default: &str) -> Result<Instruction> {
@@ -197,7 +195,7 @@ impl<'a> Body<'a> {
             ensure!(switch.pairs.insert(key.parse()?, self.distance(label)?).is_none(), "{key} is repeated");
         }
         switch.pairs.sort_keys();
-        Ok(Instruction::Lookupswitch(switch.into()))
+        Ok(Instruction::Lookupswitch(switch))
     }
 
     fn label(&self, name: &str) -> Result<u16> {
