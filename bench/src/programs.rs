@@ -29,22 +29,32 @@ impl Group {
 pub(crate) struct Schedule {
     /// The iterations in a batch that warms up or is timed.
     pub(crate) batch: u32,
-    /// Between these two, warm-up ends with the first batch that causes no compilation.
+    /// Between these two, warm-up ends once `quiet` batches in a row have caused no compilation.
     pub(crate) fewest: u32,
     pub(crate) most: u32,
+    pub(crate) quiet: u32,
     pub(crate) timed: u32,
     pub(crate) counted: u32,
     /// The iterations in a batch that is counted.
     pub(crate) counted_batch: u32,
 }
 
-/// A method that is called once in an iteration and has no loop reaches the top tier after some 5,400 iterations.
+/// A method with no loop that is called once in an iteration reaches the top tier after some 5,400 iterations. If
+/// the queue is long just then, the VM looks at it again 1,024 iterations later.
 const SMALL: Schedule =
-    Schedule { batch: 200, fewest: 30, most: 60, timed: 3, counted: 5, counted_batch: 20 };
+    Schedule { batch: 200, fewest: 35, most: 80, quiet: 6, timed: 3, counted: 5, counted_batch: 50 };
 
 /// A compiler has methods of every warmth and never falls quiet, so every JIT is given the same work.
 const fn large(iterations: u32) -> Schedule {
-    Schedule { batch: 1, fewest: iterations, most: iterations, timed: 3, counted: 3, counted_batch: 1 }
+    Schedule {
+        batch: 1,
+        fewest: iterations,
+        most: iterations,
+        quiet: 0,
+        timed: 2,
+        counted: 3,
+        counted_batch: 1,
+    }
 }
 
 #[derive(Debug)]
@@ -61,9 +71,9 @@ const fn small(group: Group, class: &'static str, checksum: i64) -> Program {
 }
 
 pub(crate) const JAVAC: &Program =
-    &Program { group: Group::Applications, class: "Javac", checksum: None, schedule: large(40) };
+    &Program { group: Group::Applications, class: "Javac", checksum: None, schedule: large(30) };
 pub(crate) const ECJ: &Program =
-    &Program { group: Group::Applications, class: "Ecj", checksum: None, schedule: large(80) };
+    &Program { group: Group::Applications, class: "Ecj", checksum: None, schedule: large(60) };
 
 const PROGRAMS: &[&Program] = &[
     &small(Group::Objects, "Shapes", 12737726),

@@ -61,7 +61,7 @@ pub(crate) struct Figures {
     pub(crate) nanoseconds: Vec<f64>,
     pub(crate) allocated_bytes: Vec<f64>,
     pub(crate) code_bytes: Vec<f64>,
-    /// The part of the instructions that the interpreter and the tiers below the top ran.
+    /// The part of the instructions that ran in the interpreter or in code that is waiting to be recompiled.
     pub(crate) lower_tier_share: Vec<f64>,
     pub(crate) launch_seconds: Vec<f64>,
     /// Seaway's bailouts and faults.

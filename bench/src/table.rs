@@ -126,6 +126,8 @@ pub(crate) fn render(results: &Results) -> String {
     if groups > 1 {
         lines.push(line("**All**", &|column| column.mean(results, &programs)));
     }
+    // With no ratios there are no means.
+    lines.retain(|line| line[1..].iter().any(|cell| !cell.is_empty()));
     markdown(&lines)
 }
 
@@ -183,6 +185,6 @@ mod tests {
             ("a", Compiler::C2, &[2.0]),
             ("b", Compiler::C2, &[2.0]),
         ]);
-        assert_eq!(table[2], ["**Loops**", ""]);
+        assert_eq!(table, [["a", "0.500 ± 0.0%"], ["b", ""]]);
     }
 }

@@ -61,12 +61,13 @@ impl Settings {
         compiler: Compiler,
         directory: &Path,
     ) -> Vec<OsString> {
-        let Schedule { batch, fewest, most, timed, counted, counted_batch } =
+        let Schedule { batch, fewest, most, quiet, timed, counted, counted_batch } =
             self.schedule(program, compiler);
         let phases = [
             ("batch", batch),
             ("fewest", fewest),
             ("most", most),
+            ("quiet", quiet),
             ("timed", timed),
             ("counted", counted),
             ("countedBatch", counted_batch),
@@ -204,7 +205,8 @@ impl Usage {
         for part in counts.attribute(code) {
             if is_top(part.region.kind) {
                 code_bytes += part.region.size();
-            } else if matches!(part.region.kind, Kind::Compiled { .. } | Kind::Interpreter) {
+            } else if matches!(part.region.kind, Kind::Compiled { level: 2 | 3 } | Kind::Interpreter) {
+                // Level 1 is not among them: it is where the VM leaves trivial methods for good.
                 lower += part.instructions;
             }
         }

@@ -23,6 +23,7 @@ final class Meter implements LongPredicate {
     private final int batch = Integer.getInteger("bench.batch");
     private final int fewestBatches = Integer.getInteger("bench.fewest");
     private final int mostBatches = Integer.getInteger("bench.most");
+    private final int quietBatches = Integer.getInteger("bench.quiet");
     private final int timedBatches = Integer.getInteger("bench.timed");
     private final int countedBatches = Integer.getInteger("bench.counted");
     private final int countedBatch = Integer.getInteger("bench.countedBatch");
@@ -37,6 +38,7 @@ final class Meter implements LongPredicate {
     private int batchesDone;
     private int left = batch;
     private long compileTime;
+    private int lastBusyBatch;
     private long startTime;
     private long startBytes;
 
@@ -73,11 +75,9 @@ final class Meter implements LongPredicate {
         long time = System.nanoTime() - startTime;
         long bytes = vm.allocatedBytes() - startBytes;
         batchesDone++;
+        vm.awaitCompilers();
         if (phase == Phase.WARMING) {
-            vm.awaitCompilers();
-            long before = compileTime;
-            compileTime = vm.compileTime();
-            if (batchesDone >= mostBatches || batchesDone >= fewestBatches && compileTime == before) {
+            if (isWarm()) {
                 write("warm-up", (long) batchesDone * batch);
                 write("checksum", expected);
                 enter(Phase.TIMING);
@@ -85,7 +85,6 @@ final class Meter implements LongPredicate {
         } else if (phase == Phase.TIMING) {
             write("nanoseconds", time);
             write("bytes", bytes);
-            vm.awaitCompilers();
             if (batchesDone == timedBatches) {
                 enter(Phase.COUNTING);
                 plugin.seek(ARM);
@@ -103,6 +102,16 @@ final class Meter implements LongPredicate {
             plugin.seek(START);
         }
         return true;
+    }
+
+    private boolean isWarm() {
+        long now = vm.compileTime();
+        if (now != compileTime) {
+            compileTime = now;
+            lastBusyBatch = batchesDone;
+        }
+        boolean isQuiet = batchesDone - lastBusyBatch >= quietBatches;
+        return batchesDone >= mostBatches || batchesDone >= fewestBatches && isQuiet;
     }
 
     private void enter(Phase next) {
