@@ -44,7 +44,7 @@ pub(crate) struct Schedule {
 const SMALL: Schedule =
     Schedule { batch: 200, fewest: 35, most: 80, quiet: 6, timed: 3, counted: 5, counted_batch: 50 };
 
-/// A compiler has methods of every warmth and never falls quiet, so every JIT is given the same work.
+/// A compiler has methods of every warmth and never falls quiet, so both top tiers get the same work.
 const fn large(iterations: u32) -> Schedule {
     Schedule {
         batch: 1,

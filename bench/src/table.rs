@@ -134,7 +134,7 @@ pub(crate) fn render(results: &Results) -> String {
 /// The first line is the heading. All columns but the first are set to the right.
 pub(crate) fn markdown(lines: &[Vec<String>]) -> String {
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
+    let widths: Vec<usize> = (0..lines.first().map_or(0, Vec::len)).map(width).collect();
     let mut text = String::new();
     for (number, line) in lines.iter().enumerate() {
         text += &format!("| {:1$} |", line[0], widths[0]);
