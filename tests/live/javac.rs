@@ -1,6 +1,6 @@
 //! A real program, with the JDK's own code compiled by Seaway too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -10,12 +10,15 @@ use tempfile::TempDir;
 
 use crate::suites::{finish, interpreted, java, sources};
 
-/// Compiles the agent, which is in the package `seaway`.
+/// Compiles the agent.
 fn javac(classes: &Path) -> Java {
     let packages = ["services", "aarch64", "code", "code.site", "hotspot", "meta", "runtime"];
     let exported = packages.map(|package| format!("jdk.internal.vm.ci/jdk.vm.ci.{package}"));
     let exported = exported.into_iter().chain(["java.base/jdk.internal.misc".into()]);
-    let words = "-XX:CompileThresholdScaling=0.1 -m jdk.compiler/com.sun.tools.javac.Main \
+    // The sources are few, so methods must get hot sooner than usual.
+    let words = "-XX:Tier4InvocationThreshold=1000 -XX:Tier4MinInvocationThreshold=200 \
+                 -XX:Tier4CompileThreshold=3000 -XX:Tier4LoadFeedback=1000 \
+                 -m jdk.compiler/com.sun.tools.javac.Main \
                  -g -proc:none --add-modules jdk.internal.vm.ci -d";
     let mut arguments: Vec<OsString> = words.split(' ').map(Into::into).collect();
     arguments.push(classes.into());
@@ -39,7 +42,7 @@ fn javac_writes_the_same_classes_as_in_the_interpreter() {
     assert!(differing.is_empty() && actual.len() == expected.len(), "{differing:?} differ");
 
     let entered = report.compilations.iter().filter(|it| it.entries > Some(0)).map(|it| &it.method);
-    let own: std::collections::BTreeSet<_> =
+    let own: BTreeSet<_> =
         entered.filter(|method| method.class.starts_with("com.sun.tools.javac.")).collect();
     assert!(own.len() >= 200, "only {} of javac's methods ran as Seaway's code", own.len());
 }

@@ -8,6 +8,7 @@ use crate::suites::{Suites, entered, text, traps};
 static LANGUAGE: Suites = Suites::new(&["Calls", "Exceptions"]);
 static LINKAGE: Suites = Suites::new(&["Handles", "Constants"]);
 static SPECULATION: Suites = Suites::new(&["Speculation"]);
+static INTERRUPTIONS: Suites = Suites::new(&["Interruptions"]);
 static MEMORY: Suites = Suites::new(&["Heap"]);
 static THREADS: Suites = Suites::new(&["Threads"]);
 
@@ -64,6 +65,11 @@ fn lost_speculations_deoptimise_and_then_stop() {
     assert!((1..30).contains(&failing.len()), "600 calls trapped for {failing:?}");
 }
 
+#[test]
+fn code_bears_other_threads_unloading_and_a_full_heap() {
+    INTERRUPTIONS.check(&INTERRUPTIONS.java(&[]));
+}
+
 fn check_heap(collector: &[&str], pointers: Pointers) {
     MEMORY.check(&MEMORY.java(&[collector, pointers.1].concat()));
 }
@@ -81,6 +87,18 @@ fn the_heap_works_with_parallel() {
 #[test]
 fn the_heap_works_with_serial() {
     check_heap(SERIAL, WIDE);
+}
+
+#[test]
+fn the_heap_works_with_wide_alignment_and_no_thread_buffers() {
+    check_heap(&["-XX:ObjectAlignmentInBytes=32", "-XX:-UseTLAB"], BASED);
+}
+
+#[test]
+fn threads_contend_without_atomic_instructions_or_inline_locking() {
+    for flag in ["-XX:-UseLSE", "-XX:+UseHeavyMonitors"] {
+        THREADS.check(&THREADS.java(&[flag]));
+    }
 }
 
 fn check_threads(collector: &[&str]) {

@@ -11,6 +11,8 @@ use seaway::{Error, Java, TopTier};
 
 /// Only a hang should reach it.
 const TIME_LIMIT: Duration = Duration::from_secs(900);
+/// The rest of the JDK is left to C1, which is quicker.
+const COMPILED: [&str; 3] = ["live.*::*", "java.util.concurrent.*::*", "java.lang.ref.Reference::get"];
 const FLAGS: [&str; 7] = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:+WhiteBoxAPI",
@@ -93,13 +95,13 @@ impl Suites {
         Suites { names, expected: OnceLock::new() }
     }
 
-    /// A run in which Seaway compiles the fixtures and `java.util.concurrent`. The flags override the usual ones.
+    /// The flags override the usual ones.
     pub(crate) fn java(&self, flags: &[&str]) -> Java {
         let mut boot_path = OsString::from("-Xbootclasspath/a:");
         boot_path.push(&*BOOT_CLASSES);
         let words = FLAGS.iter().chain(flags).chain(&["live.Cases"]).chain(self.names).map(OsString::from);
         let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
-        let only = ["live.*::*", "java.util.concurrent.*::*"].map(|pattern| pattern.parse().unwrap());
+        let only = COMPILED.map(|pattern| pattern.parse().unwrap());
         Java { only: only.into(), ..java(arguments) }
     }
 
