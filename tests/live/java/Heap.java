@@ -100,17 +100,19 @@ final class Heap {
     static final class OldToYoung {
         static final OldToYoung OLD = new OldToYoung();
         static final Object[] TABLE = new Object[2000];
-        static Object root;
-
-        static {
-            System.gc();
-        }
+        static Object root, garbage;
 
         Object field;
 
         static Object repeat() {
+            // This makes the holders old and their cards clean.
+            System.gc();
             store(OLD, TABLE, 1999);
             Vm.collect();
+            // A stale pointer would still find its object, until that space is used again.
+            for (int i = 0; i < 100; i++) {
+                garbage = new long[10_000];
+            }
             return all(OLD.field, TABLE[0], TABLE[1999], root);
         }
 
@@ -208,10 +210,13 @@ final class Heap {
             kept = weak.get();
         }
 
+        /** G1 does not look inside an object that is made while it marks. */
         @Compiled
-        static void move(Marking from) {
-            kept = from.field;
+        static Marking move(Marking from) {
+            Marking to = new Marking();
+            to.field = from.field;
             from.field = null;
+            return to;
         }
 
         static boolean survivesRevival() {
@@ -231,13 +236,8 @@ final class Heap {
             Vm.compile(Marking.class, "move");
             WeakReference<Object> weak = new WeakReference<>(holder.field = new Object());
             System.gc();
-            Object[] young = new Object[1];
-            whileMarking("AFTER MARKING STARTED", () -> {
-                move(holder);
-                young[0] = kept;
-                kept = null;
-            });
-            return young[0] != null && weak.get() == young[0];
+            whileMarking("AFTER MARKING STARTED", () -> kept = move(holder));
+            return weak.get() != null && weak.get() == ((Marking) kept).field;
         }
 
         static void whileMarking(String breakpoint, Runnable action) {

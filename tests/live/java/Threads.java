@@ -29,6 +29,8 @@ final class Threads {
         final ConcurrentHashMap<Integer, Integer> map = new ConcurrentHashMap<>();
         final BlockingQueue<Link> queue = new ArrayBlockingQueue<>(2);
         final AtomicLong taken = new AtomicLong();
+        /** It has cards of its own, which only compiled code dirties. */
+        final Link[] table = new Link[THREADS * STEPS];
         Link list;
         long lockedSum;
         int turn;
@@ -44,7 +46,12 @@ final class Threads {
             ExecutorService pool = Executors.newFixedThreadPool(THREADS);
             List<Object> results = new ArrayList<>();
             for (int steps : new int[] {10, 50, STEPS, STEPS}) {
-                results.add(new Contention().run(pool, steps));
+                Contention contention = new Contention();
+                if (steps == STEPS) {
+                    // Once it is old, what it points to is found only through the barriers.
+                    System.gc();
+                }
+                results.add(contention.run(pool, steps));
                 methods.forEach(Vm::compile);
             }
             pool.shutdown();
@@ -64,13 +71,16 @@ final class Threads {
             for (Link link = list; link != null; link = link.next) {
                 listSum += link.value;
             }
+            for (Link link : table) {
+                listSum = listSum * 3 + (link == null ? -1 : link.value);
+            }
             return all(listSum, counts, lockedSum, taken, map.hashCode(), map.size(), turn);
         }
 
         Object work(int id, int steps) throws InterruptedException {
             for (int step = 0; step < steps; step++) {
                 underMonitor(step);
-                underLock(step);
+                underLock(id, step);
                 throughQueue(step);
                 if (step % 50 == 0) {
                     takeTurn(id);
@@ -96,7 +106,8 @@ final class Threads {
         }
 
         @Compiled
-        void underLock(int step) {
+        void underLock(int id, int step) {
+            table[id * STEPS + step] = new Link(null, id ^ step, null);
             lock.lock();
             try {
                 lockedSum += step;
