@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::programs::JAVAC;
 use crate::results::Compiler;
+use crate::suite::summarise;
 use crate::table::markdown;
 use crate::trial::Settings;
 use crate::workbench::Workbench;
@@ -57,7 +58,8 @@ pub(crate) fn compare(
                 directory.display()
             );
             eprintln!("recording javac under Seaway");
-            Settings { record: Some(root), ..settings.clone() }.run(bench, JAVAC, Compiler::Seaway)?;
+            let recording = Settings { record: Some(root), ..settings.clone() };
+            eprintln!("{}", summarise(&recording.run(bench, JAVAC, Compiler::Seaway)?));
             directory
         }
     };

@@ -100,6 +100,11 @@ impl Cli {
             None => programs::select(&self.names)?,
         };
         ensure!(self.profile.is_none() || programs.len() == 1, "--profile takes one program, not a group");
+        let resolve = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
+        ensure!(
+            resolve(&self.json).is_none_or(|json| Some(json) != resolve(&self.peers)),
+            "--json would overwrite the file of --peers; name another"
+        );
         let options = Options { disabled: self.disable.clone(), ..Options::default() };
         options.check().map_err(anyhow::Error::msg)?;
         let settings = Settings {
@@ -121,7 +126,7 @@ impl Cli {
     }
 
     fn execute(&self, programs: &[&'static Program], settings: &Settings) -> Result<()> {
-        // A path that cannot be written is better found before a long run. It may also be the file of --peers.
+        // A path that cannot be written is better found before a long run.
         if let Some(path) = &self.json {
             let file = std::fs::File::options().append(true).create(true).open(path);
             file.with_context(|| format!("cannot write {}", path.display()))?;

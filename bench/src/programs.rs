@@ -64,16 +64,27 @@ pub(crate) struct Program {
     /// `None` where it depends on the JDK's release. The first iteration then sets it.
     pub(crate) checksum: Option<i64>,
     pub(crate) schedule: Schedule,
+    pub(crate) jvm_options: &'static [&'static str],
 }
 
 const fn small(group: Group, class: &'static str, checksum: i64) -> Program {
-    Program { group, class, checksum: Some(checksum), schedule: SMALL }
+    Program { group, class, checksum: Some(checksum), schedule: SMALL, jvm_options: &[] }
 }
 
-pub(crate) const JAVAC: &Program =
-    &Program { group: Group::Applications, class: "Javac", checksum: None, schedule: large(30) };
-pub(crate) const ECJ: &Program =
-    &Program { group: Group::Applications, class: "Ecj", checksum: None, schedule: large(60) };
+pub(crate) const JAVAC: &Program = &Program {
+    group: Group::Applications,
+    class: "Javac",
+    checksum: None,
+    schedule: large(30),
+    jvm_options: &[],
+};
+pub(crate) const ECJ: &Program = &Program {
+    group: Group::Applications,
+    class: "Ecj",
+    checksum: None,
+    schedule: large(60),
+    jvm_options: &[],
+};
 
 const PROGRAMS: &[&Program] = &[
     &small(Group::Objects, "Shapes", 12737726),
@@ -98,7 +109,8 @@ const PROGRAMS: &[&Program] = &[
     &small(Group::Loops, "Hashing", 7962291283690306930),
     &small(Group::Loops, "Bits", 5750365),
     &small(Group::Loops, "Tables", 1777215290),
-    &small(Group::Loops, "Simulation", -8809074881914829778),
+    // Its loops would race to be compiled, and it stays in the winner's code, which under C2 may be half as slow again.
+    &Program { jvm_options: &["-Xbatch"], ..small(Group::Loops, "Simulation", -8809074881914829778) },
     &small(Group::Applications, "Regex", -51188880788970303),
     &small(Group::Applications, "BigNumbers", 582221908),
     JAVAC,

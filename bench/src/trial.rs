@@ -85,6 +85,7 @@ impl Settings {
         flags.extend(program.checksum.map(|checksum| format!("-Dbench.checksum={checksum}")));
         flags.push(format!("-Dbench.sources={SOURCES}"));
         flags.push(format!("-Dbench.directory={}", directory.display()));
+        flags.extend(program.jvm_options.iter().map(|&option| option.to_owned()));
         flags.extend(self.jvm_options.iter().cloned());
         let main =
             ["-cp".into(), bench.class_path.clone(), "harness.Main".into(), program.main_class().into()];

@@ -38,9 +38,10 @@ fn fails(arguments: &str, status: i32, message: &str) {
 fn seaway_is_measured_beside_saved_figures_of_c2() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("figures.json");
-    let file = path.display();
-    succeeds(&format!("hashing --compilers c2 --json {file}"));
-    let table = succeeds(&format!("hashing --peers {file} --json {file}"));
+    let peers = directory.path().join("peers.json");
+    let (file, peers) = (path.display(), peers.display());
+    succeeds(&format!("hashing --compilers c2 --json {peers}"));
+    let table = succeeds(&format!("hashing --peers {peers} --json {file}"));
     assert!(table.contains("Seaway time") && table.contains("| hashing |"), "{table}");
 
     let results: Value = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
@@ -56,7 +57,8 @@ fn seaway_is_measured_beside_saved_figures_of_c2() {
             "{row}"
         );
     }
-    fails(&format!("hashing --peers {file} --gc g1"), 1, "was measured under");
+    fails(&format!("hashing --peers {peers} --gc g1"), 1, "was measured under");
+    fails(&format!("hashing --peers {peers} --json {peers}"), 2, "would overwrite");
 }
 
 #[test]
