@@ -48,8 +48,10 @@ pub(super) enum Scope {
 
 impl Item {
     const LDC: u32 = 18;
+    const GETSTATIC: u32 = 178;
     const PUTSTATIC: u32 = 179;
     const PUTFIELD: u32 = 181;
+    const INVOKEVIRTUAL: u32 = 182;
     const INVOKEDYNAMIC: u32 = 186;
     pub(super) const CLASS: u32 = 187;
     const NEWARRAY: u32 = 188;
@@ -128,8 +130,8 @@ impl Link {
         }
         match item.kind {
             Item::LDC => read_constant(input).map_or(Link::Absent, Link::Constant),
-            ..=Item::PUTFIELD => Link::Field(read_field(input)),
-            ..=Item::INVOKEDYNAMIC => Link::Callee(Callee {
+            Item::GETSTATIC..=Item::PUTFIELD => Link::Field(read_field(input)),
+            Item::INVOKEVIRTUAL..=Item::INVOKEDYNAMIC => Link::Callee(Callee {
                 method: MethodId(input.word()),
                 named_class: ClassId(input.word()),
                 result: read_type(input),

@@ -13,6 +13,9 @@ use super::{Connection, Facts, Links, Trouble};
 use crate::history::History;
 use crate::wire::{self, Question, Reader, Writer};
 
+/// A question and its arguments.
+type Asked = (u32, [u32; 3]);
+
 pub(crate) struct LiveVm<'a> {
     pub(super) connection: &'a Connection,
     pub(super) links: &'a Links,
@@ -23,8 +26,8 @@ pub(crate) struct LiveVm<'a> {
     objects: FrozenVec<Box<(Handle, Object)>>,
     object_ids: RefCell<FxHashMap<Handle, ObjectId>>,
     bodies: FrozenMap<MethodId, Box<Option<Body>>, FxBuildHasher>,
-    /// The small answers, still encoded, by question and arguments. A failed question has none.
-    answers: RefCell<FxHashMap<(u32, [u32; 3]), Option<Reader>>>,
+    /// The small answers, still encoded. A failed question has none.
+    answers: RefCell<FxHashMap<Asked, Option<Reader>>>,
     init_states: RefCell<FxHashMap<ClassId, InitState>>,
     trouble: OnceCell<Trouble>,
 }

@@ -117,7 +117,7 @@ fn spin(a: &mut Assembler, vm: &dyn Vm, request: &Request) {
     a.site(SiteKind::Object { object: flag.static_base.unwrap(), narrow: false });
     a.constant(2, 0);
     a.emit(0x3940_0042 | flag.offset << 10); // ldrb w2, [x2, #offset]
-    a.emit(0x3400_0002 | (top.wrapping_sub(a.here()) / 4 & 0x7ffff) << 5); // cbz w2, top
+    a.emit(0x3400_0002 | ((top.wrapping_sub(a.here()) / 4) & 0x7ffff) << 5); // cbz w2, top
     a.trap(
         Speculation { method: request.method, bci: header, reason: Reason::UntakenBranch },
         Action::Keep,
