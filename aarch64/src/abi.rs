@@ -2,7 +2,7 @@
 
 use seaway_vm::Runtime;
 
-use crate::regalloc::{Class, Reg};
+use crate::regalloc::{Class, Reg, RegSet};
 
 /// The two scratch registers. They carry nothing from one selected instruction to the next, and pass the
 /// arguments and results of stubs that preserve everything else.
@@ -76,6 +76,11 @@ pub(crate) fn allocatable(runtime: &Runtime) -> Vec<Reg> {
     let has_heap_base = runtime.narrow_oops.is_some_and(|oops| oops.base != 0);
     let general = (0..=7).chain(10..=27).map(Reg::general).chain([FRAME_POINTER]);
     general.filter(|&reg| !(has_heap_base && reg == HEAP_BASE)).chain((0..32).map(Reg::float)).collect()
+}
+
+/// What our own stubs for intrinsics may change, besides the scratch registers.
+pub(crate) fn native_stub_clobbers() -> RegSet {
+    (0..8).map(Reg::general).chain((24..32).map(Reg::float)).collect()
 }
 
 /// A few of the registers of each class, in a random order.

@@ -4,11 +4,12 @@
 //! are macros that expand to several machine instructions and a slow path, using only x8, x9, x30 and the flags
 //! besides. So no derived pointer, half-built object or unfinished barrier is ever seen by a safepoint.
 
-use seaway_compiler::ir::{Binary, CallId, NodeId, SwitchId, TrapId, Unary};
+use seaway_compiler::ir::{
+    ArrayModel, Binary, CallId, ClassTest, Fence, NodeId, RawAction, SwitchId, TrapId, Unary,
+};
 use seaway_compiler::schedule::BlockId;
 use seaway_vm::ClassId;
-use seaway_vm::code::ImplicitException;
-use seaway_vm::runtime::Routine;
+use seaway_vm::code::{ImplicitException, Target};
 
 use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
 use crate::frame::Needs;
@@ -49,6 +50,12 @@ pub(crate) enum Instruction {
     Compute(Arithmetic),
     /// `[result, operands..]`: 1 if the condition is this, else 0.
     Set(Condition, bool),
+    /// `[result, a, b, operands..]`: `a` if the condition is this, else `b`. A zero has no operand.
+    Select {
+        condition: Condition,
+        sense: bool,
+        is_zero: [bool; 2],
+    },
 
     /// `[result, address..]`
     Load(Access),
@@ -69,17 +76,29 @@ pub(crate) enum Instruction {
     Decode {
         may_be_null: bool,
     },
-    StoreBarrier,
-
-    /// `[result]`
-    NewInstance(ClassId),
-    /// `[result]` if the length is constant, else `[result, length]`.
-    NewArray(ClassId, Option<u32>),
-    /// `[result]`. The lengths are ints at the bottom of the frame.
-    NewMultiArray {
-        class: ClassId,
-        rank: u32,
+    /// `[base, values..]`, without those that are zero.
+    StorePair {
+        size: Size,
+        offset: u32,
+        has_first: bool,
     },
+    /// `[result, address, operands.., card table]`
+    Atomic {
+        action: RawAction,
+        cell: Cell,
+        is_reference: bool,
+    },
+    StoreBarrier,
+    Fence(Fence),
+    /// `[result, object]`
+    ClassOf,
+    /// `[result, model]`: the class structure of an array.
+    ArrayClass(ArrayModel),
+    /// `[result]`
+    CurrentThread,
+
+    /// `[result, operands..]`
+    Allocate(NewObject),
     /// `[object]`
     RegisterFinalizer,
     /// `[object]`
@@ -96,7 +115,7 @@ pub(crate) enum Instruction {
     /// `[arguments..]` and perhaps a result, all in fixed registers.
     Call(CallId),
     /// `[result, arguments..]`, all in fixed registers.
-    CallLeaf(Routine),
+    CallLeaf(Target),
     /// `[result, arguments..]`, all in fixed registers.
     CreateException(ImplicitException),
     /// `[result]`: takes the exception that the VM has brought to a handler.
@@ -138,7 +157,19 @@ pub(crate) enum Instruction {
     Trap(TrapId),
 }
 
-/// One pure machine instruction, or for `Order` three. An int's upper half is garbage.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum NewObject {
+    /// Only the VM can make an object with no size. Unless it `zeroes`, the next instructions write every word.
+    Sized { class: ClassId, length: Option<u32>, size: Option<u64>, zeroes: bool },
+    /// `[length]`
+    Array(ClassId),
+    /// `[length, class]`
+    ReferenceArray,
+    /// The lengths are ints at the bottom of the frame.
+    MultiArray { class: ClassId, rank: u32 },
+}
+
+/// A pure machine instruction, or up to three. An int's upper half is garbage.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Arithmetic {
     /// The same bits, in a register of either class.
@@ -165,6 +196,16 @@ pub(crate) enum Arithmetic {
     /// The upper half of the product of two longs.
     MultiplyHigh,
     Divide(Size),
+    /// `Min` or `Max`.
+    Extremum(Binary, Size),
+    /// Of an integer's magnitude or its bits.
+    IntegerUnary(Unary, Size),
+    /// The sum of the bits in a float register.
+    CountBits,
+    /// An int into a float register, with zeros above it.
+    IntToVector,
+    /// `[a, b, c]`
+    FusedMultiplyAdd(Size),
     FloatBinary(Binary, Size),
     FloatUnary(Unary, Size),
     IntegerToFloat {
@@ -198,6 +239,10 @@ pub(crate) enum Condition {
     InstanceOf { check: ClassCheck, if_null: Option<bool> },
     /// `[value, array]`
     CanStore { may_be_null: bool },
+    /// With whether the first operand may be null.
+    Class(ClassTest, bool),
+    /// `[a, b]`
+    Overflows(Binary, Size),
 }
 
 impl Condition {
@@ -206,6 +251,7 @@ impl Condition {
         match self {
             Condition::InstanceOf { if_null, .. } => if_null,
             Condition::CanStore { may_be_null } => may_be_null.then_some(true),
+            Condition::Class(_, may_be_null) => may_be_null.then_some(false),
             _ => None,
         }
     }

@@ -143,9 +143,11 @@ impl<'a> Ids<'a> {
     }
 
     pub(crate) fn object_id(&self, identity: Identity, class: ClassId, label: &str) -> ObjectId {
+        let mirrors = if let Identity::Mirror(class) = identity { Some(class) } else { None };
         ObjectId(self.objects.number(identity, || Object {
             class,
             array_length: None,
+            mirrors,
             label: label.to_owned(),
         }))
     }
@@ -170,6 +172,7 @@ impl<'a> Ids<'a> {
             is_abstract,
             is_final: !is_interface && linked.has_flag(AccessFlags::FINAL),
             has_finalizer: linked.has_finalizer,
+            is_hidden: false,
             instance_size: is_plain.then_some(linked.layout.instance_size),
             super_check_offset: match superclass {
                 _ if is_interface => SECONDARY_SUPER_CACHE,
@@ -193,6 +196,7 @@ impl<'a> Ids<'a> {
             is_abstract: false,
             is_final: component_entry.is_none_or(|entry| entry.class.is_final),
             has_finalizer: false,
+            is_hidden: false,
             instance_size: None,
             // To the VM, `T[]` extends the array of T's superclass, and so lies one deeper than T.
             super_check_offset: self.check_offset_below(component_class.unwrap_or(object)),

@@ -1,5 +1,7 @@
 //! Runs typeflow, the parser and the passes. Listing, checking and switching off happen here and in no pass.
 
+use std::rc::Rc;
+
 use seaway_vm::{Request, Vm};
 
 use crate::ir::Graph;
@@ -79,7 +81,8 @@ pub fn build_graph<'vm>(
             Ok(())
         }
     };
-    parse::parse(&mut graph, &flow, entry, options.stress)?;
+    graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
+    parse::parse(&mut graph, Rc::new(flow), entry)?;
     inspect("parse", &graph, listings)?;
     for pass in PASSES {
         if !pass.is_optional {
@@ -87,7 +90,7 @@ pub fn build_graph<'vm>(
         } else if options.disabled.iter().any(|name| name == pass.name) {
             continue;
         }
-        (pass.run)(&mut graph, options.stress);
+        (pass.run)(&mut graph);
         inspect(pass.name, &graph, listings)?;
     }
     Ok(graph)

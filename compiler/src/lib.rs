@@ -15,8 +15,10 @@ mod bailout;
 mod driver;
 mod entry;
 mod fold;
+mod inlining;
 mod optimize;
 mod parse;
+mod speculation;
 mod verify;
 
 pub use bailout::{Bailout, EntryProblem};

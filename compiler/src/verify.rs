@@ -49,17 +49,14 @@ fn check_inputs(graph: &Graph, node: NodeId) -> Checked {
         "inputs are missing",
     )?;
     ensure(!shape.control || graph.op(inputs[0]).is_control(), "its control is not a control node")?;
-    ensure(
-        graph.state(node).is_none_or(|state| matches!(graph.op(state), Op::State { .. })),
-        "its state is not a state",
-    )?;
+    ensure(graph.state(node).is_none_or(|state| graph.op(state).is_state()), "its state is not a state")?;
     let holds = |memory: NodeId, slice| match graph.op(memory) {
         Op::MergeMem(_) => true,
         Op::MemoryPhi(its) => its == slice || its == Slice::ALL,
         op => op.writes().is_some_and(|its| its == slice || its == Slice::ALL),
     };
-    let slice =
-        if let Op::Load(slice) | Op::Store(slice) | Op::MemoryPhi(slice) = op { slice } else { Slice::ALL };
+    let slice = if let Op::Load(slice) | Op::MemoryPhi(slice) = op { Some(slice) } else { op.writes() };
+    let slice = slice.unwrap_or(Slice::ALL);
     ensure(!shape.memory || holds(graph.memory(node), slice), "its memory does not hold its slice")?;
     let values = graph.values(node);
     if shape.place == Place::Phi {
@@ -124,9 +121,11 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
             "its base may be null, or its index is no int",
         );
     }
+    let is_virtual = |&value: &NodeId| matches!(graph.op(value), Op::Virtual(_));
+    ensure(op.is_state() || !values.iter().any(is_virtual), "it uses an object that does not exist")?;
     let is_sound = match (op, values) {
         (Op::Phi, _) => values.iter().all(|&value| kind(value) == kind(node)),
-        (Op::Binary(Binary::Shl | Binary::Shr | Binary::Ushr), &[a, count]) => {
+        (Op::Binary(Binary::Shl | Binary::Shr | Binary::Ushr | Binary::RotateRight), &[a, count]) => {
             kind(a) == kind(node) && is_int(count)
         }
         (Op::Binary(_) | Op::Quotient | Op::Remainder, &[a, b]) => {
@@ -136,7 +135,14 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
         (Op::If(_) | Op::Guard { .. }, &[condition]) => {
             graph.ty(condition).range().is_some_and(|it| it.low >= 0 && it.high <= 1)
         }
-        (Op::ArrayLength | Op::Lock(_), &[object]) => is_object(object),
+        (Op::Select, &[condition, a, b]) => {
+            is_int(condition) && kind(a) == kind(node) && kind(b) == kind(node)
+        }
+        (Op::Build(shape) | Op::Snapshot(shape), _) => {
+            let kinds = graph.shapes[shape].cells.iter().map(|cell| graph.slices[cell.slice].declared.kind);
+            kinds.map(Kind::on_stack).eq(values.iter().map(|&value| graph.ty(value).kind()))
+        }
+        (Op::ArrayLength | Op::Lock(_) | Op::ClassOf(_), &[object]) => is_object(object),
         (Op::State { frame, .. }, _) => {
             values.len() == graph.frames[frame].slots.len() + usize::from(graph.frames[frame].locks)
         }

@@ -68,6 +68,7 @@ final class Installer {
     long installMethod(HotSpotCompilationRequest request) {
         int compilation = in.get();
         int rescueSlot = in.get();
+        boolean hasRawAccess = in.getFlag();
         ResolvedJavaMethod[] methods = new ResolvedJavaMethod[in.get()];
         for (int i = 0; i < methods.length; i++) {
             methods[i] = names.getMethod();
@@ -78,7 +79,7 @@ final class Installer {
         }
         HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod(name, code, code.length, sites, assumptions,
                 methods, null, NO_DATA, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, States.word(rescueSlot),
-                request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), false);
+                request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), hasRawAccess);
         InstalledCode installed = Jvmci.CODE_CACHE.installCode(request.getMethod(), compiled, null, null, true);
         // getStart() would give zero if the code has trapped already, which is just when the address is needed.
         long start = Jvmci.UNSAFE.getLong(installed, CODE_START);

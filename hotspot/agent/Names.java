@@ -146,6 +146,7 @@ final class Names {
         out.put(component);
         out.put(type.getModifiers());
         out.put(type.hasFinalizer());
+        out.put(Jvmci.RUNTIME.getMirror(type).isHidden());
         out.put(type.isInitialized());
         out.put(type.layoutHelper());
         out.put(type.superCheckOffset());

@@ -122,13 +122,7 @@ final class Operands {
         }
         String name = pool.nameOf(index);
         out.put(true);
-        names.put(field.getDeclaringClass());
-        out.put(name);
-        out.put(descriptor.charAt(0));
-        names.put(field.getType() instanceof HotSpotResolvedObjectType type ? type : Jvmci.loaded(descriptor, accessor));
-        out.put(field.getOffset());
-        out.put(field.getModifiers());
-        out.put(field.isStable());
+        Heap.putField(field, descriptor, accessor, names, out);
         names.put(isConstant(field, name) ? Jvmci.CONSTANTS.readFieldValue(field, null) : null);
     }
 

@@ -14,7 +14,8 @@ final class Session {
 
     private static final int DONE = 0, SETTING = 1, BOOT_CLASS = 2, MAP_FILE = 3, START_STRESS = 4, BODY = 5,
             RESOLVE = 6, IS_INITIALIZED = 7, SELECT_METHOD = 8, ONLY_IMPLEMENTATION = 9, ONLY_SUBTYPE = 10,
-            NO_FINALIZABLE_SUBCLASS = 11, VTABLE_OFFSET = 12, INSTALL_STUB = 13, INSTALL_METHOD = 14;
+            NO_FINALIZABLE_SUBCLASS = 11, VTABLE_OFFSET = 12, INSTALL_STUB = 13, INSTALL_METHOD = 14,
+            VALUE_AT = 15, LINKED_METHOD = 16, INSTANCE_FIELDS = 17;
 
     private static final int CAN_HOTSWAP = capability("hotswap_or_post_breakpoint");
     private static final int CAN_ACCESS_LOCALS = capability("access_local_variables");
@@ -108,6 +109,9 @@ final class Session {
             case VTABLE_OFFSET -> Hierarchy.vtableOffset(names, out);
             case INSTALL_STUB -> out.putLong(new Installer(channel, names).installStub());
             case INSTALL_METHOD -> out.putLong(new Installer(channel, names).installMethod(request));
+            case VALUE_AT -> Heap.valueAt(channel, names);
+            case LINKED_METHOD -> Heap.linkedMethod(names);
+            case INSTANCE_FIELDS -> Heap.instanceFields(names, out);
             default -> throw new IllegalArgumentException("unknown question");
         }
     }

@@ -9,13 +9,16 @@ import jdk.vm.ci.code.Register;
 import jdk.vm.ci.code.RegisterSaveLayout;
 import jdk.vm.ci.code.StackLockValue;
 import jdk.vm.ci.code.StackSlot;
+import jdk.vm.ci.code.VirtualObject;
 import jdk.vm.ci.hotspot.HotSpotReferenceMap;
 import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.JavaKind;
 import jdk.vm.ci.meta.JavaValue;
 import jdk.vm.ci.meta.PlatformKind;
 import jdk.vm.ci.meta.RawConstant;
+import jdk.vm.ci.meta.ResolvedJavaField;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.ResolvedJavaType;
 import jdk.vm.ci.meta.Value;
 import jdk.vm.ci.meta.ValueKind;
 
@@ -25,7 +28,7 @@ import jdk.vm.ci.meta.ValueKind;
  */
 final class States {
     /** The tags of values, beyond those of constants. */
-    private static final int DEAD = 6, REGISTER = 7, STACK = 8, LOCK = 9;
+    private static final int DEAD = 6, REGISTER = 7, STACK = 8, LOCK = 9, VIRTUAL = 10;
     private static final int AFTER_CALL = 1, RETHROW = 2;
     private static final int WORD = 8;
 
@@ -108,12 +111,40 @@ final class States {
                 sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
             }
             case LOCK -> values[index] = new StackLockValue(values[in.get()], word(in.get()), in.getFlag());
+            case VIRTUAL -> {
+                values[index] = readObject();
+                kinds[index] = JavaKind.Object;
+            }
             default -> {
                 JavaConstant constant = readConstant(tag);
                 values[index] = constant;
                 kinds[index] = constant.getJavaKind();
             }
         }
+    }
+
+    /** The VM wants a value for every field or element, in order. The compiler sends those that are not zero. */
+    private VirtualObject readObject() {
+        ResolvedJavaType type = names.getType();
+        VirtualObject object = VirtualObject.get(type, in.get(), in.getFlag());
+        int length = in.get();
+        ResolvedJavaField[] fields = type.isArray() ? null : type.getInstanceFields(true);
+        JavaValue[] contents = new JavaValue[fields == null ? length : fields.length];
+        JavaKind[] contentKinds = new JavaKind[contents.length];
+        for (int i = 0; i < contents.length; i++) {
+            contentKinds[i] = (fields == null ? type.getComponentType() : fields[i].getType()).getJavaKind().getStackKind();
+            contents[i] = JavaConstant.defaultForKind(contentKinds[i]);
+        }
+        for (int count = in.get(); count > 0; count--) {
+            int key = in.get();
+            int at = fields == null ? key : 0;
+            while (fields != null && fields[at].getOffset() != key) {
+                at++;
+            }
+            contents[at] = values[in.get()];
+        }
+        object.setValues(contents, contentKinds);
+        return object;
     }
 
     private JavaConstant readConstant(int tag) {
@@ -169,7 +200,12 @@ final class States {
     }
 
     private DebugInfo readState() {
-        DebugInfo state = new DebugInfo(readFrameIndex());
+        BytecodeFrame frame = readFrameIndex();
+        VirtualObject[] objects = new VirtualObject[in.get()];
+        for (int i = 0; i < objects.length; i++) {
+            objects[i] = (VirtualObject) values[in.get()];
+        }
+        DebugInfo state = new DebugInfo(frame, objects.length == 0 ? null : objects);
         state.setReferenceMap(maps[in.get()]);
         int savedCount = in.get();
         if (savedCount > 0) {

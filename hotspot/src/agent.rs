@@ -12,6 +12,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "Agent.java",
     "Bodies.java",
     "Channel.java",
+    "Heap.java",
     "Hierarchy.java",
     "IdTable.java",
     "Installer.java",

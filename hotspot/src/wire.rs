@@ -33,6 +33,9 @@ pub(crate) enum Question {
     VtableOffset,
     InstallStub,
     InstallMethod,
+    ValueAt,
+    LinkedMethod,
+    InstanceFields,
 }
 
 /// In the order of `Session.java`.

@@ -22,6 +22,9 @@ pub struct Code {
     pub assumptions: Vec<Assumption>,
     /// The bytes of bytecode that were compiled, inlined ones included.
     pub bytecodes: u32,
+    /// Whether it uses raw addresses, where a bus error must become an `InternalError`.
+    #[serde(default)]
+    pub has_raw_access: bool,
 }
 
 /// An instruction that the VM must know about.
@@ -97,7 +100,7 @@ pub enum Mark {
     ReturnPoll,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
     Routine(Routine),
     Stub(Stub),
@@ -144,6 +147,9 @@ pub struct DebugInfo {
     pub values: Vec<Value>,
     /// The locks of each frame in turn, outermost first.
     pub locks: Vec<Lock>,
+    /// The objects that deoptimisation must allocate. Each refers only to earlier ones.
+    #[serde(default)]
+    pub objects: Vec<VirtualObject>,
     /// Every location that holds a reference, each once.
     pub references: Vec<Reference>,
     /// In a stub: the caller's registers that it has saved, with their offsets from sp.
@@ -177,6 +183,19 @@ pub enum Value {
     Dead,
     Constant(Constant),
     At(Location, ValueKind),
+    /// An index into [`DebugInfo::objects`].
+    Virtual(u32),
+}
+
+/// An object that the code never allocated.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VirtualObject {
+    pub class: ClassId,
+    pub array_length: Option<u32>,
+    /// It came from a `valueOf`, and so must come from the same cache.
+    pub is_box: bool,
+    /// By a field's offset or an element's index. The others are zero.
+    pub values: Vec<(u32, Value)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -106,6 +106,9 @@ pub struct Class {
     /// No other class can be a subtype: a final class, or an array of those or of primitives.
     pub is_final: bool,
     pub has_finalizer: bool,
+    /// Defined at run time with no name, as a lambda's class is. Reflection cannot set its final fields.
+    #[serde(default)]
+    pub is_hidden: bool,
     /// The size of an instance in bytes, if compiled code may allocate one inline.
     pub instance_size: Option<u32>,
     /// Where a subtype's class structure holds this class, or the offset of the secondary super cache.
@@ -175,6 +178,17 @@ pub enum Constant {
 }
 
 impl Constant {
+    /// What a new field or element of this kind holds.
+    pub fn zero(kind: Kind) -> Constant {
+        match kind {
+            Kind::Long => Constant::Long(0),
+            Kind::Float => Constant::Float(0),
+            Kind::Double => Constant::Double(0),
+            Kind::Reference => Constant::Null,
+            _ => Constant::Int(0),
+        }
+    }
+
     pub fn kind(self) -> Kind {
         match self {
             Constant::Int(_) => Kind::Int,
@@ -191,6 +205,9 @@ impl Constant {
 pub struct Object {
     pub class: ClassId,
     pub array_length: Option<i32>,
+    /// The class that it is the `java.lang.Class` of.
+    #[serde(default)]
+    pub mirrors: Option<ClassId>,
     /// For listings only: `"text"` for a string, `Foo.class` for a mirror, or empty.
     pub label: String,
 }

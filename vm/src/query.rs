@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Assumed, Bci, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Runtime};
+use crate::{
+    Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
+    Runtime,
+};
 
 /// One thing to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +79,21 @@ pub trait Vm {
 
     /// Where the class structures of `receiver` and its subclasses hold their version of `callee`.
     fn vtable_offset(&self, receiver: ClassId, callee: MethodId) -> Option<u32>;
+
+    /// What a constant object holds now at the offset of one of its fields or elements.
+    fn value_at(&self, _object: ObjectId, _offset: u32, _kind: Kind) -> Option<Constant> {
+        None
+    }
+
+    /// The method that a `MemberName` names, or that `invokeBasic` runs for a `MethodHandle`.
+    fn linked_method(&self, _object: ObjectId) -> Option<MethodId> {
+        None
+    }
+
+    /// All of an instance's fields, inherited ones included. `None` if the VM has added some of its own.
+    fn instance_fields(&self, _class: ClassId) -> Option<Vec<Field>> {
+        None
+    }
 }
 
 impl dyn Vm + '_ {

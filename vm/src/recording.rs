@@ -17,7 +17,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Assumed, Body, Class, ClassId, Code, InitState, Method, MethodId, Object, ObjectId, Request, Runtime, Vm,
+    Assumed, Body, Class, ClassId, Code, Constant, Field, InitState, Kind, Method, MethodId, Object,
+    ObjectId, Request, Runtime, Vm,
 };
 pub use file::RecordingError;
 pub use recorder::Recorder;
@@ -66,6 +67,9 @@ struct Answers {
     only_concrete_subtype: BTreeMap<ClassId, Assumed<ClassId>>,
     has_no_finalizable_subclass: BTreeMap<ClassId, bool>,
     vtable_offset: BTreeMap<(ClassId, MethodId), u32>,
+    value_at: BTreeMap<(ObjectId, u32, Kind), Constant>,
+    linked_method: BTreeMap<ObjectId, MethodId>,
+    instance_fields: BTreeMap<ClassId, Vec<Field>>,
 }
 
 impl Recording {
@@ -132,6 +136,18 @@ impl Vm for Recording {
 
     fn vtable_offset(&self, receiver: ClassId, callee: MethodId) -> Option<u32> {
         self.answers.vtable_offset.get(&(receiver, callee)).copied()
+    }
+
+    fn value_at(&self, object: ObjectId, offset: u32, kind: Kind) -> Option<Constant> {
+        self.answers.value_at.get(&(object, offset, kind)).copied()
+    }
+
+    fn linked_method(&self, object: ObjectId) -> Option<MethodId> {
+        self.answers.linked_method.get(&object).copied()
+    }
+
+    fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
+        self.answers.instance_fields.get(&class).cloned()
     }
 }
 

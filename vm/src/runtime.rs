@@ -13,6 +13,7 @@ pub struct Runtime {
     pub classes: KnownClasses,
     pub objects: ObjectLayout,
     pub klass: KlassLayout,
+    pub mirror: MirrorLayout,
     pub thread: ThreadLayout,
     pub monitor: MonitorLayout,
     pub collector: Collector,
@@ -59,8 +60,18 @@ impl Runtime {
     pub fn hotspot_17(classes: KnownClasses) -> Runtime {
         Runtime {
             classes,
-            objects: ObjectLayout { klass: 8, array_length: 12, array_elements: 16, alignment: 8 },
+            objects: ObjectLayout {
+                klass: 8,
+                array_length: 12,
+                array_elements: 16,
+                alignment: 8,
+                hash_shift: 8,
+                hash_bits: 31,
+            },
+            mirror: MirrorLayout { klass: 16, array_klass: 24 },
             klass: KlassLayout {
+                layout_helper: 8,
+                mirror: 112,
                 super_check_offset: 20,
                 secondary_super_cache: 32,
                 secondary_supers: 40,
@@ -76,6 +87,7 @@ impl Runtime {
             },
             thread: ThreadLayout {
                 pending_exception: 8,
+                thread_object: 648,
                 tlab_top: 264,
                 tlab_end: 280,
                 last_java_sp: 656,
@@ -141,11 +153,27 @@ pub struct ObjectLayout {
     pub array_length: u32,
     pub array_elements: u32,
     pub alignment: u32,
+    /// Where the mark word of an unlocked object has its identity hash, which is zero until it is asked for.
+    pub hash_shift: u8,
+    pub hash_bits: u8,
+}
+
+/// Offsets into a `java.lang.Class`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MirrorLayout {
+    /// Null for a primitive type.
+    pub klass: u32,
+    /// Null until an array of the class has been made.
+    pub array_klass: u32,
 }
 
 /// Offsets into the VM's class structure, and into what it points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KlassLayout {
+    /// An int that is negative for an array.
+    pub layout_helper: u32,
+    /// The address of a word that holds the mirror.
+    pub mirror: u32,
     pub super_check_offset: u32,
     pub secondary_super_cache: u32,
     pub secondary_supers: u32,
@@ -165,6 +193,8 @@ pub struct KlassLayout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ThreadLayout {
     pub pending_exception: u32,
+    /// The address of a word that holds the `java.lang.Thread`.
+    pub thread_object: u32,
     pub tlab_top: u32,
     pub tlab_end: u32,
     pub last_java_sp: u32,
@@ -261,4 +291,10 @@ pub enum Routine {
     Log,
     Log10,
     Pow,
+    NanoTime,
+    CurrentTimeMillis,
+    /// From, to and a count of elements of this kind, which may overlap. References get their barriers.
+    CopyElements(Kind),
+    /// `System.arraycopy`, with all its checks. It gives zero unless it should have thrown.
+    CopyAnyArray,
 }

@@ -37,6 +37,10 @@ pub enum Reason {
     /// Something that only the interpreter does, such as raising a linkage error or telling a debugger.
     Interpret,
     Stress,
+    /// An intrinsic met a case that it leaves to the method.
+    Intrinsic,
+    /// A loop ran for longer, or its counter came nearer to overflow, than its code allows for.
+    LoopLimit,
 }
 
 impl Reason {
@@ -57,6 +61,8 @@ impl Reason {
             Reason::Allocation => "allocation",
             Reason::Interpret => "interpret",
             Reason::Stress => "stress",
+            Reason::Intrinsic => "intrinsic",
+            Reason::LoopLimit => "loop-limit",
         }
     }
 }

@@ -24,6 +24,8 @@ pub(crate) enum Shift {
     Left,
     Right,
     RightUnsigned,
+    /// Never of another instruction's operand.
+    Rotate,
 }
 
 /// The form of an [`Alu`] instruction's last operand.
@@ -106,6 +108,7 @@ impl Assembler<'_> {
             Shift::Left => sized!(self, size; lsl R(to), R(from), amount),
             Shift::Right => sized!(self, size; asr R(to), R(from), amount),
             Shift::RightUnsigned => sized!(self, size; lsr R(to), R(from), amount),
+            Shift::Rotate => sized!(self, size; extr R(to), R(from), R(from), amount),
         }
     }
 
@@ -116,6 +119,7 @@ impl Assembler<'_> {
                     Shift::Left => sized!(self, size; $name R(to), R(a), R(b), lsl amount),
                     Shift::Right => sized!(self, size; $name R(to), R(a), R(b), asr amount),
                     Shift::RightUnsigned => sized!(self, size; $name R(to), R(a), R(b), lsr amount),
+                    Shift::Rotate => unreachable!("no operand is rotated"),
                 }
             };
         }

@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use super::{Assembler, Label, Size};
-use crate::regalloc::Reg;
+use crate::regalloc::{Class, Reg};
 
 /// How long the code's branches are allowed to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +31,8 @@ pub(crate) enum Cond {
     Lt,
     Gt,
     Le,
+    Vs,
+    Vc,
 }
 
 /// Expands `$emit!(name)` for the name of a condition, since dynasm takes none at run time.
@@ -49,6 +51,8 @@ macro_rules! with_name {
             Cond::Lt => $emit!(lt),
             Cond::Gt => $emit!(gt),
             Cond::Le => $emit!(le),
+            Cond::Vs => $emit!(vs),
+            Cond::Vc => $emit!(vc),
         }
     };
 }
@@ -71,6 +75,8 @@ impl Not for Cond {
             Lt => Ge,
             Gt => Le,
             Le => Gt,
+            Vs => Vc,
+            Vc => Vs,
         }
     }
 }
@@ -141,20 +147,31 @@ impl Assembler<'_> {
 
     /// Makes `to` 1 if the test holds, else 0.
     pub(crate) fn set(&mut self, to: Reg, when: impl Into<When>) {
-        let when = when.into();
-        match when {
-            When::Flags(_) => {}
-            When::Zero(size, reg) | When::NotZero(size, reg) => sized!(self, size; cmp RSP(reg), 0),
-            When::BitClear(reg, bit) | When::BitSet(reg, bit) => a64!(self; tst X(reg), 1 << bit),
-        }
-        let cond = match when {
-            When::Flags(cond) => cond,
-            When::Zero(..) | When::BitClear(..) => Cond::Eq,
-            When::NotZero(..) | When::BitSet(..) => Cond::Ne,
-        };
         macro_rules! set_if {
             ($name:ident) => { a64!(self; cset W(to), $name) };
         }
-        with_name!(cond, set_if);
+        with_name!(self.in_flags(when.into()), set_if);
+    }
+
+    /// Makes `to` the same as `a` if the test holds, else as `b`.
+    pub(crate) fn select(&mut self, to: Reg, when: impl Into<When>, a: Reg, b: Reg) {
+        macro_rules! select_if {
+            ($name:ident) => {
+                match to.class() {
+                    Class::General => a64!(self; csel X(to), X(a), X(b), $name),
+                    Class::Float => a64!(self; fcsel D(to), D(a), D(b), $name),
+                }
+            };
+        }
+        with_name!(self.in_flags(when.into()), select_if);
+    }
+
+    fn in_flags(&mut self, when: When) -> Cond {
+        match when {
+            When::Flags(cond) => return cond,
+            When::Zero(size, reg) | When::NotZero(size, reg) => sized!(self, size; cmp RSP(reg), 0),
+            When::BitClear(reg, bit) | When::BitSet(reg, bit) => a64!(self; tst X(reg), 1 << bit),
+        }
+        if matches!(when, When::Zero(..) | When::BitClear(..)) { Cond::Eq } else { Cond::Ne }
     }
 }

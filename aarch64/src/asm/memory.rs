@@ -3,7 +3,7 @@
 use seaway_vm::{Kind, Runtime};
 
 use super::{Assembler, Cond, Label, Size, When};
-use crate::abi::{SP, THREAD, X8, X9};
+use crate::abi::{SP, THREAD, X8, X9, ZERO};
 use crate::regalloc::{Class, Reg};
 
 /// How a value lies in memory, and how a load extends it to an int.
@@ -152,24 +152,46 @@ impl Assembler<'_> {
         [address, expected, new, seen]: [Reg; 4],
         failed: Label,
     ) {
+        self.compare_and_exchange(ordering, Size::Bits64, [address, expected, new, seen], seen);
+        self.branch(Cond::Ne, failed);
+    }
+
+    /// Sets the flags to equal if it succeeded. Only then is `status` written, which may be `seen`.
+    pub(crate) fn compare_and_exchange(
+        &mut self,
+        ordering: Ordering,
+        size: Size,
+        [address, expected, new, seen]: [Reg; 4],
+        status: Reg,
+    ) {
         if self.runtime.has_lse_atomics {
             self.copy(seen, expected);
             match ordering {
-                Ordering::AcquireRelease => a64!(self; casal X(seen), X(new), [XSP(address)]),
-                Ordering::Release => a64!(self; casl X(seen), X(new), [XSP(address)]),
+                Ordering::AcquireRelease => sized!(self, size; casal R(seen), R(new), [XSP(address)]),
+                Ordering::Release => sized!(self, size; casl R(seen), R(new), [XSP(address)]),
             }
-            a64!(self; cmp X(seen), X(expected));
-            return self.branch(Cond::Ne, failed);
+            return sized!(self, size; cmp R(seen), R(expected));
         }
-        let retry = self.here();
-        match ordering {
-            Ordering::AcquireRelease => a64!(self; ldaxr X(seen), [XSP(address)]),
-            Ordering::Release => a64!(self; ldxr X(seen), [XSP(address)]),
+        let (retry, done) = (self.here(), self.label());
+        sized!(self, size; ldaxr R(seen), [XSP(address)]; cmp R(seen), R(expected));
+        self.branch(Cond::Ne, done);
+        sized!(self, size; stlxr W(status), R(new), [XSP(address)]);
+        self.branch(When::NotZero(Size::Bits32, status), retry);
+        self.bind(done);
+    }
+
+    /// Atomically puts `value` at an address, or adds it to what is there. It may use x8 and x9.
+    pub(crate) fn exchange(&mut self, size: Size, adds: bool, [address, value, old]: [Reg; 3]) {
+        match (self.runtime.has_lse_atomics, adds) {
+            (true, true) => sized!(self, size; ldaddal R(value), R(old), [XSP(address)]),
+            (true, false) => sized!(self, size; swpal R(value), R(old), [XSP(address)]),
+            (false, _) => {
+                let (retry, base) = (self.here(), if adds { old } else { ZERO });
+                sized!(self, size; ldaxr R(old), [XSP(address)]; add R(X8), R(base), R(value));
+                sized!(self, size; stlxr w9, R(X8), [XSP(address)]);
+                self.branch(When::NotZero(Size::Bits32, X9), retry);
+            }
         }
-        a64!(self; cmp X(seen), X(expected));
-        self.branch(Cond::Ne, failed);
-        a64!(self; stlxr W(seen), X(new), [XSP(address)]);
-        self.branch(When::NotZero(Size::Bits32, seen), retry);
     }
 
     /// Makes a frame with x29 and x30 at its top. It may use x9 if the frame is huge.

@@ -87,6 +87,15 @@ impl Assembler<'_> {
         self.shift_or_copy(Shift::Left, to, to, shift);
     }
 
+    /// A class structure's address, as a header holds it.
+    pub(crate) fn encode_class(&mut self, to: Reg, class: Reg) {
+        let Compression { base, shift } =
+            self.runtime.narrow_classes.unwrap_or(Compression { base: 0, shift: 0 });
+        self.move_bits(Size::Bits64, to, base);
+        a64!(self; sub X(to), X(class), X(to));
+        self.shift_or_copy(Shift::RightUnsigned, to, to, shift);
+    }
+
     fn shift_or_copy(&mut self, shift: Shift, to: Reg, from: Reg, amount: u8) {
         match amount {
             0 => self.copy(to, from),

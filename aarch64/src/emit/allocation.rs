@@ -1,63 +1,64 @@
 //! Emits allocation: a bump of the thread's own buffer, and a call to the VM when that is full.
 
-use seaway_vm::ClassId;
+use seaway_compiler::ir::ArrayModel;
 use seaway_vm::code::Stub;
+use seaway_vm::{ClassId, Kind};
 
 use super::Emitter;
-use crate::abi::{X8, X9, X30, ZERO};
+use crate::abi::{X8, X9, X30};
 use crate::asm::{Alu, Cell, Cond, Label, Literal, Right, Size, When};
+use crate::machine::NewObject;
 use crate::regalloc::Reg;
 
-/// A larger object is zeroed by a loop.
-const MOST_UNROLLED_BYTES: u64 = 160;
 const UNLOCKED_MARK: u64 = 1;
 
-/// An array's length, or `None` for an instance.
 #[derive(Clone, Copy)]
-enum Length {
-    None,
-    Constant(u32),
+enum Source<T> {
+    Constant(T),
     In(Reg),
 }
 
+#[derive(Clone, Copy)]
+struct Header {
+    class: Source<ClassId>,
+    length: Option<Source<u32>>,
+}
+
 impl Emitter<'_> {
-    pub(super) fn new_instance(&mut self, class: ClassId, result: Reg) {
-        match self.method.graph.vm.class(class).instance_size {
-            Some(size) => self.allocate_sized(class, Length::None, size.into(), result),
-            None => self.ask_vm(Stub::NewInstance, class, Length::None, result),
+    pub(super) fn allocate(&mut self, allocation: NewObject, result: Reg, inputs: &[Reg]) {
+        let fixed = |class, length: Option<u32>| Header {
+            class: Source::Constant(class),
+            length: length.map(Source::Constant),
+        };
+        match allocation {
+            NewObject::Sized { class, size: None, .. } => {
+                self.ask_vm(Stub::NewInstance, fixed(class, None), result)
+            }
+            NewObject::Sized { class, length, size: Some(size), zeroes } => {
+                self.bump(fixed(class, length), zeroes, result, |this| {
+                    this.asm.add_offset(X8, result, size as i64)
+                });
+            }
+            NewObject::Array(class) => {
+                let kind = self.method.graph.vm.class(class).component.expect("an array class").kind;
+                self.new_array(Source::Constant(class), kind, inputs[0], result);
+            }
+            NewObject::ReferenceArray => {
+                self.new_array(Source::In(inputs[1]), Kind::Reference, inputs[0], result)
+            }
+            NewObject::MultiArray { class, rank } => {
+                self.ask_vm(Stub::NewMultiArray, fixed(class, Some(rank)), result)
+            }
         }
     }
 
-    pub(super) fn new_fixed_array(&mut self, class: ClassId, length: u32, result: Reg) {
-        let objects = self.runtime.objects;
-        let size = u64::from(objects.array_elements) + (u64::from(length) << self.element_scale(class));
-        self.allocate_sized(
-            class,
-            Length::Constant(length),
-            size.next_multiple_of(objects.alignment.into()),
-            result,
-        );
-    }
-
-    pub(super) fn new_array(&mut self, class: ClassId, result: Reg, length: Reg) {
-        let (objects, scale) = (self.runtime.objects, self.element_scale(class));
-        self.allocate(class, Length::In(length), result, |this, slow| {
-            // In 64 bits no length can overflow, so one that is too large just does not fit the buffer.
-            a64!(this.asm; add x8, XSP(result), W(length), uxtw scale);
-            let slack = objects.alignment.saturating_sub(1 << scale);
-            this.asm.add_offset(X8, X8, (objects.array_elements + slack).into());
-            if slack > 0 {
-                let mask = Right::Immediate(-i64::from(objects.alignment));
-                this.asm.alu(Alu::And, Size::Bits64, X8, &[X8], mask);
+    pub(super) fn array_class(&mut self, model: ArrayModel, result: Reg, object: Reg) {
+        match model {
+            ArrayModel::Array => self.asm.load_class(result, object, X9),
+            ArrayModel::Component => {
+                self.asm.load(Cell::WORD, result, object, self.runtime.mirror.array_klass)
             }
-            this.claim_up_to_x8(slow);
-            let body = this.write_header(class, Length::In(length), result);
-            this.zero_up_to_x8(result, body);
-        });
-    }
-
-    pub(super) fn new_multi_array(&mut self, class: ClassId, rank: u32, result: Reg) {
-        self.ask_vm(Stub::NewMultiArray, class, Length::Constant(rank), result);
+        }
     }
 
     pub(super) fn register_finalizer(&mut self, object: Reg) {
@@ -73,97 +74,88 @@ impl Emitter<'_> {
         );
     }
 
-    fn allocate_sized(&mut self, class: ClassId, length: Length, size: u64, result: Reg) {
-        self.allocate(class, length, result, |this, slow| {
-            this.asm.add_offset(X8, result, size as i64);
-            this.claim_up_to_x8(slow);
-            let body = this.write_header(class, length, result);
-            if size > MOST_UNROLLED_BYTES {
-                return this.zero_up_to_x8(result, body);
-            }
-            for offset in (body..size as u32).step_by(16) {
-                if u64::from(offset) + 16 <= size {
-                    a64!(this.asm; stp xzr, xzr, [XSP(result), offset as i32]);
-                } else {
-                    this.asm.store(Cell::WORD, ZERO, result, offset);
-                }
+    fn new_array(&mut self, class: Source<ClassId>, kind: Kind, length: Reg, result: Reg) {
+        let (objects, scale) = (self.runtime.objects, self.runtime.size_of(kind).ilog2());
+        self.bump(Header { class, length: Some(Source::In(length)) }, true, result, |this| {
+            // In 64 bits no length can overflow, so one that is too large just does not fit the buffer.
+            a64!(this.asm; add x8, XSP(result), W(length), uxtw scale);
+            let slack = objects.alignment.saturating_sub(1 << scale);
+            this.asm.add_offset(X8, X8, (objects.array_elements + slack).into());
+            if slack > 0 {
+                this.asm.alu(
+                    Alu::And,
+                    Size::Bits64,
+                    X8,
+                    &[X8],
+                    Right::Immediate(-i64::from(objects.alignment)),
+                );
             }
         });
     }
 
-    /// `build` finds the start of the free space in `result`.
-    fn allocate(
-        &mut self,
-        class: ClassId,
-        length: Length,
-        result: Reg,
-        build: impl FnOnce(&mut Self, Label),
-    ) {
-        let stub = if let Length::None = length { Stub::NewInstance } else { Stub::NewArray };
-        self.with_slow_path(
-            |this, slow| {
-                this.asm.load_thread(result, this.runtime.thread.tlab_top);
-                build(this, slow);
-                a64!(this.asm; dmb ishst);
-            },
-            move |this, _| this.ask_vm(stub, class, length, result),
-        );
-    }
-
-    fn claim_up_to_x8(&mut self, full: Label) {
-        self.asm.load_thread(X9, self.runtime.thread.tlab_end);
-        a64!(self.asm; cmp x8, x9);
-        self.asm.branch(Cond::Hi, full);
-        self.asm.store_thread(X8, self.runtime.thread.tlab_top);
+    /// `find_end` has the start of the free space in `result`, and puts the object's end in x8.
+    fn bump(&mut self, header: Header, zeroes: bool, result: Reg, find_end: impl FnOnce(&mut Self)) {
+        let stub = if header.length.is_some() { Stub::NewArray } else { Stub::NewInstance };
+        let thread = self.runtime.thread;
+        let fast = |this: &mut Self, slow: Label| {
+            this.asm.load_thread(result, thread.tlab_top);
+            this.asm.load_thread(X30, thread.tlab_end);
+            find_end(this);
+            a64!(this.asm; cmp x8, x30);
+            this.asm.branch(Cond::Hi, slow);
+            this.asm.store_thread(X8, thread.tlab_top);
+            let body = this.write_header(header, result);
+            if zeroes {
+                this.asm.add_offset(X9, result, body.into());
+                this.asm.call_stub(Stub::Zero, None);
+            }
+        };
+        self.with_slow_path(fast, move |this, _| this.ask_vm(stub, header, result));
     }
 
     /// Gives the offset of the first word that is left to write.
-    fn write_header(&mut self, class: ClassId, length: Length, object: Reg) -> u32 {
+    fn write_header(&mut self, header: Header, object: Reg) -> u32 {
         let narrow = self.runtime.narrow_classes.is_some();
-        self.asm.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
-        self.asm.literal(X30, Literal::Class { class, narrow });
-        match length {
-            Length::Constant(length) if narrow => {
+        match header.class {
+            Source::Constant(class) => self.asm.literal(X30, Literal::Class { class, narrow }),
+            Source::In(class) => self.asm.encode_class(X30, class),
+        }
+        match header.length.filter(|_| narrow) {
+            Some(Source::Constant(length)) => {
                 for (at, part) in
                     [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0)
                 {
                     a64!(self.asm; movk x30, part, lsl at);
                 }
             }
-            Length::In(length) if narrow => a64!(self.asm; orr x30, x30, X(length), lsl 32),
-            _ => {}
+            Some(Source::In(length)) => a64!(self.asm; orr x30, x30, X(length), lsl 32),
+            None => {}
         }
+        self.asm.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
         a64!(self.asm; stp x9, x30, [XSP(object)]);
-        if narrow || matches!(length, Length::None) {
+        if narrow || header.length.is_none() {
             return 16;
         }
-        self.length_in_x9(length);
+        self.length_in_x9(header);
         self.asm.store(Cell::WORD, X9, object, self.runtime.objects.array_length);
         self.runtime.objects.array_elements
     }
 
-    fn zero_up_to_x8(&mut self, object: Reg, from: u32) {
-        self.asm.add_offset(X9, object, from.into());
-        self.asm.call_stub(Stub::Zero, None);
-    }
-
-    fn ask_vm(&mut self, stub: Stub, class: ClassId, length: Length, result: Reg) {
-        self.length_in_x9(length);
-        self.asm.literal(X8, Literal::Class { class, narrow: false });
+    fn ask_vm(&mut self, stub: Stub, header: Header, result: Reg) {
+        self.length_in_x9(header);
+        match header.class {
+            Source::Constant(class) => self.asm.literal(X8, Literal::Class { class, narrow: false }),
+            Source::In(class) => self.asm.copy(X8, class),
+        }
         self.call_with_state(stub);
         self.asm.copy(result, X8);
     }
 
-    fn length_in_x9(&mut self, length: Length) {
-        match length {
-            Length::None => {}
-            Length::Constant(length) => self.asm.move_bits(Size::Bits32, X9, length.into()),
-            Length::In(length) => a64!(self.asm; mov w9, W(length)),
+    fn length_in_x9(&mut self, header: Header) {
+        match header.length {
+            None => {}
+            Some(Source::Constant(length)) => self.asm.move_bits(Size::Bits32, X9, length.into()),
+            Some(Source::In(length)) => a64!(self.asm; mov w9, W(length)),
         }
-    }
-
-    fn element_scale(&self, array: ClassId) -> u32 {
-        let component = self.method.graph.vm.class(array).component.expect("an array class");
-        self.runtime.size_of(component.kind).ilog2()
     }
 }

@@ -3,8 +3,8 @@
 use seaway_compiler::ir::{Binary, Unary};
 
 use super::Emitter;
-use crate::asm::Shift;
 use crate::asm::Size::{Bits32, Bits64};
+use crate::asm::{Cond, Shift};
 use crate::machine::Arithmetic;
 use crate::regalloc::Reg;
 
@@ -33,7 +33,25 @@ impl Emitter<'_> {
             Arithmetic::MultiplyWide => a64!(asm; smull X(to), W(a), W(b)),
             Arithmetic::MultiplyHigh => a64!(asm; smulh X(to), X(a), X(b)),
             Arithmetic::Divide(size) => sized!(asm, size; sdiv R(to), R(a), R(b)),
+            Arithmetic::Shift(Shift::Rotate, size) => sized!(asm, size; rorv R(to), R(a), R(b)),
+            Arithmetic::Extremum(op, size) => {
+                sized!(asm, size; cmp R(a), R(b));
+                asm.select(to, if op == Binary::Min { Cond::Lt } else { Cond::Gt }, a, b);
+            }
+            Arithmetic::IntegerUnary(op, size) => match op {
+                Unary::Abs => sized!(asm, size; cmp RSP(a), 0; cneg R(to), R(a), lt),
+                Unary::LeadingZeros => sized!(asm, size; clz R(to), R(a)),
+                Unary::TrailingZeros => sized!(asm, size; rbit R(to), R(a); clz R(to), R(to)),
+                Unary::ReverseBits => sized!(asm, size; rbit R(to), R(a)),
+                Unary::ReverseBytes => sized!(asm, size; rev R(to), R(a)),
+                _ => unreachable!("{op:?} of an integer"),
+            },
+            Arithmetic::IntToVector => a64!(asm; fmov S(to), W(a)),
+            Arithmetic::CountBits => a64!(asm; cnt V(to).B8, V(a).B8; addv B(to), V(to).B8),
+            Arithmetic::FusedMultiplyAdd(size) => sized!(asm, size; fmadd F(to), F(a), F(b), F(c)),
             Arithmetic::FloatBinary(op, size) => match op {
+                Binary::Min => sized!(asm, size; fmin F(to), F(a), F(b)),
+                Binary::Max => sized!(asm, size; fmax F(to), F(a), F(b)),
                 Binary::Add => sized!(asm, size; fadd F(to), F(a), F(b)),
                 Binary::Sub => sized!(asm, size; fsub F(to), F(a), F(b)),
                 Binary::Mul => sized!(asm, size; fmul F(to), F(a), F(b)),
@@ -43,6 +61,9 @@ impl Emitter<'_> {
             Arithmetic::FloatUnary(op, size) => match op {
                 Unary::Neg => sized!(asm, size; fneg F(to), F(a)),
                 Unary::Abs => sized!(asm, size; fabs F(to), F(a)),
+                Unary::Floor => sized!(asm, size; frintm F(to), F(a)),
+                Unary::Ceil => sized!(asm, size; frintp F(to), F(a)),
+                Unary::Rint => sized!(asm, size; frintn F(to), F(a)),
                 Unary::Sqrt => sized!(asm, size; fsqrt F(to), F(a)),
                 _ => unreachable!("{op:?} of a float"),
             },

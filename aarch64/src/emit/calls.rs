@@ -9,7 +9,7 @@ use crate::asm::{Cell, Label};
 
 impl Emitter<'_> {
     pub(super) fn java_call(&mut self, call: CallId, catch: Option<Label>) {
-        let CallSite { callee, dispatch, unwinds } = self.method.graph.calls[call];
+        let CallSite { callee, dispatch, unwinds, .. } = self.method.graph.calls[call];
         match dispatch {
             Dispatch::Static => self.asm.mark(Mark::InvokeStatic),
             Dispatch::Special => self.asm.mark(Mark::InvokeSpecial),

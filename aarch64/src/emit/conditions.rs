@@ -1,11 +1,11 @@
 //! Emits tests, as branches or as values.
 
-use seaway_vm::code::Stub;
+use seaway_compiler::ir::Binary;
 
 use super::Emitter;
-use crate::abi::{X8, X9, X30, ZERO};
-use crate::asm::{Cell, Cond, Label, Size, When};
-use crate::machine::{ClassCheck, Condition};
+use crate::abi::ZERO;
+use crate::asm::{Cond, Label, Size, When};
+use crate::machine::Condition;
 use crate::regalloc::Reg;
 
 impl Emitter<'_> {
@@ -33,6 +33,13 @@ impl Emitter<'_> {
         skip.into_iter().for_each(|skip| self.asm.bind(skip));
     }
 
+    pub(super) fn select(&mut self, condition: Condition, sense: bool, is_zero: [bool; 2], regs: &[Reg]) {
+        let mut rest = regs[1..].iter();
+        let [a, b] = is_zero.map(|is_zero| if is_zero { ZERO } else { *rest.next().expect("a choice") });
+        let holds = self.test(condition, rest.as_slice());
+        self.asm.select(regs[0], if sense { holds } else { !holds }, a, b);
+    }
+
     /// Does all of a test but its last branch. The object of a class test is not null.
     fn test(&mut self, condition: Condition, regs: &[Reg]) -> When {
         let a = regs[0];
@@ -58,48 +65,18 @@ impl Emitter<'_> {
                 self.check_element(a, regs[1]);
                 Cond::Eq.into()
             }
+            Condition::Class(test, _) => self.class_test(test, regs),
+            Condition::Overflows(op, size) => self.check_overflow(op, size, a, regs[1]).into(),
         }
     }
 
-    fn check_class(&mut self, check: ClassCheck, object: Reg, class: Reg) {
-        self.may_fault();
-        match check {
-            ClassCheck::Exact => {
-                self.asm.load_header_class(X8, object);
-                sized!(self.asm, self.asm.class_size(); cmp R(X8), R(class));
-            }
-            ClassCheck::Primary(offset, size) => {
-                self.asm.load_class(X8, object, X9);
-                self.asm.load(Cell::Full(size), X8, X8, offset);
-                sized!(self.asm, size; cmp R(X8), R(class));
-            }
-            ClassCheck::Secondary => {
-                self.asm.load_class(X8, object, X9);
-                self.asm.load(Cell::WORD, X9, X8, self.runtime.klass.secondary_super_cache);
-                self.scan_unless_equal(X9, class);
-            }
+    fn check_overflow(&mut self, op: Binary, size: Size, a: Reg, b: Reg) -> Cond {
+        match (op, size) {
+            (Binary::Add, _) => sized!(self.asm, size; cmn R(a), R(b)),
+            (Binary::Sub, _) => sized!(self.asm, size; cmp R(a), R(b)),
+            (_, Size::Bits32) => a64!(self.asm; smull x8, W(a), W(b); cmp x8, w8, sxtw),
+            (_, Size::Bits64) => a64!(self.asm; mul x8, X(a), X(b); smulh x9, X(a), X(b); cmp x9, x8, asr 63),
         }
-    }
-
-    fn check_element(&mut self, value: Reg, array: Reg) {
-        let klass = self.runtime.klass;
-        self.asm.load_class(X9, array, X8);
-        self.asm.load(Cell::WORD, X9, X9, klass.element_klass);
-        self.asm.load_class(X8, value, X30);
-        self.asm.load(Cell::INT, X30, X9, klass.super_check_offset);
-        a64!(self.asm; ldr x30, [x8, x30]);
-        self.scan_unless_equal(X30, X9);
-    }
-
-    /// Sets the flags to equal if `found` is `class`, or else if the class in x8 has it as a secondary supertype.
-    fn scan_unless_equal(&mut self, found: Reg, class: Reg) {
-        a64!(self.asm; cmp X(found), X(class));
-        self.with_slow_path(
-            |this, slow| this.asm.branch(Cond::Ne, slow),
-            move |this, _| {
-                this.asm.copy(X9, class);
-                this.asm.call_stub(Stub::ScanSecondarySupers, None);
-            },
-        );
+        if op == Binary::Mul { Cond::Ne } else { Cond::Vs }
     }
 }

@@ -1,11 +1,11 @@
 //! Tells the VM where a safepoint's values are: for deoptimisation, and for the collector.
 
-use seaway_compiler::ir::NodeId;
-use seaway_vm::code::{self, DebugInfo, Frame, Lock, Reference, StateIndex, Value};
+use seaway_compiler::ir::{NodeId, ObjectCell, ObjectShape};
+use seaway_vm::code::{self, DebugInfo, Frame, Lock, Reference, StateIndex, Value, VirtualObject};
 
 use super::{Emitter, Method};
 use crate::regalloc::{Location, MapId};
-use crate::states;
+use crate::states::{Meaning, State};
 
 impl Emitter<'_> {
     /// That of the current instruction.
@@ -23,24 +23,38 @@ impl Method<'_> {
     fn describe(&self, state: NodeId, map: MapId) -> DebugInfo {
         let graph = self.graph;
         let mut locations = self.allocation.state_locations(map).iter();
-        let mut value_of = |node| match states::constant(graph, node) {
-            Some(constant) => Value::Constant(constant),
-            None => {
+        let parts = State::new(graph, state);
+        let mut value_of = |node| match parts.meaning(node) {
+            Meaning::Constant(constant) => Value::Constant(constant),
+            Meaning::Virtual(shape) => {
+                Value::Virtual(parts.objects.iter().take_while(|it| it.0 != shape).count() as u32)
+            }
+            Meaning::Variable(node) => {
                 let location = self.locate(*locations.next().expect("selection registered the same values"));
                 Value::At(location, graph.ty(node).value_kind().expect("a value"))
             }
         };
         let mut info = DebugInfo::default();
-        for (layout, values) in states::frames(graph, state) {
+        for &(shape, values) in &parts.objects {
+            let ObjectShape { class, array_length, ref cells, box_cache } = graph.shapes[shape];
+            let key = |cell: &ObjectCell| {
+                if array_length.is_some() { cell.index } else { graph.slices[cell.slice].offset }
+            };
+            let values = cells.iter().map(key).zip(values.iter().map(|&value| value_of(value))).collect();
+            info.objects.push(VirtualObject { class, array_length, is_box: box_cache.is_some(), values });
+        }
+        for &(layout, values) in &parts.frames {
             let (live, owners) = values.split_at(layout.slots.len());
             let first = info.values.len();
             info.values.resize(first + usize::from(layout.locals) + usize::from(layout.stack), Value::Dead);
             for (&slot, &node) in layout.slots.iter().zip(live) {
                 info.values[first + slot as usize] = value_of(node);
             }
-            for &owner in owners {
-                let slot = self.frame.lock(info.locks.len() as u16);
-                info.locks.push(Lock { owner: value_of(owner), slot, eliminated: false });
+            for (number, &owner) in owners.iter().enumerate() {
+                let (owner, slot) = (value_of(owner), self.frame.lock(info.locks.len() as u16));
+                let eliminated =
+                    matches!(owner, Value::Virtual(_)) || (number == 0 && layout.elides_method_lock);
+                info.locks.push(Lock { owner, slot, eliminated });
             }
             info.frames.push(Frame {
                 method: graph.scopes[layout.position.scope].method,

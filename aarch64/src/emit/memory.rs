@@ -1,11 +1,12 @@
 //! Emits heap accesses, with the collector's barriers.
 
+use seaway_compiler::ir::RawAction;
 use seaway_vm::code::Stub;
 use seaway_vm::runtime::G1;
 
 use super::Emitter;
 use crate::abi::{THREAD, X8, X9, X30, ZERO};
-use crate::asm::{Cell, Cond, Label, Memory, Shift, Size, When};
+use crate::asm::{Cell, Cond, Label, Memory, Ordering, Shift, Size, When};
 use crate::machine::Access;
 use crate::regalloc::{Class, Reg};
 
@@ -42,17 +43,46 @@ impl<'a> Emitter<'a> {
         value
     }
 
-    pub(super) fn store_reference(&mut self, access: Access, may_be_null: bool, regs: &'a [Reg]) {
-        let collector = self.runtime.collector;
-        if let Some(g1) = collector.g1 {
-            self.while_marking(g1, move |this, done| {
-                this.load(Access { is_volatile: false, ..access }, X8, regs);
-                this.asm.branch(When::Zero(Size::Bits64, X8), done);
-                if this.runtime.narrow_oops.is_some() {
-                    this.asm.decode(X8, X8, false);
-                }
-            });
+    pub(super) fn store_pair(&mut self, size: Size, offset: u32, has_first: bool, regs: &[Reg]) {
+        let (base, offset) = (regs[0], offset as i32);
+        let (a, b) = (
+            if has_first { regs[1] } else { ZERO },
+            regs.get(1 + usize::from(has_first)).copied().unwrap_or(ZERO),
+        );
+        match a.class() {
+            Class::General => sized!(self.asm, size; stp R(a), R(b), [XSP(base), offset]),
+            Class::Float => sized!(self.asm, size; stp F(a), F(b), [XSP(base), offset]),
         }
+    }
+
+    pub(super) fn atomic(&mut self, action: RawAction, cell: Cell, is_reference: bool, regs: &'a [Reg]) {
+        let (size, result, address) =
+            (if cell == Cell::INT { Size::Bits32 } else { Size::Bits64 }, regs[0], regs[1]);
+        if is_reference {
+            self.before_overwriting(Access::at(cell, 0), &regs[1..]);
+        }
+        let new = if let RawAction::GetAndAdd | RawAction::GetAndSet = action {
+            self.asm.exchange(size, action == RawAction::GetAndAdd, [address, regs[2], result]);
+            2
+        } else {
+            self.asm.compare_and_exchange(
+                Ordering::AcquireRelease,
+                size,
+                [address, regs[2], regs[3], result],
+                X8,
+            );
+            3
+        };
+        if action == RawAction::CompareAndSet {
+            self.asm.set(result, Cond::Eq);
+        }
+        if is_reference {
+            self.after_storing(address, regs[new], true, regs.get(new + 1).copied());
+        }
+    }
+
+    pub(super) fn store_reference(&mut self, access: Access, may_be_null: bool, regs: &'a [Reg]) {
+        self.before_overwriting(access, regs);
         // An array is scanned card by card, but any other object is scanned whole from the card of its header.
         let (value, marked) = if access.is_element {
             self.address_in_x9(access, regs);
@@ -62,14 +92,29 @@ impl<'a> Emitter<'a> {
         } else {
             (self.store(access, regs), regs[0])
         };
-        match (value, collector.g1) {
-            (None, _) => {}
-            (Some(value), Some(g1)) => self.remember_across_regions(g1, marked, value, may_be_null),
-            (Some(_), None) => {
-                self.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, marked, collector.card_shift.into());
-                a64!(self.asm; strb wzr, [XSP(regs[access.operands() + 1]), x8]);
-            }
+        if let Some(value) = value {
+            self.after_storing(marked, value, may_be_null, regs.get(access.operands() + 1).copied());
         }
+    }
+
+    fn before_overwriting(&mut self, access: Access, address: &'a [Reg]) {
+        let Some(g1) = self.runtime.collector.g1 else { return };
+        self.while_marking(g1, move |this, done| {
+            this.load(Access { is_volatile: false, ..access }, X8, address);
+            this.asm.branch(When::Zero(Size::Bits64, X8), done);
+            if this.runtime.narrow_oops.is_some() {
+                this.asm.decode(X8, X8, false);
+            }
+        });
+    }
+
+    fn after_storing(&mut self, address: Reg, value: Reg, may_be_null: bool, card_table: Option<Reg>) {
+        let collector = self.runtime.collector;
+        if let Some(g1) = collector.g1 {
+            return self.remember_across_regions(g1, address, value, may_be_null);
+        }
+        self.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, address, collector.card_shift.into());
+        a64!(self.asm; strb wzr, [XSP(card_table.expect("selection gives one")), x8]);
     }
 
     pub(super) fn load_referent(&mut self, access: Access, result: Reg, address: &[Reg]) {

@@ -3,13 +3,14 @@
 mod allocation;
 mod arithmetic;
 mod calls;
+mod classes;
 mod conditions;
 mod debug_info;
 mod entries;
 mod locks;
 mod memory;
 
-use seaway_compiler::ir::{Graph, SwitchId, TrapId, TrapSite};
+use seaway_compiler::ir::{Fence, Graph, Op, SwitchId, TrapId, TrapSite};
 use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub, Target};
 use seaway_vm::runtime::TrapLog;
 use seaway_vm::{ClassId, Code, MethodId, Runtime};
@@ -117,6 +118,7 @@ impl<'a> Emitter<'a> {
             states: self.states,
             methods,
             assumptions: graph.assumptions.clone(),
+            has_raw_access: graph.nodes().any(|node| matches!(graph.op(node), Op::Raw(_))),
             bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
         };
         Ok(Emitted { code, notes: self.notes.unwrap_or_default() })
@@ -169,6 +171,7 @@ impl<'a> Emitter<'a> {
     fn instruction(&mut self, regs: &'a [Reg], successors: &[Block]) {
         match self.selected().instruction {
             Instruction::Compute(op) => self.compute(op, regs[0], &regs[1..]),
+            Instruction::Select { condition, sense, is_zero } => self.select(condition, sense, is_zero, regs),
             Instruction::Set(condition, sense) => self.set(condition, sense, regs[0], &regs[1..]),
 
             Instruction::Load(access) => self.load(access, regs[0], &regs[1..]),
@@ -181,10 +184,22 @@ impl<'a> Emitter<'a> {
             Instruction::Decode { may_be_null } => self.asm.decode(regs[0], regs[1], may_be_null),
             Instruction::StoreBarrier => a64!(self.asm; dmb ishst),
 
-            Instruction::NewInstance(class) => self.new_instance(class, regs[0]),
-            Instruction::NewArray(class, Some(length)) => self.new_fixed_array(class, length, regs[0]),
-            Instruction::NewArray(class, None) => self.new_array(class, regs[0], regs[1]),
-            Instruction::NewMultiArray { class, rank } => self.new_multi_array(class, rank, regs[0]),
+            Instruction::Fence(Fence::Acquire) => a64!(self.asm; dmb ishld),
+            Instruction::Fence(Fence::Full) => a64!(self.asm; dmb ish),
+            Instruction::StorePair { size, offset, has_first } => {
+                self.store_pair(size, offset, has_first, regs)
+            }
+            Instruction::Atomic { action, cell, is_reference } => {
+                self.atomic(action, cell, is_reference, regs)
+            }
+            Instruction::ClassOf => self.class_of(regs[0], regs[1]),
+            Instruction::ArrayClass(model) => self.array_class(model, regs[0], regs[1]),
+            Instruction::CurrentThread => {
+                self.asm.load_thread(X8, self.runtime.thread.thread_object);
+                self.asm.load(Cell::WORD, regs[0], X8, 0);
+            }
+
+            Instruction::Allocate(allocation) => self.allocate(allocation, regs[0], &regs[1..]),
             Instruction::RegisterFinalizer => self.register_finalizer(regs[0]),
             Instruction::Lock(slot) => self.lock(regs[0], slot),
             Instruction::Unlock(slot) => self.unlock(regs[0], slot),
@@ -195,7 +210,7 @@ impl<'a> Emitter<'a> {
             }
             Instruction::StoreArgument(cell, offset) => self.asm.store(cell, regs[0], SP, offset),
             Instruction::Call(call) => self.java_call(call, None),
-            Instruction::CallLeaf(routine) => self.asm.call_leaf(routine),
+            Instruction::CallLeaf(target) => self.asm.call(target, None),
             Instruction::CreateException(exception) => self.call_with_state(Stub::CreateException(exception)),
             Instruction::Catch => self.asm.take_exception(regs[0]),
 

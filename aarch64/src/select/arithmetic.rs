@@ -6,7 +6,7 @@ use seaway_vm::Kind;
 use super::{Operands, Selector, integer};
 use crate::asm::{Alu, Right, Shift, Size};
 use crate::machine::{Arithmetic, Instruction};
-use crate::regalloc::{Operand, VReg};
+use crate::regalloc::{Content, Operand, VReg};
 
 /// The last operand of an [`Alu`] instruction: its form, and the node that it needs in a register.
 pub(super) type RightOperand = (Right, Option<NodeId>);
@@ -54,9 +54,20 @@ impl Selector<'_> {
             (Unary::Convert(_), false) => Arithmetic::Copy,
             (_, true) => Arithmetic::FloatUnary(op, to),
             (Unary::Neg, false) => Arithmetic::Negate(to),
-            (Unary::Abs | Unary::Sqrt, false) => unreachable!("{op:?} of an integer"),
+            (Unary::BitCount, false) => return self.count_bits(a),
+            (_, false) => Arithmetic::IntegerUnary(op, from),
         };
         self.compute(op, &[a]);
+    }
+
+    /// Only the vector unit can.
+    fn count_bits(&mut self, a: NodeId) {
+        let [bits, count] = [(); 2].map(|()| self.function.value(Content::Double));
+        let transfer = if self.size(a) == Size::Bits32 { Arithmetic::IntToVector } else { Arithmetic::Copy };
+        let (value, result) = (self.value(a), self.result());
+        self.compute_into(bits, transfer, &[value]);
+        self.compute_into(count, Arithmetic::CountBits, &[bits]);
+        self.compute_into(result, Arithmetic::Copy, &[count]);
     }
 
     pub(super) fn binary(&mut self, op: Binary, a: NodeId, b: NodeId) {
@@ -87,6 +98,9 @@ impl Selector<'_> {
             Binary::Shl => self.shift(Shift::Left, a, b),
             Binary::Shr => self.shift(Shift::Right, a, b),
             Binary::Ushr => self.shift(Shift::RightUnsigned, a, b),
+            Binary::RotateRight => self.shift(Shift::Rotate, a, b),
+            Binary::Min | Binary::Max => self.compute(Arithmetic::Extremum(op, size), &[a, b]),
+            Binary::MulHigh => self.compute(Arithmetic::MultiplyHigh, &[a, b]),
             Binary::Div => unreachable!("integers have Quotient"),
         }
     }
@@ -127,7 +141,7 @@ impl Selector<'_> {
         }
     }
 
-    fn folded_right(&self, op: Alu, node: NodeId) -> Option<RightOperand> {
+    pub(super) fn folded_right(&self, op: Alu, node: NodeId) -> Option<RightOperand> {
         if let Some(value) = self.graph.integer(node) {
             return op.takes(self.size(node), value).then_some((Right::Immediate(value), None));
         }

@@ -38,16 +38,30 @@ impl Selector<'_> {
         let Test { condition, sense, mut operands } = self.perform(self.node);
         let result = self.result();
         // A class test writes the answer for null before it has read its operands.
-        let is_class_test = matches!(condition, Condition::InstanceOf { .. } | Condition::CanStore { .. });
+        let is_class_test = condition.answer_for_null().is_some();
         operands.insert(0, if is_class_test { Operand::early_def(result) } else { Operand::def(result) });
         self.push(Instruction::Set(condition, sense), &operands);
+    }
+
+    pub(super) fn conditional_select(&mut self, condition: NodeId, choices: [NodeId; 2]) {
+        let Test { condition, sense, operands: tested } = match self.graph.op(condition) {
+            Op::Compare(_) => self.perform(condition),
+            _ => self.holds(Condition::Zero(self.size(condition)), [condition]).negated(),
+        };
+        let is_zero = choices.map(|choice| self.is_zero(choice) && !self.is_float(choice));
+        let mut operands: Operands = smallvec::smallvec![Operand::def(self.result())];
+        operands.extend(
+            choices.into_iter().zip(is_zero).filter(|choice| !choice.1).map(|choice| self.read(choice.0)),
+        );
+        operands.extend(tested);
+        self.push(Instruction::Select { condition, sense, is_zero }, &operands);
     }
 
     /// Comparing again is as cheap as testing a saved answer. A class test is not.
     pub(super) fn is_fusible(&self, node: NodeId) -> bool {
         match self.graph.op(node) {
-            Op::Compare(_) => true,
-            Op::InstanceOf(_) | Op::CanStore => self.can_fold(node),
+            Op::Compare(_) | Op::Overflows(_) => true,
+            Op::InstanceOf(_) | Op::CanStore | Op::ClassTest(_) => self.can_fold(node),
             _ => false,
         }
     }
@@ -61,6 +75,13 @@ impl Selector<'_> {
             Op::CanStore => {
                 let may_be_null = self.graph.ty(inputs[1]).may_be_null();
                 self.holds(Condition::CanStore { may_be_null }, [inputs[1], inputs[0]])
+            }
+            Op::Overflows(op) => {
+                self.holds(Condition::Overflows(op, self.size(inputs[0])), inputs.iter().copied())
+            }
+            Op::ClassTest(test) => {
+                let may_be_null = test == ir::ClassTest::IsInstance && self.graph.ty(inputs[0]).may_be_null();
+                self.holds(Condition::Class(test, may_be_null), inputs.iter().copied())
             }
             other => unreachable!("{other:?} is no test"),
         }
@@ -104,7 +125,7 @@ impl Selector<'_> {
                     _ => self.flags(Alu::Test, a, b, Cond::Eq, Cond::Eq),
                 }
             }
-            _ if self.can_fold(node) && self.is_fusible(node) => self.perform(node).negated(),
+            (Op::Compare(_), _) if self.can_fold(node) => self.perform(node).negated(),
             _ => self.holds(Condition::Zero(size), [node]),
         }
     }

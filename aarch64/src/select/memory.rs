@@ -1,12 +1,12 @@
-//! Selects heap accesses and allocations.
+//! Selects heap accesses.
 
-use seaway_compiler::ir::{NodeId, Op};
-use seaway_vm::{ClassId, Kind};
+use seaway_compiler::ir::Op;
+use seaway_vm::Kind;
 
 use super::{Operands, Selector};
 use crate::asm::{Cell, Size};
 use crate::machine::{Access, Instruction};
-use crate::regalloc::{Operand, Safepoint};
+use crate::regalloc::Operand;
 
 impl Selector<'_> {
     pub(super) fn load(&mut self) {
@@ -29,9 +29,8 @@ impl Selector<'_> {
         if ty.kind() != Kind::Reference {
             return self.push(Instruction::Store(access), &operands);
         }
-        let collector = self.runtime.collector;
-        if !is_zero && collector.g1.is_none() {
-            operands.push(Operand::read(self.integer_constant(Size::Bits64, collector.card_table as i64)));
+        if !is_zero {
+            operands.extend(self.card_table());
         }
         self.push(Instruction::StoreReference { access, may_be_null: ty.may_be_null() }, &operands);
     }
@@ -42,7 +41,7 @@ impl Selector<'_> {
         let slice = &self.graph.slices[parts.slice];
         let cell = Cell::in_heap(self.runtime, slice.declared.kind);
         let mut access = Access {
-            is_element: slice.is_elements,
+            is_element: slice.is_elements(),
             is_volatile: matches!(self.graph.op(self.node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
             ..Access::at(cell, slice.offset)
         };
@@ -73,26 +72,12 @@ impl Selector<'_> {
         self.push(instruction, &operands);
     }
 
-    pub(super) fn allocate(&mut self, instruction: Instruction, length: Option<NodeId>) {
-        let mut operands = Operands::new();
-        operands.push(Operand::early_def(self.result()));
-        operands.extend(length.map(|length| self.read(length)));
-        self.push(instruction, &operands);
-        self.attach_state(self.node, Safepoint::Resume);
-    }
-
-    pub(super) fn new_array(&mut self, class: ClassId) {
-        let length = self.graph.values(self.node)[0];
-        // A negative length can be left in code that its guard makes unreachable. It is then too large.
-        let constant = self.graph.integer(length).map(|length| length as u32);
-        self.allocate(Instruction::NewArray(class, constant), constant.is_none().then_some(length));
-    }
-
-    pub(super) fn new_multi_array(&mut self, class: ClassId) {
-        let lengths = self.graph.values(self.node);
-        for (dimension, &length) in (0..).zip(lengths) {
-            self.store_argument(Cell::INT, 4 * dimension, length);
-        }
-        self.allocate(Instruction::NewMultiArray { class, rank: lengths.len() as u32 }, None);
+    /// The operand that a reference store needs for its barrier, if any.
+    pub(super) fn card_table(&mut self) -> Option<Operand> {
+        let collector = self.runtime.collector;
+        collector
+            .g1
+            .is_none()
+            .then(|| Operand::read(self.integer_constant(Size::Bits64, collector.card_table as i64)))
     }
 }

@@ -5,6 +5,7 @@
 //! users, and is skipped. Phis are the exception, since a back edge passes values that come later: all of their
 //! inputs are asked for at the start.
 
+mod allocation;
 mod arithmetic;
 mod calls;
 mod conditions;
@@ -12,6 +13,7 @@ mod division;
 mod memory;
 mod null_checks;
 mod order;
+mod raw;
 
 use std::ops::Range;
 
@@ -26,7 +28,7 @@ use smallvec::SmallVec;
 use crate::abi;
 use crate::asm::{Cell, Literal, Size};
 use crate::frame::Needs;
-use crate::machine::{Access, Instruction, Program, Selected};
+use crate::machine::{Access, Arithmetic, Instruction, Program, Selected};
 use crate::regalloc::{Block, Content, Function, Operand, RegSet, Safepoint, StateId, VReg};
 use crate::states;
 
@@ -166,7 +168,14 @@ impl Selector<'_> {
             }
             Op::Encode | Op::Decode => self.recode(),
             Op::PublishBarrier => self.push(Instruction::StoreBarrier, &[]),
-            Op::New(class) => self.allocate(Instruction::NewInstance(class), None),
+            Op::Raw(access) => self.raw_access(access),
+            Op::Native(call) => self.native_call(call),
+            Op::Fence(fence) => self.push(Instruction::Fence(fence), &[]),
+            Op::ClassOf(_) => self.define(Instruction::ClassOf, values),
+            Op::CurrentThread => self.define(Instruction::CurrentThread, &[]),
+            Op::New(class) => self.new_instance(class),
+            Op::Build(shape) => self.build(shape),
+            Op::NewArrayLike(model) => self.new_array_like(model),
             Op::NewArray(class) => self.new_array(class),
             Op::NewMultiArray(class) => self.new_multi_array(class),
             Op::RegisterFinalizer => {
@@ -192,16 +201,21 @@ impl Selector<'_> {
             Op::Quotient => self.quotient(values[0], values[1]),
             Op::Remainder => self.remainder(values[0], values[1]),
             Op::Order(unordered) => self.order(unordered, values[0], values[1]),
-            Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore => self.materialize_test(),
+            Op::FusedMultiplyAdd => self.compute(Arithmetic::FusedMultiplyAdd(self.size(node)), values),
+            Op::Select => self.conditional_select(values[0], [values[1], values[2]]),
+            Op::Compare(_) | Op::Overflows(_) | Op::InstanceOf(_) | Op::CanStore | Op::ClassTest(_) => {
+                self.materialize_test()
+            }
 
-            Op::Region | Op::Loop | Op::Branch(_) | Op::Anchor | Op::LoopEntry => {}
+            Op::Region | Op::Loop | Op::Branch(_) | Op::Anchor | Op::LoopEntry | Op::Checkpoint => {}
+            Op::Snapshot(_) | Op::Materialized(_) => {}
             Op::Phi
             | Op::MemoryPhi(_)
             | Op::Parameter(_)
             | Op::Cast(_)
             | Op::MergeMem(_)
             | Op::State { .. } => {}
-            Op::Constant(_) | Op::NarrowNull | Op::Dead => unreachable!("it is in no block"),
+            Op::Constant(_) | Op::NarrowNull | Op::Virtual(_) | Op::Dead => unreachable!("it is in no block"),
         }
     }
 
@@ -347,13 +361,12 @@ impl Selector<'_> {
 
     fn register_state(&mut self, state: NodeId) -> StateId {
         let graph = self.graph;
-        let mut located: SmallVec<[VReg; 32]> = SmallVec::new();
+        let parts = states::State::new(graph, state);
+        let located: SmallVec<[VReg; 32]> = parts.variables().map(|value| self.value(value)).collect();
         let (mut locks, mut words) = (0, 0);
-        for (layout, values) in states::frames(graph, state) {
+        for (layout, _) in &parts.frames {
             locks += u32::from(layout.locks);
             words += graph.scopes[layout.position.scope].interpreter_words + INTERPRETER_FRAME_OVERHEAD_WORDS;
-            let variable = values.iter().filter(|&&value| states::constant(graph, value).is_none());
-            located.extend(variable.map(|&value| self.value(value)));
         }
         self.needs.lock_slots = self.needs.lock_slots.max(locks);
         self.needs.interpreter_bytes = self.needs.interpreter_bytes.max(8 * (words + 2 * locks));

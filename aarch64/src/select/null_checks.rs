@@ -46,7 +46,7 @@ impl Selector<'_> {
         let is_object = |value| origin(graph, value) == object;
         if let Some(access) = graph.access(node) {
             let slice = &graph.slices[access.slice];
-            let is_near_field = !slice.is_elements && slice.offset < self.runtime.page_size;
+            let is_near_field = !slice.is_elements() && slice.offset < self.runtime.page_size;
             return match graph.op(node) {
                 _ if is_near_field && is_object(access.base) => Finding::Faults,
                 Op::Load(_) if is_near_field && graph.control(node) != guard => Finding::Harmless,
@@ -66,9 +66,14 @@ impl Selector<'_> {
             // It will be a part of that guard, and do nothing here.
             Op::InstanceOf(_) if self.is_fusible(node) && self.is_guarded_on(node) => Finding::Harmless,
             Op::Cast(_) if is_object(node) => Finding::Harmless,
-            Op::ArrayLength | Op::Encode | Op::Decode | Op::State { .. } | Op::MergeMem(_) => {
-                Finding::Harmless
-            }
+            Op::ArrayLength
+            | Op::Encode
+            | Op::Decode
+            | Op::Anchor
+            | Op::State { .. }
+            | Op::Snapshot(_)
+            | Op::Materialized(_)
+            | Op::MergeMem(_) => Finding::Harmless,
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Order(_) => Finding::Harmless,
             _ => Finding::Obstacle,
         }

@@ -3,7 +3,7 @@
 use seaway_vm::Kind;
 
 use super::{evaluate, is_shift};
-use crate::ir::Binary::{Add, And, Mul, Or, Shl, Shr, Sub, Ushr, Xor};
+use crate::ir::Binary::{Add, And, Max, Min, Mul, MulHigh, Or, RotateRight, Shl, Shr, Sub, Ushr, Xor};
 use crate::ir::{Binary, Graph, NodeId, Op, Range, Type, Unary, Width};
 
 impl Graph<'_> {
@@ -16,6 +16,12 @@ impl Graph<'_> {
             (Unary::Convert(Kind::Int), Op::Unary(Unary::Convert(Kind::Long)), &[original]) => {
                 (self.ty(original).kind() == Kind::Int).then_some(original)
             }
+            (Unary::Abs, ..) => (ty.range()?.low >= 0).then_some(value),
+            (Unary::Convert(Kind::Byte), Op::Binary(And), &[masked, mask])
+                if self.integer(mask) == Some(0xff) =>
+            {
+                Some(self.unary(op, masked))
+            }
             (Unary::Convert(kind @ (Kind::Byte | Kind::Char | Kind::Short)), ..) => {
                 ty.range()?.is_within(Range::of(kind)).then_some(value)
             }
@@ -25,8 +31,19 @@ impl Graph<'_> {
 
     pub(super) fn simplify_binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> Option<NodeId> {
         let Type::Integer(width, _) = self.ty(a) else { return None };
-        if matches!(op, Add | Mul | And | Or | Xor) && self.is_out_of_order(a, b) {
+        if matches!(op, Add | Mul | And | Or | Xor | Min | Max) && self.is_out_of_order(a, b) {
             return Some(self.binary(op, b, a));
+        }
+        if let Min | Max = op {
+            let (x, y) = (self.ty(a).range()?, self.ty(b).range()?);
+            let a_is_less =
+                (a == b || x.high <= y.low).then_some(true).or((y.high <= x.low).then_some(false))?;
+            return Some(if a_is_less == (op == Min) { a } else { b });
+        }
+        if let Some(rotation) =
+            self.as_rotation(op, width, a, b).or_else(|| self.as_rotation(op, width, b, a))
+        {
+            return Some(rotation);
         }
         match self.integer(b) {
             Some(count) if is_shift(op) => self.simplify_shift(op, width, a, count),
@@ -42,6 +59,14 @@ impl Graph<'_> {
         }
     }
 
+    /// Two shifts of one value that together keep all its bits.
+    fn as_rotation(&mut self, op: Binary, width: Width, left: NodeId, right: NodeId) -> Option<NodeId> {
+        let ((value, up), (other, down)) =
+            (self.as_binary_with(Shl, left)?, self.as_binary_with(Ushr, right)?);
+        let keeps_all = value == other && up + down == i64::from(width.bits()) && up > 0 && down > 0;
+        (keeps_all && matches!(op, Or | Xor | Add)).then(|| self.binary_with(RotateRight, value, down))
+    }
+
     fn simplify_with_constant(
         &mut self,
         op: Binary,
@@ -52,6 +77,7 @@ impl Graph<'_> {
         let range = self.ty(a).range()?;
         match (op, constant) {
             (Add | Sub | Or | Xor, 0) | (Mul, 1) | (And, -1) => Some(a),
+            (MulHigh, _) => None,
             (Or, -1) => Some(self.integer_like(a, -1)),
             (Sub, _) => Some(self.binary_with(Add, a, constant.wrapping_neg())),
             (Mul, -1) => Some(self.unary(Unary::Neg, a)),
@@ -81,6 +107,7 @@ impl Graph<'_> {
         let (original, earlier) = self.as_binary_with(op, a)?;
         // A sum beyond the width would be masked, although all bits have gone.
         Some(match (earlier & most) + count {
+            total if op == RotateRight => self.binary_with(op, original, total & most),
             total if total <= most || op == Shr => self.binary_with(op, original, total.min(most)),
             _ => self.integer_like(a, 0),
         })
@@ -97,6 +124,7 @@ impl Graph<'_> {
             (Sub, Op::Binary(Add), &[kept, added] | &[added, kept], ..) if added == b => Some(kept),
             (Add, Op::Binary(Sub), &[kept, taken], ..) if taken == b => Some(kept),
             (Add, _, _, Op::Binary(Sub), &[kept, taken]) if taken == a => Some(kept),
+            (Sub, _, _, Op::Binary(Sub), &[whole, kept]) if whole == a => Some(kept),
             _ => None,
         }
     }

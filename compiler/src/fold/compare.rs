@@ -76,6 +76,12 @@ impl Graph<'_> {
         if (plain_a, plain_b) != (a, b) {
             return Some(self.make(Op::Compare(test), &[plain_a, plain_b]));
         }
+        if self.ty(a).kind() == Kind::Reference {
+            if self.is_fresh_against(a, b) || self.is_fresh_against(b, a) {
+                return Some(self.int(0));
+            }
+            return self.compare_mirrors(a, b).or_else(|| self.compare_mirrors(b, a));
+        }
         let simpler = match (test, self.integer(a), self.integer(b)) {
             (Test::Equal, _, Some(constant @ (0 | 1)))
                 if self.is_test(a) || self.is_test(self.condition(a).node) =>
@@ -86,9 +92,50 @@ impl Graph<'_> {
                 self.order_test(test, a, false)
             }
             (Test::Less, Some(0), _) if matches!(self.op(b), Op::Order(_)) => self.order_test(test, b, true),
+            (Test::Equal, _, Some(0)) if matches!(self.op(a), Op::Binary(Binary::Sub | Binary::Xor)) => {
+                Some(self.relation(Relation::Eq, self.inputs(a)[0], self.inputs(a)[1]))
+            }
+            (Test::Equal, _, Some(1)) if self.ty(a) == Type::BOOLEAN => {
+                let zero = self.int(0);
+                Some(self.relation(Relation::Ne, a, zero))
+            }
+            (Test::Below, ..) if self.is_remainder_by(a, b) => return Some(self.int(1)),
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))
+    }
+
+    /// Whether an index is what a division by the length left over.
+    fn is_remainder_by(&self, index: NodeId, length: NodeId) -> bool {
+        let is_positive = |node| self.ty(node).range().is_some_and(|range| range.low >= 0);
+        match (self.op(index), self.values(index)) {
+            (Op::Remainder, &[dividend, divisor]) => {
+                divisor == length && is_positive(dividend) && is_positive(length)
+            }
+            _ => false,
+        }
+    }
+
+    /// `a` where a condition holds, and `b` elsewhere.
+    pub(crate) fn select(&mut self, condition: Condition, a: NodeId, b: NodeId) -> NodeId {
+        self.make(Op::Select, &if condition.expect { [condition.node, a, b] } else { [condition.node, b, a] })
+    }
+
+    pub(super) fn simplify_select(&mut self, condition: NodeId, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let plain = self.condition(condition);
+        let (a, b) = if plain.expect { (a, b) } else { (b, a) };
+        if let Some(value) = self.integer(plain.node) {
+            return Some(if value != 0 { a } else { b });
+        }
+        match (self.op(plain.node), self.inputs(plain.node)) {
+            _ if a == b => Some(a),
+            (Op::Compare(Test::Less), &[x, y])
+                if self.ty(x).range().is_some() && [(x, y), (y, x)].contains(&(a, b)) =>
+            {
+                Some(self.binary(if x == a { Binary::Min } else { Binary::Max }, a, b))
+            }
+            _ => (plain.node != condition).then(|| self.make(Op::Select, &[plain.node, a, b])),
+        }
     }
 
     /// Tests the operands of an `Order`, in place of its being zero, negative or, if `mirrored`, positive.
@@ -132,6 +179,6 @@ impl Graph<'_> {
     }
 
     fn is_test(&self, node: NodeId) -> bool {
-        matches!(self.op(node), Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore)
+        self.op(node).is_test()
     }
 }

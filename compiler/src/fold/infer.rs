@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Kind, Vm};
 
-use super::{evaluate, ranges};
+use super::{classes, evaluate, ranges};
 use crate::ir::{Binary, Bound, Graph, NodeId, Op, Range, RefType, Slice, Test, Type, Unary};
 
 /// `None` for a phi, and for a node whose type was given when it was made.
@@ -28,6 +28,22 @@ pub(crate) fn infer(
         },
         (Op::Math(Routine::FloatRemainder), _) => Type::Float(None),
         (Op::Math(_), _) => Type::Double(None),
+        (Op::FusedMultiplyAdd, &[a, ..]) => Type::of_kind(vm, type_of(a).kind()),
+        (Op::Select, &[condition, a, b]) => match type_of(condition).range()?.constant() {
+            Some(truth) => type_of(if truth == 0 { b } else { a }),
+            None => type_of(a).union(vm, type_of(b)),
+        },
+        (Op::Overflows(op), &[a, b]) => {
+            let (Type::Integer(width, a), b) = (type_of(a), type_of(b).range()?) else { return None };
+            truth((!ranges::may_overflow(op, width, a, b)).then_some(false))
+        }
+        (Op::ClassTest(test), &[first, ..]) => {
+            truth(classes::test(vm, test, type_of(first), type_of(*inputs.last()?)))
+        }
+        (Op::ClassOf(mirror_class), &[object]) => {
+            let exact = type_of(object).bound().filter(|bound| bound.exact);
+            Type::Ref(RefType::Within(Bound::exactly(mirror_class), exact.and_then(|it| vm.mirror(it.class))))
+        }
         (Op::Compare(test), &[a, b]) => truth(compare(vm, test, type_of(a), type_of(b))),
         (Op::Order(unordered), &[a, b]) => order(vm, unordered, type_of(a), type_of(b)),
         (Op::InstanceOf(bound), &[object]) => truth(type_of(object).reference()?.is_within(vm, bound)),
@@ -53,6 +69,10 @@ fn unary(vm: &dyn Vm, op: Unary, value: Type) -> Type {
     }
     match (op, value) {
         (Unary::Neg, Type::Integer(width, range)) => Type::Integer(width, ranges::negation(width, range)),
+        (Unary::Abs, Type::Integer(width, range)) => Type::Integer(width, ranges::magnitude(width, range)),
+        (Unary::LeadingZeros | Unary::TrailingZeros | Unary::BitCount, Type::Integer(width, _)) => {
+            Type::int(0, width.bits().into())
+        }
         (Unary::Convert(kind), Type::Integer(_, range)) => match Type::of_kind(vm, kind) {
             Type::Integer(width, whole) if range.is_within(whole) => Type::Integer(width, range),
             whole => whole,
@@ -111,7 +131,7 @@ fn order(vm: &dyn Vm, unordered: i8, a: Type, b: Type) -> Type {
 fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
     let (vm, slice) = (graph.vm, &graph.slices[slice]);
     let component =
-        base.bound().filter(|_| slice.is_elements).and_then(|array| vm.class(array.class).component);
+        base.bound().filter(|_| slice.is_elements()).and_then(|array| vm.class(array.class).component);
     match (slice.declared.kind, component) {
         // Every store to the array was checked, so even an interface can be trusted here.
         (Kind::Reference, Some(component)) => {

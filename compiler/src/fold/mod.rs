@@ -5,15 +5,18 @@
 //! types of the inputs, but never what is known only where the node happens to be used.
 
 mod arithmetic;
+mod classes;
 mod compare;
 mod evaluate;
 mod infer;
 mod memory;
 mod phi;
-mod ranges;
+pub(crate) mod ranges;
 
+pub(crate) use classes::mirrored;
 pub(crate) use compare::Condition;
 pub(crate) use infer::infer;
+pub(crate) use memory::Source;
 use seaway_vm::Constant;
 
 use crate::ir::{Binary, Graph, NodeId, Op, Type, Unary};
@@ -40,11 +43,15 @@ impl Graph<'_> {
             (Op::Cast(bound), &[_, object]) => {
                 (self.ty(object).reference()?.is_within(self.vm, bound) == Some(true)).then_some(object)
             }
-            (Op::ArrayLength, &[array]) => {
-                let array = self.uncast(array);
-                matches!(self.op(array), Op::NewArray(_) | Op::NewMultiArray(_))
-                    .then(|| self.values(array)[0])
-            }
+            (Op::ClassTest(test), _) => self.simplify_class_test(test, inputs),
+            (Op::Select, &[condition, a, b]) => self.simplify_select(condition, a, b),
+            (Op::ArrayLength, &[array]) => match self.op(self.uncast(array)) {
+                Op::Build(shape) => self.shapes[shape].array_length.map(|length| self.int(length as i32)),
+                Op::NewArray(_) | Op::NewArrayLike(_) | Op::NewMultiArray(_) => {
+                    Some(self.values(self.uncast(array))[0])
+                }
+                _ => None,
+            },
             (Op::Load(slice), _) => self.simplify_load(slice, inputs),
             _ => None,
         }
@@ -79,7 +86,7 @@ impl Graph<'_> {
     }
 
     /// The operands of a node that is this operation with a constant on the right.
-    fn as_binary_with(&self, op: Binary, node: NodeId) -> Option<(NodeId, i64)> {
+    pub(crate) fn as_binary_with(&self, op: Binary, node: NodeId) -> Option<(NodeId, i64)> {
         match (self.op(node), self.inputs(node)) {
             (Op::Binary(its_op), &[a, b]) if its_op == op => Some((a, self.integer(b)?)),
             _ => None,
@@ -94,5 +101,5 @@ impl Graph<'_> {
 }
 
 fn is_shift(op: Binary) -> bool {
-    matches!(op, Binary::Shl | Binary::Shr | Binary::Ushr)
+    matches!(op, Binary::Shl | Binary::Shr | Binary::Ushr | Binary::RotateRight)
 }

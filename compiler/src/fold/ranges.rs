@@ -2,12 +2,14 @@
 
 use crate::ir::{Binary, Range, Test, Width};
 
-pub(super) fn binary(op: Binary, width: Width, a: Range, b: Range) -> Range {
+pub(crate) fn binary(op: Binary, width: Width, a: Range, b: Range) -> Range {
     let count = b.constant().map(|count| count as u32 & (width.bits() - 1));
     let result = match (op, count) {
         (Binary::Add, _) => corners(a, b, |a, b| a + b),
         (Binary::Sub, _) => corners(a, b, |a, b| a - b),
         (Binary::Mul, _) => corners(a, b, |a, b| a * b),
+        (Binary::Min, _) => corners(a, b, i128::min),
+        (Binary::Max, _) => corners(a, b, i128::max),
         (Binary::And, _) if a.low >= 0 || b.low >= 0 => [a, b]
             .iter()
             .filter(|mask| mask.low >= 0)
@@ -24,6 +26,25 @@ pub(super) fn binary(op: Binary, width: Width, a: Range, b: Range) -> Range {
         _ => None,
     };
     fit(width, result)
+}
+
+/// Whether a sum, difference or product may not fit.
+pub(crate) fn may_overflow(op: Binary, width: Width, a: Range, b: Range) -> bool {
+    let exact = corners(a, b, |a, b| match op {
+        Binary::Add => a + b,
+        Binary::Sub => a - b,
+        _ => a * b,
+    });
+    exact.is_none_or(|exact| !exact.is_within(width.range()))
+}
+
+pub(super) fn magnitude(width: Width, a: Range) -> Range {
+    let negated = negation(width, a);
+    if a.low == width.range().low {
+        negated
+    } else {
+        Range::new(a.low.max(negated.low).max(0), a.high.max(negated.high))
+    }
 }
 
 pub(super) fn negation(width: Width, a: Range) -> Range {
@@ -46,7 +67,7 @@ pub(super) fn remainder(a: Range, b: Range) -> Range {
 }
 
 /// The outcome of a test, if it is the same for all values.
-pub(super) fn compare(test: Test, a: Range, b: Range) -> Option<bool> {
+pub(crate) fn compare(test: Test, a: Range, b: Range) -> Option<bool> {
     match test {
         Test::Equal if a.intersect(b).is_none() => Some(false),
         Test::Equal => (a == b && a.constant().is_some()).then_some(true),

@@ -4,16 +4,18 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use seaway_vm::{Assumed, Assumption, Constant, Field, JavaType, Kind, Request, Vm};
+use seaway_vm::{Assumed, Assumption, Constant, JavaType, Kind, ObjectId, Request, Vm};
 use smallvec::SmallVec;
 
 use super::edges::Edges;
 use super::tables::SliceKey;
 use super::{
-    CallId, CallSite, FrameId, FrameLayout, Op, Place, Position, Scope, ScopeId, Slice, SliceInfo,
-    SliceListId, SwitchId, SwitchTable, TrapId, TrapSite, Type,
+    CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, ObjectShape, ObjectShapeId, Op, Place,
+    Position, Remark, Scope, ScopeId, Slice, SliceInfo, SliceListId, SwitchId, SwitchTable, TrapId, TrapSite,
+    Type,
 };
 use crate::id::Table;
+use crate::inlining::Parsed;
 
 id!(pub NodeId);
 
@@ -35,7 +37,14 @@ pub struct Graph<'vm> {
     pub traps: Table<TrapId, TrapSite>,
     pub switches: Table<SwitchId, SwitchTable>,
     pub frames: Table<FrameId, FrameLayout>,
+    pub shapes: Table<ObjectShapeId, ObjectShape>,
     pub assumptions: Vec<Assumption>,
+    pub remarks: Vec<Remark>,
+    pub(crate) parsed: Parsed<'vm>,
+    /// The constant arrays whose elements stay once they are not zero, and through how many dimensions that goes.
+    pub(crate) stable_arrays: FxHashMap<ObjectId, usize>,
+    /// For a phi of all memory, the phis of the slices that have been split out of it.
+    pub(crate) split_phis: FxHashMap<(NodeId, Slice), NodeId>,
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
     /// The local slots that parameters and phis were made for, so that listings can name them.
     pub(crate) local_slots: Vec<(NodeId, u16)>,
@@ -47,7 +56,7 @@ pub struct Graph<'vm> {
     edges: Edges,
     /// Entries are compared with their nodes as they are now, so one that an edit has outdated just never matches.
     value_numbers: HashTable<(u64, NodeId)>,
-    slice_ids: FxHashMap<SliceKey, Slice>,
+    pub(super) slice_ids: FxHashMap<SliceKey, Slice>,
 }
 
 /// The parts of any load or store.
@@ -61,13 +70,28 @@ pub struct Access {
     pub value: Option<NodeId>,
 }
 
+/// What an input is to its user. A call, for one, is control, memory and a value at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Control,
+    Memory,
+    Value,
+    State,
+}
+
 impl<'vm> Graph<'vm> {
     pub const START: NodeId = NodeId(0);
 
     pub(crate) fn new(vm: &'vm dyn Vm, request: Request) -> Graph<'vm> {
         let capacity = 64 + 2 * vm.method(request.method).code_size as usize;
         let declared = JavaType { kind: Kind::Void, class: None };
-        let all = SliceInfo { name: String::new(), declared, offset: 0, is_elements: false };
+        let all = SliceInfo {
+            name: String::new(),
+            declared,
+            offset: 0,
+            holder: Holder::Mirror,
+            constancy: Constancy::Mutable,
+        };
         let mut graph = Graph {
             vm,
             request,
@@ -77,7 +101,12 @@ impl<'vm> Graph<'vm> {
             traps: Table::default(),
             switches: Table::default(),
             frames: Table::default(),
+            shapes: Table::default(),
             assumptions: Vec::new(),
+            remarks: Vec::new(),
+            parsed: Parsed::default(),
+            stable_arrays: FxHashMap::default(),
+            split_phis: FxHashMap::default(),
             slice_lists: Table::default(),
             local_slots: Vec::new(),
             position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
@@ -197,7 +226,7 @@ impl<'vm> Graph<'vm> {
             _ => return None,
         };
         let values = self.values(node);
-        let index = self.slices[slice].is_elements.then(|| values[1]);
+        let index = self.slices[slice].is_elements().then(|| values[1]);
         Some(Access { slice, base: values[0], index, value: values.last().copied().filter(|_| is_store) })
     }
 
@@ -208,6 +237,17 @@ impl<'vm> Graph<'vm> {
                 matches!(self.op(other), Op::Constant(Constant::Null) | Op::NarrowNull).then_some(object)
             }
             _ => None,
+        }
+    }
+
+    pub(crate) fn role(&self, user: NodeId, position: usize) -> Role {
+        let (op, shape) = (self.op(user), self.op(user).shape());
+        match op {
+            _ if op.is_merge() || (shape.control && position == 0) => Role::Control,
+            Op::MemoryPhi(_) | Op::MergeMem(_) => Role::Memory,
+            _ if shape.memory && position == usize::from(shape.control) => Role::Memory,
+            _ if shape.state && position + 1 == self.inputs(user).len() => Role::State,
+            _ => Role::Value,
         }
     }
 
@@ -234,6 +274,10 @@ impl<'vm> Graph<'vm> {
             self.value_numbers.insert_unique(hash, (hash, node), |entry| entry.0);
             node
         })
+    }
+
+    pub(crate) fn exists(&self, op: Op, inputs: &[NodeId]) -> bool {
+        self.find(FxBuildHasher.hash_one((op, inputs)), op, inputs, None).is_some()
     }
 
     /// Another node that is equal to this one. If there is none, this one stands for its value from now on.
@@ -286,6 +330,41 @@ impl<'vm> Graph<'vm> {
         }
     }
 
+    /// Points those uses of `old` that have one role at `new`.
+    pub(crate) fn replace_uses_as(&mut self, role: Role, old: NodeId, new: NodeId) {
+        self.replace_some_uses(old, new, |graph, user, position| graph.role(user, position) == role);
+    }
+
+    /// The same for a new node that stands between `old` and its users, and so keeps its own use.
+    pub(crate) fn interpose(&mut self, role: Role, old: NodeId, new: NodeId) {
+        self.replace_some_uses(old, new, |graph, user, position| {
+            user != new && graph.role(user, position) == role
+        });
+    }
+
+    fn replace_some_uses(
+        &mut self,
+        old: NodeId,
+        new: NodeId,
+        is_meant: impl Fn(&Self, NodeId, usize) -> bool,
+    ) {
+        let uses: SmallVec<[(NodeId, usize); 8]> =
+            self.uses(old).filter(|&(user, at)| is_meant(self, user, at)).collect();
+        uses.into_iter().for_each(|(user, position)| self.set_input(user, position, new));
+    }
+
+    pub(crate) fn set_state(&mut self, node: NodeId, state: NodeId) {
+        self.set_input(node, self.inputs(node).len() - 1, state);
+    }
+
+    /// Puts a new fixed node on the control chain, just before another. Its control input is added to `inputs`.
+    pub(crate) fn insert_before(&mut self, next: NodeId, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
+        let inputs: SmallVec<[NodeId; 8]> = [self.control(next)].iter().chain(inputs).copied().collect();
+        let node = self.add(op, &inputs, ty);
+        self.set_input(next, 0, node);
+        node
+    }
+
     /// Removes a node whose users are gone, or are about to go.
     pub(crate) fn remove(&mut self, node: NodeId) {
         self.ops[node] = Op::Dead;
@@ -308,34 +387,5 @@ impl<'vm> Graph<'vm> {
             }
         }
         answer.value
-    }
-
-    pub(crate) fn field_slice(&mut self, field: &Field) -> Slice {
-        let key = SliceKey::Field {
-            holder: field.holder,
-            offset: field.offset,
-            is_static: field.static_base.is_some(),
-        };
-        *self.slice_ids.entry(key).or_insert_with(|| {
-            let name = field.name.clone();
-            self.slices.push(SliceInfo {
-                name,
-                declared: field.declared,
-                offset: field.offset,
-                is_elements: false,
-            })
-        })
-    }
-
-    pub(crate) fn element_slice(&mut self, kind: Kind) -> Slice {
-        *self.slice_ids.entry(SliceKey::Elements(kind)).or_insert_with(|| {
-            let (name, offset) = (format!("{}[]", kind.name()), self.vm.runtime().objects.array_elements);
-            self.slices.push(SliceInfo {
-                name,
-                declared: JavaType { kind, class: None },
-                offset,
-                is_elements: true,
-            })
-        })
     }
 }

@@ -3,13 +3,22 @@
 mod edges;
 mod graph;
 mod op;
+mod remarks;
+mod slices;
+mod states;
 mod tables;
 mod types;
 
+pub(crate) use graph::Role;
 pub use graph::{Access, Graph, NodeId};
-pub use op::{Binary, Op, Place, Probability, Shape, Test, Unary};
+pub use op::{
+    ArrayModel, Binary, ClassTest, Fence, NativeCall, Op, Place, Probability, RawAccess, RawAction, Shape,
+    Test, Unary,
+};
+pub use remarks::{Remark, Subject};
 pub use tables::{
-    CallId, CallSite, Dispatch, FrameId, FrameLayout, Position, Scope, ScopeId, Slice, SliceInfo,
-    SliceListId, SwitchId, SwitchTable, TrapId, TrapSite,
+    BoxCache, CallId, CallSite, Constancy, Dispatch, FrameId, FrameLayout, Holder, ObjectCell, ObjectShape,
+    ObjectShapeId, Position, Scope, ScopeId, Slice, SliceInfo, SliceListId, SwitchId, SwitchTable, TrapId,
+    TrapSite,
 };
 pub use types::{Bound, Range, RefType, Type, Width};

@@ -3,11 +3,11 @@
 //! A node's inputs always come in one order: control, memory, values, frame state. [`Op::shape`] says which of
 //! them it has, and is the only authority on what may move or be removed. The comments list only the values.
 
-use seaway_vm::code::ImplicitException;
+use seaway_vm::code::{ImplicitException, Target};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
-use super::{Bound, CallId, FrameId, Slice, SliceListId, SwitchId, TrapId};
+use super::{Bound, CallId, FrameId, ObjectShapeId, Slice, SliceListId, SwitchId, TrapId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -51,6 +51,8 @@ pub enum Op {
     Anchor,
     /// Stands before a `Loop`, with the state from which hoisted guards resume. It emits nothing.
     LoopEntry,
+    /// Keeps a state, so that an allocation can move here. It emits nothing.
+    Checkpoint,
     Safepoint,
     /// `[arguments..]`: a call with its result and the memory after it.
     Call(CallId),
@@ -63,12 +65,21 @@ pub enum Op {
     VolatileStore(Slice),
     /// `[reference]`: loads a weak referent and keeps it alive. Its result is never narrow.
     ReferentLoad(Slice),
-    /// Orders earlier stores before the publication of an object.
+    /// `[base, offset, operands..]`: an access through `Unsafe`. The offset is a long, and the base may be null.
+    Raw(RawAccess),
+    /// `[arguments..]`: a call of code that reaches no safepoint, with its result.
+    Native(NativeCall),
+    /// `[]` or `[object]`: orders earlier stores before the publication of an object.
     PublishBarrier,
+    Fence(Fence),
     /// A zeroed instance of an initialised class, safe to publish. Traps if the VM cannot allocate.
     New(ClassId),
     /// `[length]`, which is not negative but may be too large. The class is the array's.
     NewArray(ClassId),
+    /// `[values..]`: a new object or array that already holds a value in each of its shape's cells.
+    Build(ObjectShapeId),
+    /// `[length, model]`: a new array of references, whose class is only known at run time.
+    NewArrayLike(ArrayModel),
     /// `[lengths..]`, two or more, outermost first and none negative.
     NewMultiArray(ClassId),
     /// `[object]`: registers it if its class has a finalizer.
@@ -116,6 +127,12 @@ pub enum Op {
     Remainder,
     /// `[a]` or `[a, b]`: a pure C function of floats or doubles.
     Math(Routine),
+    /// `[a, b, c]`: `a * b + c`, rounded once.
+    FusedMultiplyAdd,
+    /// `[condition, a, b]`: `a` if the condition is true, else `b`.
+    Select,
+    /// `[a, b]`: 1 if the sum, difference or product does not fit, else 0.
+    Overflows(Binary),
     /// `[a, b]`: the int 1 if the test holds, else 0. Either operand may be a constant.
     Compare(Test),
     /// `[a, b]`: -1, 0 or 1, or this value if they are unordered.
@@ -124,6 +141,11 @@ pub enum Op {
     InstanceOf(Bound),
     /// `[array, value]`: 1 if the value is null or of the array's component class, else 0.
     CanStore,
+    /// 1 if it holds, else 0.
+    ClassTest(ClassTest),
+    /// `[object]`: its `java.lang.Class`, which is an instance of this class.
+    ClassOf(ClassId),
+    CurrentThread,
     /// `[object]`: the same object, known to be within the bound below the test that is its control.
     Cast(Bound),
     /// `[base]` or `[array, index]`. An element depends on its range check, a field only on its base.
@@ -141,6 +163,12 @@ pub enum Op {
         frame: FrameId,
         inlined: bool,
     },
+    /// Names, in states, an object whose allocation has been removed or moved.
+    Virtual(ObjectShapeId),
+    /// `[values..]`: its state, together with what the object's cells hold there.
+    Snapshot(ObjectShapeId),
+    /// `[object]`: its state, in which the object has been allocated after all.
+    Materialized(ObjectShapeId),
 
     /// A node that has been removed.
     Dead,
@@ -149,9 +177,18 @@ pub enum Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Neg,
-    /// Floating point only.
     Abs,
     Sqrt,
+    Floor,
+    Ceil,
+    /// To the nearest integer, and of two to the even one.
+    Rint,
+    /// The three counts are ints.
+    LeadingZeros,
+    TrailingZeros,
+    BitCount,
+    ReverseBits,
+    ReverseBytes,
     /// A Java conversion to this kind. The small integer kinds take and give an int.
     Convert(Kind),
     /// The same bits as this kind.
@@ -170,6 +207,76 @@ pub enum Binary {
     Shl,
     Shr,
     Ushr,
+    RotateRight,
+    Min,
+    Max,
+    /// The upper half of the product of two longs.
+    MulHigh,
+}
+
+/// A question about classes. No operand is null, unless it says so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClassTest {
+    /// `[a, b]`: two objects have one class.
+    SameClass,
+    /// `[object]`: its vtable has, at this offset, the same method as this class's.
+    Inherits(ClassId, u32),
+    /// `[object, mirror]`. The object may be null.
+    IsInstance,
+    /// `[mirror, mirror]`
+    IsAssignableFrom,
+    /// `[mirror]`
+    IsArray,
+    IsInterface,
+    IsPrimitive,
+    /// `[mirror]`: it is no primitive type, and its array class exists.
+    HasArrayClass,
+}
+
+/// What gives a new array its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArrayModel {
+    /// An array of the same class.
+    Array,
+    /// The mirror of its component, of which [`ClassTest::HasArrayClass`] holds.
+    Component,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RawAccess {
+    pub action: RawAction,
+    pub kind: Kind,
+    /// As a volatile access is. Every atomic update is.
+    pub is_ordered: bool,
+    /// What it may write, if it is a store or is ordered.
+    pub slice: Slice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RawAction {
+    Load,
+    Store,
+    /// `[expected, new]`, giving 1 if it succeeded.
+    CompareAndSet,
+    /// `[expected, new]`, giving what was there.
+    CompareAndExchange,
+    GetAndAdd,
+    GetAndSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NativeCall {
+    pub target: Target,
+    /// A bit for each argument that is an address. Such a one takes two values: an object and a long offset.
+    pub addresses: u8,
+    pub writes: Option<Slice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fence {
+    /// Orders earlier loads before all later accesses.
+    Acquire,
+    Full,
 }
 
 /// The comparisons. The others are their negations or mirror images. All are false on NaN.
@@ -238,6 +345,8 @@ impl Op {
             Trap(_) => (Place::BlockEnd, CONTROL_STATE),
             Anchor
             | ReferentLoad(_)
+            | Raw(RawAccess { action: RawAction::Load, is_ordered: false, .. })
+            | Native(NativeCall { writes: None, .. })
             | PublishBarrier
             | PostsExceptions
             | StressTick
@@ -246,23 +355,27 @@ impl Op {
             | OsrEnd => (Place::Fixed, CONTROL),
             Guard { .. }
             | LoopEntry
+            | Checkpoint
+            | Build(_)
+            | NewArrayLike(_)
             | Safepoint
             | New(_)
             | NewArray(_)
             | NewMultiArray(_)
             | RegisterFinalizer
             | CreateException(..) => (Place::Fixed, CONTROL_STATE),
-            Store(_) | VolatileLoad(_) | VolatileStore(_) | Unlock(_) | ClassReady(_) => {
-                (Place::Fixed, CONTROL_MEMORY)
-            }
+            Store(_) | VolatileLoad(_) | VolatileStore(_) | Unlock(_) | ClassReady(_) | Raw(_)
+            | Native(_) | Fence(_) => (Place::Fixed, CONTROL_MEMORY),
             Call(_) | Lock(_) => (Place::Fixed, ALL),
             Phi | MemoryPhi(_) => (Place::Phi, CONTROL),
             Quotient | Remainder | Cast(_) => (Place::Floating, CONTROL),
             Load(_) => (Place::Floating, CONTROL_MEMORY),
             MergeMem(_) => (Place::Floating, (false, true, false)),
             State { inlined, .. } => (Place::Floating, (false, false, inlined)),
-            Constant(_) | NarrowNull | Parameter(_) | Unary(_) | Binary(_) | Math(_) | Compare(_)
-            | Order(_) | InstanceOf(_) | CanStore | ArrayLength | Encode | Decode | Dead => {
+            Snapshot(_) | Materialized(_) => (Place::Floating, (false, false, true)),
+            FusedMultiplyAdd | Select | Overflows(_) | ClassTest(_) | ClassOf(_) | CurrentThread
+            | Virtual(_) | Constant(_) | NarrowNull | Parameter(_) | Unary(_) | Binary(_) | Math(_)
+            | Compare(_) | Order(_) | InstanceOf(_) | CanStore | ArrayLength | Encode | Decode | Dead => {
                 (Place::Floating, NONE)
             }
         };
@@ -280,7 +393,23 @@ impl Op {
     }
 
     pub fn is_constant(self) -> bool {
-        matches!(self, Op::Constant(_) | Op::NarrowNull)
+        matches!(self, Op::Constant(_) | Op::NarrowNull | Op::Virtual(_))
+    }
+
+    /// Whether it describes frames for deoptimisation.
+    pub fn is_state(self) -> bool {
+        matches!(self, Op::State { .. } | Op::Snapshot(_) | Op::Materialized(_))
+    }
+
+    pub fn is_allocation(self) -> bool {
+        use Op::*;
+        matches!(self, New(_) | NewArray(_) | Build(_) | NewArrayLike(_) | NewMultiArray(_))
+    }
+
+    /// Whether its value is 1 or 0, as a branch can test it directly.
+    pub fn is_test(self) -> bool {
+        use Op::*;
+        matches!(self, Compare(_) | Overflows(_) | InstanceOf(_) | CanStore | ClassTest(_))
     }
 
     /// The slice of which it makes a new state. No load of that slice may move past it.
@@ -288,6 +417,9 @@ impl Op {
         use Op::*;
         match self {
             Store(slice) => Some(slice),
+            Raw(access) => self.shape().memory.then_some(access.slice),
+            Native(call) => call.writes,
+            Fence(_) => Some(Slice::ALL),
             Start | Call(_) | Invoke(_) | Returned | Thrown | VolatileLoad(_) | VolatileStore(_)
             | Lock(_) | Unlock(_) | ClassReady(_) => Some(Slice::ALL),
             _ => None,
@@ -297,6 +429,6 @@ impl Op {
     /// Whether a fixed node may go when nothing but the next one uses it.
     pub fn is_removable(self) -> bool {
         use Op::*;
-        matches!(self, Anchor | New(_) | ReferentLoad(_) | PostsExceptions | OsrLoad(..))
+        matches!(self, Anchor | New(_) | Build(_) | ReferentLoad(_) | PostsExceptions | OsrLoad(..))
     }
 }

@@ -1,7 +1,7 @@
 //! What ops refer to by number, because it is too large to stand in a node.
 
 use seaway_vm::code::Resume;
-use seaway_vm::{Action, Bci, ClassId, JavaType, Kind, MethodId, Speculation};
+use seaway_vm::{Action, Bci, ClassId, JavaType, Kind, MethodId, ObjectId, Speculation};
 
 id! {
     /// An alias class: one field, or the elements of one kind of array. Different slices never overlap.
@@ -12,6 +12,7 @@ id!(pub TrapId);
 id!(pub SwitchId);
 id!(pub FrameId);
 id!(pub SliceListId);
+id!(pub ObjectShapeId);
 id! {
     /// The compiled method, or one inlining of a method.
     pub ScopeId
@@ -29,7 +30,60 @@ pub struct SliceInfo {
     pub declared: JavaType,
     /// Of the field, or of the first element.
     pub offset: u32,
-    pub is_elements: bool,
+    pub holder: Holder,
+    pub constancy: Constancy,
+}
+
+impl SliceInfo {
+    pub fn is_elements(&self) -> bool {
+        self.holder == Holder::Array
+    }
+}
+
+/// The objects that have a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Instance(ClassId),
+    /// Of a static field.
+    Mirror,
+    Array,
+}
+
+/// Whether a field's value can be relied on to stay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constancy {
+    Mutable,
+    /// Once it is not zero. So do the elements of an array that it holds.
+    Stable,
+    /// Once its constructor has run. Few final fields are: reflection can set the others.
+    Final {
+        has_stable_elements: bool,
+    },
+}
+
+/// One object whose contents the compiler tracks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectShape {
+    pub class: ClassId,
+    pub array_length: Option<u32>,
+    /// Whatever is not listed is zero.
+    pub cells: smallvec::SmallVec<[ObjectCell; 4]>,
+    /// For the result of a `valueOf`, which may be no new object at all.
+    pub box_cache: Option<BoxCache>,
+}
+
+/// A field, or an element with its index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectCell {
+    pub slice: Slice,
+    pub index: u32,
+}
+
+/// The array of the boxes of the values from `low` up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BoxCache {
+    pub array: ObjectId,
+    pub low: i32,
 }
 
 /// What tells slices apart.
@@ -46,6 +100,8 @@ pub struct CallSite {
     pub dispatch: Dispatch,
     /// For a `Call`: whether an exception simply leaves the compiled frame. If not, it deoptimises the frame.
     pub unwinds: bool,
+    /// It is what was left after its profile and constants were put to use, so those have no more to give.
+    pub is_fallback: bool,
 }
 
 /// How a call finds its target. The receiver has been checked for null.
@@ -85,6 +141,8 @@ pub struct FrameLayout {
     pub stack: u16,
     /// Lock slots are numbered through all frames of a state, outermost first.
     pub locks: u16,
+    /// The first is a synchronized method's own, which the code never took because a caller holds it.
+    pub elides_method_lock: bool,
     /// The slots that are live, in ascending order. The operand stack starts at `locals`.
     pub slots: smallvec::SmallVec<[u32; 8]>,
 }

@@ -15,12 +15,12 @@ use crate::ir::{Graph, NodeId, Op, Range, Type};
 /// A range that has grown this often jumps ahead, or counting to a billion would take a billion rounds.
 const GROWTH_BEFORE_WIDENING: u8 = 3;
 
-pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+pub(super) fn run(graph: &mut Graph) {
     if !super::has_loops(graph) {
         return;
     }
     let types = propagate(graph);
-    let mut gvn = Gvn::new(graph, stress);
+    let mut gvn = Gvn::new(graph);
     for (node, &ty) in types.iter() {
         let known = gvn.graph.ty(node);
         if let Some(ty) = ty.map(|ty| ty.intersect(gvn.graph.vm, known)).filter(|&ty| ty != known) {
@@ -66,7 +66,7 @@ fn propagate(graph: &Graph) -> Table<NodeId, Option<Type>> {
 }
 
 fn is_tracked(op: Op) -> bool {
-    !matches!(op, Op::State { .. } | Op::MergeMem(_) | Op::MemoryPhi(_))
+    !op.is_state() && !matches!(op, Op::MergeMem(_) | Op::MemoryPhi(_))
 }
 
 fn evaluate(graph: &Graph, node: NodeId, types: &Table<NodeId, Option<Type>>) -> Option<Type> {

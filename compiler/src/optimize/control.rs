@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::dead_code;
 use super::gvn::Gvn;
-use crate::ir::{Graph, NodeId, Op, Probability, Type};
+use crate::ir::{Access, Graph, NodeId, Op, Probability, Subject, Type};
 
 impl Gvn<'_, '_> {
     /// Adds to `decided` a node that can be left in only one way.
@@ -37,6 +37,7 @@ impl Gvn<'_, '_> {
             Op::Region | Op::Loop => self.simplify_merge(node),
             // It may have lost the last dependent that kept a diamond from being empty.
             Op::Branch(_) => self.push_successor(node),
+            Op::Store(_) => self.simplify_store(node),
             op if op.is_removable() && self.graph.users(node).nth(1).is_none() => {
                 self.push_successor(node);
                 self.graph.unchain(node);
@@ -79,6 +80,29 @@ impl Gvn<'_, '_> {
         self.graph.rewrite_op(node, Op::Anchor);
         self.graph.set_inputs(node, &[after]);
         self.push(node);
+    }
+
+    fn simplify_store(&mut self, node: NodeId) {
+        let (graph, earlier) = (&*self.graph, self.graph.memory(node));
+        let Some(store) = graph.access(node) else { return };
+        let is_same_place = |other: NodeId| {
+            let place = |access: Access| (access.slice, graph.uncast(access.base), access.index);
+            graph.access(other).is_some_and(|other| place(other) == place(store))
+        };
+        let rereads = |value| {
+            matches!(graph.op(value), Op::Load(_)) && is_same_place(value) && graph.memory(value) == earlier
+        };
+        // With no user but this store, nothing can look or deoptimise between the two.
+        let is_overwritten = graph.op(earlier) == graph.op(node)
+            && is_same_place(earlier)
+            && graph.users(earlier).all(|it| it == node);
+        if store.value.is_some_and(|value| rereads(graph.uncast(value))) {
+            self.graph.remark_on(node, Subject::Store, "removed", "the value is there already");
+            self.bypass(node);
+        } else if is_overwritten {
+            self.graph.remark_on(earlier, Subject::Store, "removed", "it is overwritten at once");
+            self.bypass(earlier);
+        }
     }
 
     fn simplify_merge(&mut self, merge: NodeId) {

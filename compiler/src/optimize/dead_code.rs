@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op};
 
-pub(super) fn run(graph: &mut Graph, _: Option<u64>) {
+pub(super) fn run(graph: &mut Graph) {
     sweep(graph);
 }
 
@@ -23,7 +23,9 @@ pub(super) fn sweep(graph: &mut Graph) -> Vec<NodeId> {
     let mut changed = Vec::new();
     for &node in &found {
         if graph.op(node).is_merge() && graph.inputs(node).iter().any(|input| !live.contains(input.index())) {
-            drop_edges(graph, node, &live, &mut changed);
+            let kept: SmallVec<[bool; 8]> =
+                graph.inputs(node).iter().map(|it| live.contains(it.index())).collect();
+            changed.extend(keep_ways(graph, node, &kept));
         }
     }
     extend(&mut found, &mut live, |node| graph.inputs(node).iter().copied());
@@ -48,10 +50,8 @@ fn extend<I: Iterator<Item = NodeId>>(
     }
 }
 
-/// The one place where an edge leaves a merge, together with its input to each phi.
-fn drop_edges(graph: &mut Graph, merge: NodeId, reachable: &FixedBitSet, changed: &mut Vec<NodeId>) {
-    let kept: SmallVec<[bool; 8]> =
-        graph.inputs(merge).iter().map(|input| reachable.contains(input.index())).collect();
+/// The one place where an edge leaves a merge, together with its input to each phi. Gives the nodes that changed.
+pub(super) fn keep_ways(graph: &mut Graph, merge: NodeId, kept: &[bool]) -> Vec<NodeId> {
     if !kept[0] {
         // An irreducible loop can outlive the entry that it was built for.
         graph.rewrite_op(merge, Op::Region);
@@ -59,9 +59,9 @@ fn drop_edges(graph: &mut Graph, merge: NodeId, reachable: &FixedBitSet, changed
     let nodes: Vec<NodeId> = graph.phis(merge).chain([merge]).collect();
     for &node in &nodes {
         let (own, per_edge) = graph.inputs(node).split_at(usize::from(node != merge));
-        let remaining = per_edge.iter().zip(&kept).filter(|edge| *edge.1).map(|edge| edge.0);
+        let remaining = per_edge.iter().zip(kept).filter(|edge| *edge.1).map(|edge| edge.0);
         let inputs: SmallVec<[NodeId; 8]> = own.iter().chain(remaining).copied().collect();
         graph.set_inputs(node, &inputs);
     }
-    changed.extend(nodes);
+    nodes
 }

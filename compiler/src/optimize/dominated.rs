@@ -6,13 +6,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::facts;
 use super::gvn::Gvn;
 use crate::fold::Condition;
-use crate::ir::{Graph, NodeId, Op, RefType, Test};
+use crate::ir::{Graph, NodeId, Op, Subject};
 use crate::schedule::{BlockId, Cfg};
 
 /// How many facts about one subject are looked at, newest first. It keeps the pass linear.
-const MAX_FACTS_TRIED: usize = 32;
+const MAX_FACTS_TRIED: usize = 24;
 
 /// A guard or a branch, below which its condition holds.
 #[derive(Clone, Copy)]
@@ -21,30 +22,30 @@ struct Fact {
     block: BlockId,
 }
 
-pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+pub(super) fn run(graph: &mut Graph) {
     let cfg = Cfg::new(graph);
-    let mut gvn = Gvn::new(graph, stress);
-    let mut facts: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();
+    let mut gvn = Gvn::new(graph);
+    let mut filed: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();
     for block in cfg.blocks.ids() {
         for &node in cfg.control_nodes(block) {
             let Some(condition) = condition_of(gvn.graph, node).filter(|it| gvn.graph.verdict(*it).is_none())
             else {
                 continue;
             };
-            let known = facts.entry(subject(gvn.graph, condition.node)).or_default();
-            let above = known
-                .iter()
-                .rev()
-                .take(MAX_FACTS_TRIED)
-                .filter(|fact| cfg.dominators.dominates(fact.block, block));
-            let decision = { above }
-                .find_map(|fact| Some((fact.source, decide(gvn.graph, fact.source, condition.node)?)));
-            match (gvn.graph.op(node), decision) {
-                (Op::Guard { .. } | Op::If(_), Some((source, outcome))) => {
-                    fold(&mut gvn, node, source, outcome)
+            let subjects = facts::subjects(gvn.graph, condition.node);
+            if matches!(gvn.graph.op(node), Op::Guard { .. } | Op::If(_)) {
+                let filed = subjects.iter().flatten().filter_map(|subject| filed.get(subject));
+                let recent = filed.flat_map(|facts| facts.iter().rev().take(MAX_FACTS_TRIED));
+                let above =
+                    recent.filter(|fact| cfg.dominators.dominates(fact.block, block)).map(|fact| fact.source);
+                if let Some((outcome, source)) = decide(gvn.graph, above, condition.node) {
+                    fold(&mut gvn, node, source, outcome);
+                    continue;
                 }
-                (Op::If(_), None) => {}
-                _ => known.push(Fact { source: node, block }),
+            }
+            for subject in subjects.into_iter().flatten().filter(|_| !matches!(gvn.graph.op(node), Op::If(_)))
+            {
+                filed.entry(subject).or_default().push(Fact { source: node, block });
             }
         }
     }
@@ -65,54 +66,40 @@ fn condition_of(graph: &Graph, node: NodeId) -> Option<Condition> {
     Some(if expect { condition } else { !condition })
 }
 
-/// The node under which conditions that may bear on each other are filed.
-fn subject(graph: &Graph, condition: NodeId) -> NodeId {
-    match (graph.op(condition), graph.inputs(condition)) {
-        (Op::InstanceOf(_), &[object]) => graph.uncast(object),
-        (Op::Compare(Test::Below), &[index, length]) if graph.integer(index).is_some() => length,
-        _ => graph.null_tested(condition).unwrap_or(condition),
+/// The value of a condition below some guards and branches, with the one that tested the very same, if any did.
+fn decide(
+    graph: &Graph,
+    sources: impl Iterator<Item = NodeId>,
+    condition: NodeId,
+) -> Option<(bool, Option<NodeId>)> {
+    let mut known: SmallVec<[Condition; 8]> = SmallVec::new();
+    for source in sources {
+        match condition_of(graph, source) {
+            Some(fact) if fact.node == condition => return Some((fact.expect, Some(source))),
+            fact => known.extend(fact),
+        }
     }
+    facts::decide(graph, &known, condition).map(|outcome| (outcome, None))
 }
 
-/// The value of a condition below `source`, if that decides it. Both have one subject.
-fn decide(graph: &Graph, source: NodeId, condition: NodeId) -> Option<bool> {
-    let known = condition_of(graph, source)?;
-    if known.node == condition {
-        return Some(known.expect);
-    }
-    if !known.expect || subject(graph, known.node) != subject(graph, condition) {
-        return None;
-    }
-    match (graph.op(known.node), graph.op(condition)) {
-        (Op::InstanceOf(proven), Op::InstanceOf(wanted)) => {
-            RefType::Within(proven, None).is_within(graph.vm, wanted)
-        }
-        (Op::InstanceOf(proven), _) if graph.null_tested(condition).is_some() => {
-            (!proven.nullable).then_some(false)
-        }
-        (Op::Compare(Test::Below), Op::Compare(Test::Below)) => {
-            let (checked, wanted) = (graph.inputs(known.node), graph.inputs(condition));
-            let is_lower = (0..=graph.integer(checked[0])?).contains(&graph.integer(wanted[0])?);
-            (checked[1] == wanted[1] && is_lower).then_some(true)
-        }
-        _ => None,
-    }
-}
-
-fn fold(gvn: &mut Gvn, test: NodeId, source: NodeId, outcome: bool) {
+fn fold(gvn: &mut Gvn, test: NodeId, source: Option<NodeId>, outcome: bool) {
     let graph = &mut *gvn.graph;
+    let subject = match graph.op(test) {
+        Op::Guard { trap, .. } => Subject::Check(graph.traps[trap].speculation.reason),
+        _ => Subject::Branch,
+    };
+    graph.remark_on(test, subject, "removed", "the tests above it decide it");
     let tested = graph.values(test)[0];
     let plain = graph.condition(tested);
     // Dependents may follow only the very same condition. A stronger one can later be rewritten or moved on
     // grounds that they do not share.
-    let is_same = condition_of(graph, source).is_some_and(|known| known.node == plain.node);
     let holds =
         |node: &NodeId| condition_of(graph, *node) == Some(Condition { node: plain.node, expect: outcome });
     let below = match graph.op(test) {
         Op::If(_) => graph.successors(test).find(holds),
         _ => Some(test).filter(holds),
     };
-    if let Some(below) = below.filter(|_| is_same) {
+    if let Some((below, source)) = below.zip(source) {
         let dependents: SmallVec<[NodeId; 8]> =
             graph.users(below).filter(|&user| !graph.op(user).is_control()).collect();
         for dependent in dependents {

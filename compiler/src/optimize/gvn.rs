@@ -11,16 +11,17 @@ use rustc_hash::FxHashMap;
 use seaway_vm::Constant;
 use smallvec::SmallVec;
 
+use super::split_memory;
 use crate::fold::{self, Condition};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Place, Type};
+use crate::ir::{Graph, NodeId, Op, Place, Role, Subject, Type};
 
 /// A range that shrinks by one on each trip around a loop would otherwise keep the worklist busy for ever.
 const MAX_NARROWINGS: u8 = 4;
 
-pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
+pub(super) fn run(graph: &mut Graph) {
     let nodes: Vec<NodeId> = graph.nodes().collect();
-    let mut gvn = Gvn::new(graph, stress);
+    let mut gvn = Gvn::new(graph);
     nodes.into_iter().for_each(|node| gvn.push(node));
     gvn.finish();
 }
@@ -33,18 +34,16 @@ pub(super) struct Gvn<'g, 'vm> {
     /// Control nodes that wait for [`Gvn::finish`].
     control: Vec<NodeId>,
     narrowings: FxHashMap<NodeId, u8>,
-    stress: Option<fastrand::Rng>,
 }
 
 impl<'g, 'vm> Gvn<'g, 'vm> {
-    pub(super) fn new(graph: &'g mut Graph<'vm>, stress: Option<u64>) -> Self {
+    pub(super) fn new(graph: &'g mut Graph<'vm>) -> Self {
         Gvn {
             queued: FixedBitSet::with_capacity(graph.capacity()),
             graph,
             queue: VecDeque::new(),
             control: Vec::new(),
             narrowings: FxHashMap::default(),
-            stress: stress.map(fastrand::Rng::with_seed),
         }
     }
 
@@ -82,6 +81,33 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         self.remove(old);
     }
 
+    /// Takes in the nodes that have been added since the graph had this capacity.
+    pub(super) fn adopt(&mut self, first_new: usize) {
+        split_memory::split(self.graph, (first_new..self.graph.capacity()).map(NodeId::new).collect());
+        (first_new..self.graph.capacity()).for_each(|index| self.push(NodeId::new(index)));
+    }
+
+    /// Points those uses of `old` that have one role at `new`.
+    pub(super) fn redirect(&mut self, role: Role, old: NodeId, new: NodeId) {
+        self.push_users(old);
+        self.push(new);
+        self.graph.replace_uses_as(role, old, new);
+        if role == Role::Memory && matches!(self.graph.op(new), Op::MergeMem(_) | Op::MemoryPhi(_)) {
+            let first_new = self.graph.capacity();
+            split_memory::split(self.graph, self.graph.users(new).collect());
+            self.adopt(first_new);
+        }
+    }
+
+    /// Makes a fixed node do nothing. Its value must have no uses left.
+    pub(super) fn bypass(&mut self, node: NodeId) {
+        if self.graph.op(node).shape().memory {
+            self.redirect(Role::Memory, node, self.graph.memory(node));
+        }
+        self.graph.set_type(node, Type::Void);
+        self.turn_into_anchor(node, self.graph.control(node));
+    }
+
     pub(super) fn remove(&mut self, node: NodeId) {
         self.push_inputs(node);
         self.graph.remove(node);
@@ -114,7 +140,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     }
 
     fn next_value(&mut self) -> Option<NodeId> {
-        match &mut self.stress {
+        match &mut self.graph.parsed.stress {
             Some(random) if !self.queue.is_empty() => {
                 self.queue.swap_remove_back(random.usize(..self.queue.len()))
             }
@@ -127,7 +153,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         if self.graph.users(node).next().is_none() {
             return self.remove(node);
         }
-        if op.is_constant() || matches!(op, Op::State { .. } | Op::MergeMem(_) | Op::Parameter(_)) {
+        if op.is_constant() || op.is_state() || matches!(op, Op::MergeMem(_) | Op::Parameter(_) | Op::Dead) {
             return;
         }
         self.graph.position = self.graph.position_of(node);
@@ -139,6 +165,9 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             None => self.graph.simplify(op, &inputs),
         };
         if let Some(better) = better.filter(|&better| better != node) {
+            if let Op::Load(_) = op {
+                self.explain_load(node, better);
+            }
             self.replace(node, better);
         } else if let Some(twin) = self.graph.value_number(node) {
             // The users of both may rely on what is known of either.
@@ -147,6 +176,14 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
                 self.set_type(twin, ty);
             }
             self.replace(node, twin);
+        }
+    }
+
+    fn explain_load(&mut self, load: NodeId, better: NodeId) {
+        match self.graph.op(better) {
+            Op::Load(_) => {}
+            Op::Constant(_) => self.graph.remark_on(load, Subject::Load, "removed", "its value is constant"),
+            _ => self.graph.remark_on(load, Subject::Load, "removed", "its value has just been stored"),
         }
     }
 

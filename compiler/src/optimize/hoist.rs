@@ -5,18 +5,17 @@
 //! moves to the pre-header and leaves from the state there. It may then fail on behalf of a trip that would never
 //! have run, so it becomes a speculation of its own, which is not made again once it is lost.
 
-use seaway_vm::{Action, Reason, Speculation};
+use seaway_vm::{Action, Reason};
 
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op, Place, TrapSite};
-use crate::parse::MAX_RECOMPILATIONS;
+use crate::ir::{Graph, NodeId, Op, Place, Subject};
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
 const TOLERANCE: f32 = 0.999;
 
-pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
-    if !super::has_loops(graph) || graph.request.recompilations >= MAX_RECOMPILATIONS {
+pub(super) fn run(graph: &mut Graph) {
+    if !super::has_loops(graph) {
         return;
     }
     let cfg = Cfg::new(graph);
@@ -47,7 +46,7 @@ pub(super) fn run(graph: &mut Graph, stress: Option<u64>) {
     }
     if has_hoisted {
         // Checks from different branches of a loop now stand one after another, and above the code after it.
-        super::dominated::run(graph, stress);
+        super::dominated::run(graph);
     }
 }
 
@@ -78,17 +77,18 @@ impl Hoister<'_, '_> {
     fn try_hoist(&mut self, guard: NodeId, header: BlockId, entry: NodeId) -> bool {
         let Op::Guard { expect, trap } = self.graph.op(guard) else { return false };
         let (site, condition) = (self.graph.traps[trap], self.graph.values(guard)[0]);
-        let speculation = Speculation { reason: Reason::Hoisted, ..site.speculation };
-        let failures = self.graph.vm.body(speculation.method).map_or(&[][..], |body| &body.failures);
-        let has_failed = failures
-            .iter()
-            .any(|failure| failure.bci == speculation.bci && failure.reason == Reason::Hoisted);
+        let (position, subject) = (self.graph.position_of(guard), Subject::Check(site.speculation.reason));
         // A guard that keeps its code is one that is expected to fail.
-        if has_failed || site.action == Action::Keep || !self.is_invariant(condition, header) {
+        if site.action == Action::Keep || !self.is_invariant(condition, header) {
             return false;
         }
         let (state, graph) = (self.graph.state(entry), &mut *self.graph);
-        let trap = graph.traps.push(TrapSite { speculation, action: Action::Recompile });
+        if !graph.may_speculate(position, Reason::Hoisted) {
+            graph.remark_on(guard, subject, "kept", "it has failed outside its loop before");
+            return false;
+        }
+        graph.remark_on(guard, subject, "hoisted", "it is invariant in its loop");
+        let trap = graph.trap_site(position, Reason::Hoisted, Action::Recompile);
         graph.unchain(guard);
         graph.rewrite_op(guard, Op::Guard { expect, trap });
         graph.set_inputs(guard, &[graph.control(entry), condition, state.expect("a loop entry has a state")]);

@@ -4,19 +4,19 @@
 //! deoptimisation is never decoded. Types are not inferred again after this.
 
 use seaway_vm::Constant;
-use smallvec::SmallVec;
 
-use super::dead_code;
-use crate::ir::{Graph, NodeId, Op, RefType, Test, Type};
+use super::{boxes, dead_code};
+use crate::ir::{Graph, NodeId, Op, RefType, Role, Test, Type};
 
-pub(super) fn run(graph: &mut Graph, _: Option<u64>) {
-    let nodes: Vec<NodeId> = graph.nodes().collect();
-    for &node in &nodes {
-        if graph.op(node) == Op::LoopEntry {
-            graph.unchain(node);
-            graph.remove(node);
+pub(super) fn run(graph: &mut Graph) {
+    for node in graph.nodes().collect::<Vec<_>>() {
+        if let Op::LoopEntry | Op::Checkpoint = graph.op(node) {
+            graph.rewrite_op(node, Op::Anchor);
+            graph.set_inputs(node, &[graph.control(node)]);
         }
+        boxes::expand(graph, node);
     }
+    let nodes: Vec<NodeId> = graph.nodes().collect();
     if graph.vm.runtime().encodes_references() {
         let decodes: Vec<NodeId> = nodes.iter().filter_map(|&node| narrow_load(graph, node)).collect();
         nodes.iter().for_each(|&node| narrow_operands(graph, node));
@@ -32,17 +32,10 @@ fn narrow_load(graph: &mut Graph, load: NodeId) -> Option<NodeId> {
     let (Op::Load(_) | Op::VolatileLoad(_), Type::Ref(reference)) = (graph.op(load), graph.ty(load)) else {
         return None;
     };
-    // A volatile load is control and memory as well as a value.
-    let is_value_use = |&(user, position): &(NodeId, usize)| {
-        let (op, shape) = (graph.op(user), graph.op(user).shape());
-        let takes_values = !op.is_merge() && !matches!(op, Op::MemoryPhi(_) | Op::MergeMem(_));
-        takes_values && position >= usize::from(shape.control) + usize::from(shape.memory)
-    };
-    let uses: SmallVec<[(NodeId, usize); 8]> = graph.uses(load).filter(is_value_use).collect();
     graph.position = graph.position_of(load);
     graph.set_type(load, Type::Narrow(reference));
     let decode = graph.add(Op::Decode, &[load], Type::Ref(reference));
-    uses.into_iter().for_each(|(user, position)| graph.set_input(user, position, decode));
+    graph.interpose(Role::Value, load, decode);
     Some(decode)
 }
 
@@ -53,13 +46,14 @@ fn narrow_operands(graph: &mut Graph, node: NodeId) {
     let count = graph.inputs(node).len();
     let operands = match graph.op(node) {
         Op::Store(_) | Op::VolatileStore(_) => count - 1..count,
+        Op::Build(_) => 1..count - 1,
         Op::Compare(Test::Equal) if graph.inputs(node).iter().all(|&value| is_free(graph, value)) => 0..count,
         _ => return,
     };
     graph.position = graph.position_of(node);
     for position in operands {
         let value = graph.inputs(node)[position];
-        let (Type::Ref(reference), plain) = (graph.ty(value), graph.uncast(value)) else { return };
+        let (Type::Ref(reference), plain) = (graph.ty(value), graph.uncast(value)) else { continue };
         let narrow = match graph.op(plain) {
             Op::Decode => graph.inputs(plain)[0],
             _ if reference == RefType::Null => graph.intern(Op::NarrowNull, &[], Type::Narrow(reference)),
@@ -71,9 +65,7 @@ fn narrow_operands(graph: &mut Graph, node: NodeId) {
 
 /// The VM can decode what only states use. If code needs the wide value too, one register is better than two.
 fn skip_for_states(graph: &mut Graph, decode: NodeId) {
-    if graph.op(decode) == Op::Decode
-        && graph.users(decode).all(|user| matches!(graph.op(user), Op::State { .. }))
-    {
+    if graph.op(decode) == Op::Decode && graph.users(decode).all(|user| graph.op(user).is_state()) {
         graph.replace_uses(decode, graph.inputs(decode)[0]);
         graph.remove(decode);
     }

@@ -1,14 +1,24 @@
 //! The passes, in the order in which they run.
 
+mod boxes;
 mod constants;
 mod control;
 mod dead_code;
 mod dominated;
+mod duplicate;
+mod escape;
+mod facts;
 mod gvn;
 mod hoist;
+mod inline;
+mod loads;
+mod locks;
 mod lower;
+mod places;
 mod polls;
+mod selects;
 mod split_memory;
+mod thread;
 
 use crate::ir::{Graph, Op};
 
@@ -17,11 +27,10 @@ pub struct Pass {
     pub purpose: &'static str,
     /// Whether the code is still right without it.
     pub is_optional: bool,
-    /// The seed, if there is one, shuffles whatever may come in any order.
-    pub(crate) run: fn(&mut Graph, Option<u64>),
+    pub(crate) run: fn(&mut Graph),
 }
 
-const fn optional(name: &'static str, purpose: &'static str, run: fn(&mut Graph, Option<u64>)) -> Pass {
+const fn optional(name: &'static str, purpose: &'static str, run: fn(&mut Graph)) -> Pass {
     Pass { name, purpose, is_optional: true, run }
 }
 
@@ -32,14 +41,29 @@ pub const PASSES: &[Pass] = &[
         split_memory::run,
     ),
     optional("gvn", "folds, value-numbers and forwards stores to loads until nothing changes", gvn::run),
+    optional("inline", "inlines the calls that gain the most, and folds after each", inline::run),
     optional("constants", "propagates constants and ranges around loops, optimistically", constants::run),
-    optional("dominated", "removes tests that a test above them has decided", dominated::run),
+    optional("dominated", "removes tests that the tests above them have decided", dominated::run),
+    optional("thread", "duplicates a short block for the paths that decide its branch", thread::run),
+    optional(
+        "escape",
+        "removes allocations and their locks, or moves them to where they escape",
+        escape::run,
+    ),
+    optional("locks", "keeps a lock that is released and at once taken again", locks::run),
+    optional("loads", "carries loaded and stored values through merges and around loops", loads::run),
+    optional("selects", "turns unpredictable choices between values into conditional selects", selects::run),
+    optional(
+        "redundant",
+        "removes the tests that the passes since `dominated` have made redundant",
+        dominated::run,
+    ),
     optional("hoist", "moves invariant checks, and so what depends on them, out of loops", hoist::run),
     optional("polls", "removes the safepoints of loops that always make a call", polls::run),
     optional("dead-code", "removes whatever the control flow does not need", dead_code::run),
     Pass {
         name: "lower",
-        purpose: "makes compressed references explicit",
+        purpose: "makes boxing and compressed references explicit",
         is_optional: false,
         run: lower::run,
     },

@@ -4,7 +4,7 @@ use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op};
 use crate::schedule::{BlockId, Cfg};
 
-pub(super) fn run(graph: &mut Graph, _: Option<u64>) {
+pub(super) fn run(graph: &mut Graph) {
     let polls: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint).collect();
     if polls.is_empty() {
         return;

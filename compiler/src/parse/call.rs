@@ -1,157 +1,158 @@
-//! Invokes: finding the target, from the receiver's type, the class hierarchy or the profile, and calling it.
+//! Invokes: testing receivers, and calling whatever is not inlined.
 
 use seaway_vm::bytecode::Invoke;
 use seaway_vm::code::Resume;
-use seaway_vm::{Action, Callee, ClassId, Kind, MethodId, Operand, Reason};
+use seaway_vm::{Action, Callee, Kind, MethodId, Reason};
 use smallvec::SmallVec;
 
-use super::path::{Memory, Value};
+use super::path::{Memory, Path, Value};
 use super::{Parser, Step};
-use crate::ir::{Bound, CallSite, Dispatch, NodeId, Op, Type};
+use crate::inlining::{ReceiverTest, Receivers, Route, Site, Target};
+use crate::ir::{Bound, CallSite, ClassTest, Dispatch, NodeId, Op, Subject, Type};
 
-const MAX_RECEIVER_TESTS: usize = 2;
-/// A rarer receiver class is not worth a test of its own.
-const MIN_RECEIVER_SHARE: f32 = 0.2;
 /// After this many compilations of an entry, a profile that has seen no exception is no longer believed.
 const MAX_RECOMPILATIONS_WITHOUT_HANDLERS: u32 = 6;
 
-impl Parser<'_, '_> {
-    pub(super) fn invoke(&mut self, kind: Invoke) -> Step {
-        let Operand::Callee(callee) = self.operand() else {
-            unreachable!("the block is cut at an unlinked call")
+impl<'vm> Parser<'_, 'vm> {
+    pub(super) fn invoke(&mut self, invoke: Invoke) -> Step {
+        let mut site = Site::new(self.flow.code.body, self.graph.position, invoke, self.path.frequency);
+        let method = self.vm.method(site.callee.method);
+        if !method.is_static {
+            let depth = self.argument_slots(site.callee);
+            let receiver = self.check_not_null(depth)?;
+            site.predicted = self.path.frame.peek(depth).predicted;
+            self.check_interface(&site, receiver)?;
+        }
+        site.arguments = self.peek_arguments(site.callee);
+        let route = self.graph.route(&site);
+        self.follow(&site, route)
+    }
+
+    /// The verifier lets any object pass for an interface, and where there is no dispatch nothing finds it out.
+    fn check_interface(&mut self, site: &Site, receiver: NodeId) -> Step {
+        let (method, caller) = (self.vm.method(site.callee.method), self.flow.code.method.holder);
+        let interface = match site.invoke {
+            Invoke::Interface if method.is_final => site.callee.named_class,
+            Invoke::Special if self.vm.class(caller).is_interface && method.name != "<init>" => caller,
+            _ => return Ok(()),
         };
-        let method = self.vm.method(callee.method);
-        if method.is_static {
-            return self.call_known(callee, callee.method);
-        }
-        let depth = self.argument_slots(callee);
-        let receiver = self.check_not_null(depth)?;
-        if kind != Invoke::Special && !method.is_final {
-            return self.call_virtual(kind, callee);
-        }
-        // The verifier lets any object pass for an interface, and no dispatch will find it out.
-        let caller = self.flow.code.method.holder;
-        let required = match kind {
-            Invoke::Interface => Some(callee.named_class),
-            Invoke::Special => {
-                Some(caller).filter(|&caller| self.vm.class(caller).is_interface && method.name != "<init>")
+        let implements = self.is_instance(receiver, interface, false);
+        self.interpret_unless(implements)
+    }
+
+    pub(super) fn follow(&mut self, site: &Site<'vm>, route: Route) -> Step {
+        match route {
+            Route::Known(target) => {
+                let target = self.graph.assume(target);
+                self.call_known(site, target)
             }
-            _ => None,
-        };
-        if let Some(interface) = required {
-            let implements = self.is_instance(receiver, interface, false);
-            self.interpret_unless(implements)?;
+            Route::Tested { receivers, is_complete } => {
+                let mut results = Vec::new();
+                if self.test_receivers(site, &receivers, is_complete, &mut results).is_ok() {
+                    results.push(std::mem::take(&mut self.path));
+                }
+                self.merge(results)
+            }
         }
-        self.call_known(callee, callee.method)
     }
 
-    fn call_virtual(&mut self, kind: Invoke, callee: &Callee) -> Step {
-        let receiver = self.path.frame.peek(self.argument_slots(callee));
-        let known = self.graph.ty(receiver.node).bound().unwrap_or(Bound::any(self.vm));
-        if let Some(target) =
-            Some(known.class).filter(|_| known.exact).and_then(|class| self.select(class, callee))
-        {
-            return self.call_known(callee, target);
-        }
-        let is_class = |class: &ClassId| !self.vm.class(*class).is_interface;
-        let proven =
-            Some(known.class).filter(|&class| self.vm.is_subtype(class, callee.named_class)).filter(is_class);
-        let class = proven.or(Some(callee.named_class).filter(is_class));
-        if let Some(only) = class.and_then(|class| self.vm.only_implementation(class, callee.method)) {
-            let target = self.graph.assume(only);
-            return self.call_known(callee, target);
-        }
-        let is_polymorphic =
-            self.profile().is_some_and(|profile| profile.classes.len() > 2 || profile.other_classes > 0.0);
-        let vtable = class.filter(|_| is_polymorphic && kind == Invoke::Virtual);
-        let dispatch = match vtable.and_then(|class| self.vm.vtable_offset(class, callee.method)) {
-            Some(offset) => Dispatch::Vtable(offset),
-            None if kind == Invoke::Interface => Dispatch::Interface,
-            None => Dispatch::Virtual,
-        };
-        let mut results = Vec::new();
-        if self.call_by_receiver(callee, receiver, dispatch, &mut results).is_ok() {
-            results.push(std::mem::take(&mut self.path));
-        }
-        self.merge(results)
-    }
-
-    /// Tests for the likely receivers and inlines their methods. Whatever is left is dispatched, or traps.
-    fn call_by_receiver(
+    fn test_receivers(
         &mut self,
-        callee: &Callee,
-        receiver: Value,
-        dispatch: Dispatch,
-        results: &mut Vec<super::Path>,
+        site: &Site<'vm>,
+        all: &[Receivers],
+        is_complete: bool,
+        results: &mut Vec<Path>,
     ) -> Step {
-        let (likely, is_complete) = self.likely_receivers(receiver);
-        let (mut untested, mut tested) = (1.0, 0);
-        for &(class, share) in &likely {
-            let Some(target) = self.select(class, callee) else { continue };
-            let is_last =
-                is_complete && tested + 1 == likely.len() && self.may_speculate(Reason::TypeProfile);
-            if self.inlinable(target).is_none() && !(is_last && tested > 0) {
-                continue;
+        let mut untested = 1.0;
+        for (index, receivers) in all.iter().enumerate() {
+            let mut passed = Vec::new();
+            let is_last = is_complete && index + 1 == all.len();
+            let rest = self.pick_out(site, receivers, is_last, &mut untested, &mut passed);
+            let others = std::mem::take(&mut self.path);
+            let target = Target { method: receivers.target, is_linked: false };
+            if self.merge(passed).and_then(|()| self.call_known(&site.share(receivers.share), target)).is_ok()
+            {
+                results.push(std::mem::take(&mut self.path));
             }
-            let is_instance = self.graph.test(Op::InstanceOf(Bound::exactly(class)), &[receiver.node]);
-            if is_last {
-                self.guard(is_instance, Reason::TypeProfile, Action::Reprofile)?;
-                return self.call_known(callee, target);
+            rest?;
+            self.path = others;
+        }
+        self.graph.remark(Subject::Call(site.callee.method), "dispatched", "its target is not known");
+        self.call(site, site.callee.method, self.graph.dispatch(site), !all.is_empty())
+    }
+
+    /// Adds to `passed` the paths that some receivers take. After the last test there is no path left.
+    fn pick_out(
+        &mut self,
+        site: &Site,
+        receivers: &Receivers,
+        is_last: bool,
+        untested: &mut f32,
+        passed: &mut Vec<Path>,
+    ) -> Step {
+        let tests: SmallVec<[(Op, f32); 2]> = match &receivers.test {
+            ReceiverTest::Classes(classes) => {
+                classes.iter().map(|&(class, share)| (Op::InstanceOf(Bound::exactly(class)), share)).collect()
             }
-            let probability = (share / untested).min(0.99);
-            self.branch_into(results, is_instance, probability, |parser| parser.call_known(callee, target))?;
-            (untested, tested) = (untested - share, tested + 1);
+            &ReceiverTest::Vtable(offset) => {
+                let holder = self.vm.method(receivers.target).holder;
+                smallvec::smallvec![(Op::ClassTest(ClassTest::Inherits(holder, offset)), receivers.share)]
+            }
+        };
+        for (index, &(op, share)) in tests.iter().enumerate() {
+            let passes = self.graph.test(op, &site.arguments[..1]);
+            if is_last && index + 1 == tests.len() {
+                self.guard(passes, Reason::TypeProfile, Action::Reprofile)?;
+                passed.push(std::mem::take(&mut self.path));
+                return Err(super::Ended);
+            }
+            self.branch_into(passed, passes, (share / *untested).min(0.999), |_| Ok(()))?;
+            *untested = (*untested - share).max(f32::EPSILON);
         }
-        self.call(callee, callee.method, dispatch)
+        Ok(())
     }
 
-    /// Classes with their shares, and whether no other has been seen.
-    fn likely_receivers(&self, receiver: Value) -> (SmallVec<[(ClassId, f32); MAX_RECEIVER_TESTS]>, bool) {
-        let (seen, others) =
-            self.profile().map_or((&[][..], 0.0), |profile| (&profile.classes[..], profile.other_classes));
-        // A prediction comes from this compilation's context, while the profile here mixes all callers.
-        if let Some(class) = receiver.predicted.filter(|_| seen.len() != 1) {
-            return ([(class, 1.0)].into_iter().collect(), true);
-        }
-        let is_complete = others == 0.0 && seen.len() <= MAX_RECEIVER_TESTS;
-        let likely = seen
-            .iter()
-            .copied()
-            .take(MAX_RECEIVER_TESTS)
-            .filter(|row| is_complete || row.1 >= MIN_RECEIVER_SHARE);
-        (likely.collect(), is_complete)
-    }
-
-    fn select(&self, receiver: ClassId, callee: &Callee) -> Option<MethodId> {
-        let is_fit = self.vm.is_subtype(receiver, callee.named_class);
-        is_fit.then(|| self.vm.select_method(receiver, callee.method, self.flow.code.method.holder))?
-    }
-
-    fn call_known(&mut self, callee: &Callee, target: MethodId) -> Step {
-        let method = self.vm.method(target);
+    fn call_known(&mut self, site: &Site<'vm>, target: Target) -> Step {
+        let method = self.vm.method(target.method);
+        // Tests may have refined the receiver.
+        let site = &Site { arguments: self.peek_arguments(site.callee), ..site.clone() };
         // A real static call initialises the class.
-        if !method.is_static || self.is_ready(method.holder) {
-            if self.parse_intrinsic(method) {
-                return Ok(());
+        let verdict = if method.is_static && !self.is_ready(method.holder) {
+            Err("its class is not initialised")
+        } else if self.expand_intrinsic(site, target)? {
+            return Ok(());
+        } else {
+            self.graph.inlinable(site, target.method)
+        };
+        match verdict {
+            Ok((flow, reason)) => {
+                self.graph.remark(Subject::Call(target.method), "inlined", reason);
+                self.inline(site, target, flow)
             }
-            if let Some(flow) = self.inlinable(target) {
-                return self.inline(callee, &flow);
+            Err(reason) => {
+                self.graph.remark(Subject::Call(target.method), "called", reason);
+                self.call_directly(site, target)
             }
         }
-        self.call(callee, target, if method.is_static { Dispatch::Static } else { Dispatch::Special })
     }
 
-    fn call(&mut self, callee: &Callee, target: MethodId, dispatch: Dispatch) -> Step {
-        let arguments: SmallVec<[NodeId; 8]> =
-            self.pop_arguments(callee).iter().flatten().map(|value| value.node).collect();
+    pub(super) fn call_directly(&mut self, site: &Site, target: Target) -> Step {
+        let method = if target.is_linked { site.callee.method } else { target.method };
+        let dispatch = if self.vm.method(method).is_static { Dispatch::Static } else { Dispatch::Special };
+        self.call(site, method, dispatch, site.is_late)
+    }
+
+    fn call(&mut self, site: &Site, callee: MethodId, dispatch: Dispatch, is_fallback: bool) -> Step {
+        let arguments = self.peek_arguments(site.callee);
+        self.path.frame.drop_slots(self.argument_slots(site.callee));
         let state = Some(self.state(Resume::AfterCall));
-        let ty = Type::declared(self.vm, callee.result);
+        let ty = Type::declared(self.vm, site.callee.result);
         let unwinds = !self.intercepts_exceptions();
-        let site = self.graph.calls.push(CallSite { callee: target, dispatch, unwinds });
+        let call = self.graph.calls.push(CallSite { callee, dispatch, unwinds, is_fallback });
         let result = if unwinds || self.has_never_thrown() {
-            self.append_with_state(Op::Call(site), &arguments, state, ty)
+            self.append_with_state(Op::Call(call), &arguments, state, ty)
         } else {
-            let invoke = self.append_with_state(Op::Invoke(site), &arguments, state, Type::Void);
+            let invoke = self.append_with_state(Op::Invoke(call), &arguments, state, Type::Void);
             let returning = self.path.clone();
             let exception = self.continue_after(invoke, Op::Thrown, self.exception_type());
             self.path.frequency *= 0.01;
@@ -159,7 +160,7 @@ impl Parser<'_, '_> {
             self.path = returning;
             self.continue_after(invoke, Op::Returned, ty)
         };
-        self.path.frame.push(callee.result.kind, result);
+        self.path.frame.push(site.callee.result.kind, result);
         Ok(())
     }
 
@@ -175,6 +176,12 @@ impl Parser<'_, '_> {
             && self.profile().is_some_and(|profile| !profile.exception_seen)
     }
 
+    fn peek_arguments(&mut self, callee: &Callee) -> SmallVec<[NodeId; 6]> {
+        let on_stack = &self.path.frame.slots[self.path.frame.slots.len() - self.argument_slots(callee)..];
+        let appendix = callee.appendix.map(|appendix| self.graph.constant(appendix));
+        on_stack.iter().flatten().map(|value| value.node).chain(appendix).collect()
+    }
+
     /// The arguments as the callee's first locals.
     pub(super) fn pop_arguments(&mut self, callee: &Callee) -> Vec<Option<Value>> {
         let first = self.path.frame.slots.len() - self.argument_slots(callee);
@@ -183,7 +190,7 @@ impl Parser<'_, '_> {
         arguments
     }
 
-    fn argument_slots(&self, callee: &Callee) -> usize {
+    pub(super) fn argument_slots(&self, callee: &Callee) -> usize {
         let method = self.vm.method(callee.method);
         let declared: usize = method.parameters.iter().copied().map(Kind::slots).sum();
         declared + usize::from(!method.is_static) - usize::from(callee.appendix.is_some())

@@ -5,28 +5,20 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::ImplicitException;
-use seaway_vm::{Action, ClassId, InitState, Reason, Speculation};
+use seaway_vm::{Action, ClassId, Reason};
 
 use super::path::Value;
 use super::{Ended, Parser, Step};
 use crate::fold::Condition;
-use crate::ir::{Bound, Graph, NodeId, Op, TrapId, TrapSite, Type};
+use crate::ir::{Bound, Graph, NodeId, Op, TrapId, Type};
 
-/// After this many of a method's sites have failed for one reason, the rest are not tried one by one.
-const MAX_FAILED_SITES: usize = 6;
-/// After this many compilations of one entry, only what has no slow path may trap.
-pub(crate) const MAX_RECOMPILATIONS: u32 = 24;
 /// An operand that is still unresolved after the interpreter was sent to it this often cannot be linked.
 const MAX_LINK_ATTEMPTS: u32 = 2;
 const THROW_PROBABILITY: f32 = 0.01;
 
 impl Parser<'_, '_> {
     pub(super) fn may_speculate(&mut self, reason: Reason) -> bool {
-        let mut failures = self.flow.code.body.failures.iter().filter(|failure| failure.reason == reason);
-        self.graph.request.recompilations < MAX_RECOMPILATIONS
-            && failures.clone().count() < MAX_FAILED_SITES
-            && failures.all(|failure| failure.bci != self.bci)
-            && !self.stress_chooses(6)
+        self.graph.may_speculate(self.graph.position, reason)
     }
 
     /// Goes on only where a condition holds. Gives what the nodes that rely on it must depend on.
@@ -104,11 +96,8 @@ impl Parser<'_, '_> {
         self.check(is_usable, ImplicitException::DivisionByZero, None, &[])
     }
 
-    /// Whether a class may be used with no check.
     pub(super) fn is_ready(&self, class: ClassId) -> bool {
-        // A static method runs only once its class is initialised, or on the thread that is initialising it.
-        let method = self.flow.code.method;
-        (method.is_static && method.holder == class) || self.vm.init_state(class) == InitState::Initialized
+        self.graph.is_ready(self.graph.position, class)
     }
 
     pub(super) fn check_ready(&mut self, class: ClassId) -> Step {
@@ -141,7 +130,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn trap_under_stress(&mut self) -> Step {
-        if self.stress_chooses(16) {
+        if self.graph.stress_chooses(16) {
             let tick = self.append(Op::StressTick, &[], Type::BOOLEAN);
             self.guard(!self.graph.condition(tick), Reason::Stress, Action::Keep)?;
             self.path.checkpoint = None;
@@ -149,12 +138,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn stress_chooses(&mut self, one_in: u32) -> bool {
-        self.shared.stress.as_mut().is_some_and(|random| random.u32(..one_in) == 0)
-    }
-
     fn trap_site(&mut self, reason: Reason, action: Action) -> TrapId {
-        let speculation = Speculation { method: self.flow.code.id, bci: self.bci, reason };
-        self.graph.traps.push(TrapSite { speculation, action })
+        self.graph.trap_site(self.graph.position, reason, action)
     }
 }

@@ -38,6 +38,11 @@ impl Parser<'_, '_> {
     /// Sends an exception from the current instruction to its handler, or out of the method.
     pub(super) fn throw<T>(&mut self, exception: NodeId) -> Step<T> {
         let code = &self.flow.code;
+        if self.is_revisit {
+            self.path.frame.slots = vec![Some(exception.into())];
+            self.throws.push(std::mem::take(&mut self.path));
+            return Err(Ended);
+        }
         self.path.frame.slots.truncate(code.body.max_locals.into());
         self.path.frame.push(Kind::Reference, exception);
         self.path.checkpoint = None;
@@ -66,6 +71,9 @@ impl Parser<'_, '_> {
 
     /// Whether an exception from the current instruction has work to do before it leaves the compiled frame.
     pub(super) fn intercepts_exceptions(&self) -> bool {
+        if self.is_revisit {
+            return self.callers.intercept_exceptions;
+        }
         let run = &self.flow.code.runs[self.flow.blocks[self.block].run];
         self.callers.intercept_exceptions || !run.handlers.is_empty() || !self.path.frame.locks.is_empty()
     }

@@ -2,10 +2,10 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::{ImplicitException, Resume};
-use seaway_vm::{Assumed, Assumption, ClassId, Constant, Field, Kind, Operand, Reason};
+use seaway_vm::{Action, Assumed, Assumption, ClassId, Constant, Field, Kind, Operand, Reason};
 use smallvec::SmallVec;
 
-use super::{Parser, Step};
+use super::{Parser, Published, Step};
 use crate::fold::Condition;
 use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type};
 
@@ -13,6 +13,9 @@ impl<'vm> Parser<'_, 'vm> {
     pub(super) fn get_field(&mut self) -> Step {
         let field = self.field();
         if let Some(constant) = field.constant {
+            if field.is_stable {
+                self.graph.note_stable(constant, self.graph.dimensions(field.declared));
+            }
             self.push_constant(constant);
             return Ok(());
         }
@@ -34,6 +37,7 @@ impl<'vm> Parser<'_, 'vm> {
         let field = self.field();
         let kind = field.declared.kind;
         let base = self.check_base(field, kind.slots())?;
+        self.allow_allocation_of(self.path.frame.peek(kind.slots()).node);
         let mut value = self.path.frame.pop(kind).node;
         self.path.frame.drop_slots(field.static_base.is_none().into());
         if kind == Kind::Boolean {
@@ -45,7 +49,12 @@ impl<'vm> Parser<'_, 'vm> {
             &[base, value],
             Type::Void,
         );
-        self.needs_publish_barrier |= (field.is_final && field.static_base.is_none()) || field.is_stable;
+        if (field.is_final && field.static_base.is_none()) || field.is_stable {
+            let is_constructed =
+                self.constructed.is_some_and(|it| self.graph.uncast(it) == self.graph.uncast(base));
+            self.published =
+                self.published.max(if is_constructed { Published::Constructed } else { Published::Anything });
+        }
         Ok(())
     }
 
@@ -66,11 +75,13 @@ impl<'vm> Parser<'_, 'vm> {
     }
 
     pub(super) fn store_element(&mut self, kind: Kind) -> Step {
-        let (_, array, index) = self.check_element(kind.slots())?;
+        let (_, mut array, index) = self.check_element(kind.slots())?;
         if kind == Kind::Reference {
             let value = self.path.frame.peek(1).node;
+            array = self.expect_declared_class(array, value)?;
             let fits = self.graph.test(Op::CanStore, &[array, value]);
             self.check(fits, ImplicitException::ArrayStore, None, &[value])?;
+            self.allow_allocation_of(value);
         }
         let mut value = self.path.frame.pop(kind).node;
         self.path.frame.drop_slots(2);
@@ -85,6 +96,20 @@ impl<'vm> Parser<'_, 'vm> {
         let slice = self.graph.element_slice(kind);
         self.append(Op::Store(slice), &[array, index, value], Type::Void);
         Ok(())
+    }
+
+    /// Most arrays are of just the class that they are declared with, and then what is stored needs no check.
+    fn expect_declared_class(&mut self, array: NodeId, value: NodeId) -> Step<NodeId> {
+        let declared = self.graph.ty(array).bound().filter(|bound| !bound.exact);
+        let fits = self.graph.test(Op::CanStore, &[array, value]);
+        if let Some(bound) = declared.filter(|bound| self.vm.class(bound.class).component.is_some())
+            && self.graph.verdict(fits).is_none()
+            && self.may_speculate(Reason::TypeProfile)
+        {
+            let is_exact = self.graph.test(Op::InstanceOf(Bound::exactly(bound.class)), &[array]);
+            self.guard(is_exact, Reason::TypeProfile, Action::Recompile)?;
+        }
+        Ok(self.path.frame.peek(3).node)
     }
 
     /// Checks the array and index that lie under `above` slots, and gives the proof with them.
@@ -142,14 +167,14 @@ impl<'vm> Parser<'_, 'vm> {
 
     pub(super) fn check_cast(&mut self) -> Step {
         let Some(class) = self.class_operand() else { return self.expect_null(Constant::Null) };
-        let object = self.predict_top();
+        let object = self.apply_type_profile(class)?;
         let fits = self.is_instance(object, class, true);
         self.check(fits, ImplicitException::ClassCast, Some(class), &[object]).map(drop)
     }
 
     pub(super) fn instance_of(&mut self) -> Step {
         let Some(class) = self.class_operand() else { return self.expect_null(Constant::Int(0)) };
-        let object = self.predict_top();
+        let object = self.apply_type_profile(class)?;
         let is_instance = self.is_instance(object, class, false);
         self.path.frame.drop_slots(1);
         self.path.frame.push(Kind::Int, self.graph.materialize(is_instance));
@@ -179,16 +204,39 @@ impl<'vm> Parser<'_, 'vm> {
         Ok(())
     }
 
-    /// Notes the one class that the profile saw on top of the stack, in every slot that holds the object.
-    fn predict_top(&mut self) -> NodeId {
+    /// Bets that the object on top of the stack, which is about to be tested for a class, is like those seen before.
+    fn apply_type_profile(&mut self, tested: ClassId) -> Step<NodeId> {
         let object = self.path.frame.peek(1).node;
-        if let Some(profile) = self.profile().filter(|profile| profile.other_classes == 0.0)
-            && let [(class, _)] = profile.classes[..]
-        {
-            let holders = self.path.frame.slots.iter_mut().flatten().filter(|value| value.node == object);
-            holders.for_each(|value| value.predicted = Some(class));
+        let Some(profile) = self.profile().filter(|profile| !profile.classes.is_empty()) else {
+            return Ok(object);
+        };
+        let bound = self.graph.ty(object).bound().unwrap_or(Bound::any(self.vm));
+        let only = match profile.classes[..] {
+            [(class, _)] if profile.other_classes == 0.0 && self.vm.is_subtype(class, bound.class) => {
+                Some(class)
+            }
+            _ => None,
+        };
+        let tested = Bound::of(self.vm, tested);
+        let is_open = !bound.class_implies(self.vm, tested) && !bound.class_excludes(self.vm, tested);
+        if is_open && !profile.null_seen && self.may_speculate(Reason::NullCheck) {
+            let is_null = self.graph.is_null(object);
+            self.guard(!is_null, Reason::NullCheck, Action::Reprofile)?;
         }
-        object
+        let object = self.path.frame.peek(1).node;
+        match only {
+            Some(class) if is_open && !tested.exact && self.may_speculate(Reason::TypeProfile) => {
+                let is_seen = self
+                    .graph
+                    .test(Op::InstanceOf(Bound { nullable: true, ..Bound::exactly(class) }), &[object]);
+                self.guard(is_seen, Reason::TypeProfile, Action::Reprofile)?;
+            }
+            _ => {
+                let holders = self.path.frame.slots.iter_mut().flatten().filter(|value| value.node == object);
+                holders.for_each(|value| value.predicted = only.or(value.predicted));
+            }
+        }
+        Ok(self.path.frame.peek(1).node)
     }
 
     fn field(&self) -> &'vm Field {

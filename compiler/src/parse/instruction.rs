@@ -156,6 +156,9 @@ impl Parser<'_, '_> {
         if self.flow.code.is_object_constructor() {
             self.register_finalizer();
         }
+        if kind == Kind::Reference && self.callers.state.is_none() {
+            self.allow_allocation_of(self.path.frame.peek(1).node);
+        }
         let result = (kind != Kind::Void).then(|| {
             let value = self.path.frame.pop(kind);
             Some(Value { node: self.graph.truncate(value.node, self.flow.code.method.result), ..value })

@@ -12,13 +12,14 @@ mod call;
 mod check;
 mod exception;
 mod heap;
-mod inlining;
+mod inline;
 mod instruction;
-mod intrinsic;
+mod intrinsics;
 mod merge;
 mod monitor;
 mod path;
 mod prologue;
+mod revisit;
 mod state;
 mod switch;
 
@@ -26,12 +27,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-pub(crate) use check::MAX_RECOMPILATIONS;
+pub(crate) use intrinsics::{is_identity_hash, waits_for_constant};
 use merge::OpenMerge;
 use path::Path;
 pub use prologue::Prologue;
-use rustc_hash::FxHashMap;
-use seaway_vm::{Bci, MethodId, Operand, SiteProfile, Vm};
+pub(crate) use revisit::{Continuation, revisit};
+use seaway_vm::{Bci, Operand, SiteProfile, Vm};
 use smallvec::SmallVec;
 
 use crate::id::Table;
@@ -44,20 +45,10 @@ struct Ended;
 
 type Step<T = ()> = Result<T, Ended>;
 
-/// What the parsers of one compilation share.
-struct Shared<'vm> {
-    /// `None` for a method that cannot be inlined.
-    flows: FxHashMap<MethodId, Option<Rc<Typeflow<'vm>>>>,
-    inlined_bytes: u32,
-    /// Makes choices at random, where any is right.
-    stress: Option<fastrand::Rng>,
-}
-
 /// What an inlined method needs to know of the frames around it.
 #[derive(Clone, Copy, Default)]
 struct Callers {
     state: Option<NodeId>,
-    depth: u32,
     locks: u16,
     /// Whether one of them has a handler to run or a lock to release if an exception comes.
     intercept_exceptions: bool,
@@ -66,11 +57,14 @@ struct Callers {
 struct Parser<'a, 'vm> {
     vm: &'vm dyn Vm,
     graph: &'a mut Graph<'vm>,
-    shared: &'a mut Shared<'vm>,
     flow: &'a Typeflow<'vm>,
     scope: ScopeId,
     callers: Callers,
     prunes_loop_exits: bool,
+    /// It parses one invoke again, and leaves the exceptions in `throws`.
+    is_revisit: bool,
+    /// A caller holds the lock of this synchronized method already.
+    elides_method_lock: bool,
 
     block: FlowBlockId,
     bci: Bci,
@@ -81,7 +75,17 @@ struct Parser<'a, 'vm> {
     open: Table<FlowBlockId, Option<Box<OpenMerge>>>,
     returns: Vec<Path>,
     throws: Vec<Path>,
-    needs_publish_barrier: bool,
+    /// The receiver, if the method is a constructor.
+    constructed: Option<NodeId>,
+    published: Published,
+}
+
+/// Whose final or stable fields a method has written.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Published {
+    Nothing,
+    Constructed,
+    Anything,
 }
 
 /// The ways out of a method, each with its result or exception alone in the frame.
@@ -92,16 +96,11 @@ struct Exits {
 
 pub(crate) fn parse<'vm>(
     graph: &mut Graph<'vm>,
-    flow: &Typeflow<'vm>,
+    flow: Rc<Typeflow<'vm>>,
     entry: &dyn Entry,
-    stress: Option<u64>,
 ) -> Result<(), Bailout> {
-    let mut shared = Shared {
-        flows: FxHashMap::default(),
-        inlined_bytes: 0,
-        stress: stress.map(fastrand::Rng::with_seed),
-    };
-    let mut parser = Parser::new(graph, &mut shared, flow, None, Callers::default(), Path::at_start());
+    let scope = graph.open_scope(flow.clone(), None);
+    let mut parser = Parser::new(graph, &flow, scope, Callers::default(), Path::at_start());
     parser.prunes_loop_exits = entry.prunes_loop_exits();
     prologue::enter(&mut parser, entry)?;
     let exits = parser.parse_body();
@@ -115,26 +114,33 @@ pub(crate) fn parse<'vm>(
     Ok(())
 }
 
+impl<'vm> Graph<'vm> {
+    fn open_scope(&mut self, flow: Rc<Typeflow<'vm>>, caller: Option<Position>) -> ScopeId {
+        let interpreter_words = u32::from(flow.code.body.max_locals) + u32::from(flow.code.body.max_stack);
+        self.scopes.push(Scope { method: flow.code.id, caller, interpreter_words });
+        self.parsed.scopes.push(flow)
+    }
+}
+
 impl<'a, 'vm> Parser<'a, 'vm> {
     fn new(
         graph: &'a mut Graph<'vm>,
-        shared: &'a mut Shared<'vm>,
         flow: &'a Typeflow<'vm>,
-        caller: Option<Position>,
+        scope: ScopeId,
         callers: Callers,
         path: Path,
     ) -> Self {
-        let body = flow.code.body;
-        let interpreter_words = u32::from(body.max_locals) + u32::from(body.max_stack);
-        let scope = graph.scopes.push(Scope { method: flow.code.id, caller, interpreter_words });
+        let receiver =
+            path.frame.slots.first().copied().flatten().filter(|_| flow.code.method.name == "<init>");
         let mut parser = Parser {
             vm: graph.vm,
             graph,
-            shared,
             flow,
             scope,
             callers,
             prunes_loop_exits: true,
+            is_revisit: false,
+            elides_method_lock: false,
             block: Typeflow::ENTRY,
             bci: 0,
             path,
@@ -143,7 +149,8 @@ impl<'a, 'vm> Parser<'a, 'vm> {
             open: Table::filled(flow.blocks.len(), None),
             returns: Vec::new(),
             throws: Vec::new(),
-            needs_publish_barrier: false,
+            constructed: receiver.map(|value| value.node),
+            published: Published::Nothing,
         };
         parser.move_to(flow.start_of(Typeflow::ENTRY));
         parser
@@ -157,8 +164,8 @@ impl<'a, 'vm> Parser<'a, 'vm> {
         }
         let (returns, throws) = (std::mem::take(&mut self.returns), std::mem::take(&mut self.throws));
         Exits {
-            returned: self.finish_exit(returns, self.needs_publish_barrier),
-            thrown: self.finish_exit(throws, false),
+            returned: self.finish_exit(returns, self.published),
+            thrown: self.finish_exit(throws, Published::Nothing),
         }
     }
 
@@ -173,12 +180,15 @@ impl<'a, 'vm> Parser<'a, 'vm> {
         self.jump(code.bci_after(instructions.end - 1))
     }
 
-    fn finish_exit(&mut self, paths: Vec<Path>, publishes: bool) -> Option<Path> {
+    fn finish_exit(&mut self, paths: Vec<Path>, published: Published) -> Option<Path> {
         self.merge(paths).ok()?;
-        if publishes {
-            self.append(Op::PublishBarrier, &[], Type::Void);
+        if published != Published::Nothing {
+            let object = self.constructed.filter(|_| published == Published::Constructed);
+            self.append(Op::PublishBarrier, object.as_slice(), Type::Void);
         }
-        if self.flow.code.method.is_synchronized {
+        if self.elides_method_lock {
+            self.path.frame.locks.pop();
+        } else if self.flow.code.method.is_synchronized {
             self.unlock();
         }
         Some(std::mem::take(&mut self.path))

@@ -5,7 +5,7 @@ use seaway_vm::{Bci, Constant, Kind};
 
 use super::{Parser, Step};
 use crate::Bailout;
-use crate::ir::{NodeId, Op, Type};
+use crate::ir::{NodeId, Op, Subject, Type};
 
 impl Parser<'_, '_> {
     pub(super) fn monitor_enter(&mut self, next: Bci) -> Step {
@@ -33,11 +33,22 @@ impl Parser<'_, '_> {
             let mirror =
                 self.vm.mirror(method.holder).ok_or(Bailout::Unanswered("which object the method locks"))?;
             let owner = self.graph.constant(Constant::Object(mirror));
-            self.lock(owner);
+            self.lock_unless_held(owner);
         } else if method.is_synchronized {
-            self.lock(self.path.frame.get(0).node);
+            self.lock_unless_held(self.path.frame.get(0).node);
         }
         Ok(())
+    }
+
+    fn lock_unless_held(&mut self, owner: NodeId) {
+        let plain = self.graph.uncast(owner);
+        self.elides_method_lock = self.graph.held_locks(self.callers.state).any(|held| held == plain);
+        if self.elides_method_lock {
+            self.graph.remark(Subject::Lock, "removed", "a caller holds it");
+            self.path.frame.locks.push(owner);
+        } else {
+            self.lock(owner);
+        }
     }
 
     /// Takes a lock before the current instruction.

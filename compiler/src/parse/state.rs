@@ -19,6 +19,7 @@ impl Parser<'_, '_> {
             locals,
             stack: (frame.slots.len() - usize::from(locals)) as u16,
             locks: frame.locks.len() as u16,
+            elides_method_lock: self.elides_method_lock,
             slots: (0..)
                 .zip(&frame.slots)
                 .filter(|(_, value)| value.is_some())
@@ -38,6 +39,16 @@ impl Parser<'_, '_> {
         let state = self.path.checkpoint.unwrap_or_else(|| self.state(Resume::Reexecute));
         self.path.checkpoint = Some(state);
         state
+    }
+
+    /// Leaves a state at which an object can be allocated, if the current instruction may be its first escape.
+    pub(super) fn allow_allocation_of(&mut self, object: NodeId) {
+        let origin = self.graph.op(self.graph.uncast(object));
+        if self.graph.ty(object).kind() == Kind::Reference
+            && !matches!(origin, Op::Constant(_) | Op::Parameter(_))
+        {
+            self.append(Op::Checkpoint, &[], Type::Void);
+        }
     }
 
     /// A state before the current instruction in which the VM may deoptimise the frame behind our back.

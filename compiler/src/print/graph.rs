@@ -3,13 +3,14 @@
 //! A value is `v7`, or `count.7` if it began as a local. Memory is `m7`, a frame state `s7`, and a guard or anchor
 //! that something depends on is `g7`. Constants stand in place.
 
-use seaway_vm::code::Resume;
+use seaway_vm::code::{Resume, Target};
 use seaway_vm::{Kind, Vm};
 
 use super::{class_name, constant, joined, local_name};
 use crate::id::{Id, Table};
 use crate::ir::{
-    Bound, FrameId, Graph, NodeId, Op, Place, Position, Range, RefType, Slice, Test, TrapId, Type, Unary,
+    Bound, FrameId, Graph, NativeCall, NodeId, ObjectShapeId, Op, Place, Position, Range, RefType, Slice,
+    Test, TrapId, Type, Unary,
 };
 use crate::schedule::{BlockId, Placement, Schedule};
 
@@ -78,7 +79,8 @@ impl Printer<'_> {
             Op::NarrowNull => "null".to_owned(),
             Op::Start => "start".to_owned(),
             _ if self.is_silent(node) => labels(&[self.schedule.cfg.block_of(node)]),
-            Op::State { .. } => format!("s{number}"),
+            Op::Virtual(shape) => format!("#{}", shape.index()),
+            op if op.is_state() => format!("s{number}"),
             Op::Guard { .. } | Op::Anchor => format!("g{number}"),
             _ if graph.ty(node) == Type::Void => format!("m{number}"),
             _ => self.source_name(node).map_or(format!("v{number}"), |name| format!("{name}.{number}")),
@@ -98,6 +100,13 @@ impl Printer<'_> {
         let mut text = match op {
             _ if self.is_silent(node) => return None,
             Op::State { frame, .. } => self.state(node, frame),
+            Op::Build(shape) => format!(
+                "new<{}> {}",
+                class_name(graph.vm, graph.shapes[shape].class),
+                self.cells(node, shape)
+            ),
+            Op::Snapshot(shape) => format!("with #{} = {}", shape.index(), self.cells(node, shape)),
+            Op::Materialized(shape) => format!("with #{} = {values}", shape.index()),
             Op::If(_) => {
                 format!("if {values} then {} else {}", labels(&successors[..1]), labels(&successors[1..]))
             }
@@ -148,7 +157,13 @@ impl Printer<'_> {
             Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
             Op::Unary(op) => words(&op),
             Op::Binary(op) => words(&op),
-            Op::Math(routine) => words(&routine),
+            Op::Math(routine) | Op::Native(NativeCall { target: Target::Routine(routine), .. }) => {
+                words(&routine)
+            }
+            Op::Native(NativeCall { target: Target::Stub(stub), .. }) => words(&stub),
+            Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
+            Op::ClassTest(test) => words(&test),
+            Op::Overflows(op) => format!("{}-overflows", words(&op)),
             Op::Compare(Test::Below) => "unsigned-less".to_owned(),
             Op::Compare(test) => words(&test),
             Op::Trap(trap) => format!("trap {}", self.trap(trap)),
@@ -174,6 +189,15 @@ impl Printer<'_> {
             .map_or(format!(".{}", self.slice(access.slice)), |index| format!("[{}]", self.name(index)));
         let value = access.value.map(|value| format!(", {}", self.name(value))).unwrap_or_default();
         Some(format!("{}{place}{value}", self.name(access.base)))
+    }
+
+    fn cells(&self, node: NodeId, shape: ObjectShapeId) -> String {
+        let cells = self.graph.shapes[shape].cells.iter().zip(self.graph.values(node));
+        let cells = cells.map(|(cell, &value)| match self.graph.slices[cell.slice].is_elements() {
+            true => format!("{}: {}", cell.index, self.name(value)),
+            false => format!("{}: {}", self.slice(cell.slice), self.name(value)),
+        });
+        format!("{{{}}}", joined(cells, ", "))
     }
 
     fn state(&self, node: NodeId, frame: FrameId) -> String {
@@ -203,10 +227,8 @@ impl Printer<'_> {
     fn type_note(&self, node: NodeId) -> String {
         let vm = self.graph.vm;
         let text = match (self.graph.op(node), self.graph.ty(node)) {
-            (Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore | Op::ArrayLength, _) | (_, Type::Void) => {
-                return String::new();
-            }
-            (Op::New(_) | Op::NewArray(_) | Op::NewMultiArray(_), _) => return String::new(),
+            (Op::ArrayLength, _) | (_, Type::Void) => return String::new(),
+            (op, _) if op.is_test() || op.is_allocation() => return String::new(),
             (_, Type::Word) => "word".to_owned(),
             (_, Type::Ref(reference)) => describe_reference(vm, reference),
             (_, Type::Narrow(reference)) => format!("narrow {}", describe_reference(vm, reference)),

@@ -148,7 +148,8 @@ impl Motion<'_> {
             }
             let point = match (op, placement) {
                 (Op::Parameter(_) | Op::Cast(_), _) => early,
-                (Op::State { .. } | Op::MergeMem(_), _) | (_, Placement::Latest) => late,
+                _ if op.is_state() => late,
+                (Op::MergeMem(_), _) | (_, Placement::Latest) => late,
                 (_, Placement::Earliest) => early,
                 (_, Placement::Random(_)) => self.random_point(early, late, &mut random),
                 (_, Placement::Cheapest) => self.cheapest_point(node, early, late, &rarer),

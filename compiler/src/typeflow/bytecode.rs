@@ -74,6 +74,13 @@ impl<'vm> Bytecode<'vm> {
         self.method.holder == self.vm.runtime().classes.object && self.method.name == "<init>"
     }
 
+    pub(crate) fn invoke_at(&self, bci: Bci) -> bytecode::Invoke {
+        match self.index_of(bci).map(|index| &self.instructions[index].1) {
+            Ok(&Instruction::Invoke(invoke)) => invoke,
+            _ => unreachable!("a call stands at an invoke"),
+        }
+    }
+
     /// The run that starts at a bci.
     pub(crate) fn run_at(&self, start: Bci) -> RunId {
         RunId::new(self.runs.values().partition_point(|run| run.start < start))

@@ -76,6 +76,11 @@ impl<'vm> Typeflow<'vm> {
         self.blocks[block].predecessors.iter().any(|&from| from >= block)
     }
 
+    /// Whether some block ends early at an unresolved instruction.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.blocks.values().iter().any(|block| block.cut_at.is_some())
+    }
+
     pub(crate) fn start_of(&self, block: FlowBlockId) -> Bci {
         self.code.runs[self.blocks[block].run].start
     }

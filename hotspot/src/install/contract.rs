@@ -234,7 +234,8 @@ impl Checker<'_, '_> {
                 lock.owner,
                 Value::Constant(Constant::Object(_)) | Value::At(_, ValueKind::Oop | ValueKind::NarrowOop)
             );
-            require!(is_object, "a lock's owner is not an object");
+            let is_virtual = matches!(lock.owner, Value::Virtual(_)) && lock.eliminated;
+            require!(is_object || is_virtual, "a lock's owner is not an object");
             let is_taken = self.code.rescue_slot == Some(lock.slot)
                 || state.locks[..index].iter().any(|it| it.slot == lock.slot);
             require!(self.is_own_word(lock.slot) && !is_taken, "a lock has no slot of its own");
@@ -378,7 +379,8 @@ fn state_of(site: &Site) -> Option<StateIndex> {
 }
 
 fn locations(state: &DebugInfo) -> impl Iterator<Item = (Location, ValueKind)> {
-    let values = state.values.iter().chain(state.locks.iter().map(|lock| &lock.owner));
+    let contents = state.objects.iter().flat_map(|object| &object.values).map(|entry| &entry.1);
+    let values = state.values.iter().chain(state.locks.iter().map(|lock| &lock.owner)).chain(contents);
     values.filter_map(
         |value| if let Value::At(location, kind) = *value { Some((location, kind)) } else { None },
     )

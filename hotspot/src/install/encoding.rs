@@ -18,6 +18,7 @@ const DEAD: u32 = 6;
 const REGISTER: u32 = 7;
 const STACK: u32 = 8;
 const LOCK: u32 = 9;
+const VIRTUAL: u32 = 10;
 
 // The tags of sites.
 const MARK: u32 = 0;
@@ -60,6 +61,8 @@ pub(super) struct Encoder<'a> {
     frames: Table,
     maps: Table,
     states: Table,
+    /// The numbers of the current state's virtual objects among the values.
+    objects: Vec<u32>,
     sites: Writer,
     site_count: usize,
 }
@@ -67,7 +70,18 @@ pub(super) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     pub(super) fn new(installer: &'a Installer, code: &'a Code, vm: Option<&'a LiveVm<'a>>) -> Encoder<'a> {
         let [values, frames, maps, states] = Default::default();
-        Encoder { installer, code, vm, values, frames, maps, states, sites: Writer::default(), site_count: 0 }
+        Encoder {
+            installer,
+            code,
+            vm,
+            values,
+            frames,
+            maps,
+            states,
+            objects: Vec::new(),
+            sites: Writer::default(),
+            site_count: 0,
+        }
     }
 
     /// The part that stubs and methods have in common.
@@ -145,13 +159,29 @@ impl<'a> Encoder<'a> {
             0,
             0,
         ]);
-        Some(self.states.add(&[frame, self.maps.add(&[0]), 0]))
+        Some(self.states.add(&[frame, 0, self.maps.add(&[0]), 0]))
     }
 
     fn state(&mut self, state: &DebugInfo) -> Result<u32, String> {
         let (mut values, mut locks) = (state.values.iter(), state.locks.iter());
         let mut innermost = NONE;
         let mut row = Vec::new();
+        self.objects.clear();
+        for (id, object) in (0..).zip(&state.objects) {
+            row.clear();
+            row.extend([
+                VIRTUAL,
+                object.class.0,
+                id,
+                object.is_box.into(),
+                object.array_length.unwrap_or(NONE),
+            ]);
+            row.push(object.values.len() as u32);
+            for &(key, value) in &object.values {
+                row.extend([key, self.value(value)?]);
+            }
+            self.objects.push(self.values.add(&row));
+        }
         for frame in &state.frames {
             row.clear();
             row.extend([innermost, frame.method.0, frame.bci, resume_code(frame.resume)]);
@@ -173,7 +203,9 @@ impl<'a> Encoder<'a> {
                 if reference.narrow { ValueKind::NarrowOop } else { ValueKind::Oop },
             ));
         }
-        let mut row = vec![innermost, self.maps.add(&map), state.saved_registers.len() as u32];
+        let mut row = vec![innermost, self.objects.len() as u32];
+        row.extend(&self.objects);
+        row.extend([self.maps.add(&map), state.saved_registers.len() as u32]);
         row.extend(
             state.saved_registers.iter().flat_map(|&(register, offset)| [register_number(register), offset]),
         );
@@ -192,6 +224,9 @@ impl<'a> Encoder<'a> {
                 self.values.add(&[constant::OBJECT, self.handle(object)?])
             }
             Value::At(location, kind) => self.located(location, kind),
+            Value::Virtual(index) => {
+                *self.objects.get(index as usize).ok_or("a virtual object is missing")?
+            }
             Value::Dead => self.values.add(&[DEAD]),
         })
     }
@@ -218,7 +253,11 @@ impl<'a> Encoder<'a> {
 
 /// What follows the common part for a method. `number` is that of its compilation.
 pub(super) fn append_method_details(message: &mut Writer, number: usize, code: &Code) {
-    message.count(number).word(code.rescue_slot.unwrap_or(NONE)).count(code.methods.len());
+    message
+        .count(number)
+        .word(code.rescue_slot.unwrap_or(NONE))
+        .word(code.has_raw_access)
+        .count(code.methods.len());
     for method in &code.methods {
         message.word(method.0);
     }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use seaway_vm::{
-    Bci, Body, Callee, CatchType, ClassId, Constant, Field, Handler, JavaType, Kind, LocalName, MethodId,
-    ObjectId, Operand, Unresolved, Vm,
+    Bci, Body, Callee, CatchType, ClassId, Field, Handler, JavaType, Kind, LocalName, MethodId, ObjectId,
+    Operand, Unresolved, Vm,
 };
 
 use super::links::{Handle, Item, Link, Outline};
@@ -115,10 +115,7 @@ impl LiveVm<'_> {
 
     fn operand(&self, opcode: u8, link: &Link) -> Operand {
         let object = |handle: ObjectId| self.object_id(Handle(handle.0));
-        let constant = |constant| match constant {
-            Constant::Object(handle) => Constant::Object(object(handle)),
-            primitive => primitive,
-        };
+        let constant = |constant| self.local_constant(constant);
         let unresolved = |name: &str| {
             Operand::Unresolved(Unresolved { name: name.into(), argument_slots: 0, kind: Kind::Reference })
         };

@@ -152,7 +152,7 @@ impl Connection {
             .strip_prefix('[')
             .map(|component| JavaType { kind: descriptor::kind(component), class: component_class });
         let flags = input.word();
-        let has_finalizer = input.flag();
+        let (has_finalizer, is_hidden) = (input.flag(), input.flag());
         if input.flag() {
             self.initialized.borrow_mut().insert(id);
         }
@@ -169,6 +169,7 @@ impl Connection {
                 None => flags & access::FINAL != 0,
             },
             has_finalizer,
+            is_hidden,
             instance_size: (layout > 0 && layout % 2 == 0).then_some(layout as u32),
             super_check_offset: input.word(),
             interfaces: input.list(|input| ClassId(input.word())),
@@ -203,6 +204,7 @@ impl Connection {
         let object = Object {
             class: ClassId(input.word()),
             array_length: input.optional().map(|length| length as i32),
+            mirrors: None,
             label: if input.flag() { format!("{:?}", input.string()) } else { String::new() },
         };
         self.held.borrow_mut().push(object);

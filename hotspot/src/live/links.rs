@@ -161,7 +161,7 @@ impl Link {
     }
 }
 
-fn read_field(input: &mut Reader) -> Field {
+pub(super) fn read_field(input: &mut Reader) -> Field {
     let holder = ClassId(input.word());
     let (name, declared, offset, flags) = (input.string(), read_type(input), input.word(), input.word());
     Field {
@@ -182,7 +182,7 @@ fn read_type(input: &mut Reader) -> JavaType {
     JavaType { kind, class: input.optional().map(ClassId) }
 }
 
-fn read_constant(input: &mut Reader) -> Option<Constant> {
+pub(super) fn read_constant(input: &mut Reader) -> Option<Constant> {
     let (tag, bits) = (input.optional()?, input.long());
     Some(match tag {
         wire::constant::INT => Constant::Int(bits as i32),

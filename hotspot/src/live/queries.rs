@@ -5,10 +5,11 @@ use std::cell::{OnceCell, RefCell};
 use elsa::{FrozenMap, FrozenVec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaway_vm::{
-    Assumed, Assumption, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Runtime, Vm,
+    Assumed, Assumption, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object,
+    ObjectId, Runtime, Vm,
 };
 
-use super::links::Handle;
+use super::links::{Handle, read_constant, read_field};
 use super::{Connection, Facts, Links, Trouble};
 use crate::history::History;
 use crate::wire::{self, Question, Reader, Writer};
@@ -72,13 +73,21 @@ impl<'a> LiveVm<'a> {
             let object = match handle.mirrored_class() {
                 Some(class) => {
                     let label = format!("{}.class", self.class(class).name);
-                    Object { class: self.facts.mirror_class, array_length: None, label }
+                    Object { class: self.facts.mirror_class, array_length: None, mirrors: Some(class), label }
                 }
                 None => self.connection.held.borrow()[handle.0 as usize].clone(),
             };
             self.objects.push(Box::new((handle, object)));
             ObjectId(self.objects.len() as u32 - 1)
         })
+    }
+
+    /// A constant from the agent, with this compilation's id in place of its handle.
+    pub(super) fn local_constant(&self, constant: Constant) -> Constant {
+        match constant {
+            Constant::Object(handle) => Constant::Object(self.object_id(Handle(handle.0))),
+            primitive => primitive,
+        }
     }
 
     fn ask(&self, question: Question, ids: &[u32]) -> Option<Reader> {
@@ -170,6 +179,20 @@ impl Vm for LiveVm<'_> {
 
     fn vtable_offset(&self, receiver: ClassId, callee: MethodId) -> Option<u32> {
         self.ask(Question::VtableOffset, &[receiver.0, callee.0])?.optional()
+    }
+
+    fn value_at(&self, object: ObjectId, offset: u32, kind: Kind) -> Option<Constant> {
+        let mut answer = self.ask(Question::ValueAt, &[self.handle(object)?, offset, kind as u32])?;
+        Some(self.local_constant(read_constant(&mut answer)?))
+    }
+
+    fn linked_method(&self, object: ObjectId) -> Option<MethodId> {
+        self.ask(Question::LinkedMethod, &[self.handle(object)?])?.optional().map(MethodId)
+    }
+
+    fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
+        let mut answer = self.ask(Question::InstanceFields, &[class.0])?;
+        answer.flag().then(|| answer.list(read_field))
     }
 }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use seaway_vm::code::Mark;
 use seaway_vm::runtime::{
-    Collector, Compression, G1, KlassLayout, KnownClasses, MonitorLayout, ObjectLayout, Routine,
-    ThreadLayout, TrapLog,
+    Collector, Compression, G1, KlassLayout, KnownClasses, MirrorLayout, MonitorLayout, ObjectLayout,
+    Routine, ThreadLayout, TrapLog,
 };
-use seaway_vm::{ClassId, Runtime};
+use seaway_vm::{ClassId, Kind, Runtime};
 
 use super::{Connection, Trouble};
 use crate::wire::{Question, Writer};
@@ -59,6 +59,14 @@ const ROUTINES: &[(Routine, Source, &str)] = {
         (Log, Value, "CompilerToVM::Data::dlog"),
         (Log10, Value, "CompilerToVM::Data::dlog10"),
         (Pow, Value, "CompilerToVM::Data::dpow"),
+        (NanoTime, Address, "os::javaTimeNanos"),
+        (CurrentTimeMillis, Address, "os::javaTimeMillis"),
+        (CopyElements(Kind::Byte), Value, "StubRoutines::_jbyte_arraycopy"),
+        (CopyElements(Kind::Short), Value, "StubRoutines::_jshort_arraycopy"),
+        (CopyElements(Kind::Int), Value, "StubRoutines::_jint_arraycopy"),
+        (CopyElements(Kind::Long), Value, "StubRoutines::_jlong_arraycopy"),
+        (CopyElements(Kind::Reference), Value, "StubRoutines::_oop_arraycopy"),
+        (CopyAnyArray, Value, "StubRoutines::_generic_arraycopy"),
     ]
 };
 
@@ -145,6 +153,8 @@ pub(crate) fn check_flags(connection: &Connection) -> Result<Option<&'static str
     let vm = Settings(connection);
     Ok(if vm.is_on("UseBiasedLocking")? {
         Some("compiled code does not handle biased locks. Remove -XX:+UseBiasedLocking")
+    } else if !vm.is_on("ReduceInitialCardMarks")? {
+        Some("compiled code marks no cards in new objects. Remove -XX:-ReduceInitialCardMarks")
     } else if !(vm.is_on("UseG1GC")? || vm.is_on("UseParallelGC")? || vm.is_on("UseSerialGC")?) {
         Some("its collector is not G1, Parallel or Serial. Choose one of those")
     } else if !vm.is_on("UseJVMCICompiler")?
@@ -181,6 +191,10 @@ impl Settings<'_> {
             classes,
             objects: self.objects(narrow_classes.is_some())?,
             klass: self.klass()?,
+            mirror: MirrorLayout {
+                klass: self.get(Source::Value, "java_lang_Class::_klass_offset")? as u32,
+                array_klass: self.get(Source::Value, "java_lang_Class::_array_klass_offset")? as u32,
+            },
             thread: self.thread()?,
             monitor: MonitorLayout {
                 owner: self.offset("ObjectMonitor::_owner")?,
@@ -218,11 +232,15 @@ impl Settings<'_> {
             array_length,
             array_elements: (array_length + 4).next_multiple_of(8),
             alignment: self.number("ObjectAlignmentInBytes")?,
+            hash_shift: self.constant("markWord::hash_shift")? as u8,
+            hash_bits: self.constant("markWord::hash_mask")?.count_ones() as u8,
         })
     }
 
     fn klass(&self) -> Result<KlassLayout, Trouble> {
         Ok(KlassLayout {
+            layout_helper: self.offset("Klass::_layout_helper")?,
+            mirror: self.offset("Klass::_java_mirror")?,
             super_check_offset: self.offset("Klass::_super_check_offset")?,
             secondary_super_cache: self.offset("Klass::_secondary_super_cache")?,
             secondary_supers: self.offset("Klass::_secondary_supers")?,
@@ -243,6 +261,7 @@ impl Settings<'_> {
         let (tlab, anchor) = (self.offset("Thread::_tlab")?, field("_anchor")?);
         Ok(ThreadLayout {
             pending_exception: self.offset("ThreadShadow::_pending_exception")?,
+            thread_object: field("_threadObj")?,
             tlab_top: tlab + self.offset("ThreadLocalAllocBuffer::_top")?,
             tlab_end: tlab + self.offset("ThreadLocalAllocBuffer::_end")?,
             last_java_sp: anchor + self.offset("JavaFrameAnchor::_last_Java_sp")?,

@@ -7,7 +7,8 @@ use std::collections::btree_map::Entry;
 use super::mentions::{Mention, mentions};
 use super::{Answers, Outcome, Recording, Settings};
 use crate::{
-    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Request, Runtime, Vm,
+    Assumed, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
+    Request, Runtime, Vm,
 };
 
 /// A [`Vm`] that passes every question on to another, and remembers the answers.
@@ -130,6 +131,24 @@ impl Vm for Recorder<'_> {
     fn vtable_offset(&self, receiver: ClassId, callee: MethodId) -> Option<u32> {
         let answer = self.vm.vtable_offset(receiver, callee);
         self.note(|answers| &mut answers.vtable_offset, (receiver, callee), answer.as_ref());
+        answer
+    }
+
+    fn value_at(&self, object: ObjectId, offset: u32, kind: Kind) -> Option<Constant> {
+        let answer = self.vm.value_at(object, offset, kind);
+        self.note(|answers| &mut answers.value_at, (object, offset, kind), answer.as_ref());
+        answer
+    }
+
+    fn linked_method(&self, object: ObjectId) -> Option<MethodId> {
+        let answer = self.vm.linked_method(object);
+        self.note(|answers| &mut answers.linked_method, object, answer.as_ref());
+        answer
+    }
+
+    fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
+        let answer = self.vm.instance_fields(class);
+        self.note(|answers| &mut answers.instance_fields, class, answer.as_ref());
         answer
     }
 }

@@ -22,6 +22,7 @@ fn class(name: &str, superclass: Option<ClassId>) -> Class {
         is_abstract: false,
         is_final: false,
         has_finalizer: false,
+        is_hidden: false,
         instance_size: Some(16),
         super_check_offset: 48,
     }
@@ -93,7 +94,11 @@ fn world() -> Recording {
             (BYSTANDER, class("Bystander", Some(OBJECT))),
         ]),
         methods: [(ROOT, method("root")), (CALLEE, method("callee"))].into(),
-        objects: [(TEXT, Object { class: STRING, array_length: None, label: "\"text\"".into() })].into(),
+        objects: [(
+            TEXT,
+            Object { class: STRING, array_length: None, mirrors: None, label: "\"text\"".into() },
+        )]
+        .into(),
         answers: Answers {
             body: [(ROOT, body)].into(),
             init_state: [(DERIVED, InitState::Initialized)].into(),

@@ -1,0 +1,166 @@
+//! Selects allocations. An object's words are written once, with its first values or with zeros.
+//!
+//! No barrier is needed for those writes: the object is young, or else the VM has promised to rescan it.
+
+use seaway_compiler::ir::{ArrayModel, NodeId, ObjectShapeId, Op};
+use seaway_vm::ClassId;
+use smallvec::SmallVec;
+
+use super::{Operands, Selector};
+use crate::asm::{Cell, Size};
+use crate::machine::{Access, Instruction, NewObject};
+use crate::regalloc::{Class, Content, Operand, Safepoint, VReg};
+
+/// A larger object is zeroed by a loop.
+const MOST_UNROLLED_BYTES: u64 = 192;
+/// The mark word, and the word with the class.
+const HEADER_BYTES: u32 = 16;
+
+/// A write into a new object. With no value it writes zeros.
+#[derive(Clone, Copy)]
+struct Write {
+    offset: u32,
+    cell: Cell,
+    value: Option<VReg>,
+}
+
+impl Selector<'_> {
+    pub(super) fn new_array(&mut self, class: ClassId) {
+        let length = self.graph.values(self.node)[0];
+        // A negative length can be left in code that its guard makes unreachable. It is then too large.
+        match self.graph.integer(length) {
+            Some(length) => self.new_object(class, Some(length as u32), Vec::new()),
+            None => {
+                let length = self.value(length);
+                self.allocate(NewObject::Array(class), &[length]);
+                self.publish();
+            }
+        }
+    }
+
+    pub(super) fn new_array_like(&mut self, model: ArrayModel) {
+        let values = self.graph.values(self.node);
+        let class = self.function.value(Content::Long);
+        let operands = [Operand::def(class), self.read(values[1])];
+        self.push(Instruction::ArrayClass(model), &operands);
+        let length = self.value(values[0]);
+        self.allocate(NewObject::ReferenceArray, &[length, class]);
+        self.publish();
+    }
+
+    pub(super) fn new_multi_array(&mut self, class: ClassId) {
+        let lengths = self.graph.values(self.node);
+        for (dimension, &length) in (0..).zip(lengths) {
+            self.store_argument(Cell::INT, 4 * dimension, length);
+        }
+        self.allocate(NewObject::MultiArray { class, rank: lengths.len() as u32 }, &[]);
+    }
+
+    pub(super) fn build(&mut self, shape: ObjectShapeId) {
+        let (graph, shape) = (self.graph, &self.graph.shapes[shape]);
+        let mut writes = Vec::new();
+        for (place, &value) in shape.cells.iter().zip(graph.values(self.node)) {
+            let slice = &graph.slices[place.slice];
+            let cell = Cell::in_heap(self.runtime, slice.declared.kind);
+            if !self.is_zero(value) {
+                writes.push(Write {
+                    offset: slice.offset + (place.index << cell.scale()),
+                    cell,
+                    value: Some(self.value(value)),
+                });
+            }
+        }
+        self.new_object(shape.class, shape.array_length, writes);
+    }
+
+    pub(super) fn new_instance(&mut self, class: ClassId) {
+        self.new_object(class, None, Vec::new());
+    }
+
+    fn new_object(&mut self, class: ClassId, length: Option<u32>, mut writes: Vec<Write>) {
+        let (objects, info) = (self.runtime.objects, self.graph.vm.class(class));
+        let (start, size) = match length.zip(info.component) {
+            Some((length, component)) => {
+                let end = u64::from(objects.array_elements)
+                    + u64::from(length) * u64::from(self.runtime.size_of(component.kind));
+                (objects.array_elements, Some(end.next_multiple_of(objects.alignment.into())))
+            }
+            None => (HEADER_BYTES, info.instance_size.map(u64::from)),
+        };
+        let unrolled = size.filter(|&size| size <= MOST_UNROLLED_BYTES);
+        self.allocate(NewObject::Sized { class, length, size, zeroes: unrolled.is_none() }, &[]);
+        writes.sort_unstable_by_key(|write| write.offset);
+        if let Some(size) = unrolled {
+            writes = with_zeros(&writes, start..size as u32);
+        }
+        self.initialize(&writes);
+        self.publish();
+    }
+
+    fn allocate(&mut self, allocation: NewObject, inputs: &[VReg]) {
+        let mut operands = Operands::new();
+        operands.push(Operand::early_def(self.result()));
+        operands.extend(inputs.iter().copied().map(Operand::read));
+        self.push(Instruction::Allocate(allocation), &operands);
+        self.attach_state(self.node, Safepoint::Resume);
+    }
+
+    fn initialize(&mut self, mut writes: &[Write]) {
+        let object = Operand::read(self.result());
+        let class = |this: &Self, write: &Write| {
+            write.value.map_or(Class::General, |it| this.function.content(it).class())
+        };
+        while let Some((first, rest)) = writes.split_first() {
+            let pairs_with = |second: &&Write| {
+                let is_next =
+                    second.cell == first.cell && second.offset == first.offset + (1 << first.cell.scale());
+                is_next
+                    && class(self, first) == class(self, second)
+                    && first.offset >> first.cell.scale() < 64
+            };
+            let second = rest.first().filter(pairs_with);
+            let (instruction, count) = match (first.cell, second) {
+                (Cell::Full(size), Some(_)) => (
+                    Instruction::StorePair { size, offset: first.offset, has_first: first.value.is_some() },
+                    2,
+                ),
+                _ => (Instruction::Store(Access::at(first.cell, first.offset)), 1),
+            };
+            let values = writes[..count].iter().filter_map(|write| write.value).map(Operand::read);
+            self.push(instruction, &[object].into_iter().chain(values).collect::<Operands>());
+            writes = &writes[count..];
+        }
+    }
+
+    /// One barrier serves a run of allocations, since none of them publishes anything.
+    fn publish(&mut self) {
+        let is_silent = |node: &NodeId| matches!(self.graph.op(*node), Op::Anchor | Op::Guard { .. });
+        let next = |&node: &NodeId| self.graph.successors(node).next();
+        let mut later = std::iter::successors(next(&self.node), next).skip_while(is_silent);
+        if !later.next().is_some_and(|next| self.graph.op(next).is_allocation()) {
+            self.push(Instruction::StoreBarrier, &[]);
+        }
+    }
+}
+
+/// Adds zeros for all of a range that sorted writes do not cover.
+fn with_zeros(writes: &[Write], range: std::ops::Range<u32>) -> Vec<Write> {
+    let zero = |offset, size| Write { offset, cell: Cell::Full(size), value: None };
+    let mut all = Vec::new();
+    for word in range.clone().step_by(8) {
+        let full =
+            |offset| writes.iter().copied().find(|write| write.offset == offset && write.cell.scale() >= 2);
+        let parts: SmallVec<[Write; 2]> = match (full(word), full(word + 4)) {
+            (None, None) => smallvec::smallvec![zero(word, Size::Bits64)],
+            (Some(whole), _) if whole.cell == Cell::WORD => smallvec::smallvec![whole],
+            (low, high) => smallvec::smallvec![
+                low.unwrap_or(zero(word, Size::Bits32)),
+                high.unwrap_or(zero(word + 4, Size::Bits32))
+            ],
+        };
+        all.extend(parts);
+    }
+    // These go over zeros that are already there.
+    all.extend(writes.iter().filter(|write| write.offset < range.start || write.cell.scale() < 2));
+    all
+}

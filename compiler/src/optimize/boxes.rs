@@ -1,0 +1,48 @@
+//! Expands the boxes that are still needed into what `valueOf` does: a look in the cache, or else an allocation.
+
+use seaway_vm::{Constant, Kind};
+
+use crate::ir::{Binary, BoxCache, Graph, NodeId, ObjectShape, Op, Probability, Role, Test, Type, Unary};
+
+const CACHED: f32 = 0.5;
+
+pub(super) fn expand(graph: &mut Graph, node: NodeId) {
+    let Op::Build(shape) = graph.op(node) else { return };
+    let Some(BoxCache { array, low }) = graph.shapes[shape].box_cache else { return };
+    graph.position = graph.position_of(node);
+    let plain = graph.shapes.push(ObjectShape { box_cache: None, ..graph.shapes[shape].clone() });
+    graph.rewrite_op(node, Op::Build(plain));
+
+    let offset = graph.binary_with(Binary::Sub, graph.values(node)[0], low.into());
+    let length = graph.integer_like(offset, graph.vm.object(array).array_length.unwrap_or(0).into());
+    let is_cached = graph.test(Op::Compare(Test::Below), &[offset, length]);
+    if graph.verdict(is_cached) == Some(false) {
+        return;
+    }
+    let index = if graph.ty(offset).kind() == Kind::Long {
+        graph.unary(Unary::Convert(Kind::Int), offset)
+    } else {
+        offset
+    };
+    let (array, slice, ty) =
+        (graph.constant(Constant::Object(array)), graph.element_slice(Kind::Reference), graph.ty(node));
+    // Nothing writes the cache, so any state of memory will do.
+    let load_after =
+        |graph: &mut Graph, proof| graph.add(Op::Load(slice), &[proof, Graph::START, array, index], ty);
+    if graph.verdict(is_cached) == Some(true) {
+        let cached = load_after(graph, node);
+        graph.interpose(Role::Value, node, cached);
+        graph.rewrite_op(node, Op::Anchor);
+        graph.set_inputs(node, &[graph.control(node)]);
+        return graph.set_type(node, Type::Void);
+    }
+    let test = graph.insert_before(node, Op::If(Probability::new(CACHED)), &[is_cached.node], Type::Void);
+    let [hit, miss] = [is_cached.expect, !is_cached.expect]
+        .map(|it| graph.add(Op::Branch((!it).into()), &[test], Type::Void));
+    graph.set_input(node, 0, miss);
+    let merge = graph.add(Op::Region, &[hit, node], Type::Void);
+    graph.interpose(Role::Control, node, merge);
+    let cached = load_after(graph, hit);
+    let phi = graph.add(Op::Phi, &[merge, cached, node], ty);
+    graph.interpose(Role::Value, node, phi);
+}

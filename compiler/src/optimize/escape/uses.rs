@@ -1,0 +1,209 @@
+//! What is done with one object, and where it is live.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Sort;
+use crate::ir::{Graph, NodeId, ObjectCell, Op, Place, Role};
+use crate::optimize::places::{Places, Point};
+use crate::schedule::BlockId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Load(ObjectCell),
+    Store(ObjectCell),
+    /// A lock or an unlock.
+    Lock,
+    Barrier,
+    /// A comparison with another object.
+    Compare,
+    /// The user's state mentions it.
+    State,
+    /// It becomes a phi of its web.
+    Merge,
+    Escape,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub user: NodeId,
+    /// Which of its inputs, unless this is a state.
+    pub position: usize,
+    pub action: Action,
+    pub point: Point,
+}
+
+pub(super) struct Object {
+    /// An allocation or a phi.
+    pub node: NodeId,
+    pub start: Point,
+    /// In the order of their points.
+    pub uses: Vec<Use>,
+    /// The states that name it.
+    pub mentions: Vec<(NodeId, usize)>,
+    /// The blocks that it is live into.
+    pub live_in: FxHashSet<BlockId>,
+    /// The nodes just before which it is to be allocated.
+    pub points: SmallVec<[Point; 2]>,
+    /// Its allocation stays as it is. Only the loads before `points` go.
+    pub stays: bool,
+}
+
+/// A node, and its casts.
+pub(super) fn aliases(graph: &Graph, node: NodeId) -> SmallVec<[NodeId; 4]> {
+    let mut aliases = smallvec::smallvec![node];
+    let mut next = 0;
+    while let Some(&alias) = SmallVec::<[NodeId; 4]>::as_slice(&aliases).get(next) {
+        aliases.extend(
+            graph
+                .uses(alias)
+                .filter(|&(user, at)| at == 1 && matches!(graph.op(user), Op::Cast(_)))
+                .map(|it| it.0),
+        );
+        next += 1;
+    }
+    aliases
+}
+
+impl Object {
+    /// `None` if it cannot be a member of this web.
+    pub(super) fn new(
+        graph: &Graph,
+        places: &mut Places,
+        node: NodeId,
+        web: &[NodeId],
+        sort: Sort,
+    ) -> Option<Object> {
+        let mut object = Object {
+            node,
+            start: places.earliest(graph, node),
+            uses: Vec::new(),
+            mentions: Vec::new(),
+            live_in: FxHashSet::default(),
+            points: SmallVec::new(),
+            stays: false,
+        };
+        for (user, position) in aliases(graph, node).into_iter().flat_map(|alias| graph.uses(alias)) {
+            match graph.op(user) {
+                _ if graph.role(user, position) != Role::Value => {}
+                Op::Cast(_) => {}
+                op if op.is_state() => object.mentions.push((user, position)),
+                op => {
+                    let point = match op.shape().place {
+                        Place::Floating => places.earliest(graph, user),
+                        Place::Phi => {
+                            let merge = places.cfg.block_of(graph.control(user));
+                            places.end_of(places.cfg.blocks[merge].predecessors[position - 1])
+                        }
+                        _ => places.at(user),
+                    };
+                    object.uses.push(Use {
+                        user,
+                        position,
+                        action: classify(graph, user, position, web, sort),
+                        point,
+                    });
+                }
+            }
+        }
+        object.find_states(graph, places);
+        object.uses.sort_by_key(|it| it.point);
+        object.find_live_blocks(places);
+        (web.len() == 1 || object.can_merge(graph, places)).then_some(object)
+    }
+
+    pub(super) fn uses_that(&self, action: Action) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(move |it| it.action == action)
+    }
+
+    /// Which of its points has allocated it, by the time of another.
+    pub(super) fn allocated_at(&self, places: &Places, point: Point) -> Option<usize> {
+        self.points.iter().position(|&allocation| places.dominates(allocation, point))
+    }
+
+    /// Whether allocating it would need another member of its web to have been dealt with first.
+    pub(super) fn is_entangled(&self, graph: &Graph, web: &[Object]) -> bool {
+        web.iter().filter(|other| other.node != self.node).any(|other| {
+            let holder = |user| graph.access(user).map_or(user, |access| graph.uncast(access.base));
+            self.uses_that(Action::Escape).any(|it| holder(it.user) == other.node)
+                || self.points.iter().any(|point| other.uses.iter().any(|it| it.user == point.node))
+        })
+    }
+
+    /// For remarks.
+    pub(super) fn fate(&self, places: &Places) -> (&'static str, &'static str) {
+        match () {
+            () if self.points.is_empty() => ("removed", "it never escapes"),
+            () if self.stays => ("kept", "it escapes"),
+            () if super::sinking::is_rarer(places, self) => ("moved", "it escapes only on rarer paths"),
+            () => ("kept", "it escapes, and is allocated with its fields in place"),
+        }
+    }
+
+    fn find_states(&mut self, graph: &Graph, places: &Places) {
+        let mut seen: FxHashSet<NodeId> = FxHashSet::default();
+        let mut pending: Vec<NodeId> = self.mentions.iter().map(|mention| mention.0).collect();
+        while let Some(node) = pending.pop() {
+            if !seen.insert(node) {
+                continue;
+            }
+            if graph.op(node).is_state() {
+                pending.extend(graph.users(node));
+            } else {
+                self.uses.push(Use {
+                    user: node,
+                    position: 0,
+                    action: Action::State,
+                    point: places.at(node),
+                });
+            }
+        }
+    }
+
+    fn find_live_blocks(&mut self, places: &Places) {
+        let mut pending: Vec<BlockId> = self.uses.iter().map(|it| it.point.block).collect();
+        while let Some(block) = pending.pop() {
+            if block != self.start.block && self.live_in.insert(block) {
+                pending.extend(&places.cfg.blocks[block].predecessors);
+            }
+        }
+    }
+
+    /// Whether each phi that it goes into takes its place there.
+    fn can_merge(&self, graph: &Graph, places: &Places) -> bool {
+        let is_handed_over = |merge: &Use| {
+            let is_alone =
+                self.uses_that(Action::Merge).filter(|other| other.point == merge.point).count() == 1;
+            is_alone && !self.live_in.contains(&places.cfg.block_of(graph.control(merge.user)))
+        };
+        // Which member a comparison or a lock means would depend on the path.
+        self.uses.iter().all(|it| !matches!(it.action, Action::Compare | Action::Lock))
+            && self.uses_that(Action::Merge).all(is_handed_over)
+    }
+}
+
+fn classify(graph: &Graph, user: NodeId, position: usize, web: &[NodeId], sort: Sort) -> Action {
+    match graph.op(user) {
+        Op::Load(_) | Op::VolatileLoad(_) => cell_of(graph, user, sort).map_or(Action::Escape, Action::Load),
+        Op::Store(_) | Op::VolatileStore(_) if position == 2 && sort.box_cache.is_none() => {
+            cell_of(graph, user, sort).map_or(Action::Escape, Action::Store)
+        }
+        Op::Lock(_) | Op::Unlock(_) if sort.box_cache.is_none() => Action::Lock,
+        Op::PublishBarrier => Action::Barrier,
+        Op::Compare(_) if sort.box_cache.is_none() => Action::Compare,
+        Op::Phi if web.contains(&user) => Action::Merge,
+        _ => Action::Escape,
+    }
+}
+
+/// In code that a failed cast has made dead, an access may not suit the object at all.
+fn cell_of(graph: &Graph, access: NodeId, sort: Sort) -> Option<ObjectCell> {
+    let access = graph.access(access).filter(|access| graph.class_has_slice(sort.class, access.slice))?;
+    let index = match access.index {
+        Some(index) => {
+            u32::try_from(graph.integer(index)?).ok().filter(|&index| Some(index) < sort.array_length)?
+        }
+        None => 0,
+    };
+    Some(ObjectCell { slice: access.slice, index })
+}

@@ -1,0 +1,152 @@
+//! Inlines the calls that the parser left, most gainful first, and lets each result fold before the next.
+//!
+//! What one call returns often decides where the next goes. So a round chooses its calls by gain and then takes them
+//! in the order of the control flow, and the calls that it brings to light wait for the next round.
+
+use super::dead_code;
+use super::gvn::Gvn;
+use crate::inlining::{Route, Site};
+use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject};
+use crate::parse::{self, Continuation};
+use crate::schedule::Cfg;
+
+const MAX_ROUNDS: usize = 16;
+/// A round takes calls until their sizes add up to this, so that a hot call deep down can beat a lukewarm one.
+const BYTES_PER_ROUND: u32 = 900;
+
+pub(super) fn run(graph: &mut Graph) {
+    for _ in 0..MAX_ROUNDS {
+        let chosen = choose(graph);
+        if chosen.is_empty() {
+            return;
+        }
+        let mut gvn = Gvn::new(graph);
+        for (call, frequency) in chosen {
+            if !is_call(gvn.graph.op(call)) {
+                continue;
+            }
+            let site = Site::of_call(gvn.graph, call, frequency);
+            if let Ok(route) = improvement(gvn.graph, call, &site) {
+                replace(&mut gvn, call, &site, route);
+            }
+        }
+        gvn.finish();
+    }
+}
+
+fn is_call(op: Op) -> bool {
+    matches!(op, Op::Call(_) | Op::Invoke(_))
+}
+
+/// This round's calls with their frequencies, in reverse post-order.
+fn choose(graph: &mut Graph) -> Vec<(NodeId, f32)> {
+    if !graph.nodes().any(|node| is_call(graph.op(node))) {
+        return Vec::new();
+    }
+    graph.parsed.census = (graph.nodes().count(), graph.capacity());
+    let cfg = Cfg::new(graph);
+    let (mut candidates, mut refused) = (Vec::new(), Vec::new());
+    for (step, &call) in cfg.chain.iter().enumerate() {
+        if !is_call(graph.op(call)) {
+            continue;
+        }
+        let site = Site::of_call(graph, call, cfg.blocks[cfg.block_of(call)].frequency);
+        match improvement(graph, call, &site) {
+            Ok(route) => {
+                let size = size_of(graph, &route);
+                candidates.push((graph.gain(&site) / (size + 20) as f32, size, step, site.frequency));
+            }
+            Err(reason) => refused.push((call, reason)),
+        }
+    }
+    for (call, reason) in refused.into_iter().filter(|_| candidates.is_empty()) {
+        if let (Op::Call(id) | Op::Invoke(id), Some(reason)) = (graph.op(call), reason) {
+            graph.remark_on(call, Subject::Call(graph.calls[id].callee), "called", reason);
+        }
+    }
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut total = 0;
+    candidates.retain(|&(_, size, ..)| {
+        total += size;
+        total - size < BYTES_PER_ROUND
+    });
+    candidates.sort_unstable_by_key(|candidate| candidate.2);
+    candidates.into_iter().map(|(.., step, frequency)| (cfg.chain[step], frequency)).collect()
+}
+
+fn size_of(graph: &Graph, route: &Route) -> u32 {
+    match route {
+        Route::Known(target) => graph.vm.method(target.value.method).code_size,
+        Route::Tested { receivers, .. } => 30 * receivers.len() as u32,
+    }
+}
+
+/// A better way to make a call, or else perhaps why its known target is not inlined.
+fn improvement<'vm>(
+    graph: &mut Graph<'vm>,
+    call: NodeId,
+    site: &Site<'vm>,
+) -> Result<Route, Option<&'static str>> {
+    let (Op::Call(id) | Op::Invoke(id)) = graph.op(call) else { return Err(None) };
+    let current = graph.calls[id];
+    let is_direct = matches!(current.dispatch, Dispatch::Static | Dispatch::Special);
+    let route = if is_direct && current.callee != site.callee.method {
+        Route::to(current.callee)
+    } else {
+        graph.route(site)
+    };
+    let target = match &route {
+        Route::Tested { .. } if is_direct => return improvement_of(graph, site, Route::to(current.callee)),
+        Route::Tested { receivers, .. } if receivers.is_empty() || current.is_fallback => return Err(None),
+        Route::Known(target) if is_direct => target.value,
+        _ => return Ok(route),
+    };
+    let is_constant = |node: &NodeId| graph.ty(*node).constant().is_some();
+    if parse::waits_for_constant(graph.vm, target.method)
+        && !current.is_fallback
+        && site.arguments.last().is_some_and(is_constant)
+    {
+        return Ok(route);
+    }
+    improvement_of(graph, site, route)
+}
+
+fn improvement_of<'vm>(
+    graph: &mut Graph<'vm>,
+    site: &Site<'vm>,
+    route: Route,
+) -> Result<Route, Option<&'static str>> {
+    let Route::Known(target) = &route else { return Err(None) };
+    let method = graph.vm.method(target.value.method);
+    if method.is_static && !graph.is_ready(site.position, method.holder) {
+        return Err(None);
+    }
+    graph.inlinable(site, target.value.method).map(|_| route).map_err(Some)
+}
+
+fn replace<'vm>(gvn: &mut Gvn<'_, 'vm>, call: NodeId, site: &Site<'vm>, route: Route) {
+    let first_new = gvn.graph.capacity();
+    let exit = |op| gvn.graph.successors(call).find(|&next| gvn.graph.op(next) == op);
+    let exits = if let Op::Call(_) = gvn.graph.op(call) {
+        [Some(call), None]
+    } else {
+        [Op::Returned, Op::Thrown].map(exit)
+    };
+    let continuations = parse::revisit(gvn.graph, call, site, route);
+    gvn.adopt(first_new);
+    let mut has_dead_end = false;
+    for (exit, continuation) in exits.into_iter().zip(continuations) {
+        let Some(exit) = exit else { continue };
+        has_dead_end |= continuation.is_none();
+        if let Some(Continuation { control, memory, value }) = continuation {
+            gvn.redirect(Role::Control, exit, control);
+            gvn.redirect(Role::Memory, exit, memory);
+            value.into_iter().for_each(|value| gvn.redirect(Role::Value, exit, value));
+        }
+    }
+    exits.into_iter().flatten().chain([call]).for_each(|node| gvn.remove(node));
+    if has_dead_end {
+        dead_code::sweep(gvn.graph).into_iter().for_each(|changed| gvn.push(changed));
+    }
+    gvn.settle_values();
+}

@@ -1,0 +1,27 @@
+//! Keeps a lock that is released and taken again, if nothing in between can stop or leave the compiled code.
+
+use super::gvn::Gvn;
+use crate::ir::{Graph, NodeId, Op, Subject};
+
+pub(super) fn run(graph: &mut Graph) {
+    let locks: Vec<NodeId> = graph.nodes().filter(|&node| matches!(graph.op(node), Op::Lock(_))).collect();
+    let mut gvn = Gvn::new(graph);
+    for lock in locks {
+        if let Some(unlock) = release_before(gvn.graph, lock) {
+            gvn.graph.remark_on(lock, Subject::Lock, "merged", "it had only just been released");
+            gvn.bypass(unlock);
+            gvn.bypass(lock);
+        }
+    }
+    gvn.finish();
+}
+
+fn release_before(graph: &Graph, lock: NodeId) -> Option<NodeId> {
+    let Op::Lock(slot) = graph.op(lock) else { return None };
+    let mut before = graph.control(lock);
+    while matches!(graph.op(before), Op::Anchor | Op::Store(_) | Op::PublishBarrier) {
+        before = graph.control(before);
+    }
+    let owner = |node| graph.uncast(graph.values(node)[0]);
+    (graph.op(before) == Op::Unlock(slot) && owner(before) == owner(lock)).then_some(before)
+}

@@ -1,0 +1,81 @@
+//! Points in the control flow, for passes that must know what comes before what but need no full schedule.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Graph, NodeId, Place};
+use crate::schedule::{BlockId, Cfg};
+
+/// Room between two control nodes, for those that a pass puts in.
+const SPACING: u64 = 1 << 32;
+
+/// On one path of the dominator tree, the lower point is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Point {
+    pub rank: u64,
+    pub block: BlockId,
+    /// The control node at the point, or just before it.
+    pub node: NodeId,
+}
+
+/// They stay right while no block is added or removed.
+pub(super) struct Places {
+    pub cfg: Cfg,
+    inserted: FxHashMap<NodeId, Point>,
+    earliest: FxHashMap<NodeId, Point>,
+}
+
+impl Places {
+    pub(super) fn new(cfg: Cfg) -> Places {
+        Places { cfg, inserted: FxHashMap::default(), earliest: FxHashMap::default() }
+    }
+
+    /// Of a control node.
+    pub(super) fn at(&self, node: NodeId) -> Point {
+        self.inserted.get(&node).copied().unwrap_or_else(|| {
+            let (block, step) = self.cfg.place_of(node);
+            Point { rank: u64::from(step) * SPACING, block, node }
+        })
+    }
+
+    pub(super) fn end_of(&self, block: BlockId) -> Point {
+        let last = self.at(*self.cfg.control_nodes(block).last().expect("a block has a first node"));
+        Point { rank: last.rank + 1, ..last }
+    }
+
+    /// The first point at which a node's value exists. A load reads there what it would read anywhere.
+    pub(super) fn earliest(&mut self, graph: &Graph, node: NodeId) -> Point {
+        match graph.op(node).shape().place {
+            Place::Phi => self.earliest(graph, graph.control(node)),
+            Place::Floating => self.earliest.get(&node).copied().unwrap_or_else(|| {
+                let inputs = graph.inputs(node).iter().map(|&input| self.earliest(graph, input));
+                let point = inputs.max().unwrap_or_else(|| self.earliest(graph, Graph::START));
+                self.earliest.insert(node, point);
+                point
+            }),
+            _ => Point { rank: self.at(node).rank + 1, ..self.at(node) },
+        }
+    }
+
+    /// To be called when floating nodes have changed their inputs.
+    pub(super) fn forget_values(&mut self) {
+        self.earliest.clear();
+    }
+
+    pub(super) fn dominates(&self, above: Point, below: Point) -> bool {
+        above.rank <= below.rank && self.cfg.dominators.dominates(above.block, below.block)
+    }
+
+    pub(super) fn frequency(&self, point: Point) -> f32 {
+        self.cfg.blocks[point.block].frequency
+    }
+
+    pub(super) fn has_room_before(&self, graph: &Graph, node: NodeId) -> bool {
+        self.at(node).rank - self.at(graph.control(node)).rank >= 4
+    }
+
+    /// Notes a node that has just been put before another.
+    pub(super) fn insert(&mut self, graph: &Graph, node: NodeId, next: NodeId) {
+        let (before, after) = (self.at(graph.control(node)), self.at(next));
+        self.inserted.insert(node, Point { rank: before.rank.midpoint(after.rank), node, ..after });
+    }
+}

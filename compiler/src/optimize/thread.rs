@@ -1,0 +1,153 @@
+//! Duplicates a short block for those ways into it that decide its branch.
+//!
+//! Inlining makes many: a method returns true here and false there, or null or a new object, and its caller tests
+//! which. With the block copied, each return jumps straight to where it was bound to go.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::dead_code;
+use super::duplicate::Duplicator;
+use super::gvn::Gvn;
+use crate::fold;
+use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Type};
+use crate::schedule::{BlockId, Placement, Schedule};
+
+const MAX_ROUNDS: usize = 4;
+/// How many nodes that emit code a copied block may have.
+const MAX_COST: usize = 10;
+const MAX_CONDITION_DEPTH: u32 = 3;
+const MAX_STEPS_BACK: usize = 12;
+
+struct Candidate {
+    merge: NodeId,
+    test: NodeId,
+    /// For each way into the merge.
+    outcomes: SmallVec<[Option<bool>; 4]>,
+}
+
+pub(super) fn run(graph: &mut Graph) {
+    for _ in 0..MAX_ROUNDS {
+        let candidates: Vec<Candidate> = graph.nodes().filter_map(|node| examine(graph, node)).collect();
+        if candidates.is_empty() || !round(graph, &candidates) {
+            return;
+        }
+    }
+}
+
+fn round(graph: &mut Graph, candidates: &[Candidate]) -> bool {
+    dead_code::sweep(graph);
+    let schedule = Schedule::new(graph, Placement::Latest);
+    let mut duplicator = Duplicator::new(graph, &schedule);
+    let mut touched: FxHashSet<BlockId> = FxHashSet::default();
+    for candidate in candidates {
+        let block = schedule.cfg.block_of(candidate.merge);
+        let cost = schedule.nodes(block).iter().filter(|&&node| emits_code(graph.op(node))).count();
+        let is_cyclic = schedule.cfg.blocks[block].predecessors.iter().any(|&from| from >= block);
+        let neighbours = &schedule.cfg.blocks[block];
+        let neighbours = neighbours.predecessors.iter().chain(&neighbours.successors).copied();
+        if cost <= MAX_COST && !is_cyclic && neighbours.clone().all(|block| !touched.contains(&block)) {
+            touched.extend(neighbours);
+            split(graph, &mut duplicator, &schedule, candidate);
+        }
+    }
+    if !touched.is_empty() {
+        let mut gvn = Gvn::new(graph);
+        duplicator.finish(&mut gvn);
+        gvn.finish();
+    }
+    !touched.is_empty()
+}
+
+fn emits_code(op: Op) -> bool {
+    let is_free = matches!(op, Op::Cast(_) | Op::MergeMem(_) | Op::Anchor | Op::Checkpoint | Op::Region);
+    !(is_free || op.is_state() || op.shape().place == Place::Phi)
+}
+
+fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
+    let Op::If(_) = graph.op(test) else { return None };
+    let is_light = |op| matches!(op, Op::Anchor | Op::Checkpoint | Op::Guard { .. } | Op::Store(_));
+    let merge = steps_back(graph, test)
+        .find(|&node| !is_light(graph.op(node)))
+        .filter(|&it| graph.op(it) == Op::Region)?;
+    let condition = graph.values(test)[0];
+    let outcome = |(way, &from): (usize, &NodeId)| {
+        let known = type_on_way(graph, condition, merge, way, MAX_CONDITION_DEPTH).range()?.constant();
+        known.map(|value| value != 0).or_else(|| earlier_outcome(graph, condition, from))
+    };
+    let outcomes: SmallVec<[Option<bool>; 4]> = graph.inputs(merge).iter().enumerate().map(outcome).collect();
+    (outcomes.len() > 1 && outcomes.iter().any(Option::is_some)).then_some(Candidate {
+        merge,
+        test,
+        outcomes,
+    })
+}
+
+/// The control nodes before one, up to a merge.
+fn steps_back(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let before = |&node: &NodeId| graph.op(node).shape().control.then(|| graph.control(node));
+    std::iter::successors(before(&node), before).take(MAX_STEPS_BACK)
+}
+
+/// A node's type for those runs that come into a merge by one way.
+fn type_on_way(graph: &Graph, node: NodeId, merge: NodeId, way: usize, depth: u32) -> Type {
+    let op = graph.op(node);
+    if op == Op::Phi && graph.control(node) == merge {
+        return graph.ty(graph.values(node)[way]);
+    }
+    let input_type = |input| type_on_way(graph, input, merge, way, depth - 1);
+    let is_derived = depth > 0 && op.shape().place == Place::Floating;
+    is_derived
+        .then(|| fold::infer(graph, op, graph.inputs(node), input_type))
+        .flatten()
+        .unwrap_or(graph.ty(node))
+}
+
+/// How the same condition came out, if a way into the merge has just branched on it.
+fn earlier_outcome(graph: &Graph, condition: NodeId, from: NodeId) -> Option<bool> {
+    [from].into_iter().chain(steps_back(graph, from)).find_map(|node| match graph.op(node) {
+        Op::Branch(number) => {
+            let test = graph.control(node);
+            (matches!(graph.op(test), Op::If(_)) && graph.values(test) == [condition]).then_some(number == 0)
+        }
+        _ => None,
+    })
+}
+
+fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, candidate: &Candidate) {
+    let &Candidate { merge, test, ref outcomes } = candidate;
+    graph.remark_on(test, Subject::Branch, "duplicated", "some of the paths to it decide it");
+    // The original keeps the undecided ways, or else those of one outcome.
+    let kept = if outcomes.contains(&None) { None } else { outcomes[0] };
+    for outcome in [true, false].map(Some).into_iter().filter(|&it| it != kept && outcomes.contains(&it)) {
+        let copies = duplicator.copy(graph, &[schedule.cfg.block_of(merge)]);
+        let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == outcome).collect();
+        dead_code::keep_ways(graph, copies.of(merge), &ways);
+        decide(graph, copies.of(test), outcome);
+    }
+    correct_probability(graph, schedule, candidate);
+    let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
+    dead_code::keep_ways(graph, merge, &ways);
+    decide(graph, test, kept);
+}
+
+fn decide(graph: &mut Graph, test: NodeId, outcome: Option<bool>) {
+    if let Some(outcome) = outcome {
+        let constant = graph.int(outcome.into());
+        graph.set_input(test, 1, constant);
+    }
+}
+
+/// Takes the decided runs out of the branch's profile.
+fn correct_probability(graph: &mut Graph, schedule: &Schedule, candidate: &Candidate) {
+    let (Op::If(probability), cfg) = (graph.op(candidate.test), &schedule.cfg) else { return };
+    let block = &cfg.blocks[cfg.block_of(candidate.merge)];
+    let runs = |outcome| {
+        let ways = block.predecessors.iter().zip(&candidate.outcomes).filter(|way| *way.1 == outcome);
+        ways.map(|way| cfg.blocks[*way.0].frequency).sum::<f32>()
+    };
+    let left = (probability.get() * block.frequency - runs(Some(true))) / runs(None).max(f32::MIN_POSITIVE);
+    // A callee's profile mixes all its callers, so the figures may not add up.
+    let margin = 0.5 * probability.get().min(1.0 - probability.get());
+    graph.rewrite_op(candidate.test, Op::If(Probability::new(left.clamp(margin, 1.0 - margin))));
+}

@@ -1,0 +1,133 @@
+//! Arithmetic, bit operations and boxing.
+//!
+//! The interpreter does not run the bytecode of `Math`'s transcendental functions, and what it runs instead may
+//! round differently. So those are needed for the right result, and not only for speed.
+
+use seaway_vm::runtime::Routine;
+use seaway_vm::{Constant, Kind, Operand};
+
+use super::{Call, Expansion, Parser, Step};
+use crate::ir::{Binary, Bound, BoxCache, NodeId, ObjectCell, ObjectShape, Op, Test, Unary};
+
+impl Parser<'_, '_> {
+    pub(super) fn math(&mut self, call: Call) -> Step<Expansion> {
+        let op = match call.name {
+            "sqrt" => Op::Unary(Unary::Sqrt),
+            "floor" => Op::Unary(Unary::Floor),
+            "ceil" => Op::Unary(Unary::Ceil),
+            "rint" => Op::Unary(Unary::Rint),
+            _ if call.class != "java.lang.Math" => return Ok(Expansion::Declined),
+            "abs" => Op::Unary(Unary::Abs),
+            "min" => Op::Binary(Binary::Min),
+            "max" => Op::Binary(Binary::Max),
+            "multiplyHigh" => Op::Binary(Binary::MulHigh),
+            "fma" => Op::FusedMultiplyAdd,
+            "sin" => Op::Math(Routine::Sin),
+            "cos" => Op::Math(Routine::Cos),
+            "tan" => Op::Math(Routine::Tan),
+            "exp" => Op::Math(Routine::Exp),
+            "log" => Op::Math(Routine::Log),
+            "log10" => Op::Math(Routine::Log10),
+            // The interpreter's routine does just this for a square.
+            "pow"
+                if self.graph.ty(call.arguments[1]).constant() == Some(Constant::Double(2f64.to_bits())) =>
+            {
+                return Ok(self.graph.binary(Binary::Mul, call.arguments[0], call.arguments[0]).into());
+            }
+            "pow" => Op::Math(Routine::Pow),
+            _ => return self.exact(call),
+        };
+        Ok(self.graph.make(op, call.arguments).into())
+    }
+
+    fn exact(&mut self, call: Call) -> Step<Expansion> {
+        let is_uniform = call.method.parameters.iter().all(|&kind| kind == call.method.result);
+        let (op, a, b) = match (call.name, call.arguments) {
+            _ if !is_uniform || !call.name.ends_with("Exact") || !self.may_require() => {
+                return Ok(Expansion::Declined);
+            }
+            ("addExact", &[a, b]) => (Binary::Add, a, b),
+            ("subtractExact", &[a, b]) => (Binary::Sub, a, b),
+            ("multiplyExact", &[a, b]) => (Binary::Mul, a, b),
+            ("incrementExact", &[a]) => (Binary::Add, a, self.graph.integer_like(a, 1)),
+            ("decrementExact", &[a]) => (Binary::Sub, a, self.graph.integer_like(a, 1)),
+            ("negateExact", &[a]) => (Binary::Sub, self.graph.integer_like(a, 0), a),
+            _ => return Ok(Expansion::Declined),
+        };
+        let overflows = self.graph.test(Op::Overflows(op), &[a, b]);
+        self.require(!overflows)?;
+        Ok(self.graph.binary(op, a, b).into())
+    }
+
+    pub(super) fn number(&mut self, call: Call) -> Expansion {
+        let is_word = matches!(call.method.parameters.first(), Some(Kind::Int | Kind::Long));
+        let op = match (call.name, call.arguments) {
+            ("valueOf", &[value]) => {
+                return self.make_box(call, value).map_or(Expansion::Declined, Expansion::from);
+            }
+            ("floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble", _) => {
+                Unary::Reinterpret(call.method.result)
+            }
+            ("reverseBytes", &[value]) if !is_word => {
+                let reversed = self.graph.unary(Unary::ReverseBytes, value);
+                let shift = if call.method.result == Kind::Char { Binary::Ushr } else { Binary::Shr };
+                return self.graph.binary_with(shift, reversed, 16).into();
+            }
+            _ if !is_word => return Expansion::Declined,
+            ("numberOfLeadingZeros", _) => Unary::LeadingZeros,
+            ("numberOfTrailingZeros", _) => Unary::TrailingZeros,
+            ("bitCount", _) => Unary::BitCount,
+            ("reverse", _) => Unary::ReverseBits,
+            ("reverseBytes", _) => Unary::ReverseBytes,
+            ("rotateRight", &[value, count]) => {
+                return self.graph.binary(Binary::RotateRight, value, count).into();
+            }
+            ("rotateLeft", &[value, count]) => {
+                let count = self.graph.unary(Unary::Neg, count);
+                return self.graph.binary(Binary::RotateRight, value, count).into();
+            }
+            _ => return Expansion::Declined,
+        };
+        self.graph.unary(op, call.arguments[0]).into()
+    }
+
+    /// The choice between the cache and a new box is put off, since most boxes are never needed.
+    fn make_box(&mut self, call: Call, value: NodeId) -> Option<NodeId> {
+        let (class, kind) = (call.method.holder, call.method.parameters[0]);
+        let operands = &self.vm.body(call.target.method).filter(|_| kind != Kind::Reference)?.operands;
+        let array = operands.iter().find_map(|(_, operand)| match operand {
+            Operand::Field(field) if field.name == "cache" => field.constant,
+            _ => None,
+        });
+        let Constant::Object(array) = array? else { return None };
+        let slice = self.graph.field_slice(self.vm.instance_fields(class)?.first()?);
+        let shape = self.graph.shapes.push(ObjectShape {
+            class,
+            array_length: None,
+            cells: smallvec::smallvec![ObjectCell { slice, index: 0 }],
+            box_cache: Some(BoxCache { array, low: if kind == Kind::Char { 0 } else { i8::MIN.into() } }),
+        });
+        let value = self.graph.truncate(value, kind);
+        Some(self.append(Op::Build(shape), &[value], Bound::exactly(class).into()))
+    }
+
+    /// The same test as an array's, so that the two can be one.
+    pub(super) fn check_index(&mut self, call: Call) -> Step<Expansion> {
+        let ("checkIndex", &[index, length, _]) = (call.name, call.arguments) else {
+            return Ok(Expansion::Declined);
+        };
+        if !self.may_require() {
+            return Ok(Expansion::Declined);
+        }
+        self.require_not_negative(length)?;
+        let is_inside = self.graph.test(Op::Compare(Test::Below), &[index, length]);
+        self.require(is_inside)?;
+        Ok(index.into())
+    }
+
+    pub(super) fn require_not_negative(&mut self, value: NodeId) -> Step {
+        let zero = self.graph.integer_like(value, 0);
+        let is_negative = self.graph.test(Op::Compare(Test::Less), &[value, zero]);
+        self.require(!is_negative).map(drop)
+    }
+}

@@ -1,0 +1,161 @@
+//! JDK methods that the parser expands itself, in place of calling or inlining them.
+//!
+//! An intrinsic does the usual case. For anything else, such as an argument that makes the method throw, it traps to
+//! the interpreter, and from then on that site calls the method.
+
+mod arrays;
+mod math;
+mod objects;
+mod unsafe_access;
+
+pub(crate) use objects::{is_identity_hash, waits_for_constant};
+use seaway_vm::code::Target as Code;
+use seaway_vm::{Action, Kind, Method, Reason};
+
+use super::{Parser, Step};
+use crate::fold::Condition;
+use crate::inlining::{Site, Target};
+use crate::ir::{Binary, Bound, NativeCall, NodeId, Op, Slice, Subject, Type, Unary};
+
+/// A call that may be of an intrinsic. Its arguments are still on the stack, so it may guard.
+#[derive(Clone, Copy)]
+struct Call<'a, 'vm> {
+    site: &'a Site<'vm>,
+    target: Target,
+    class: &'vm str,
+    name: &'vm str,
+    method: &'vm Method,
+    /// With the receiver.
+    arguments: &'a [NodeId],
+}
+
+enum Expansion {
+    /// Nothing has been added to the control flow.
+    Declined,
+    /// With the result, if the method has one.
+    Done(Option<NodeId>),
+    /// It has also taken the arguments from the stack and pushed the result.
+    Finished,
+}
+
+impl From<NodeId> for Expansion {
+    fn from(result: NodeId) -> Expansion {
+        Expansion::Done(Some(result))
+    }
+}
+
+/// An argument of native code.
+#[derive(Clone, Copy)]
+enum Argument {
+    Value(NodeId),
+    /// The address of an array's element of this kind at an int index.
+    Element(NodeId, Kind, NodeId),
+}
+
+impl<'vm> Parser<'_, 'vm> {
+    /// Says whether the target was an intrinsic.
+    pub(super) fn expand_intrinsic(&mut self, site: &Site<'vm>, target: Target) -> Step<bool> {
+        let method = self.vm.method(target.method);
+        // What a handle passes is erased, and its receiver is not checked.
+        if target.is_linked && (!method.is_static || method.parameters.contains(&Kind::Reference)) {
+            return Ok(false);
+        }
+        let class = self.vm.class(method.holder).name.as_str();
+        let arguments = &site.arguments[..method.parameters.len() + usize::from(!method.is_static)];
+        let call = Call { site, target, class, name: &method.name, method, arguments };
+        let expansion = match class {
+            "java.lang.Math" | "java.lang.StrictMath" => self.math(call)?,
+            "java.lang.Integer" | "java.lang.Long" | "java.lang.Short" | "java.lang.Byte" => {
+                self.number(call)
+            }
+            "java.lang.Character" | "java.lang.Float" | "java.lang.Double" => self.number(call),
+            "java.lang.Object" => self.object(call)?,
+            "java.lang.Class" => self.class_query(call)?,
+            "java.lang.System" | "java.lang.Thread" | "java.lang.invoke.MethodHandleImpl" => {
+                self.system(call)?
+            }
+            "java.lang.reflect.Array" => self.reflective_array(call)?,
+            "jdk.internal.util.Preconditions" => self.check_index(call)?,
+            "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
+            _ => Expansion::Declined,
+        };
+        match expansion {
+            Expansion::Declined => return Ok(false),
+            Expansion::Done(result) => self.finish(call, result),
+            Expansion::Finished => {}
+        }
+        self.graph.remark(Subject::Call(target.method), "expanded", "it is an intrinsic");
+        Ok(true)
+    }
+
+    fn finish(&mut self, call: Call, result: Option<NodeId>) {
+        self.path.frame.drop_slots(self.argument_slots(call.site.callee));
+        result.into_iter().for_each(|result| self.path.frame.push(call.site.callee.result.kind, result));
+    }
+
+    /// Gives `result` where a condition holds, and calls the method elsewhere.
+    fn finish_or_call(&mut self, call: Call, usual: Condition, result: NodeId) -> Step<Expansion> {
+        let mut results = Vec::new();
+        if self
+            .branch_into(&mut results, !usual, 0.001, |parser| parser.call_directly(call.site, call.target))
+            .is_ok()
+        {
+            self.finish(call, Some(result));
+            results.push(std::mem::take(&mut self.path));
+        }
+        self.merge(results).map(|()| Expansion::Finished)
+    }
+
+    /// Whether [`Parser::require`] may be used here.
+    fn may_require(&mut self) -> bool {
+        self.may_speculate(Reason::Intrinsic)
+    }
+
+    fn require(&mut self, condition: Condition) -> Step<NodeId> {
+        self.guard(condition, Reason::Intrinsic, Action::Recompile)
+    }
+
+    fn require_within(&mut self, object: NodeId, bound: Bound) -> Step<NodeId> {
+        let fits = self.graph.test(Op::InstanceOf(bound), &[object]);
+        let proof = self.require(fits)?;
+        Ok(self.graph.make(Op::Cast(bound), &[proof, object]))
+    }
+
+    fn require_object(&mut self, object: NodeId) -> Step<NodeId> {
+        self.require_within(object, Bound::any(self.vm).non_null())
+    }
+
+    /// Calls code that reaches no safepoint. Ints are passed as longs, since it may use all of a register.
+    fn call_native(
+        &mut self,
+        target: Code,
+        arguments: &[Argument],
+        writes: Option<Slice>,
+        result: Type,
+    ) -> NodeId {
+        let (mut values, mut addresses) = (Vec::new(), 0);
+        for (position, &argument) in arguments.iter().enumerate() {
+            match argument {
+                Argument::Value(value) if self.graph.ty(value).kind() == Kind::Int => {
+                    values.push(self.widen(value))
+                }
+                Argument::Value(value) => values.push(value),
+                Argument::Element(array, kind, index) => {
+                    addresses |= 1 << position;
+                    values.extend([array, self.element_offset(kind, index)]);
+                }
+            }
+        }
+        self.append(Op::Native(NativeCall { target, addresses, writes }), &values, result)
+    }
+
+    fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
+        let (runtime, index) = (self.vm.runtime(), self.widen(index));
+        let scaled = self.graph.binary_with(Binary::Shl, index, runtime.size_of(kind).ilog2().into());
+        self.graph.binary_with(Binary::Add, scaled, runtime.objects.array_elements.into())
+    }
+
+    fn widen(&mut self, int: NodeId) -> NodeId {
+        self.graph.unary(Unary::Convert(Kind::Long), int)
+    }
+}

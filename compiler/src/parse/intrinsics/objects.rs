@@ -1,0 +1,141 @@
+//! The native methods of `Object`, `Class`, `System` and `Thread`.
+
+use seaway_vm::bytecode::Relation;
+use seaway_vm::code::Target;
+use seaway_vm::runtime::Routine;
+use seaway_vm::{ClassId, Constant, InitState, Kind, MethodId, Vm};
+use smallvec::SmallVec;
+
+use super::{Call, Expansion, Parser, Step};
+use crate::fold::mirrored;
+use crate::ir::{
+    Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice, Type,
+    Unary,
+};
+
+const MAX_CLONED_FIELDS: usize = 24;
+const UNLOCKED_BIT: i64 = 1;
+
+pub(crate) fn is_identity_hash(vm: &dyn Vm, method: MethodId) -> bool {
+    let method = vm.method(method);
+    method.holder == vm.runtime().classes.object && method.name == "hashCode"
+}
+
+/// Whether a method is an intrinsic once its last argument is constant.
+pub(crate) fn waits_for_constant(vm: &dyn Vm, method: MethodId) -> bool {
+    let method = vm.method(method);
+    method.name == "allocateInstance" && vm.class(method.holder).name == "jdk.internal.misc.Unsafe"
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn object(&mut self, call: Call) -> Step<Expansion> {
+        let object = call.arguments[0];
+        match (call.name, call.site.callee.result.class) {
+            ("getClass", Some(mirror_class)) => {
+                Ok(self.graph.make(Op::ClassOf(mirror_class), &[object]).into())
+            }
+            ("hashCode", _) => self.identity_hash(call, object),
+            ("clone", _) => {
+                let clone = self.clone_array(object).or_else(|| self.clone_instance(object));
+                Ok(clone.map_or(Expansion::Declined, Expansion::from))
+            }
+            _ => Ok(Expansion::Declined),
+        }
+    }
+
+    pub(super) fn class_query(&mut self, call: Call) -> Step<Expansion> {
+        let test = match (call.name, call.arguments) {
+            ("isArray", _) => ClassTest::IsArray,
+            ("isInterface", _) => ClassTest::IsInterface,
+            ("isPrimitive", _) => ClassTest::IsPrimitive,
+            ("isInstance", &[mirror, object]) => {
+                return Ok(self.graph.make(Op::ClassTest(ClassTest::IsInstance), &[object, mirror]).into());
+            }
+            ("isAssignableFrom", &[above, below]) if self.may_require() => {
+                let below = self.require_object(below)?;
+                return Ok(self
+                    .graph
+                    .make(Op::ClassTest(ClassTest::IsAssignableFrom), &[above, below])
+                    .into());
+            }
+            _ => return Ok(Expansion::Declined),
+        };
+        Ok(self.graph.make(Op::ClassTest(test), call.arguments).into())
+    }
+
+    pub(super) fn system(&mut self, call: Call) -> Step<Expansion> {
+        let result = Type::declared(self.vm, call.site.callee.result);
+        let mut clock = |routine| self.call_native(Target::Routine(routine), &[], None, result).into();
+        Ok(match (call.name, call.arguments) {
+            ("nanoTime", _) => clock(Routine::NanoTime),
+            ("currentTimeMillis", _) => clock(Routine::CurrentTimeMillis),
+            ("arraycopy", _) => return self.array_copy(call),
+            ("identityHashCode", &[object]) if self.may_require() => {
+                let object = self.require_object(object)?;
+                return self.identity_hash(call, object);
+            }
+            ("currentThread", _) => self
+                .graph
+                .intern(Op::CurrentThread, &[], Bound::of(self.vm, call.method.holder).non_null().into())
+                .into(),
+            ("profileBoolean", &[value, _]) => value.into(),
+            ("isCompileConstant", &[value]) => {
+                self.graph.int(self.graph.ty(value).constant().is_some().into()).into()
+            }
+            _ => Expansion::Declined,
+        })
+    }
+
+    fn identity_hash(&mut self, call: Call, object: NodeId) -> Step<Expansion> {
+        let (objects, start) = (self.vm.runtime().objects, self.graph.constant(Constant::Long(0)));
+        let access =
+            RawAccess { action: RawAction::Load, kind: Kind::Long, is_ordered: false, slice: Slice::ALL };
+        let mark = self.append(Op::Raw(access), &[object, start], Type::of_kind(self.vm, Kind::Long));
+        let shifted = self.graph.binary_with(Binary::Ushr, mark, objects.hash_shift.into());
+        let hash = self.graph.binary_with(Binary::And, shifted, (1 << objects.hash_bits) - 1);
+        let hash = self.graph.unary(Unary::Convert(Kind::Int), hash);
+        // Outside a collection, bit 0 is set only in the mark of an unlocked object.
+        let unlocked = self.graph.binary_with(Binary::And, mark, UNLOCKED_BIT);
+        let is_unlocked = self.graph.relation(Relation::Ne, unlocked, start);
+        let zero = self.graph.int(0);
+        let hash = self.graph.select(is_unlocked, hash, zero);
+        let is_known = self.graph.relation(Relation::Ne, hash, zero);
+        self.finish_or_call(call, is_known, hash)
+    }
+
+    /// For `Unsafe.allocateInstance`, through which method handles construct objects.
+    pub(super) fn allocate_instance(&mut self, mirror: NodeId) -> Option<NodeId> {
+        let class = mirrored(self.vm, self.graph.ty(mirror)).filter(|&class| self.is_plain(class))?;
+        Some(self.append(Op::New(class), &[], Bound::exactly(class).into()))
+    }
+
+    fn clone_instance(&mut self, object: NodeId) -> Option<NodeId> {
+        let (vm, bound) = (self.vm, self.graph.ty(object).bound()?);
+        let class =
+            if bound.exact { bound.class } else { self.graph.assume(vm.only_concrete_subtype(bound.class)?) };
+        // Every array is cloneable, and `Cloneable` is its first interface.
+        let cloneable = *vm.class(vm.runtime().classes.object_array).interfaces.first()?;
+        let is_copyable =
+            vm.is_subtype(class, cloneable) && !vm.is_subtype(class, vm.runtime().classes.reference);
+        let fields = (is_copyable && self.is_plain(class)).then(|| vm.instance_fields(class))??;
+        if fields.len() > MAX_CLONED_FIELDS {
+            return None;
+        }
+        let cells: SmallVec<_> =
+            fields.iter().map(|it| ObjectCell { slice: self.graph.field_slice(it), index: 0 }).collect();
+        let load = |cell: &ObjectCell| {
+            self.graph.make(Op::Load(cell.slice), &[Graph::START, self.path.memory.slice(cell.slice), object])
+        };
+        let values: Vec<NodeId> = cells.iter().map(load).collect();
+        let shape = self.graph.shapes.push(ObjectShape { class, array_length: None, cells, box_cache: None });
+        Some(self.append(Op::Build(shape), &values, Bound::exactly(class).into()))
+    }
+
+    /// Whether making an instance takes nothing but memory.
+    fn is_plain(&self, id: ClassId) -> bool {
+        let class = self.vm.class(id);
+        class.instance_size.is_some()
+            && !class.has_finalizer
+            && self.vm.init_state(id) == InitState::Initialized
+    }
+}

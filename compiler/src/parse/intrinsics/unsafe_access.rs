@@ -1,0 +1,74 @@
+//! The accessors of `Unsafe`, in which the atomic classes and `VarHandle`s end. Its weaker forms call these.
+
+use seaway_vm::Kind;
+use seaway_vm::bytecode::Relation;
+
+use super::{Call, Expansion, Parser, Step};
+use crate::ir::{Fence, NodeId, Op, RawAccess, RawAction, Slice, Type};
+
+impl Parser<'_, '_> {
+    pub(super) fn unsafe_access(&mut self, call: Call) -> Step<Expansion> {
+        let fence = match (call.name, call.arguments) {
+            ("loadFence", _) => Fence::Acquire,
+            ("storeFence" | "fullFence", _) => Fence::Full,
+            ("allocateInstance", &[_, mirror]) => {
+                return Ok(self.allocate_instance(mirror).map_or(Expansion::Declined, Expansion::from));
+            }
+            _ => {
+                return Ok(recognise(call)
+                    .map_or(Expansion::Declined, |access| self.access_raw(access, &call.arguments[1..])));
+            }
+        };
+        self.append(Op::Fence(fence), &[], Type::Void);
+        Ok(Expansion::Done(None))
+    }
+
+    /// The operands begin with a base and an offset.
+    pub(super) fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
+        let class = self.graph.ty(operands[0]).bound().map(|bound| self.vm.class(bound.class));
+        if let Some(component) = class.and_then(|class| class.component).filter(|_| !access.is_ordered) {
+            access.slice = self.graph.element_slice(component.kind);
+        }
+        let ty = match (access.action, access.kind) {
+            (RawAction::Store, _) => Type::Void,
+            (RawAction::CompareAndSet, _) => Type::BOOLEAN,
+            (_, Kind::Boolean) => Type::int(0, u8::MAX.into()),
+            (_, kind) => Type::of_kind(self.vm, kind),
+        };
+        let result = self.append(Op::Raw(access), operands, ty);
+        match (access.action, access.kind) {
+            (RawAction::Store, _) => Expansion::Done(None),
+            (_, Kind::Boolean) => {
+                let zero = self.graph.int(0);
+                let is_set = self.graph.relation(Relation::Ne, result, zero);
+                self.graph.materialize(is_set).into()
+            }
+            _ => result.into(),
+        }
+    }
+}
+
+fn recognise(call: Call) -> Option<RawAccess> {
+    use RawAction::*;
+    const ACTIONS: [(&str, RawAction, usize); 6] = [
+        ("compareAndSet", CompareAndSet, 2),
+        ("compareAndExchange", CompareAndExchange, 2),
+        ("getAndAdd", GetAndAdd, 1),
+        ("getAndSet", GetAndSet, 1),
+        ("get", Load, 0),
+        ("put", Store, 1),
+    ];
+    let [Kind::Reference, Kind::Long, operands @ ..] = &call.method.parameters[..] else { return None };
+    let (rest, action, count) =
+        ACTIONS.iter().find_map(|it| Some((call.name.strip_prefix(it.0)?, it.1, it.2)))?;
+    let kind = operands.first().copied().unwrap_or(call.method.result);
+    let name = if kind == Kind::Reference { "reference" } else { kind.name() };
+    let (_, suffix) = rest.split_at_checked(name.len()).filter(|parts| parts.0.eq_ignore_ascii_case(name))?;
+    let is_ordered = match (action, suffix) {
+        (Load | Store, "" | "Unaligned") => false,
+        (Load | Store, "Volatile") => true,
+        (_, "") if matches!(kind, Kind::Int | Kind::Long | Kind::Reference) => true,
+        _ => return None,
+    };
+    (operands.len() == count).then_some(RawAccess { action, kind, is_ordered, slice: Slice::ALL })
+}
