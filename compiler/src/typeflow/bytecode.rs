@@ -135,6 +135,8 @@ impl<'vm> Bytecode<'vm> {
             self.illegal_entry(entry, if entry >= end { EntryProblem::PastTheEnd } else { inside })
         })?;
         let mut starts = vec![0, entry];
+        // The return addresses in the locals choose the copy of a handler, and a run reaches only one copy.
+        let has_subroutines = self.instructions.iter().any(|(_, it)| matches!(it, Instruction::Jsr(_)));
         for (index, (bci, instruction)) in self.instructions.iter().enumerate() {
             let count = starts.len();
             for target in instruction.targets() {
@@ -143,7 +145,8 @@ impl<'vm> Bytecode<'vm> {
                         .map_err(|_| Bailout::invalid(*bci, "a branch lands inside an instruction"))?,
                 );
             }
-            if starts.len() > count || !instruction.falls_through() {
+            let may_change_callers = has_subroutines && matches!(instruction, Instruction::Store(..));
+            if starts.len() > count || !instruction.falls_through() || may_change_callers {
                 starts.push(index + 1);
             }
         }

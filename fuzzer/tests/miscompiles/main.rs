@@ -78,6 +78,7 @@ groups! {
         deoptimization_restores_nested_locks,
         coarsened_locks_stay_balanced,
         return_address_survives_deoptimization,
+        handler_sees_a_stale_return_address_overwritten,
         cached_boxes_keep_their_identity,
         rebuilt_narrow_field_is_truncated,
     }

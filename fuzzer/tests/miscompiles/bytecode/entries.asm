@@ -113,3 +113,40 @@ Add:
     iinc sum 1
     ret back
 .end
+
+// If any ret may return to any jsr, `reused` is live at the handler: first as a return address, then as an int.
+.class cases/HandlerSeesAStaleReturnAddressOverwrittenCode
+.method static divide(I)I
+.locals divisor reused back
+    jsr First
+Try:
+    bipush 100
+    iload divisor
+    idiv
+    istore reused
+    iconst_1
+    iload divisor
+    iconst_1
+    isub
+    idiv
+    pop
+Tried:
+    jsr Second
+    iload reused
+    ireturn
+Caught:
+    pop
+    jsr Third
+    iconst_m1
+    ireturn
+First:
+    astore reused
+    ret reused
+Second:
+    astore back
+    ret back
+Third:
+    astore back
+    ret back
+.catch java/lang/ArithmeticException Try Tried Caught
+.end

@@ -101,6 +101,13 @@ class ReturnAddressSurvivesDeoptimization extends Case {
     }
 }
 
+class HandlerSeesAStaleReturnAddressOverwritten extends Case {
+    void run() {
+        warm("divide", 2);
+        for (int divisor = 0; divisor < 3; divisor++) call("divide", divisor);
+    }
+}
+
 class CachedBoxesKeepTheirIdentity extends Case {
     static String compare(int x, boolean leave) {
         Integer constant = 42, number = x;
