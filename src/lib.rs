@@ -33,7 +33,7 @@ pub use attempt::{Failure, FailureKind, Uncompiled};
 pub use error::Error;
 pub use java::{Java, TopTier};
 pub use offline::{Input, compile};
-pub use pipeline::{Compiled, Listing, Options};
+pub use pipeline::{Compiled, Listing, Options, Stats};
 pub use replay::{Replay, ReplayReport, Replayed};
 pub use run::{Call, Returned};
 pub use seaway_classpath as classpath;

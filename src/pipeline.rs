@@ -2,8 +2,9 @@
 
 use seaway_compiler::ir::Graph;
 use seaway_compiler::schedule::{Placement, Schedule};
+pub use seaway_compiler::stats::Stats;
 pub use seaway_compiler::{Bailout, Listing, Options};
-use seaway_compiler::{Entry, NormalEntry};
+use seaway_compiler::{Entry, Journal, NormalEntry};
 use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, Request, Runtime, Vm};
@@ -14,6 +15,7 @@ pub struct Compiled {
     pub code: Code,
     /// One for each stage in [`Options::print`], in the order of the stages.
     pub listings: Vec<Listing>,
+    pub stats: Stats,
 }
 
 /// Compiles one request. The same answers from the VM always give the same code.
@@ -34,22 +36,26 @@ pub fn compile_with(
         Some(bci) => &OsrEntry { bci },
         None => &NormalEntry,
     };
-    let mut listings = Vec::new();
-    let mut graph = seaway_compiler::build_graph(vm, request, entry, options, &mut listings)?;
+    let mut journal = Journal::default();
+    let mut graph = seaway_compiler::build_graph(vm, request, entry, options, &mut journal)?;
+    let Journal { mut listings, mut stats } = journal;
     last_pass(&mut graph);
 
-    let schedule = Schedule::new(&graph, options.stress.map_or(Placement::Cheapest, Placement::from_seed));
+    let placement = options.stress.map_or(Placement::Cheapest, Placement::from_seed);
+    let schedule = stats.time("schedule", || Schedule::new(&graph, placement));
     let emit = seaway_aarch64::Options {
         verify: options.verify,
         stress: options.stress,
         annotate: options.prints("asm"),
     };
-    let emitted = seaway_aarch64::emit(&graph, &schedule, &emit).map_err(|error| match error {
-        seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
-        fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
-    })?;
+    let emitted =
+        seaway_aarch64::emit(&graph, &schedule, &emit, &mut stats).map_err(|error| match error {
+            seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
+            fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
+        })?;
     options.list("asm", &mut listings, || seaway_aarch64::disassemble(&graph, &schedule, &emitted));
-    Ok(Compiled { code: emitted.code, listings })
+    options.list("stats", &mut listings, || stats.to_string());
+    Ok(Compiled { code: emitted.code, listings, stats })
 }
 
 /// The shared code that compiled methods call, in the order in which it must be installed.

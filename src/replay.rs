@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::attempt::{attempt, entry_name};
 use crate::threads::map_on_all_cores;
-use crate::{Error, FailureKind, Listing, Options, Uncompiled};
+use crate::{Error, FailureKind, Listing, Options, Stats, Uncompiled};
 
 /// How to replay. Each compilation also keeps the disabled passes and the stress seed that it was recorded with.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,9 @@ pub struct ReplayReport {
     pub code_bytes: u64,
     /// The compiler's own time, summed over its threads.
     pub seconds: f64,
+    /// That time by stage.
+    #[serde(flatten)]
+    pub stats: Stats,
     /// How many ended as they were recorded: with equal code and metadata, or again with no code.
     pub reproduced: usize,
     /// The files that did not.
@@ -96,6 +99,7 @@ impl Replay {
         match result {
             Ok(compiled) => {
                 report.compiled = 1;
+                report.stats = compiled.stats;
                 report.bytecodes = compiled.code.bytecodes.into();
                 report.code_bytes = compiled.code.bytes.len() as u64;
                 if !compiled.listings.is_empty() {
@@ -129,6 +133,7 @@ impl ReplayReport {
         self.bytecodes += part.bytecodes;
         self.code_bytes += part.code_bytes;
         self.seconds += part.seconds;
+        self.stats.add(&part.stats);
         self.reproduced += part.reproduced;
         self.changed.extend(part.changed);
         self.failures.extend(part.failures);

@@ -19,6 +19,7 @@ mod stubs;
 
 use seaway_compiler::ir::Graph;
 use seaway_compiler::schedule::Schedule;
+use seaway_compiler::stats::Stats;
 use seaway_vm::Code;
 
 pub use listing::disassemble;
@@ -54,13 +55,19 @@ pub enum Error {
     Allocation(String),
 }
 
-pub fn emit(graph: &Graph, schedule: &Schedule, options: &Options) -> Result<Emitted, Error> {
-    let program = select::select(graph, schedule);
+pub fn emit(
+    graph: &Graph,
+    schedule: &Schedule,
+    options: &Options,
+    stats: &mut Stats,
+) -> Result<Emitted, Error> {
+    let program = stats.time("select", || select::select(graph, schedule));
     let mut registers = abi::allocatable(graph.vm.runtime());
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);
     }
-    let allocation = regalloc::allocate(&program.function, &registers)
+    let allocation = stats
+        .time("allocate", || regalloc::allocate(&program.function, &registers))
         .map_err(|error| Error::Allocation(error.to_string()))?;
     if options.verify {
         regalloc::check(&program.function, &registers, &allocation)
@@ -70,9 +77,12 @@ pub fn emit(graph: &Graph, schedule: &Schedule, options: &Options) -> Result<Emi
     if !frame.can_be_mapped() {
         return Err(Error::TooLarge("its frame is beyond the reach of the VM's reference maps"));
     }
-    let layout = layout::Layout::new(&schedule.cfg, &program, &allocation);
-    let method = emit::Method { graph, program: &program, allocation: &allocation, layout: &layout, frame };
-    let emitted = method.assemble(options.annotate);
+    let emitted = stats.time("emit", || {
+        let layout = layout::Layout::new(&schedule.cfg, &program, &allocation);
+        let method =
+            emit::Method { graph, program: &program, allocation: &allocation, layout: &layout, frame };
+        method.assemble(options.annotate)
+    });
     if emitted.code.bytes.len() > MAX_CODE_BYTES {
         return Err(Error::TooLarge("its code exceeds the 640 KB that the VM installs"));
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use seaway::Replay;
 use seaway::hotspot::find_jdk_home;
+use seaway::{Replay, Stats};
 use serde::Serialize;
 
 use crate::programs::JAVAC;
@@ -34,6 +34,9 @@ impl Speed {
 pub(crate) struct Comparison {
     seaway: Speed,
     c2: Speed,
+    /// Seaway's time by stage.
+    #[serde(flatten)]
+    stats: Stats,
     /// The recordings that gave no code, refusals aside.
     pub(crate) uncompiled: usize,
 }
@@ -72,6 +75,7 @@ pub(crate) fn compare(
             seconds: replayed.seconds,
         },
         c2: host_c2(bench, settings)?,
+        stats: replayed.stats,
         uncompiled: replayed.failures.len() + replayed.bad_input.len(),
     })
 }
@@ -112,6 +116,19 @@ impl Comparison {
         for (((name, digits), ours), theirs) in rows.into_iter().zip(seaway).zip(c2) {
             let ratio = format!("{:.2}", ours / theirs);
             lines.push(vec![name.into(), format!("{ours:.digits$}"), format!("{theirs:.digits$}"), ratio]);
+        }
+        format!("{}\n{}", markdown(&lines), self.render_stages())
+    }
+
+    fn render_stages(&self) -> String {
+        let mut lines = vec![["Stage", "Seconds", "Share", "ns a byte"].map(String::from).to_vec()];
+        for stage in &self.stats.stages {
+            lines.push(vec![
+                stage.name.into(),
+                format!("{:.3}", stage.seconds),
+                format!("{:.1}%", 100.0 * stage.seconds / self.stats.seconds()),
+                format!("{:.0}", 1e9 * stage.seconds / self.seaway.bytecodes as f64),
+            ]);
         }
         markdown(&lines)
     }

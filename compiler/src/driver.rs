@@ -5,6 +5,7 @@ use std::rc::Rc;
 use seaway_vm::{Request, Vm};
 
 use crate::ir::Graph;
+use crate::stats::Stats;
 use crate::typeflow::{Bytecode, Typeflow};
 use crate::{Bailout, Entry, PASSES, parse, print, verify};
 
@@ -28,14 +29,25 @@ pub struct Listing {
     pub text: String,
 }
 
+/// What a compilation leaves besides its code.
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    /// One for each stage in [`Options::print`], in the order of the stages.
+    pub listings: Vec<Listing>,
+    pub stats: Stats,
+}
+
 impl Options {
     /// Finds a name that is no stage or optional pass, and says which there are.
     pub fn check(&self) -> Result<(), String> {
         let optional: Vec<&str> =
             PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name).collect();
         let passes = PASSES.iter().map(|pass| pass.name);
-        let stages: Vec<&str> =
-            ["bytecode", "typeflow", "parse"].into_iter().chain(passes).chain(["ir", "asm", "all"]).collect();
+        let stages: Vec<&str> = ["bytecode", "typeflow", "parse"]
+            .into_iter()
+            .chain(passes)
+            .chain(["ir", "asm", "stats", "all"])
+            .collect();
         for (given, known, what) in
             [(&self.disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
         {
@@ -46,8 +58,9 @@ impl Options {
         Ok(())
     }
 
+    /// `all` leaves out `stats`, which differ from run to run.
     pub fn prints(&self, stage: &str) -> bool {
-        self.print.iter().any(|name| name == stage || name == "all")
+        self.print.iter().any(|name| name == stage || (name == "all" && stage != "stats"))
     }
 
     /// Adds a stage's listing if it was asked for.
@@ -64,34 +77,52 @@ pub fn build_graph<'vm>(
     request: &Request,
     entry: &dyn Entry,
     options: &Options,
-    listings: &mut Vec<Listing>,
+    journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
-    let code = Bytecode::new(vm, request)?;
-    options.list("bytecode", listings, || print::bytecode(&code));
-    let starts = entry.starts(&code)?;
-    let flow = Typeflow::new(code, starts)?;
-    options.list("typeflow", listings, || print::typeflow(&flow));
+    let flow = journal.stats.time("typeflow", || {
+        let code = Bytecode::new(vm, request)?;
+        let starts = entry.starts(&code)?;
+        Typeflow::new(code, starts)
+    })?;
+    options.list("bytecode", &mut journal.listings, || print::bytecode(&flow.code));
+    options.list("typeflow", &mut journal.listings, || print::typeflow(&flow));
 
-    let mut graph = Graph::new(vm, *request);
-    let inspect = |stage: &'static str, graph: &Graph, listings: &mut Vec<Listing>| {
-        options.list(stage, listings, || print::graph(graph));
-        if options.verify {
-            verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })
-        } else {
-            Ok(())
-        }
-    };
-    graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
-    parse::parse(&mut graph, Rc::new(flow), entry)?;
-    inspect("parse", &graph, listings)?;
+    let graph = journal.stats.time("parse", || {
+        let mut graph = Graph::new(vm, *request);
+        graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
+        graph.fates = options.prints("stats").then(Vec::new);
+        parse::parse(&mut graph, Rc::new(flow), entry).map(|_| graph)
+    });
+    let mut graph = graph?;
+    for (op, fate) in graph.fates.take().unwrap_or_default() {
+        journal.stats.count(print::opcode(&graph, op), fate);
+    }
+    inspect("parse", &graph, options, journal)?;
     for pass in PASSES {
         if !pass.is_optional {
-            options.list("ir", listings, || print::graph(&graph));
+            options.list("ir", &mut journal.listings, || print::graph(&graph));
         } else if options.disabled.iter().any(|name| name == pass.name) {
             continue;
         }
-        (pass.run)(&mut graph);
-        inspect(pass.name, &graph, listings)?;
+        journal.stats.time(pass.name, || (pass.run)(&mut graph));
+        inspect(pass.name, &graph, options, journal)?;
     }
     Ok(graph)
+}
+
+/// Counts, lists and checks the graph that a stage has left.
+fn inspect(
+    stage: &'static str,
+    graph: &Graph,
+    options: &Options,
+    journal: &mut Journal,
+) -> Result<(), Bailout> {
+    if let Some(stats) = journal.stats.stages.last_mut().filter(|_| options.prints("stats")) {
+        stats.nodes = Some(graph.nodes().count() as u64);
+    }
+    options.list(stage, &mut journal.listings, || print::graph(graph));
+    if options.verify {
+        verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })?;
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ pub mod flow;
 pub mod ir;
 pub mod print;
 pub mod schedule;
+pub mod stats;
 pub mod typeflow;
 
 mod bailout;
@@ -22,7 +23,7 @@ mod speculation;
 mod verify;
 
 pub use bailout::{Bailout, EntryProblem};
-pub use driver::{Listing, Options, build_graph};
+pub use driver::{Journal, Listing, Options, build_graph};
 pub use entry::{Entry, NormalEntry};
 pub use optimize::{PASSES, Pass};
 pub use parse::Prologue;

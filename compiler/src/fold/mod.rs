@@ -20,15 +20,17 @@ pub(crate) use memory::Source;
 use seaway_vm::Constant;
 
 use crate::ir::{Binary, Graph, NodeId, Op, Type, Unary};
+use crate::stats::Fate;
 
 impl Graph<'_> {
     /// The node for a floating value: a constant, a simpler or equal node, or else a new one.
     pub(crate) fn make(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
         let ty = infer(self, op, inputs, |input| self.ty(input)).expect("the type follows from the inputs");
-        match ty.constant() {
-            Some(constant) => self.constant(constant),
-            None => self.simplify(op, inputs).unwrap_or_else(|| self.intern(op, inputs, ty)),
-        }
+        let folded = match ty.constant() {
+            Some(constant) => Some(self.constant(constant)),
+            None => self.simplify(op, inputs),
+        };
+        folded.inspect(|_| self.tally(op, Fate::Folded)).unwrap_or_else(|| self.intern(op, inputs, ty))
     }
 
     /// A better node for this op and these inputs, if there is one.

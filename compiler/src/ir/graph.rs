@@ -16,6 +16,7 @@ use super::{
 };
 use crate::id::Table;
 use crate::inlining::Parsed;
+use crate::stats::Fate;
 
 id!(pub NodeId);
 
@@ -50,6 +51,8 @@ pub struct Graph<'vm> {
     pub(crate) local_slots: Vec<(NodeId, u16)>,
     /// Where the nodes that are being added come from.
     pub(crate) position: Position,
+    /// What became of each node that was asked for, while somebody counts.
+    pub(crate) fates: Option<Vec<(Op, Fate)>>,
     ops: Table<NodeId, Op>,
     types: Table<NodeId, Type>,
     positions: Table<NodeId, Position>,
@@ -110,6 +113,7 @@ impl<'vm> Graph<'vm> {
             slice_lists: Table::default(),
             local_slots: Vec::new(),
             position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
+            fates: None,
             ops: Table::with_capacity(capacity),
             types: Table::with_capacity(capacity),
             positions: Table::with_capacity(capacity),
@@ -260,6 +264,7 @@ impl<'vm> Graph<'vm> {
 
     /// Adds a node as it is given. [`Graph::make`] folds and value-numbers first.
     pub(crate) fn add(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
+        self.tally(op, Fate::Built);
         self.ops.push(op);
         self.types.push(ty);
         self.positions.push(self.position);
@@ -269,11 +274,18 @@ impl<'vm> Graph<'vm> {
     /// The node with this op and these inputs, which is added if there is none.
     pub(crate) fn intern(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
         let hash = FxBuildHasher.hash_one((op, inputs));
-        self.find(hash, op, inputs, None).unwrap_or_else(|| {
+        self.find(hash, op, inputs, None).inspect(|_| self.tally(op, Fate::Shared)).unwrap_or_else(|| {
             let node = self.add(op, inputs, ty);
             self.value_numbers.insert_unique(hash, (hash, node), |entry| entry.0);
             node
         })
+    }
+
+    #[inline]
+    pub(crate) fn tally(&mut self, op: Op, fate: Fate) {
+        if let Some(fates) = &mut self.fates {
+            fates.push((op, fate));
+        }
     }
 
     pub(crate) fn exists(&self, op: Op, inputs: &[NodeId]) -> bool {

@@ -3,15 +3,13 @@
 //! A value is `v7`, or `count.7` if it began as a local. Memory is `m7`, a frame state `s7`, and a guard or anchor
 //! that something depends on is `g7`. Constants stand in place.
 
-use seaway_vm::code::{Resume, Target};
+use seaway_vm::code::Resume;
 use seaway_vm::{Kind, Vm};
 
+use super::ops::{describe_bound, mnemonic, slice_name, trap_name, words};
 use super::{class_name, constant, joined, local_name};
 use crate::id::{Id, Table};
-use crate::ir::{
-    Bound, FrameId, Graph, NativeCall, NodeId, ObjectShapeId, Op, Place, Position, Range, RefType, Slice,
-    Test, TrapId, Type, Unary,
-};
+use crate::ir::{FrameId, Graph, NodeId, ObjectShapeId, Op, Place, Position, Range, RefType, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 /// A graph that is not well formed cannot be scheduled, and is listed node by node.
@@ -125,19 +123,23 @@ impl Printer<'_> {
                 format!("call.{} {}({values}){to}", words(&site.dispatch), graph.vm.method_name(site.callee))
             }
             Op::Guard { expect, trap } => {
-                format!("guard {}{values} else {}", if expect { "" } else { "!" }, self.trap(trap))
+                format!("guard {}{values} else {}", if expect { "" } else { "!" }, trap_name(graph, trap))
             }
             Op::MergeMem(list) => {
                 let slices = graph.slice_lists[list].iter().zip(graph.values(node));
                 format!(
                     "merge {}",
                     joined(
-                        slices.map(|(&slice, &it)| format!("{}: {}", self.slice(slice), self.name(it))),
+                        slices.map(|(&slice, &it)| format!(
+                            "{}: {}",
+                            slice_name(self.graph, slice),
+                            self.name(it)
+                        )),
                         ", "
                     )
                 )
             }
-            _ => format!("{} {}", self.mnemonic(op), self.address(node).unwrap_or(values))
+            _ => format!("{} {}", mnemonic(graph, op), self.address(node).unwrap_or(values))
                 .trim_end()
                 .to_owned(),
         };
@@ -150,43 +152,11 @@ impl Printer<'_> {
         Some(text + &graph.state(node).map(|state| format!(" at {}", self.name(state))).unwrap_or_default())
     }
 
-    fn mnemonic(&self, op: Op) -> String {
-        let vm = self.graph.vm;
-        match op {
-            Op::Unary(Unary::Convert(kind)) => format!("to-{}", kind.name()),
-            Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
-            Op::Unary(op) => words(&op),
-            Op::Binary(op) => words(&op),
-            Op::Math(routine) | Op::Native(NativeCall { target: Target::Routine(routine), .. }) => {
-                words(&routine)
-            }
-            Op::Native(NativeCall { target: Target::Stub(stub), .. }) => words(&stub),
-            Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
-            Op::ClassTest(test) => words(&test),
-            Op::Overflows(op) => format!("{}-overflows", words(&op)),
-            Op::Compare(Test::Below) => "unsigned-less".to_owned(),
-            Op::Compare(test) => words(&test),
-            Op::Trap(trap) => format!("trap {}", self.trap(trap)),
-            Op::MemoryPhi(slice) => format!("phi<{}>", self.slice(slice)),
-            Op::InstanceOf(bound) => format!("is<{}>", describe_bound(vm, bound)),
-            Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
-                format!("new<{}>", class_name(vm, class))
-            }
-            Op::ClassReady(class) => format!("ready<{}>", class_name(vm, class)),
-            Op::CreateException(kind, _) => format!("exception<{}>", words(&kind)),
-            Op::Parameter(position) => format!("parameter {position}"),
-            Op::Lock(slot) | Op::Unlock(slot) => format!("{}<{slot}>", words(&op)),
-            Op::OsrLoad(_, offset) => format!("osr-load<+{offset}>"),
-            Op::OsrLock { offset, slot } => format!("osr-lock<{slot}, +{offset}>"),
-            _ => words(&op),
-        }
-    }
-
     fn address(&self, node: NodeId) -> Option<String> {
         let access = self.graph.access(node)?;
-        let place = access
-            .index
-            .map_or(format!(".{}", self.slice(access.slice)), |index| format!("[{}]", self.name(index)));
+        let place = access.index.map_or(format!(".{}", slice_name(self.graph, access.slice)), |index| {
+            format!("[{}]", self.name(index))
+        });
         let value = access.value.map(|value| format!(", {}", self.name(value))).unwrap_or_default();
         Some(format!("{}{place}{value}", self.name(access.base)))
     }
@@ -195,7 +165,7 @@ impl Printer<'_> {
         let cells = self.graph.shapes[shape].cells.iter().zip(self.graph.values(node));
         let cells = cells.map(|(cell, &value)| match self.graph.slices[cell.slice].is_elements() {
             true => format!("{}: {}", cell.index, self.name(value)),
-            false => format!("{}: {}", self.slice(cell.slice), self.name(value)),
+            false => format!("{}: {}", slice_name(self.graph, cell.slice), self.name(value)),
         });
         format!("{{{}}}", joined(cells, ", "))
     }
@@ -258,38 +228,12 @@ impl Printer<'_> {
             None => format!("@{}", position.bci),
         }
     }
-
-    fn slice(&self, slice: Slice) -> &str {
-        if slice == Slice::ALL { "all" } else { &self.graph.slices[slice].name }
-    }
-
-    fn trap(&self, trap: TrapId) -> &str {
-        self.graph.traps[trap].speculation.reason.name()
-    }
 }
 
 fn labels(blocks: &[BlockId]) -> String {
     joined(blocks.iter().map(|block| format!("B{}", block.index())), " ")
 }
 
-/// `Foo` may be null and `Foo!` may not. `=Foo` is exactly that class, which goes without saying if it is final.
-fn describe_bound(vm: &dyn Vm, bound: Bound) -> String {
-    let exact = if bound.exact && !vm.class(bound.class).is_final { "=" } else { "" };
-    format!("{exact}{}{}", class_name(vm, bound.class), if bound.nullable { "" } else { "!" })
-}
-
 fn describe_reference(vm: &dyn Vm, reference: RefType) -> String {
     reference.bound().map_or("null".to_owned(), |bound| describe_bound(vm, bound))
-}
-
-/// The name of an enum's variant, as `publish-barrier`.
-fn words(variant: &dyn std::fmt::Debug) -> String {
-    let mut text = String::new();
-    for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
-        if letter.is_ascii_uppercase() && !text.is_empty() {
-            text.push('-');
-        }
-        text.push(letter.to_ascii_lowercase());
-    }
-    text
 }

@@ -2,10 +2,12 @@
 
 mod bytecode;
 mod graph;
+mod ops;
 mod typeflow;
 
 pub(crate) use bytecode::bytecode;
 pub use graph::graph;
+pub(crate) use ops::opcode;
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};
 pub(crate) use typeflow::typeflow;
 

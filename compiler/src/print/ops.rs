@@ -1,0 +1,73 @@
+//! The names of operations. One that is not mentioned here goes by the name of its variant.
+
+use seaway_vm::Vm;
+use seaway_vm::code::Target;
+
+use super::class_name;
+use crate::ir::{Bound, Graph, NativeCall, Op, Slice, Test, TrapId, Unary};
+
+/// A mnemonic without its parameters, as `new` for `new<String>`.
+pub(crate) fn opcode(graph: &Graph, op: Op) -> String {
+    match op {
+        Op::MemoryPhi(_) | Op::InstanceOf(_) => words(&op),
+        _ => mnemonic(graph, op).chars().take_while(|letter| !matches!(letter, '<' | ' ')).collect(),
+    }
+}
+
+pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
+    let vm = graph.vm;
+    match op {
+        Op::Unary(Unary::Convert(kind)) => format!("to-{}", kind.name()),
+        Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
+        Op::Unary(op) => words(&op),
+        Op::Binary(op) => words(&op),
+        Op::Math(routine) | Op::Native(NativeCall { target: Target::Routine(routine), .. }) => {
+            words(&routine)
+        }
+        Op::Native(NativeCall { target: Target::Stub(stub), .. }) => words(&stub),
+        Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
+        Op::ClassTest(test) => words(&test),
+        Op::Overflows(op) => format!("{}-overflows", words(&op)),
+        Op::Compare(Test::Below) => "unsigned-less".to_owned(),
+        Op::Compare(test) => words(&test),
+        Op::Trap(trap) => format!("trap {}", trap_name(graph, trap)),
+        Op::MemoryPhi(slice) => format!("phi<{}>", slice_name(graph, slice)),
+        Op::InstanceOf(bound) => format!("is<{}>", describe_bound(vm, bound)),
+        Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
+            format!("new<{}>", class_name(vm, class))
+        }
+        Op::ClassReady(class) => format!("ready<{}>", class_name(vm, class)),
+        Op::CreateException(kind, _) => format!("exception<{}>", words(&kind)),
+        Op::Parameter(position) => format!("parameter {position}"),
+        Op::Lock(slot) | Op::Unlock(slot) => format!("{}<{slot}>", words(&op)),
+        Op::OsrLoad(_, offset) => format!("osr-load<+{offset}>"),
+        Op::OsrLock { offset, slot } => format!("osr-lock<{slot}, +{offset}>"),
+        _ => words(&op),
+    }
+}
+
+pub(super) fn slice_name<'a>(graph: &'a Graph, slice: Slice) -> &'a str {
+    if slice == Slice::ALL { "all" } else { &graph.slices[slice].name }
+}
+
+pub(super) fn trap_name(graph: &Graph, trap: TrapId) -> &'static str {
+    graph.traps[trap].speculation.reason.name()
+}
+
+/// `Foo` may be null and `Foo!` may not. `=Foo` is exactly that class, which goes without saying if it is final.
+pub(super) fn describe_bound(vm: &dyn Vm, bound: Bound) -> String {
+    let exact = if bound.exact && !vm.class(bound.class).is_final { "=" } else { "" };
+    format!("{exact}{}{}", class_name(vm, bound.class), if bound.nullable { "" } else { "!" })
+}
+
+/// The name of an enum's variant, as `publish-barrier`.
+pub(super) fn words(variant: &dyn std::fmt::Debug) -> String {
+    let mut text = String::new();
+    for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
+        if letter.is_ascii_uppercase() && !text.is_empty() {
+            text.push('-');
+        }
+        text.push(letter.to_ascii_lowercase());
+    }
+    text
+}
