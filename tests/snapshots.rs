@@ -1,0 +1,108 @@
+//! Pins what each stage makes of a small method in `snapshots/Cases.java`.
+//!
+//! `INSTA_UPDATE=always cargo test --test snapshots` accepts every change, and `git diff snapshots` shows them.
+
+use std::sync::LazyLock;
+
+use seaway::classpath::ClassPath;
+use seaway::{Compiled, Input, Options};
+use seaway_compiler::PASSES;
+
+/// A case is `name: "stage" of "method";`, with `at loop N` for the OSR entry at its Nth loop header.
+macro_rules! cases {
+    ($($name:ident: $stage:literal of $method:literal $(at loop $loop:literal)?;)*) => {
+        const STAGES: &[&str] = &[$($stage),*];
+        $(#[test]
+        fn $name() {
+            check(stringify!($name), $stage, $method, None$(.or(Some($loop)))?);
+        })*
+    };
+}
+
+cases! {
+    typeflow_refines_null_to_a_class: "typeflow" of "nullBecomesAClass";
+    typeflow_gives_a_handler_its_state: "typeflow" of "handler";
+    typeflow_starts_in_an_inner_loop: "typeflow" of "nest" at loop 2;
+    parse_makes_a_phi_only_where_values_differ: "parse" of "diamond";
+    parse_keeps_fields_in_their_own_slices: "parse" of "slices";
+    parse_builds_a_loop: "parse" of "sum";
+    parse_moves_a_lock_at_an_osr_entry: "parse" of "lockedCountdown" at loop 1;
+    split_memory_gives_a_slice_its_own_phi: "split-memory" of "storesOnlyY";
+    gvn_folds_what_a_loop_never_changes: "gvn" of "storesOnlyY";
+    gvn_folds_after_an_osr_entry: "gvn" of "storesOnlyY" at loop 1;
+    inline_takes_a_call_whose_target_became_known: "inline" of "callsOnAKnownObject";
+    constants_are_found_around_a_loop: "constants" of "staysOne";
+    dominated_removes_an_implied_test: "dominated" of "impliedTest";
+    thread_joins_a_flag_to_its_test: "thread" of "testedFlag";
+    escape_removes_a_temporary: "escape" of "temporary";
+    locks_that_touch_become_one: "locks" of "bumpTwice";
+    loads_pass_through_a_merge: "loads" of "storedOnBothPaths";
+    selects_replace_a_diamond: "selects" of "choice";
+    redundant_removes_a_test_that_escape_exposed: "redundant" of "testedThroughAField";
+    hoist_moves_a_check_and_its_load: "hoist" of "invariant";
+    hoist_leaves_a_summing_loop_its_element: "hoist" of "sum";
+    hoist_works_after_an_osr_entry: "hoist" of "invariant" at loop 1;
+    polls_are_needless_beside_a_call: "polls" of "callsEachTime";
+    dead_code_keeps_what_a_state_needs: "dead-code" of "unusedCounter";
+    lower_decodes_references: "lower" of "second";
+    asm_uses_addressing_modes_and_immediates: "asm" of "addressing";
+    asm_of_a_summing_loop: "asm" of "sum";
+    asm_of_an_osr_entry: "asm" of "invariant" at loop 1;
+}
+
+fn compile(method: &str, osr_loop: Option<usize>) -> Compiled {
+    static CLASSES: LazyLock<ClassPath> = LazyLock::new(|| {
+        Input::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots/Cases.java")).open().unwrap()
+    });
+    let method = CLASSES.choose(&format!("Cases::{method}").parse().unwrap()).unwrap();
+    let osr_bci = osr_loop.map(|number| method.loop_headers().unwrap()[number - 1]);
+    let options = Options { print: vec!["all".into()], verify: true, ..Options::default() };
+    seaway::compile(&CLASSES, &method, osr_bci, &options).unwrap()
+}
+
+fn check(name: &str, stage: &str, method: &str, osr_loop: Option<usize>) {
+    let listings = compile(method, osr_loop).listings;
+    let at = listings.iter().position(|listing| listing.stage == stage).expect("the stage exists");
+    let entry = osr_loop.map(|number| format!(", entered at loop {number}")).unwrap_or_default();
+    insta::with_settings!({
+        snapshot_path => "../snapshots",
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+        description => format!("{stage} of Cases::{method}{entry}"),
+    }, {
+        insta::assert_snapshot!(name, listings[at].text);
+    });
+    // A listing shows only what is scheduled, so dead code is in none.
+    if PASSES.iter().any(|pass| pass.name == stage) && stage != "dead-code" {
+        assert!(listings[at].text != listings[at - 1].text, "`{stage}` does nothing to {method}");
+    }
+}
+
+#[test]
+fn every_pass_has_a_case() {
+    let missing: Vec<_> = PASSES.iter().map(|pass| pass.name).filter(|name| !STAGES.contains(name)).collect();
+    assert!(missing.is_empty(), "add a case for {missing:?}");
+}
+
+/// The lines of the blocks that are marked as loops, and of those that follow up to the last branch back.
+fn loop_of(assembly: &str) -> Vec<&str> {
+    let lines: Vec<&str> = assembly.lines().collect();
+    let start = lines.iter().position(|line| line.ends_with("; loop")).expect("there is a loop");
+    let header = lines[start].split(':').next().unwrap();
+    let end = lines.iter().rposition(|line| line.split_whitespace().any(|word| word == header)).unwrap();
+    lines[start.min(end)..=end.max(start)].to_vec()
+}
+
+#[test]
+fn a_summing_loop_has_no_length_load_null_check_or_spill() {
+    for osr_loop in [None, Some(1)] {
+        let listings = compile("sum", osr_loop).listings;
+        let assembly = &listings.iter().find(|listing| listing.stage == "asm").unwrap().text;
+        for mark in ["#0xc]", "null"] {
+            assert!(assembly.contains(mark), "{assembly}");
+        }
+        for mark in ["#0xc]", "null", "[sp"] {
+            assert!(!loop_of(assembly).iter().any(|line| line.contains(mark)), "{mark} in\n{assembly}");
+        }
+    }
+}
