@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::runtime::Routine;
-use crate::{Action, Assumption, Bci, ClassId, Constant, MethodId, ObjectId, Speculation};
+use crate::{Action, Assumption, Bci, ClassId, Constant, Kind, MethodId, ObjectId, Speculation};
 
 /// A compiled method or a runtime stub. Offsets count bytes from the start of `bytes`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -125,6 +125,63 @@ pub enum Stub {
     ScanSecondarySupers,
     EndOsrMigration,
     CreateException(ImplicitException),
+
+    // The rest serve intrinsics. They reach no safepoint, and an address that they take lies in an array.
+    /// Two arrays and the size in bytes of either's elements. Gives whether those are equal.
+    EqualArrays,
+    /// Two addresses and a size in bytes. Gives, as a long, the offset of the first difference or -1.
+    Mismatch,
+    /// The arrays of two strings. Gives what `String.compareTo` does.
+    CompareStrings(Coder),
+    /// The same for a Latin-1 string and a UTF-16 one.
+    CompareMixed,
+    /// A string's array, an int, and the start and end of a range that is not empty. Gives an index or -1.
+    IndexOfChar(Coder),
+    /// The address and length of a text, those of a pattern that is not empty, and the first index to try.
+    IndexOfString(Coder),
+    /// An address and a count of bytes.
+    HasNegatives,
+    /// A string's array.
+    HashString(Coder),
+    /// An array of one of [`Stub::HASHED`].
+    HashArray(Kind),
+    /// From, to and a size in bytes. The ranges may overlap.
+    CopyBytes,
+    /// An address, a size in bytes, and a value of one of [`Stub::FILLED`].
+    Fill(Kind),
+    /// From bytes, to chars, and a count.
+    Inflate,
+    /// From chars, to bytes, and a count. It stops at a char of more bits, and gives the number that it copied.
+    Narrow {
+        bits: u8,
+    },
+    /// These three take a `java.lang.Class`.
+    ClassModifiers,
+    ClassIsHidden,
+    Superclass,
+    /// The address of a reference's referent, and an object. Gives whether they are the same.
+    RefersTo,
+    /// An object. Gives 1 only if this thread has locked it and the lock is not inflated.
+    IsLockedOnStack,
+}
+
+impl Stub {
+    pub const HASHED: [Kind; 4] = [Kind::Byte, Kind::Char, Kind::Short, Kind::Int];
+    pub const FILLED: [Kind; 4] = [Kind::Byte, Kind::Short, Kind::Int, Kind::Long];
+}
+
+/// How a string's characters lie in its byte array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Coder {
+    Latin1,
+    Utf16,
+}
+
+impl Coder {
+    /// The logarithm of a character's size.
+    pub fn shift(self) -> u32 {
+        self as u32
+    }
 }
 
 /// An exception that a bytecode raises by itself.

@@ -79,6 +79,9 @@ impl Runtime {
                 secondary_supers_entries: 8,
                 access_flags: 164,
                 has_finalizer_bit: 30,
+                is_hidden_bit: 26,
+                modifier_flags: 16,
+                superclass: 120,
                 element_klass: 224,
                 init_state: 315,
                 fully_initialized: 4,
@@ -181,6 +184,10 @@ pub struct KlassLayout {
     pub secondary_supers_entries: u32,
     pub access_flags: u32,
     pub has_finalizer_bit: u8,
+    pub is_hidden_bit: u8,
+    /// What `Class.getModifiers` gives.
+    pub modifier_flags: u32,
+    pub superclass: u32,
     pub element_klass: u32,
     /// A byte, which is `fully_initialized` in the end.
     pub init_state: u32,
@@ -293,8 +300,26 @@ pub enum Routine {
     Pow,
     NanoTime,
     CurrentTimeMillis,
-    /// From, to and a count of elements of this kind, which may overlap. References get their barriers.
-    CopyElements(Kind),
+    /// From, to and a count of references, which may overlap. They get their barriers.
+    CopyReferences,
     /// `System.arraycopy`, with all its checks. It gives zero unless it should have thrown.
     CopyAnyArray,
+    // Generated leaves that a VM may lack. Each takes the raw form of the arguments of the method that it replaces.
+    MultiplyToLen,
+    SquareToLen,
+    MulAdd,
+    MontgomeryMultiply,
+    MontgomerySquare,
+    ShiftWordsLeft,
+    ShiftWordsRight,
+    Crc32,
+    Crc32c,
+    Adler32,
+    Md5,
+    Sha1,
+    Sha256,
+    Sha512,
+    AesEncrypt,
+    AesDecrypt,
+    Ghash,
 }

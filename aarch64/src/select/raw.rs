@@ -84,7 +84,7 @@ impl Selector<'_> {
             // Ours are written to need no more than this.
             Target::Stub(_) => abi::native_stub_clobbers(),
             // The VM's generated routines do not all keep to C's convention.
-            Target::Routine(Routine::CopyElements(_) | Routine::CopyAnyArray) => {
+            Target::Routine(Routine::CopyReferences | Routine::CopyAnyArray) => {
                 RegSet::C_CALLER_SAVED | (8..16).map(Reg::float).collect::<RegSet>()
             }
             Target::Routine(_) => RegSet::ALL,

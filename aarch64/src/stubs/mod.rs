@@ -2,14 +2,23 @@
 //!
 //! Unless it says otherwise, a stub takes its arguments in x8 and x9, gives its result in x8, and preserves every
 //! other register but x30 and the flags. So a slow path costs its method no spills.
+//!
+//! A stub for an intrinsic takes its arguments from x0 up and gives its result in x0. It may change x0 to x9, x30,
+//! v24 to v31 and the flags. It writes only the elements that it is given, but may read any part of their array from
+//! the header to the padding, which is what lets a short range be read in one piece.
 
+mod compare;
+mod copy;
 mod exceptions;
+mod hash;
 mod heap;
 mod locks;
+mod queries;
+mod search;
 mod traps;
 mod vm_calls;
 
-use seaway_vm::code::{DebugInfo, ImplicitException, Stub};
+use seaway_vm::code::{Coder, DebugInfo, ImplicitException, Stub};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, Code, Runtime};
 
@@ -29,7 +38,23 @@ pub fn stubs(runtime: &Runtime) -> Vec<(Stub, Code)> {
         [NullPointer, IndexOutOfBounds, DivisionByZero, ClassCast, ArrayStore, NegativeArraySize];
     let all =
         traps.into_iter().chain(heap).chain(barriers).chain(frames).chain(exceptions.map(CreateException));
-    all.map(|stub| (stub, Builder::new(runtime).build(stub))).collect()
+    all.chain(for_intrinsics()).map(|stub| (stub, Builder::new(runtime).build(stub))).collect()
+}
+
+fn for_intrinsics() -> impl Iterator<Item = Stub> {
+    use Stub::*;
+    let of_coder = |coder| [CompareStrings, IndexOfChar, IndexOfString, HashString].map(|stub| stub(coder));
+    let strings = [CompareMixed, HasNegatives, Inflate, Narrow { bits: 7 }, Narrow { bits: 8 }];
+    let arrays = [EqualArrays, Mismatch, CopyBytes];
+    let queries = [ClassModifiers, ClassIsHidden, Superclass, RefersTo, IsLockedOnStack];
+    let of_kinds = Stub::HASHED.map(HashArray).into_iter().chain(Stub::FILLED.map(Fill));
+    [Coder::Latin1, Coder::Utf16]
+        .into_iter()
+        .flat_map(of_coder)
+        .chain(strings)
+        .chain(arrays)
+        .chain(of_kinds)
+        .chain(queries)
 }
 
 struct Builder<'a> {
@@ -66,6 +91,24 @@ impl<'a> Builder<'a> {
             Stub::MonitorEnter => self.monitor_enter(&both),
             Stub::MonitorExit => self.monitor_exit(&both),
             Stub::EndOsrMigration => self.finish_in_leaf(Routine::OsrMigrationEnd, &[Argument::In(X8)]),
+            Stub::EqualArrays => self.equal_arrays(),
+            Stub::Mismatch => self.mismatch(),
+            Stub::CompareStrings(coder) => self.compare_strings(coder),
+            Stub::CompareMixed => self.compare_latin1_with_utf16(),
+            Stub::IndexOfChar(coder) => self.index_of_char(coder),
+            Stub::IndexOfString(coder) => self.index_of_string(coder),
+            Stub::HasNegatives => self.has_negatives(),
+            Stub::HashString(coder) => self.hash_string(coder),
+            Stub::HashArray(kind) => self.hash_array(kind),
+            Stub::CopyBytes => self.copy_bytes(),
+            Stub::Fill(kind) => self.fill(kind),
+            Stub::Inflate => self.inflate(),
+            Stub::Narrow { bits } => self.narrow(bits),
+            Stub::ClassModifiers => self.class_modifiers(),
+            Stub::ClassIsHidden => self.class_is_hidden(),
+            Stub::Superclass => self.superclass(),
+            Stub::RefersTo => self.refers_to(),
+            Stub::IsLockedOnStack => self.is_locked_on_stack(),
         }
         let (bytes, sites) = self.asm.finish().expect("a stub is short");
         Code { bytes, sites, frame_size: self.frame_size, states: self.states, ..Code::default() }

@@ -7,7 +7,7 @@ use seaway_vm::runtime::{
     Collector, Compression, G1, KlassLayout, KnownClasses, MirrorLayout, MonitorLayout, ObjectLayout,
     Routine, ThreadLayout, TrapLog,
 };
-use seaway_vm::{ClassId, Kind, Runtime};
+use seaway_vm::{ClassId, Runtime};
 
 use super::{Connection, Trouble};
 use crate::wire::{Question, Writer};
@@ -61,12 +61,32 @@ const ROUTINES: &[(Routine, Source, &str)] = {
         (Pow, Value, "CompilerToVM::Data::dpow"),
         (NanoTime, Address, "os::javaTimeNanos"),
         (CurrentTimeMillis, Address, "os::javaTimeMillis"),
-        (CopyElements(Kind::Byte), Value, "StubRoutines::_jbyte_arraycopy"),
-        (CopyElements(Kind::Short), Value, "StubRoutines::_jshort_arraycopy"),
-        (CopyElements(Kind::Int), Value, "StubRoutines::_jint_arraycopy"),
-        (CopyElements(Kind::Long), Value, "StubRoutines::_jlong_arraycopy"),
-        (CopyElements(Kind::Reference), Value, "StubRoutines::_oop_arraycopy"),
+        (CopyReferences, Value, "StubRoutines::_oop_arraycopy"),
         (CopyAnyArray, Value, "StubRoutines::_generic_arraycopy"),
+    ]
+};
+
+/// Fields of `StubRoutines` that are zero on some processors, and that some releases do not export.
+const OPTIONAL_ROUTINES: &[(Routine, &str)] = {
+    use Routine::*;
+    &[
+        (MultiplyToLen, "multiplyToLen"),
+        (SquareToLen, "squareToLen"),
+        (MulAdd, "mulAdd"),
+        (MontgomeryMultiply, "montgomeryMultiply"),
+        (MontgomerySquare, "montgomerySquare"),
+        (ShiftWordsLeft, "bigIntegerLeftShiftWorker"),
+        (ShiftWordsRight, "bigIntegerRightShiftWorker"),
+        (Crc32, "updateBytesCRC32"),
+        (Crc32c, "updateBytesCRC32C"),
+        (Adler32, "updateBytesAdler32"),
+        (Md5, "md5_implCompress"),
+        (Sha1, "sha1_implCompress"),
+        (Sha256, "sha256_implCompress"),
+        (Sha512, "sha512_implCompress"),
+        (AesEncrypt, "aescrypt_encryptBlock"),
+        (AesDecrypt, "aescrypt_decryptBlock"),
+        (Ghash, "ghash_processBlocks"),
     ]
 };
 
@@ -185,8 +205,6 @@ impl Settings<'_> {
     fn runtime(&self, classes: KnownClasses, trap_log: TrapLog) -> Result<Runtime, Trouble> {
         let page_size = self.data("vm_page_size")? as u32;
         let narrow_classes = self.compression("UseCompressedClassPointers", "klass")?;
-        let routine =
-            |&(routine, source, name): &(Routine, Source, &str)| Ok((routine, self.get(source, name)?));
         Ok(Runtime {
             classes,
             objects: self.objects(narrow_classes.is_some())?,
@@ -220,8 +238,22 @@ impl Settings<'_> {
             fast_locking: self.is_on("JVMCIUseFastLocking")?
                 && !self.is_on("UseHeavyMonitors")?
                 && self.number("DiagnoseSyncOnValueBasedClasses")? == 0,
-            routines: ROUTINES.iter().map(routine).collect::<Result<BTreeMap<_, _>, _>>()?,
+            routines: self.routines()?,
         })
+    }
+
+    fn routines(&self) -> Result<BTreeMap<Routine, u64>, Trouble> {
+        let mut routines = BTreeMap::new();
+        for &(routine, source, name) in ROUTINES {
+            routines.insert(routine, self.get(source, name)?);
+        }
+        for &(routine, name) in OPTIONAL_ROUTINES {
+            match self.get(Source::Value, &format!("StubRoutines::_{name}")) {
+                Ok(0) | Err(Trouble::Agent(_)) => {}
+                address => _ = routines.insert(routine, address?),
+            }
+        }
+        Ok(routines)
     }
 
     fn objects(&self, has_narrow_classes: bool) -> Result<ObjectLayout, Trouble> {
@@ -248,6 +280,9 @@ impl Settings<'_> {
             secondary_supers_entries: self.offset("Array<Klass*>::_data[0]")?,
             access_flags: self.offset("Klass::_access_flags")?,
             has_finalizer_bit: self.constant("JVM_ACC_HAS_FINALIZER")?.trailing_zeros() as u8,
+            is_hidden_bit: self.constant("JVM_ACC_IS_HIDDEN_CLASS")?.trailing_zeros() as u8,
+            modifier_flags: self.offset("Klass::_modifier_flags")?,
+            superclass: self.offset("Klass::_super")?,
             element_klass: self.offset("ObjArrayKlass::_element_klass")?,
             init_state: self.offset("InstanceKlass::_init_state")?,
             fully_initialized: self.constant("InstanceKlass::fully_initialized")? as u8,

@@ -1,19 +1,19 @@
 //! Copying arrays, and making them by reflection. `Arrays.copyOf` is those two, once it is inlined.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::Target;
+use seaway_vm::code::{Stub, Target};
 use seaway_vm::runtime::Routine;
-use seaway_vm::{ClassId, Kind};
+use seaway_vm::{ClassId, Constant, Kind};
+use smallvec::SmallVec;
 
 use super::{Argument, Call, Expansion, Parser, Step};
 use crate::fold::Condition;
-use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, Slice, Test, Type};
+use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAccess, RawAction, Slice, Test, Type};
 
-/// Part of an array, by its first index.
-#[derive(Clone, Copy)]
-struct Part {
-    array: NodeId,
-    start: NodeId,
+/// The accesses of one kind that cover a few bytes. The second may overlap the first.
+pub(super) struct Pieces {
+    pub kind: Kind,
+    pub offsets: SmallVec<[i64; 2]>,
 }
 
 impl Parser<'_, '_> {
@@ -28,15 +28,16 @@ impl Parser<'_, '_> {
             return self.copy_anything(call.arguments, Slice::ALL).map(|()| Expansion::Done(None));
         };
         let class = if kind == Kind::Reference { self.vm.runtime().classes.object_array } else { class };
-        let from = self.require_part(class, source, source_start, count)?;
-        let to = self.require_part(class, target, target_start, count)?;
+        let (source, target) = (self.require_array(class, source)?, self.require_array(class, target)?);
+        let from = self.require_range(source, kind, source_start, count)?;
+        let to = self.require_range(target, kind, target_start, count)?;
         let mut results = Vec::new();
-        let (fits, slice) = (self.fits_unchecked(kind, from.array, to.array), self.graph.element_slice(kind));
+        let (fits, slice) = (self.fits_unchecked(kind, source, target), self.graph.element_slice(kind));
         if self
             .branch_into(&mut results, !fits, 0.1, |parser| parser.copy_anything(call.arguments, slice))
             .is_ok()
         {
-            self.copy_elements(kind, from, to, count);
+            self.copy_elements(from, to, count);
             results.push(std::mem::take(&mut self.path));
         }
         self.merge(results).map(|()| Expansion::Done(None))
@@ -51,11 +52,18 @@ impl Parser<'_, '_> {
             self.append(Op::NewArrayLike(ArrayModel::Array), &[length, array], bound.non_null().into())
         };
         let start = self.graph.int(0);
-        self.copy_elements(kind, Part { array, start }, Part { array: clone, start }, length);
+        self.copy_elements(
+            Argument::Element(array, kind, start),
+            Argument::Element(clone, kind, start),
+            length,
+        );
         Some(clone)
     }
 
     pub(super) fn reflective_array(&mut self, call: Call) -> Step<Expansion> {
+        if let ("getLength", &[array]) = (call.name, call.arguments) {
+            return self.length_of_any(call, array);
+        }
         let ("newArray", &[component, length]) = (call.name, call.arguments) else {
             return Ok(Expansion::Declined);
         };
@@ -70,22 +78,59 @@ impl Parser<'_, '_> {
         Ok(self.append(Op::NewArrayLike(ArrayModel::Component), &[length, component], ty).into())
     }
 
+    fn length_of_any(&mut self, call: Call, array: NodeId) -> Step<Expansion> {
+        let mirror = self.vm.mirror(call.method.holder).filter(|_| self.may_require());
+        let Some(mirror_class) = mirror.map(|it| self.vm.object(it).class) else {
+            return Ok(Expansion::Declined);
+        };
+        let array = self.require_object(array)?;
+        if self.array_class(array).is_some() {
+            return Ok(self.graph.make(Op::ArrayLength, &[array]).into());
+        }
+        let class = self.graph.make(Op::ClassOf(mirror_class), &[array]);
+        let is_array = self.graph.test(Op::ClassTest(ClassTest::IsArray), &[class]);
+        self.require(is_array)?;
+        let offset = self.graph.constant(Constant::Long(self.vm.runtime().objects.array_length.into()));
+        let access =
+            RawAccess { action: RawAction::Load, kind: Kind::Int, is_ordered: false, slice: Slice::ALL };
+        Ok(self.append(Op::Raw(access), &[array, offset], Type::int(0, i32::MAX.into())).into())
+    }
+
     /// The class of what is known to be an array, and the kind of its elements.
-    fn array_class(&self, array: NodeId) -> Option<(ClassId, Kind)> {
+    pub(super) fn array_class(&self, array: NodeId) -> Option<(ClassId, Kind)> {
         let class = self.graph.ty(array).bound()?.class;
         Some((class, self.vm.class(class).component?.kind))
     }
 
-    fn require_part(&mut self, class: ClassId, array: NodeId, start: NodeId, count: NodeId) -> Step<Part> {
+    /// All of memory, unless the object is known to be an array.
+    pub(super) fn slice_of_array(&mut self, array: NodeId) -> Slice {
+        self.array_class(array).map_or(Slice::ALL, |(_, kind)| self.graph.element_slice(kind))
+    }
+
+    fn require_array(&mut self, class: ClassId, object: NodeId) -> Step<NodeId> {
+        let object = self.require_object(object)?;
+        self.require_within(object, Bound::of(self.vm, class).non_null())
+    }
+
+    /// Gives the address of the first element. The chars of a string may lie in an array of bytes.
+    pub(super) fn require_range(
+        &mut self,
+        array: NodeId,
+        kind: Kind,
+        start: NodeId,
+        count: NodeId,
+    ) -> Step<Argument> {
         let array = self.require_object(array)?;
-        let array = self.require_within(array, Bound::of(self.vm, class).non_null())?;
         self.require_not_negative(start)?;
         self.require_not_negative(count)?;
-        let (length, end) =
-            (self.graph.make(Op::ArrayLength, &[array]), self.graph.binary(Binary::Add, start, count));
+        let mut length = self.graph.make(Op::ArrayLength, &[array]);
+        if kind == Kind::Char && self.array_class(array).is_none_or(|(_, actual)| actual != kind) {
+            length = self.graph.binary_with(Binary::Shr, length, 1);
+        }
+        let end = self.graph.binary(Binary::Add, start, count);
         let overruns = self.graph.test(Op::Compare(Test::Below), &[length, end]);
         self.require(!overruns)?;
-        Ok(Part { array, start })
+        Ok(Argument::Element(array, kind, start))
     }
 
     /// That every element of one array can be stored in the other.
@@ -100,18 +145,46 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn copy_elements(&mut self, kind: Kind, from: Part, to: Part, count: NodeId) {
-        let moved_as = match kind {
-            Kind::Boolean => Kind::Byte,
-            Kind::Char => Kind::Short,
-            Kind::Float => Kind::Int,
-            Kind::Double => Kind::Long,
-            other => other,
+    pub(super) fn copy_elements(&mut self, from: Argument, to: Argument, count: NodeId) {
+        let Argument::Element(_, kind, _) = from else { unreachable!("a copy begins at an element") };
+        if kind == Kind::Reference {
+            let (target, slice) = (Target::Routine(Routine::CopyReferences), self.graph.element_slice(kind));
+            self.call_native(target, &[from, to, Argument::Value(count)], Some(slice), Type::Void);
+            return;
+        }
+        let size = self.size_in_bytes(kind, count);
+        match self.pieces(size) {
+            Some(pieces) => self.copy_pieces(from, to, pieces),
+            None => {
+                _ = self.write_with_stub(Stub::CopyBytes, &[from, to, Argument::Value(size)], to, Type::Void)
+            }
+        }
+    }
+
+    /// `None` unless the size is constant and two accesses will do.
+    pub(super) fn pieces(&self, size: NodeId) -> Option<Pieces> {
+        let size = self.graph.integer(size).filter(|size| (0..=16).contains(size))?;
+        let (kind, width) = match size {
+            8.. => (Kind::Long, 8),
+            4.. => (Kind::Int, 4),
+            2.. => (Kind::Char, 2),
+            _ => (Kind::Byte, 1),
         };
-        let [from, to] = [from, to].map(|part| Argument::Element(part.array, kind, part.start));
-        let (target, slice) =
-            (Target::Routine(Routine::CopyElements(moved_as)), self.graph.element_slice(kind));
-        self.call_native(target, &[from, to, Argument::Value(count)], Some(slice), Type::Void);
+        let offsets = [(size > 0).then_some(0), (size > width).then_some(size - width)];
+        Some(Pieces { kind, offsets: offsets.into_iter().flatten().collect() })
+    }
+
+    fn copy_pieces(&mut self, from: Argument, to: Argument, Pieces { kind, offsets }: Pieces) {
+        let [(source, from), (target, to)] = [from, to].map(|address| self.base_and_offset(address));
+        let load = |&offset: &i64| {
+            let from = self.graph.binary_with(Binary::Add, from, offset);
+            self.access_plainly(RawAction::Load, kind, &[source, from])
+        };
+        let values: SmallVec<[NodeId; 2]> = offsets.iter().map(load).collect();
+        for (offset, value) in offsets.into_iter().zip(values) {
+            let to = self.graph.binary_with(Binary::Add, to, offset);
+            self.access_plainly(RawAction::Store, kind, &[target, to, value]);
+        }
     }
 
     /// A copy that fails part of the way is between different arrays, so the interpreter can safely do it again.

@@ -125,6 +125,12 @@ impl Parser<'_, '_> {
         Ok(index.into())
     }
 
+    pub(super) fn require_positive(&mut self, value: NodeId) -> Step {
+        let zero = self.graph.integer_like(value, 0);
+        let is_positive = self.graph.test(Op::Compare(Test::Less), &[zero, value]);
+        self.require(is_positive).map(drop)
+    }
+
     pub(super) fn require_not_negative(&mut self, value: NodeId) -> Step {
         let zero = self.graph.integer_like(value, 0);
         let is_negative = self.graph.test(Op::Compare(Test::Less), &[value, zero]);

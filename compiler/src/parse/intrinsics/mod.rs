@@ -4,18 +4,24 @@
 //! the interpreter, and from then on that site calls the method.
 
 mod arrays;
+mod elements;
 mod math;
 mod objects;
+mod routines;
+mod strings;
 mod unsafe_access;
 
 pub(crate) use objects::{is_identity_hash, waits_for_constant};
-use seaway_vm::code::Target as Code;
-use seaway_vm::{Action, Kind, Method, Reason};
+use seaway_vm::code::{Coder, Stub, Target as Code};
+use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
 
 use super::{Parser, Step};
 use crate::fold::Condition;
 use crate::inlining::{Site, Target};
 use crate::ir::{Binary, Bound, NativeCall, NodeId, Op, Slice, Subject, Type, Unary};
+
+/// An index, or -1 for none.
+const INDEX: Type = Type::int(-1, i32::MAX as i64 - 1);
 
 /// A call that may be of an intrinsic. Its arguments are still on the stack, so it may guard.
 #[derive(Clone, Copy)]
@@ -50,6 +56,8 @@ enum Argument {
     Value(NodeId),
     /// The address of an array's element of this kind at an int index.
     Element(NodeId, Kind, NodeId),
+    /// The address at a long offset from an object.
+    Address(NodeId, NodeId),
 }
 
 impl<'vm> Parser<'_, 'vm> {
@@ -77,7 +85,13 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.reflect.Array" => self.reflective_array(call)?,
             "jdk.internal.util.Preconditions" => self.check_index(call)?,
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
-            _ => Expansion::Declined,
+            "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
+            "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
+            "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
+            "java.util.Arrays" | "jdk.internal.util.ArraysSupport" => self.array_utility(call)?,
+            "java.lang.ref.Reference" | "java.lang.ref.PhantomReference" => self.refers_to(call),
+            "jdk.internal.reflect.Reflection" => self.caller_class(call),
+            _ => self.routine(call)?,
         };
         match expansion {
             Expansion::Declined => return Ok(false),
@@ -94,13 +108,13 @@ impl<'vm> Parser<'_, 'vm> {
     }
 
     /// Gives `result` where a condition holds, and calls the method elsewhere.
-    fn finish_or_call(&mut self, call: Call, usual: Condition, result: NodeId) -> Step<Expansion> {
+    fn finish_or_call(&mut self, call: Call, usual: Condition, result: Option<NodeId>) -> Step<Expansion> {
         let mut results = Vec::new();
         if self
             .branch_into(&mut results, !usual, 0.001, |parser| parser.call_directly(call.site, call.target))
             .is_ok()
         {
-            self.finish(call, Some(result));
+            self.finish(call, result);
             results.push(std::mem::take(&mut self.path));
         }
         self.merge(results).map(|()| Expansion::Finished)
@@ -125,6 +139,28 @@ impl<'vm> Parser<'_, 'vm> {
         self.require_within(object, Bound::any(self.vm).non_null())
     }
 
+    fn field_named(&self, class: ClassId, name: &str) -> Option<Field> {
+        self.vm.instance_fields(class)?.into_iter().find(|field| field.holder == class && field.name == name)
+    }
+
+    /// Calls a stub that writes nothing.
+    fn call_stub(&mut self, stub: Stub, arguments: &[Argument], result: Type) -> NodeId {
+        self.call_native(Code::Stub(stub), arguments, None, result)
+    }
+
+    /// Calls a stub that writes the array of one of its arguments.
+    fn write_with_stub(
+        &mut self,
+        stub: Stub,
+        arguments: &[Argument],
+        target: Argument,
+        result: Type,
+    ) -> NodeId {
+        let (array, _) = self.base_and_offset(target);
+        let slice = self.slice_of_array(array);
+        self.call_native(Code::Stub(stub), arguments, Some(slice), result)
+    }
+
     /// Calls code that reaches no safepoint. Ints are passed as longs, since it may use all of a register.
     fn call_native(
         &mut self,
@@ -140,22 +176,38 @@ impl<'vm> Parser<'_, 'vm> {
                     values.push(self.widen(value))
                 }
                 Argument::Value(value) => values.push(value),
-                Argument::Element(array, kind, index) => {
+                address => {
                     addresses |= 1 << position;
-                    values.extend([array, self.element_offset(kind, index)]);
+                    values.extend(<[NodeId; 2]>::from(self.base_and_offset(address)));
                 }
             }
         }
         self.append(Op::Native(NativeCall { target, addresses, writes }), &values, result)
     }
 
-    fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
-        let (runtime, index) = (self.vm.runtime(), self.widen(index));
-        let scaled = self.graph.binary_with(Binary::Shl, index, runtime.size_of(kind).ilog2().into());
-        self.graph.binary_with(Binary::Add, scaled, runtime.objects.array_elements.into())
+    fn base_and_offset(&mut self, address: Argument) -> (NodeId, NodeId) {
+        match address {
+            Argument::Element(array, kind, index) => (array, self.element_offset(kind, index)),
+            Argument::Address(base, offset) => (base, offset),
+            Argument::Value(_) => unreachable!("a value is no address"),
+        }
     }
 
-    fn widen(&mut self, int: NodeId) -> NodeId {
-        self.graph.unary(Unary::Convert(Kind::Long), int)
+    fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
+        let size = self.size_in_bytes(kind, index);
+        self.graph.binary_with(Binary::Add, size, self.vm.runtime().objects.array_elements.into())
+    }
+
+    /// Of some elements, as a long.
+    fn size_in_bytes(&mut self, kind: Kind, count: NodeId) -> NodeId {
+        let count = self.widen(count);
+        self.graph.binary_with(Binary::Shl, count, self.vm.runtime().size_of(kind).ilog2().into())
+    }
+
+    fn widen(&mut self, integer: NodeId) -> NodeId {
+        match self.graph.ty(integer).kind() {
+            Kind::Long => integer,
+            _ => self.graph.unary(Unary::Convert(Kind::Long), integer),
+        }
     }
 }

@@ -1,12 +1,12 @@
-//! The native methods of `Object`, `Class`, `System` and `Thread`.
+//! The native methods of `Object`, `Class`, `System`, `Thread` and `Reference`.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::Target;
+use seaway_vm::code::{Stub, Target};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, InitState, Kind, MethodId, Vm};
 use smallvec::SmallVec;
 
-use super::{Call, Expansion, Parser, Step};
+use super::{Argument, Call, Expansion, Parser, Step};
 use crate::fold::mirrored;
 use crate::ir::{
     Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice, Type,
@@ -15,6 +15,7 @@ use crate::ir::{
 
 const MAX_CLONED_FIELDS: usize = 24;
 const UNLOCKED_BIT: i64 = 1;
+const REFLECTIVE_PACKAGES: [&str; 3] = ["java.lang.invoke.", "java.lang.reflect.", "jdk.internal.reflect."];
 
 pub(crate) fn is_identity_hash(vm: &dyn Vm, method: MethodId) -> bool {
     let method = vm.method(method);
@@ -35,6 +36,12 @@ impl Parser<'_, '_> {
                 Ok(self.graph.make(Op::ClassOf(mirror_class), &[object]).into())
             }
             ("hashCode", _) => self.identity_hash(call, object),
+            // To wait on an object inflates its lock, so one that is locked on the stack has no waiters.
+            ("notify" | "notifyAll", _) => {
+                let is_thin =
+                    self.call_stub(Stub::IsLockedOnStack, &[Argument::Value(object)], Type::BOOLEAN);
+                self.finish_or_call(call, self.graph.condition(is_thin), None)
+            }
             ("clone", _) => {
                 let clone = self.clone_array(object).or_else(|| self.clone_instance(object));
                 Ok(clone.map_or(Expansion::Declined, Expansion::from))
@@ -48,6 +55,9 @@ impl Parser<'_, '_> {
             ("isArray", _) => ClassTest::IsArray,
             ("isInterface", _) => ClassTest::IsInterface,
             ("isPrimitive", _) => ClassTest::IsPrimitive,
+            ("getModifiers", _) => return Ok(self.ask_of_class(call, Stub::ClassModifiers).into()),
+            ("getSuperclass", _) => return Ok(self.ask_of_class(call, Stub::Superclass).into()),
+            ("isHidden", _) => return Ok(self.ask_of_class(call, Stub::ClassIsHidden).into()),
             ("isInstance", &[mirror, object]) => {
                 return Ok(self.graph.make(Op::ClassTest(ClassTest::IsInstance), &[object, mirror]).into());
             }
@@ -61,6 +71,36 @@ impl Parser<'_, '_> {
             _ => return Ok(Expansion::Declined),
         };
         Ok(self.graph.make(Op::ClassTest(test), call.arguments).into())
+    }
+
+    fn ask_of_class(&mut self, call: Call, stub: Stub) -> NodeId {
+        let result = Type::declared(self.vm, call.site.callee.result);
+        self.call_stub(stub, &[Argument::Value(call.arguments[0])], result)
+    }
+
+    pub(super) fn refers_to(&mut self, call: Call) -> Expansion {
+        let ("refersTo0", &[reference, object]) = (call.name, call.arguments) else {
+            return Expansion::Declined;
+        };
+        let Some(referent) = self.field_named(self.vm.runtime().classes.reference, "referent") else {
+            return Expansion::Declined;
+        };
+        let offset = self.graph.constant(Constant::Long(referent.offset.into()));
+        let arguments = [Argument::Address(reference, offset), Argument::Value(object)];
+        self.call_stub(Stub::RefersTo, &arguments, Type::BOOLEAN).into()
+    }
+
+    /// It is known where the method that asks has been inlined, unless its caller is one that the VM would skip.
+    pub(super) fn caller_class(&mut self, call: Call) -> Expansion {
+        let Some(caller) = self.graph.scopes[self.scope].caller.filter(|_| call.name == "getCallerClass")
+        else {
+            return Expansion::Declined;
+        };
+        let class = self.vm.method(self.graph.scopes[caller.scope].method).holder;
+        let is_skipped =
+            REFLECTIVE_PACKAGES.iter().any(|package| self.vm.class(class).name.starts_with(package));
+        let mirror = self.vm.mirror(class).filter(|_| !is_skipped);
+        mirror.map_or(Expansion::Declined, |mirror| self.graph.constant(Constant::Object(mirror)).into())
     }
 
     pub(super) fn system(&mut self, call: Call) -> Step<Expansion> {
@@ -100,7 +140,7 @@ impl Parser<'_, '_> {
         let zero = self.graph.int(0);
         let hash = self.graph.select(is_unlocked, hash, zero);
         let is_known = self.graph.relation(Relation::Ne, hash, zero);
-        self.finish_or_call(call, is_known, hash)
+        self.finish_or_call(call, is_known, Some(hash))
     }
 
     /// For `Unsafe.allocateInstance`, through which method handles construct objects.

@@ -23,11 +23,17 @@ impl Parser<'_, '_> {
         Ok(Expansion::Done(None))
     }
 
+    /// An access that orders nothing, of a kind other than boolean.
+    pub(super) fn access_plainly(&mut self, action: RawAction, kind: Kind, operands: &[NodeId]) -> NodeId {
+        let access = RawAccess { action, kind, is_ordered: false, slice: self.slice_of_array(operands[0]) };
+        let ty = if action == RawAction::Store { Type::Void } else { Type::of_kind(self.vm, kind) };
+        self.append(Op::Raw(access), operands, ty)
+    }
+
     /// The operands begin with a base and an offset.
-    pub(super) fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
-        let class = self.graph.ty(operands[0]).bound().map(|bound| self.vm.class(bound.class));
-        if let Some(component) = class.and_then(|class| class.component).filter(|_| !access.is_ordered) {
-            access.slice = self.graph.element_slice(component.kind);
+    fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
+        if !access.is_ordered {
+            access.slice = self.slice_of_array(operands[0]);
         }
         let ty = match (access.action, access.kind) {
             (RawAction::Store, _) => Type::Void,

@@ -1,0 +1,65 @@
+//! Stubs that answer questions about classes, references and locks from the VM's own structures.
+
+use seaway_vm::Kind;
+
+use super::Builder;
+use crate::asm::Cell;
+use crate::regalloc::Reg;
+
+const X0: Reg = Reg::general(0);
+/// Public, final and abstract.
+const PRIMITIVE_MODIFIERS: u64 = 0x411;
+const INTERFACE_FLAG_BIT: u32 = 9;
+
+impl Builder<'_> {
+    pub(super) fn class_modifiers(&mut self) {
+        let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
+        a64!(self.asm;
+            ldr x1, [x0, mirror.klass]; cbz x1, >primitive;
+            ldr w0, [x1, klass.modifier_flags]; ret;
+            primitive:;
+            mov x0, PRIMITIVE_MODIFIERS; ret
+        );
+    }
+
+    pub(super) fn class_is_hidden(&mut self) {
+        let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
+        a64!(self.asm;
+            ldr x0, [x0, mirror.klass]; cbz x0, >primitive;
+            ldr w0, [x0, klass.access_flags]; lsr w0, w0, u32::from(klass.is_hidden_bit); and w0, w0, 1;
+            primitive:;
+            ret
+        );
+    }
+
+    pub(super) fn superclass(&mut self) {
+        let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
+        a64!(self.asm;
+            ldr x0, [x0, mirror.klass]; cbz x0, >none;
+            ldr w1, [x0, klass.access_flags]; tbnz x1, INTERFACE_FLAG_BIT, >none;
+            ldr w1, [x0, klass.layout_helper]; ldr x2, [x0, klass.superclass]; cbz x2, >none;
+            // To the VM an array's superclass may be another array, but to Java it is `Object`.
+            climb:;
+            mov x0, x2; tbz x1, 31, >found; ldr x2, [x0, klass.superclass]; cbnz x2, <climb;
+            found:;
+            ldr x0, [x0, klass.mirror]; ldr x0, [x0]; ret;
+            none:;
+            mov x0, 0; ret
+        );
+    }
+
+    /// No safepoint sees the referent, so it needs no barrier, which would keep it alive.
+    pub(super) fn refers_to(&mut self) {
+        self.asm.load(Cell::in_heap(self.runtime, Kind::Reference), X0, X0, 0);
+        if self.runtime.narrow_oops.is_some() {
+            self.asm.decode(X0, X0, true);
+        }
+        a64!(self.asm; cmp x0, x1; cset w0, eq; ret);
+    }
+
+    /// A mark that points into the page above sp is a lock slot of this thread.
+    pub(super) fn is_locked_on_stack(&mut self) {
+        let elsewhere = u64::from(self.runtime.page_size).wrapping_neg() | 3;
+        a64!(self.asm; ldr x0, [x0]; mov x1, sp; sub x0, x0, x1; tst x0, elsewhere; cset w0, eq; ret);
+    }
+}

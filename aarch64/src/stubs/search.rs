@@ -1,0 +1,131 @@
+//! Stubs that search strings.
+//!
+//! They look at 16 bytes at a time. The last block ends where the range does, so it may begin in bytes that have
+//! been seen or in the array's header, and the matches in those are shifted out.
+
+use seaway_vm::code::Coder;
+
+use super::Builder;
+
+const SIGN_BITS: u64 = 0x8080_8080_8080_8080;
+
+impl Builder<'_> {
+    pub(super) fn index_of_char(&mut self, coder: Coder) {
+        let elements = self.runtime.objects.array_elements;
+        match coder {
+            Coder::Latin1 => a64!(self.asm; tst x1, !0xff; b.ne >none; dup v24.B16, w1),
+            Coder::Utf16 => {
+                a64!(self.asm; tst x1, !0xffff; b.ne >none; dup v24.H8, w1; lsl x2, x2, 1; lsl x3, x3, 1);
+            }
+        }
+        a64!(self.asm;
+            add x0, x0, elements; sub x3, x3, 16; cmp x2, x3; b.ge >last;
+            blocks:;
+            ldr q26, [x0, x2]
+        );
+        self.mark_equal(coder, 26, 24);
+        self.gather_marks();
+        a64!(self.asm;
+            cbnz x7, >found; add x2, x2, 16; cmp x2, x3; b.lt <blocks;
+            last:;
+            ldr q26, [x0, x3]
+        );
+        self.mark_equal(coder, 26, 24);
+        self.gather_marks();
+        a64!(self.asm;
+            sub x5, x2, x3; lsl x5, x5, 2; lsr x7, x7, x5; cbz x7, >none;
+            found:;
+            rbit x7, x7; clz x7, x7; add x0, x2, x7, lsr 2
+        );
+        self.return_index(coder);
+    }
+
+    /// Only where its first and last characters both match is the rest of the pattern compared.
+    pub(super) fn index_of_string(&mut self, coder: Coder) {
+        let size = 1u32 << coder.shift();
+        if coder == Coder::Utf16 {
+            a64!(self.asm; lsl x1, x1, 1; lsl x3, x3, 1; lsl x4, x4, 1);
+        }
+        // x3 becomes the offset of the pattern's last character, and x1 the position of the last block.
+        a64!(self.asm; sub x3, x3, size; sub x1, x1, x3; cmp x4, x1; b.ge >none; sub x1, x1, 16; add x5, x2, x3);
+        match coder {
+            Coder::Latin1 => a64!(self.asm; ld1r {v24.B16}, [x2]; ld1r {v25.B16}, [x5]),
+            Coder::Utf16 => a64!(self.asm; ld1r {v24.H8}, [x2]; ld1r {v25.H8}, [x5]),
+        }
+        a64!(self.asm;
+            blocks:;
+            cmp x4, x1; csel x5, x4, x1, lt; add x6, x0, x5; ldr q26, [x6]; ldr q27, [x6, x3]
+        );
+        self.mark_equal(coder, 26, 24);
+        self.mark_equal(coder, 27, 25);
+        a64!(self.asm; and v26.B16, v26.B16, v27.B16);
+        self.gather_marks();
+        let one_mark = !(u64::MAX >> (4 * size));
+        a64!(self.asm;
+            cbnz x7, >marked;
+            next:;
+            cmp x4, x1; add x4, x4, 16; b.lt <blocks;
+            b >none;
+
+            marked:;
+            sub x5, x4, x5; lsl x5, x5, 2; lsr x7, x7, x5; rbit x7, x7; cbz x7, <next;
+            // x6 is the candidate, and x8 counts the bytes that are still to be compared.
+            candidate:;
+            clz x5, x7; add x6, x0, x4; add x6, x6, x5, lsr 2; mov x8, x3;
+            words:;
+            cmp x8, 8; b.lo >bytes;
+            sub x8, x8, 8; ldr x5, [x6, x8]; ldr x9, [x2, x8]; cmp x5, x9; b.eq <words;
+            miss:;
+            clz x5, x7; mov x8, one_mark; lsr x8, x8, x5; bics x7, x7, x8; b.ne <candidate;
+            b <next;
+            bytes:;
+            subs x8, x8, 1; b.le >found;
+            ldrb w5, [x6, x8]; ldrb w9, [x2, x8]; cmp w5, w9; b.eq <bytes;
+            b <miss;
+            found:;
+            sub x0, x6, x0
+        );
+        self.return_index(coder);
+    }
+
+    pub(super) fn has_negatives(&mut self) {
+        a64!(self.asm;
+            subs x2, x1, 8; ldr x3, [x0, x2]; b.hi >more;
+            cmp x1, 0; neg x2, x2, lsl 3; lsr x3, x3, x2; csel x3, x3, xzr, ne;
+            tst x3, SIGN_BITS; cset w0, ne; ret;
+
+            blocks:;
+            ldp q24, q25, [x0], 32; orr v24.B16, v24.B16, v25.B16; umaxp v24.B16, v24.B16, v24.B16;
+            fmov x4, d24; tst x4, SIGN_BITS; b.ne >done;
+            sub x2, x2, 32;
+            more:;
+            cmp x2, 32; b.gt <blocks;
+            words:;
+            ldr x4, [x0], 8; orr x3, x3, x4; subs x2, x2, 8; b.gt <words;
+            tst x3, SIGN_BITS;
+            done:;
+            cset w0, ne; ret
+        );
+    }
+
+    /// Sets all the bits of each character in one vector register that equals its fellow in another.
+    fn mark_equal(&mut self, coder: Coder, text: u8, wanted: u8) {
+        match coder {
+            Coder::Latin1 => a64!(self.asm; cmeq V(text).B16, V(text).B16, V(wanted).B16),
+            Coder::Utf16 => a64!(self.asm; cmeq V(text).H8, V(text).H8, V(wanted).H8),
+        }
+    }
+
+    /// Puts four bits in x7 for each byte of v26.
+    fn gather_marks(&mut self) {
+        a64!(self.asm; shrn v26.B8, v26.H8, 4; fmov x7, d26);
+    }
+
+    /// Returns the index of the byte offset in x0, or from `none` gives -1.
+    fn return_index(&mut self, coder: Coder) {
+        if coder == Coder::Utf16 {
+            a64!(self.asm; lsr x0, x0, 1);
+        }
+        a64!(self.asm; ret; none:; movn w0, 0; ret);
+    }
+}

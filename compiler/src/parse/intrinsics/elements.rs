@@ -1,0 +1,133 @@
+//! Comparing, hashing and filling arrays of primitives.
+
+use seaway_vm::bytecode::Relation;
+use seaway_vm::code::Stub;
+use seaway_vm::{Constant, Kind};
+
+use super::arrays::Pieces;
+use super::{Argument, Call, Expansion, Parser, Step};
+use crate::ir::{Binary, NodeId, Op, RawAction, Type, Unary};
+
+impl Parser<'_, '_> {
+    /// The methods of `Arrays` and `ArraysSupport`.
+    pub(super) fn array_utility(&mut self, call: Call) -> Step<Expansion> {
+        if call.name == "vectorizedMismatch" {
+            return self.vectorized_mismatch(call);
+        }
+        let kind = match call.method.descriptor.as_bytes() {
+            &[b'(', b'[', element, ..] => Kind::from_descriptor(element),
+            _ => None,
+        };
+        let Some(kind) = kind.filter(|&kind| kind != Kind::Reference) else { return Ok(Expansion::Declined) };
+        // All NaNs are equal here, whatever their bits.
+        let is_bitwise = !matches!(kind, Kind::Float | Kind::Double);
+        let is_support = call.class != "java.util.Arrays";
+        let zero = self.graph.int(0);
+        Ok(match (call.name, call.arguments) {
+            ("mismatch", &[a, b, count]) if is_bitwise && is_support => {
+                self.mismatch(kind, [(a, zero), (b, zero)], count).into()
+            }
+            ("mismatch", &[a, a_from, b, b_from, count]) if is_bitwise && is_support => {
+                self.mismatch(kind, [(a, a_from), (b, b_from)], count).into()
+            }
+            ("equals", &[a, b]) if is_bitwise && self.may_require() => self.equal_arrays(call, kind, a, b)?,
+            ("hashCode", &[array]) if Stub::HASHED.contains(&kind) && self.may_require() => {
+                let array = Argument::Value(self.require_object(array)?);
+                self.call_stub(Stub::HashArray(kind), &[array], Type::of_kind(self.vm, Kind::Int)).into()
+            }
+            ("fill", &[array, value]) if self.may_require() => {
+                let array = self.require_object(array)?;
+                let length = self.graph.make(Op::ArrayLength, &[array]);
+                self.fill(kind, Argument::Element(array, kind, zero), length, value)
+            }
+            ("fill", &[array, from, end, value]) if self.may_require() => {
+                let count = self.graph.binary(Binary::Sub, end, from);
+                let first = self.require_range(array, kind, from, count)?;
+                self.fill(kind, first, count, value)
+            }
+            _ => Expansion::Declined,
+        })
+    }
+
+    pub(super) fn equal_arrays(&mut self, call: Call, kind: Kind, a: NodeId, b: NodeId) -> Step<Expansion> {
+        let arrays = [self.require_object(a)?, self.require_object(b)?];
+        let lengths = arrays.map(|array| self.graph.make(Op::ArrayLength, &[array]));
+        let length = lengths[usize::from(self.graph.integer(lengths[1]).is_some())];
+        let differ = self.graph.relation(Relation::Ne, lengths[0], lengths[1]);
+        let mut results = Vec::new();
+        let unequal = |parser: &mut Self| {
+            let no = parser.graph.int(0);
+            parser.finish(call, Some(no));
+            Ok(())
+        };
+        if self.branch_into(&mut results, differ, 0.5, unequal).is_ok() {
+            let size = self.size_in_bytes(kind, length);
+            let result = match self.pieces(size) {
+                Some(pieces) => self.equal_pieces(arrays, pieces),
+                None => {
+                    let arguments = [arrays[0], arrays[1], size].map(Argument::Value);
+                    self.call_stub(Stub::EqualArrays, &arguments, Type::BOOLEAN)
+                }
+            };
+            self.finish(call, Some(result));
+            results.push(std::mem::take(&mut self.path));
+        }
+        self.merge(results).map(|()| Expansion::Finished)
+    }
+
+    fn equal_pieces(&mut self, arrays: [NodeId; 2], Pieces { kind, offsets }: Pieces) -> NodeId {
+        let zero = self.graph.constant(Constant::zero(kind));
+        let mut differences = zero;
+        for offset in offsets {
+            let offset = offset + i64::from(self.vm.runtime().objects.array_elements);
+            let offset = self.graph.constant(Constant::Long(offset));
+            let [a, b] = arrays.map(|array| self.access_plainly(RawAction::Load, kind, &[array, offset]));
+            let difference = self.graph.binary(Binary::Xor, a, b);
+            differences = self.graph.binary(Binary::Or, differences, difference);
+        }
+        let are_equal = self.graph.relation(Relation::Eq, differences, zero);
+        self.graph.materialize(are_equal)
+    }
+
+    /// By its contract, the callers have checked the ranges.
+    fn mismatch(&mut self, kind: Kind, starts: [(NodeId, NodeId); 2], count: NodeId) -> NodeId {
+        let starts = starts.map(|(array, from)| Argument::Element(array, kind, from));
+        let shift = self.graph.int(self.vm.runtime().size_of(kind).ilog2() as i32);
+        self.first_difference(starts, count, shift)
+    }
+
+    /// Only for arrays: the stub may read the bytes before a range, which memory off the heap need not have.
+    fn vectorized_mismatch(&mut self, call: Call) -> Step<Expansion> {
+        let &[a, a_offset, b, b_offset, count, shift] = call.arguments else {
+            return Ok(Expansion::Declined);
+        };
+        if self.array_class(a).and(self.array_class(b)).is_none() || !self.may_require() {
+            return Ok(Expansion::Declined);
+        }
+        let a = Argument::Address(self.require_object(a)?, a_offset);
+        let b = Argument::Address(self.require_object(b)?, b_offset);
+        Ok(self.first_difference([a, b], count, shift).into())
+    }
+
+    /// The index of an element of `1 << shift` bytes, or -1.
+    fn first_difference(&mut self, [a, b]: [Argument; 2], count: NodeId, shift: NodeId) -> NodeId {
+        let count = self.widen(count);
+        let size = Argument::Value(self.graph.binary(Binary::Shl, count, shift));
+        let offset = self.call_stub(Stub::Mismatch, &[a, b, size], Type::of_kind(self.vm, Kind::Long));
+        let index = self.graph.binary(Binary::Shr, offset, shift);
+        self.graph.unary(Unary::Convert(Kind::Int), index)
+    }
+
+    fn fill(&mut self, kind: Kind, first: Argument, count: NodeId, value: NodeId) -> Expansion {
+        let (stored_as, bits) = match kind {
+            Kind::Boolean => (Kind::Byte, self.graph.truncate(value, kind)),
+            Kind::Char => (Kind::Short, value),
+            Kind::Float => (Kind::Int, self.graph.unary(Unary::Reinterpret(Kind::Int), value)),
+            Kind::Double => (Kind::Long, self.graph.unary(Unary::Reinterpret(Kind::Long), value)),
+            _ => (kind, value),
+        };
+        let arguments = [first, Argument::Value(self.size_in_bytes(kind, count)), Argument::Value(bits)];
+        self.write_with_stub(Stub::Fill(stored_as), &arguments, first, Type::Void);
+        Expansion::Done(None)
+    }
+}

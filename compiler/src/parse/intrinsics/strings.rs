@@ -1,0 +1,117 @@
+//! The loops over the bytes of strings.
+//!
+//! These methods are private to the JDK, whose callers have checked most of their arguments. A range is still
+//! checked wherever a race on a builder, or a caller that counts on the method to throw, could make it wrong.
+
+use seaway_vm::Kind;
+use seaway_vm::bytecode::Relation;
+use seaway_vm::code::{Coder, Stub};
+
+use super::{Argument, Call, Expansion, INDEX, Parser, Step};
+use crate::ir::{Binary, Bound, NodeId, Op, RawAction, Type, Unary};
+
+const ASCII_BITS: u8 = 7;
+const LATIN1_BITS: u8 = 8;
+
+impl Parser<'_, '_> {
+    pub(super) fn string(&mut self, call: Call, coder: Coder) -> Step<Expansion> {
+        use Argument::Value;
+        let int = Type::of_kind(self.vm, Kind::Int);
+        Ok(match (call.name, call.arguments) {
+            ("getChar", &[bytes, index]) if coder == Coder::Utf16 => {
+                let offset = self.element_offset(Kind::Char, index);
+                self.access_plainly(RawAction::Load, Kind::Char, &[bytes, offset]).into()
+            }
+            ("putChar", &[bytes, index, value]) if coder == Coder::Utf16 => {
+                let offset = self.element_offset(Kind::Char, index);
+                self.access_plainly(RawAction::Store, Kind::Char, &[bytes, offset, value]);
+                Expansion::Done(None)
+            }
+            ("indexOfChar", &[bytes, wanted, from, end]) => {
+                self.call_stub(Stub::IndexOfChar(coder), &[bytes, wanted, from, end].map(Value), INDEX).into()
+            }
+            ("hashCode", &[bytes]) => self.call_stub(Stub::HashString(coder), &[Value(bytes)], int).into(),
+            ("compareTo", &[a, b]) => {
+                self.call_stub(Stub::CompareStrings(coder), &[a, b].map(Value), int).into()
+            }
+            ("compareToUTF16", &[a, b]) => self.call_stub(Stub::CompareMixed, &[a, b].map(Value), int).into(),
+            ("compareToLatin1", &[a, b]) => {
+                let order = self.call_stub(Stub::CompareMixed, &[b, a].map(Value), int);
+                self.graph.unary(Unary::Neg, order).into()
+            }
+            _ if !self.may_require() => Expansion::Declined,
+            ("equals", &[a, b]) => self.equal_arrays(call, Kind::Byte, a, b)?,
+            ("indexOf", &[text, length, pattern, count, from]) => {
+                self.index_of(coder, [text, length, pattern, count, from])?.into()
+            }
+            ("inflate", &[source, from, target, to, count]) => {
+                let source = self.require_range(source, Kind::Byte, from, count)?;
+                let target = self.require_range(target, Kind::Char, to, count)?;
+                self.write_with_stub(Stub::Inflate, &[source, target, Value(count)], target, Type::Void);
+                Expansion::Done(None)
+            }
+            ("compress", &[.., count]) if call.arguments.len() == 5 => {
+                let (done, zero) = (self.narrow(call.arguments, LATIN1_BITS)?, self.graph.int(0));
+                let is_whole = self.graph.relation(Relation::Eq, done, count);
+                self.graph.select(is_whole, count, zero).into()
+            }
+            ("getChars", &[source, from, end, target, to]) if coder == Coder::Utf16 => {
+                let count = self.graph.binary(Binary::Sub, end, from);
+                let source = self.require_range(source, Kind::Char, from, count)?;
+                let target = self.require_range(target, Kind::Char, to, count)?;
+                self.copy_elements(source, target, count);
+                Expansion::Done(None)
+            }
+            ("toBytes", &[source, from, count]) if call.method.descriptor.starts_with("([C") => {
+                self.chars_to_bytes(call, source, from, count)?
+            }
+            _ => Expansion::Declined,
+        })
+    }
+
+    pub(super) fn string_coding(&mut self, call: Call) -> Step<Expansion> {
+        Ok(match (call.name, call.arguments) {
+            ("hasNegatives", &[bytes, from, count]) if self.may_require() => {
+                let arguments = [self.require_range(bytes, Kind::Byte, from, count)?, Argument::Value(count)];
+                self.call_stub(Stub::HasNegatives, &arguments, Type::BOOLEAN).into()
+            }
+            ("implEncodeISOArray", _) if self.may_require() => {
+                self.narrow(call.arguments, LATIN1_BITS)?.into()
+            }
+            ("implEncodeAsciiArray", _) if self.may_require() => {
+                self.narrow(call.arguments, ASCII_BITS)?.into()
+            }
+            _ => Expansion::Declined,
+        })
+    }
+
+    fn index_of(&mut self, coder: Coder, [text, length, pattern, count, from]: [NodeId; 5]) -> Step<NodeId> {
+        let (kind, zero) = (if coder == Coder::Utf16 { Kind::Char } else { Kind::Byte }, self.graph.int(0));
+        let text = self.require_range(text, kind, zero, length)?;
+        let pattern = self.require_range(pattern, kind, zero, count)?;
+        self.require_positive(count)?;
+        self.require_not_negative(from)?;
+        let [length, count, from] = [length, count, from].map(Argument::Value);
+        Ok(self.call_stub(Stub::IndexOfString(coder), &[text, length, pattern, count, from], INDEX))
+    }
+
+    /// Takes the arguments of `System.arraycopy`, and gives the number of characters that fitted.
+    fn narrow(&mut self, arguments: &[NodeId], bits: u8) -> Step<NodeId> {
+        let count = arguments[4];
+        let source = self.require_range(arguments[0], Kind::Char, arguments[1], count)?;
+        let target = self.require_range(arguments[2], Kind::Byte, arguments[3], count)?;
+        let (arguments, done) = ([source, target, Argument::Value(count)], Type::int(0, i32::MAX.into()));
+        Ok(self.write_with_stub(Stub::Narrow { bits }, &arguments, target, done))
+    }
+
+    fn chars_to_bytes(&mut self, call: Call, source: NodeId, from: NodeId, count: NodeId) -> Step<Expansion> {
+        let Some(class) = call.site.callee.result.class else { return Ok(Expansion::Declined) };
+        let source = self.require_range(source, Kind::Char, from, count)?;
+        let size = self.graph.binary_with(Binary::Shl, count, 1);
+        self.require_not_negative(size)?;
+        let bytes = self.append(Op::NewArray(class), &[size], Bound::exactly(class).into());
+        let target = Argument::Element(bytes, Kind::Char, self.graph.int(0));
+        self.copy_elements(source, target, count);
+        Ok(bytes.into())
+    }
+}
