@@ -17,6 +17,7 @@ const LAST_MAPPED_OFFSET: u32 = 64_156;
 pub(crate) struct Needs {
     pub(crate) outgoing_bytes: u32,
     pub(crate) lock_slots: u32,
+    pub(crate) has_vectors: bool,
     /// The most that deoptimisation can put in the frame's place. Zero if the method has no safepoint.
     pub(crate) interpreter_bytes: u32,
 }
@@ -24,6 +25,7 @@ pub(crate) struct Needs {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     spills: u32,
+    slot_size: u32,
     locks: u32,
     pub(crate) rescue_slot: u32,
     pub(crate) size: u32,
@@ -31,10 +33,11 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub(crate) fn new(needs: Needs, spill_slots: u32) -> Frame {
-        let spills = needs.outgoing_bytes.next_multiple_of(8);
-        let locks = spills + 8 * spill_slots;
+        let slot_size = if needs.has_vectors { 16 } else { 8 };
+        let spills = needs.outgoing_bytes.next_multiple_of(slot_size);
+        let locks = spills + slot_size * spill_slots;
         let rescue_slot = locks + 8 * needs.lock_slots;
-        Frame { spills, locks, rescue_slot, size: (rescue_slot + 8).next_multiple_of(16) + 16 }
+        Frame { spills, slot_size, locks, rescue_slot, size: (rescue_slot + 8).next_multiple_of(16) + 16 }
     }
 
     pub(crate) fn can_be_mapped(&self) -> bool {
@@ -42,7 +45,7 @@ impl Frame {
     }
 
     pub(crate) fn spill(&self, slot: Slot) -> u32 {
-        self.spills + 8 * slot.0
+        self.spills + self.slot_size * slot.0
     }
 
     pub(crate) fn lock(&self, slot: u16) -> u32 {

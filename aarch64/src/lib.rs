@@ -42,6 +42,8 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Emitted {
     pub code: Code,
+    /// Constants follow them.
+    instruction_bytes: usize,
     notes: Vec<(u32, listing::Note)>,
 }
 
@@ -83,8 +85,6 @@ pub fn emit(
             emit::Method { graph, program: &program, allocation: &allocation, layout: &layout, frame };
         method.assemble(options.annotate)
     });
-    if emitted.code.bytes.len() > MAX_CODE_BYTES {
-        return Err(Error::TooLarge("its code exceeds the 640 KB that the VM installs"));
-    }
-    Ok(emitted)
+    let emitted = emitted.filter(|it| it.code.bytes.len() <= MAX_CODE_BYTES);
+    emitted.ok_or(Error::TooLarge("its code exceeds the 640 KB that the VM installs"))
 }

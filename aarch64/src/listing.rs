@@ -28,7 +28,9 @@ pub(crate) enum Note {
 /// The listing of code that was emitted with [`crate::Options::annotate`].
 pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> String {
     let capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().expect("capstone has AArch64");
-    let decoded = capstone.disasm_all(&emitted.code.bytes, 0).expect("the code is all instructions");
+    let decoded = capstone
+        .disasm_all(&emitted.code.bytes[..emitted.instruction_bytes], 0)
+        .expect("the code is all instructions");
     let lines: Vec<Line> = decoded.iter().map(|it| Line::new(it, &emitted.code.sites)).collect();
     let labels = name_targets(&lines, emitted);
 

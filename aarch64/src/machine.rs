@@ -5,7 +5,7 @@
 //! besides. So no derived pointer, half-built object or unfinished barrier is ever seen by a safepoint.
 
 use seaway_compiler::ir::{
-    ArrayModel, Binary, CallId, ClassTest, Fence, NodeId, RawAction, SwitchId, TrapId, Unary,
+    ArrayModel, Binary, CallId, ClassTest, Fence, Lane, NodeId, RawAction, SwitchId, TrapId, Unary, VectorOp,
 };
 use seaway_compiler::schedule::BlockId;
 use seaway_vm::ClassId;
@@ -78,10 +78,17 @@ pub(crate) enum Instruction {
     },
     /// `[base, values..]`, without those that are zero.
     StorePair {
-        size: Size,
-        offset: u32,
+        cell: Cell,
+        offset: i32,
         has_first: bool,
     },
+    /// `[result, result, base]`
+    LoadPair {
+        cell: Cell,
+        offset: i32,
+    },
+    /// `[result, operands..]`
+    Vector(VectorOp, Lane),
     /// `[result, address, operands.., card table]`
     Atomic {
         action: RawAction,
@@ -273,18 +280,25 @@ pub(crate) enum ClassCheck {
 pub(crate) struct Access {
     pub(crate) cell: Cell,
     pub(crate) offset: i64,
-    pub(crate) is_indexed: bool,
+    pub(crate) index: Index,
     pub(crate) is_element: bool,
     pub(crate) is_volatile: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Index {
+    None,
+    /// An int that counts cells.
+    Elements,
+}
+
 impl Access {
     pub(crate) fn at(cell: Cell, offset: u32) -> Access {
-        Access { cell, offset: offset.into(), is_indexed: false, is_element: false, is_volatile: false }
+        Access { cell, offset: offset.into(), index: Index::None, is_element: false, is_volatile: false }
     }
 
     /// How many operands the address takes.
     pub(crate) fn operands(self) -> usize {
-        1 + usize::from(self.is_indexed)
+        1 + usize::from(self.index != Index::None)
     }
 }

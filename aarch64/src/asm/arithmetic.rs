@@ -3,7 +3,7 @@
 use dynasmrt::aarch64::{encode_logical_immediate_32bit, encode_logical_immediate_64bit};
 
 use super::{Assembler, Size};
-use crate::abi::{SP, X9, ZERO};
+use crate::abi::{SP, X9, X30, ZERO};
 use crate::regalloc::Reg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,8 @@ pub(crate) enum Right {
     /// One that [`Alu::takes`].
     Immediate(i64),
     Shifted(Shift, u32),
-    /// An int, extended to a long. Not for the logical operations.
-    SignExtended,
+    /// An int, extended to a long and shifted left by up to four. Not for the logical operations.
+    SignExtended(u32),
 }
 
 impl Right {
@@ -74,16 +74,16 @@ impl Assembler<'_> {
             }
             Right::Immediate(value) => self.arithmetic_immediate(op, size, to, a, value),
             Right::Shifted(shift, amount) => self.shifted(op, size, [to, a, operands[1]], shift, amount),
-            Right::SignExtended => match (op, operands[1]) {
-                (Alu::Add, b) => a64!(self; add XSP(to), XSP(a), W(b), sxtw),
-                (Alu::Sub, b) => a64!(self; sub XSP(to), XSP(a), W(b), sxtw),
-                (Alu::Compare, b) => a64!(self; subs X(to), XSP(a), W(b), sxtw),
+            Right::SignExtended(scale) => match (op, operands[1]) {
+                (Alu::Add, b) => a64!(self; add XSP(to), XSP(a), W(b), sxtw scale),
+                (Alu::Sub, b) => a64!(self; sub XSP(to), XSP(a), W(b), sxtw scale),
+                (Alu::Compare, b) => a64!(self; subs X(to), XSP(a), W(b), sxtw scale),
                 _ => unreachable!("{op:?} cannot extend"),
             },
         }
     }
 
-    /// `to = from + value`, where either may be sp. It may use x9 if they are the same or `to` is sp.
+    /// `to = from + value`, where either may be sp. It may use x9, or else x30, if they are the same or `to` is sp.
     pub(crate) fn add_offset(&mut self, to: Reg, from: Reg, value: i64) {
         if Alu::Add.takes(Size::Bits64, value) {
             self.arithmetic_immediate(Alu::Add, Size::Bits64, to, from, value);
@@ -91,8 +91,7 @@ impl Assembler<'_> {
             self.add_offset(to, from, value - value % 4096);
             self.add_offset(to, to, value % 4096);
         } else {
-            let scratch = if to == from || to == SP { X9 } else { to };
-            assert_ne!(scratch, from);
+            let scratch = [to, X9, X30].into_iter().find(|&it| it != from && it != SP).expect("one differs");
             self.move_bits(Size::Bits64, scratch, value as u64);
             a64!(self; add XSP(to), XSP(from), X(scratch), uxtx);
         }

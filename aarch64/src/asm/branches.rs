@@ -10,10 +10,8 @@ use crate::regalloc::{Class, Reg};
 pub(crate) enum Reach {
     /// Every conditional branch is one instruction.
     Within32KiB,
-    /// A bit test skips over a plain branch.
+    /// A bit test skips over a plain branch. The VM installs nothing larger.
     Within1MiB,
-    /// Every conditional branch does.
-    Anywhere,
 }
 
 /// A condition on the flags.

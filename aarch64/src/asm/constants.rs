@@ -1,12 +1,15 @@
 //! Puts constants in registers, and copies registers. Nothing here changes the flags.
 
+use std::cmp::Reverse;
+
+use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_floating_point_immediate;
 use seaway_vm::code::SiteKind;
 use seaway_vm::{ClassId, ObjectId};
 
 use super::arithmetic::is_logical_immediate;
-use super::{Alu, Assembler, Size};
-use crate::abi::{X9, ZERO};
+use super::{Alu, Assembler, Label, Size};
+use crate::abi::ZERO;
 use crate::regalloc::{Class, Reg};
 
 /// A constant as the machine holds it.
@@ -36,14 +39,22 @@ impl Assembler<'_> {
         }
     }
 
-    /// It may use x9 for a float register.
     pub(crate) fn literal(&mut self, to: Reg, literal: Literal) {
         let (site, narrow) = match literal {
             Literal::Bits(size, bits) if to.class() == Class::Float => {
                 return self.move_float(size, to, bits);
             }
+            Literal::Bits(_, bits) if bits == self.runtime.collector.card_table && bits >> 32 != 0 => {
+                // Nothing waits for a card mark, so the load's latency costs nothing.
+                let label = self.pooled(bits.into(), 8);
+                return a64!(self; ldr X(to), =>label);
+            }
             Literal::Bits(size, bits) => return self.move_bits(size, to, bits),
-            Literal::Object { object, narrow } => (SiteKind::Object { object, narrow }, narrow),
+            Literal::Object { object, narrow } => {
+                let narrow =
+                    narrow || (self.runtime.narrow_oops.is_some() && !self.runtime.encodes_references());
+                (SiteKind::Object { object, narrow }, narrow)
+            }
             Literal::Class { class, narrow } => (SiteKind::Class { class, narrow }, narrow),
         };
         self.site(site);
@@ -95,9 +106,27 @@ impl Assembler<'_> {
             Some(value) => sized!(self, size; fmov F(to), value),
             None if bits == 0 => a64!(self; movi V(to).D2, 0),
             None => {
-                self.move_bits(size, X9, bits);
-                self.copy(to, X9);
+                let label = self.pooled(bits.into(), 8);
+                a64!(self; ldr D(to), =>label);
             }
+        }
+    }
+
+    pub(crate) fn load_vector_literal(&mut self, to: Reg, bits: u128) {
+        let label = self.pooled(bits, 16);
+        a64!(self; ldr Q(to), =>label);
+    }
+
+    fn pooled(&mut self, bits: u128, bytes: usize) -> Label {
+        *self.pool.entry((Reverse(bytes), bits)).or_insert_with(|| self.buffer.new_dynamic_label())
+    }
+
+    /// The constants that are loaded, which follow the last instruction.
+    pub(crate) fn emit_pool(&mut self) {
+        for ((Reverse(bytes), bits), label) in std::mem::take(&mut self.pool) {
+            self.buffer.align(8, 0);
+            self.bind(label);
+            self.buffer.extend(&bits.to_le_bytes()[..bytes]);
         }
     }
 }

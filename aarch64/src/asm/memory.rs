@@ -15,6 +15,7 @@ pub(crate) enum Cell {
     I16,
     /// For a register of either class.
     Full(Size),
+    Vector,
 }
 
 impl Cell {
@@ -40,6 +41,7 @@ impl Cell {
             Cell::U16 | Cell::I16 => 1,
             Cell::INT => 2,
             Cell::WORD => 3,
+            Cell::Vector => 4,
         }
     }
 }
@@ -48,6 +50,10 @@ impl Cell {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Memory {
     Offset(Reg, u32),
+    /// From -256 to 255, whatever the cell.
+    Near(Reg, i32),
+    /// A base, and an int that counts cells.
+    Indexed(Reg, Reg),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +66,11 @@ pub(crate) enum Ordering {
 const SMALL_FRAME: u32 = 512;
 
 macro_rules! access {
-    ($asm:expr, $name:ident $family:ident($reg:expr), $memory:expr, $scale:tt) => {
+    ($asm:expr, $name:ident $near:ident $family:ident($reg:expr), $memory:expr, $scale:tt) => {
         match $memory {
             Memory::Offset(base, offset) => a64!($asm; $name $family($reg), [XSP(base), offset]),
+            Memory::Near(base, offset) => a64!($asm; $near $family($reg), [XSP(base), offset]),
+            Memory::Indexed(base, index) => a64!($asm; $name $family($reg), [XSP(base), W(index), sxtw $scale]),
         }
     };
 }
@@ -74,31 +82,36 @@ impl Assembler<'_> {
         if cells << cell.scale() == offset && (0..4096).contains(&cells) {
             return Memory::Offset(base, offset as u32);
         }
+        if (-256..256).contains(&offset) {
+            return Memory::Near(base, offset as i32);
+        }
         self.add_offset(X9, base, offset);
         Memory::Offset(X9, 0)
     }
 
     pub(crate) fn load_from(&mut self, cell: Cell, to: Reg, memory: Memory) {
         match (cell, to.class()) {
-            (Cell::U8, _) => access!(self, ldrb W(to), memory, 0),
-            (Cell::I8, _) => access!(self, ldrsb W(to), memory, 0),
-            (Cell::U16, _) => access!(self, ldrh W(to), memory, 1),
-            (Cell::I16, _) => access!(self, ldrsh W(to), memory, 1),
-            (Cell::INT, Class::General) => access!(self, ldr W(to), memory, 2),
-            (Cell::INT, Class::Float) => access!(self, ldr S(to), memory, 2),
-            (Cell::WORD, Class::General) => access!(self, ldr X(to), memory, 3),
-            (Cell::WORD, Class::Float) => access!(self, ldr D(to), memory, 3),
+            (Cell::U8, _) => access!(self, ldrb ldurb W(to), memory, 0),
+            (Cell::I8, _) => access!(self, ldrsb ldursb W(to), memory, 0),
+            (Cell::U16, _) => access!(self, ldrh ldurh W(to), memory, 1),
+            (Cell::I16, _) => access!(self, ldrsh ldursh W(to), memory, 1),
+            (Cell::INT, Class::General) => access!(self, ldr ldur W(to), memory, 2),
+            (Cell::INT, Class::Float) => access!(self, ldr ldur S(to), memory, 2),
+            (Cell::WORD, Class::General) => access!(self, ldr ldur X(to), memory, 3),
+            (Cell::WORD, Class::Float) => access!(self, ldr ldur D(to), memory, 3),
+            (Cell::Vector, _) => access!(self, ldr ldur Q(to), memory, 4),
         }
     }
 
     pub(crate) fn store_to(&mut self, cell: Cell, from: Reg, memory: Memory) {
         match (cell, from.class()) {
-            (Cell::U8 | Cell::I8, _) => access!(self, strb W(from), memory, 0),
-            (Cell::U16 | Cell::I16, _) => access!(self, strh W(from), memory, 1),
-            (Cell::INT, Class::General) => access!(self, str W(from), memory, 2),
-            (Cell::INT, Class::Float) => access!(self, str S(from), memory, 2),
-            (Cell::WORD, Class::General) => access!(self, str X(from), memory, 3),
-            (Cell::WORD, Class::Float) => access!(self, str D(from), memory, 3),
+            (Cell::U8 | Cell::I8, _) => access!(self, strb sturb W(from), memory, 0),
+            (Cell::U16 | Cell::I16, _) => access!(self, strh sturh W(from), memory, 1),
+            (Cell::INT, Class::General) => access!(self, str stur W(from), memory, 2),
+            (Cell::INT, Class::Float) => access!(self, str stur S(from), memory, 2),
+            (Cell::WORD, Class::General) => access!(self, str stur X(from), memory, 3),
+            (Cell::WORD, Class::Float) => access!(self, str stur D(from), memory, 3),
+            (Cell::Vector, _) => access!(self, str stur Q(from), memory, 4),
         }
     }
 
@@ -112,6 +125,27 @@ impl Assembler<'_> {
     pub(crate) fn store(&mut self, cell: Cell, from: Reg, base: Reg, offset: u32) {
         let memory = self.memory(cell, base, offset.into());
         self.store_to(cell, from, memory);
+    }
+
+    /// The offset is a multiple of the cell's size, and within 64 cells.
+    pub(crate) fn access_pair(
+        &mut self,
+        is_load: bool,
+        cell: Cell,
+        [a, b]: [Reg; 2],
+        base: Reg,
+        offset: i32,
+    ) {
+        macro_rules! pair {
+            ($name:ident) => {
+                match (cell, a.class()) {
+                    (Cell::Full(size), Class::General) => sized!(self, size; $name R(a), R(b), [XSP(base), offset]),
+                    (Cell::Full(size), Class::Float) => sized!(self, size; $name F(a), F(b), [XSP(base), offset]),
+                    _ => a64!(self; $name Q(a), Q(b), [XSP(base), offset]),
+                }
+            };
+        }
+        if is_load { pair!(ldp) } else { pair!(stp) }
     }
 
     /// Loads a word of the current thread. They all lie within one instruction's reach.
@@ -132,6 +166,7 @@ impl Assembler<'_> {
             Cell::U16 => a64!(self; ldarh W(to), [XSP(address)]),
             Cell::I16 => a64!(self; ldarh W(to), [XSP(address)]; sxth W(to), W(to)),
             Cell::Full(size) => sized!(self, size; ldar R(bits), [XSP(address)]),
+            Cell::Vector => unreachable!("no vector is volatile"),
         }
         self.copy(to, bits);
     }
@@ -142,6 +177,7 @@ impl Assembler<'_> {
             Cell::U8 | Cell::I8 => a64!(self; stlrb W(from), [XSP(address)]),
             Cell::U16 | Cell::I16 => a64!(self; stlrh W(from), [XSP(address)]),
             Cell::Full(size) => sized!(self, size; stlr R(from), [XSP(address)]),
+            Cell::Vector => unreachable!("no vector is volatile"),
         }
     }
 

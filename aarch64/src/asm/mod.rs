@@ -13,6 +13,9 @@ mod memory;
 mod pointers;
 mod thread;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use dynasmrt::aarch64::Aarch64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 use seaway_vm::Runtime;
@@ -71,6 +74,8 @@ pub(crate) struct Assembler<'a> {
     /// The sites that name a label, by index.
     site_labels: Vec<(usize, Label)>,
     last_return_address: u32,
+    /// By size and bits.
+    pool: BTreeMap<(Reverse<usize>, u128), Label>,
 }
 
 impl<'a> Assembler<'a> {
@@ -85,6 +90,7 @@ impl<'a> Assembler<'a> {
             sites: Vec::with_capacity(labels),
             site_labels: Vec::new(),
             last_return_address: u32::MAX,
+            pool: BTreeMap::new(),
         }
     }
 

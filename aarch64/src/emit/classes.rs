@@ -5,7 +5,7 @@ use seaway_vm::code::Stub;
 
 use super::Emitter;
 use crate::abi::{X8, X9, X30};
-use crate::asm::{Cell, Cond, Literal, Size, When};
+use crate::asm::{Cell, Cond, Label, Literal, Size, When};
 use crate::machine::ClassCheck;
 use crate::regalloc::Reg;
 
@@ -14,23 +14,28 @@ const INTERFACE_FLAG_BIT: u32 = 9;
 impl Emitter<'_> {
     /// Sets the flags to equal if the object passes.
     pub(super) fn check_class(&mut self, check: ClassCheck, object: Reg, class: Reg) {
-        self.may_fault();
         match check {
             ClassCheck::Exact => {
+                self.may_fault();
                 self.asm.load_header_class(X8, object);
                 sized!(self.asm, self.asm.class_size(); cmp R(X8), R(class));
             }
             ClassCheck::Primary(offset, size) => {
+                self.may_fault();
                 self.asm.load_class(X8, object, X9);
                 self.asm.load(Cell::Full(size), X8, X8, offset);
                 sized!(self.asm, size; cmp R(X8), R(class));
             }
-            ClassCheck::Secondary => {
-                self.asm.load_class(X8, object, X9);
-                self.asm.load(Cell::WORD, X9, X8, self.runtime.klass.secondary_super_cache);
-                self.scan_unless_equal(X9, class);
-            }
+            ClassCheck::Secondary => self.check_secondary(object, class, None),
         }
+    }
+
+    /// The same for a secondary supertype. Given `failed`, it goes there in place of setting the flags.
+    pub(super) fn check_secondary(&mut self, object: Reg, class: Reg, failed: Option<Label>) {
+        self.may_fault();
+        self.asm.load_class(X8, object, X9);
+        self.asm.load(Cell::WORD, X9, X8, self.runtime.klass.secondary_super_cache);
+        self.scan_unless_equal(X9, class, failed);
     }
 
     /// Sets the flags to equal if the array can hold the value.
@@ -110,17 +115,18 @@ impl Emitter<'_> {
     fn check_x8_below_x9(&mut self) {
         self.asm.load(Cell::INT, X30, X9, self.runtime.klass.super_check_offset);
         a64!(self.asm; ldr x30, [x8, x30]);
-        self.scan_unless_equal(X30, X9);
+        self.scan_unless_equal(X30, X9, None);
     }
 
     /// Sets the flags to equal if `found` is `class`, or else if the class in x8 has it as a secondary supertype.
-    fn scan_unless_equal(&mut self, found: Reg, class: Reg) {
+    fn scan_unless_equal(&mut self, found: Reg, class: Reg, failed: Option<Label>) {
         a64!(self.asm; cmp X(found), X(class));
         self.with_slow_path(
             |this, slow| this.asm.branch(Cond::Ne, slow),
             move |this, _| {
                 this.asm.copy(X9, class);
                 this.asm.call_stub(Stub::ScanSecondarySupers, None);
+                failed.into_iter().for_each(|failed| this.asm.branch(Cond::Ne, failed));
             },
         );
     }

@@ -4,9 +4,11 @@ use seaway_compiler::ir::Binary;
 
 use super::Emitter;
 use crate::abi::ZERO;
-use crate::asm::{Cond, Label, Size, When};
-use crate::machine::Condition;
+use crate::asm::{Alu, Cond, Label, Right, Size, When};
+use crate::machine::{ClassCheck, Condition};
 use crate::regalloc::Reg;
+
+pub(super) type Comparison = (Alu, Size, Right, [Reg; 2]);
 
 impl Emitter<'_> {
     /// Goes to `target` if the condition is `sense`, and otherwise falls through.
@@ -16,8 +18,13 @@ impl Emitter<'_> {
             let on_null = if answer == sense { target } else { *skip.insert(self.asm.label()) };
             self.asm.branch(When::Zero(Size::Bits64, regs[0]), on_null);
         }
-        let holds = self.test(condition, regs);
-        self.asm.branch(if sense { holds } else { !holds }, target);
+        if let (Condition::InstanceOf { check: ClassCheck::Secondary, .. }, false) = (condition, sense) {
+            self.flags = None;
+            self.check_secondary(regs[0], regs[1], Some(target));
+        } else {
+            let holds = self.test(condition, regs);
+            self.asm.branch(if sense { holds } else { !holds }, target);
+        }
         skip.into_iter().for_each(|skip| self.asm.bind(skip));
     }
 
@@ -30,6 +37,7 @@ impl Emitter<'_> {
         });
         let holds = self.test(condition, regs);
         self.asm.set(result, if sense { holds } else { !holds });
+        self.flags = None;
         skip.into_iter().for_each(|skip| self.asm.bind(skip));
     }
 
@@ -38,16 +46,20 @@ impl Emitter<'_> {
         let [a, b] = is_zero.map(|is_zero| if is_zero { ZERO } else { *rest.next().expect("a choice") });
         let holds = self.test(condition, rest.as_slice());
         self.asm.select(regs[0], if sense { holds } else { !holds }, a, b);
+        self.flags = self.flags.filter(|flags| !flags.3.contains(&regs[0]));
     }
 
     /// Does all of a test but its last branch. The object of a class test is not null.
     fn test(&mut self, condition: Condition, regs: &[Reg]) -> When {
-        let a = regs[0];
+        let (a, earlier) = (regs[0], self.flags.take());
         match condition {
             Condition::Zero(size) => When::Zero(size, a),
             Condition::BitClear(bit) => When::BitClear(a, bit),
             Condition::Flags(op, size, right, cond) => {
-                self.asm.alu(op, size, ZERO, regs, right);
+                self.flags = Some((op, size, right, [a, regs[regs.len() - 1]]));
+                if self.flags != earlier {
+                    self.asm.alu(op, size, ZERO, regs, right);
+                }
                 cond.into()
             }
             Condition::FloatFlags(size, cond) => {

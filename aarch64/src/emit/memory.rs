@@ -7,7 +7,7 @@ use seaway_vm::runtime::G1;
 use super::Emitter;
 use crate::abi::{THREAD, X8, X9, X30, ZERO};
 use crate::asm::{Cell, Cond, Label, Memory, Ordering, Shift, Size, When};
-use crate::machine::Access;
+use crate::machine::{Access, Index};
 use crate::regalloc::{Class, Reg};
 
 impl<'a> Emitter<'a> {
@@ -43,18 +43,6 @@ impl<'a> Emitter<'a> {
         value
     }
 
-    pub(super) fn store_pair(&mut self, size: Size, offset: u32, has_first: bool, regs: &[Reg]) {
-        let (base, offset) = (regs[0], offset as i32);
-        let (a, b) = (
-            if has_first { regs[1] } else { ZERO },
-            regs.get(1 + usize::from(has_first)).copied().unwrap_or(ZERO),
-        );
-        match a.class() {
-            Class::General => sized!(self.asm, size; stp R(a), R(b), [XSP(base), offset]),
-            Class::Float => sized!(self.asm, size; stp F(a), F(b), [XSP(base), offset]),
-        }
-    }
-
     pub(super) fn atomic(&mut self, action: RawAction, cell: Cell, is_reference: bool, regs: &'a [Reg]) {
         let (size, result, address) =
             (if cell == Cell::INT { Size::Bits32 } else { Size::Bits64 }, regs[0], regs[1]);
@@ -84,11 +72,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn store_reference(&mut self, access: Access, may_be_null: bool, regs: &'a [Reg]) {
         self.before_overwriting(access, regs);
         // An array is scanned card by card, but any other object is scanned whole from the card of its header.
-        let (value, marked) = if access.is_element {
+        let (value, marked) = if access.is_element && regs.len() > access.operands() {
             self.address_in_x9(access, regs);
             let at_x9 = Access { is_volatile: access.is_volatile, ..Access::at(access.cell, 0) };
-            let value = regs.get(access.operands()).copied();
-            (self.store(at_x9, &[X9, value.unwrap_or(ZERO)]).and(value), X9)
+            (self.store(at_x9, &[X9, regs[access.operands()]]), X9)
         } else {
             (self.store(access, regs), regs[0])
         };
@@ -168,20 +155,27 @@ impl<'a> Emitter<'a> {
 
     /// It may use x9.
     fn address(&mut self, access: Access, regs: &[Reg]) -> Memory {
-        let mut base = regs[0];
-        if access.is_indexed {
-            a64!(self.asm; add x9, XSP(base), W(regs[1]), sxtw access.cell.scale());
-            base = X9;
+        match (access.index, access.offset) {
+            (Index::Elements, 0) => Memory::Indexed(regs[0], regs[1]),
+            _ => {
+                let base = self.indexed_base(access, regs);
+                self.asm.memory(access.cell, base, access.offset)
+            }
         }
-        self.asm.memory(access.cell, base, access.offset)
     }
 
     fn address_in_x9(&mut self, access: Access, regs: &[Reg]) {
-        if (regs[0], access.offset) != (X9, 0) {
-            self.asm.add_offset(X9, regs[0], access.offset);
+        let base = self.indexed_base(access, regs);
+        if (base, access.offset) != (X9, 0) {
+            self.asm.add_offset(X9, base, access.offset);
         }
-        if access.is_indexed {
-            a64!(self.asm; add x9, x9, W(regs[1]), sxtw access.cell.scale());
+    }
+
+    fn indexed_base(&mut self, access: Access, regs: &[Reg]) -> Reg {
+        if access.index == Index::None {
+            return regs[0];
         }
+        a64!(self.asm; add x9, XSP(regs[0]), W(regs[1]), sxtw access.cell.scale());
+        X9
     }
 }

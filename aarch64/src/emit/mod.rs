@@ -6,9 +6,11 @@ mod calls;
 mod classes;
 mod conditions;
 mod debug_info;
+mod edits;
 mod entries;
 mod locks;
 mod memory;
+mod vector;
 
 use seaway_compiler::ir::{Fence, Graph, Op, SwitchId, TrapId, TrapSite};
 use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub, Target};
@@ -16,13 +18,13 @@ use seaway_vm::runtime::TrapLog;
 use seaway_vm::{ClassId, Code, MethodId, Runtime};
 
 use crate::Emitted;
-use crate::abi::{SP, THREAD, X8, X9};
+use crate::abi::{SP, THREAD, X8, X9, ZERO};
 use crate::asm::{Assembler, Cell, Cond, Label, Literal, OutOfReach, Reach, Size};
 use crate::frame::Frame;
 use crate::layout::Layout;
 use crate::listing::Note;
 use crate::machine::{Instruction, Program, Selected};
-use crate::regalloc::{Allocation, Block, Edit, Inst, Reg};
+use crate::regalloc::{Allocation, Block, Inst, Reg};
 
 /// Everything that has been decided about a method.
 #[derive(Clone, Copy)]
@@ -35,11 +37,11 @@ pub(crate) struct Method<'a> {
 }
 
 impl Method<'_> {
-    pub(crate) fn assemble(self, annotate: bool) -> Emitted {
-        [Reach::Within32KiB, Reach::Within1MiB, Reach::Anywhere]
+    /// `None` if it is too large for its branches.
+    pub(crate) fn assemble(self, annotate: bool) -> Option<Emitted> {
+        [Reach::Within32KiB, Reach::Within1MiB]
             .into_iter()
             .find_map(|reach| Emitter::new(self, reach, annotate).run().ok())
-            .expect("a plain branch reaches across any method")
     }
 }
 
@@ -58,6 +60,8 @@ struct Emitter<'a> {
     /// The block that the current one falls into.
     next_block: Option<Block>,
     inst: Inst,
+    /// The comparison that the flags still hold.
+    flags: Option<conditions::Comparison>,
     slow_paths: Vec<SlowPath<'a>>,
     traps: Vec<(Label, TrapSite, StateIndex)>,
     /// Where an exception that only passes through the frame lands.
@@ -81,6 +85,7 @@ impl<'a> Emitter<'a> {
             runtime,
             next_block: None,
             inst: Inst(0),
+            flags: None,
             slow_paths: Vec::new(),
             traps: Vec::new(),
             unwind_pad: None,
@@ -100,9 +105,18 @@ impl<'a> Emitter<'a> {
         for (index, &block) in layout.order.iter().enumerate() {
             self.next_block = layout.order.get(index + 1).copied();
             self.block(block);
+            // Only a branch leads to a block that has no other way in.
+            let is_only_way = self
+                .next_block
+                .is_some_and(|next| self.method.program.function.successors(block).contains(&next));
+            self.flags = self
+                .flags
+                .filter(|_| is_only_way && matches!(self.selected().instruction, Instruction::Branch(..)));
         }
         self.out_of_line();
         self.handlers();
+        let instruction_bytes = self.asm.offset() as usize;
+        self.asm.emit_pool();
 
         let (bytes, sites) = self.asm.finish()?;
         let inlined = graph.scopes.values().iter().map(|scope| scope.method);
@@ -121,7 +135,7 @@ impl<'a> Emitter<'a> {
             has_raw_access: graph.nodes().any(|node| matches!(graph.op(node), Op::Raw(_))),
             bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
         };
-        Ok(Emitted { code, notes: self.notes.unwrap_or_default() })
+        Ok(Emitted { code, instruction_bytes, notes: self.notes.unwrap_or_default() })
     }
 
     fn block(&mut self, block: Block) {
@@ -131,6 +145,11 @@ impl<'a> Emitter<'a> {
         for inst in program.function.insts(block) {
             self.inst = inst;
             allocation.edits_before(inst).iter().for_each(|&edit| self.edit(edit));
+            let may_test = matches!(
+                self.selected().instruction,
+                Instruction::Branch(..) | Instruction::Guard { .. } | Instruction::Select { .. }
+            );
+            self.flags = self.flags.filter(|_| may_test && allocation.edits_before(inst).is_empty());
             self.note(Note::Node(self.selected().node));
             self.instruction(
                 allocation.registers(&program.function, inst),
@@ -158,16 +177,6 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn edit(&mut self, edit: Edit) {
-        let Method { program, frame, .. } = self.method;
-        match edit {
-            Edit::Move { from, to } => self.asm.copy(to, from),
-            Edit::Spill { from, to } => self.asm.store(Cell::WORD, from, SP, frame.spill(to)),
-            Edit::Reload { from, to } => self.asm.load(Cell::WORD, to, SP, frame.spill(from)),
-            Edit::Rematerialize { constant, to } => self.asm.literal(to, program.literal(constant)),
-        }
-    }
-
     fn instruction(&mut self, regs: &'a [Reg], successors: &[Block]) {
         match self.selected().instruction {
             Instruction::Compute(op) => self.compute(op, regs[0], &regs[1..]),
@@ -186,9 +195,17 @@ impl<'a> Emitter<'a> {
 
             Instruction::Fence(Fence::Acquire) => a64!(self.asm; dmb ishld),
             Instruction::Fence(Fence::Full) => a64!(self.asm; dmb ish),
-            Instruction::StorePair { size, offset, has_first } => {
-                self.store_pair(size, offset, has_first, regs)
+            Instruction::StorePair { cell, offset, has_first } => {
+                let first = if has_first { regs[1] } else { ZERO };
+                let second = regs.get(1 + usize::from(has_first)).copied().unwrap_or(ZERO);
+                self.may_fault();
+                self.asm.access_pair(false, cell, [first, second], regs[0], offset);
             }
+            Instruction::LoadPair { cell, offset } => {
+                self.may_fault();
+                self.asm.access_pair(true, cell, [regs[0], regs[1]], regs[2], offset);
+            }
+            Instruction::Vector(op, lane) => self.vector(op, lane, regs[0], &regs[1..]),
             Instruction::Atomic { action, cell, is_reference } => {
                 self.atomic(action, cell, is_reference, regs)
             }

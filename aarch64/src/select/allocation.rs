@@ -120,8 +120,12 @@ impl Selector<'_> {
             };
             let second = rest.first().filter(pairs_with);
             let (instruction, count) = match (first.cell, second) {
-                (Cell::Full(size), Some(_)) => (
-                    Instruction::StorePair { size, offset: first.offset, has_first: first.value.is_some() },
+                (Cell::Full(_), Some(_)) => (
+                    Instruction::StorePair {
+                        cell: first.cell,
+                        offset: first.offset as i32,
+                        has_first: first.value.is_some(),
+                    },
                     2,
                 ),
                 _ => (Instruction::Store(Access::at(first.cell, first.offset)), 1),

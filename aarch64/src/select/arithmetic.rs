@@ -1,6 +1,6 @@
 //! Selects arithmetic, folding constants, shifts, extensions and products into their users.
 
-use seaway_compiler::ir::{Binary, NodeId, Op, Unary};
+use seaway_compiler::ir::{Binary, Lane, NodeId, Op, Unary, VectorOp};
 use seaway_vm::Kind;
 
 use super::{Operands, Selector, integer};
@@ -58,6 +58,20 @@ impl Selector<'_> {
             (_, false) => Arithmetic::IntegerUnary(op, from),
         };
         self.compute(op, &[a]);
+    }
+
+    pub(super) fn vector(&mut self, op: VectorOp, lane: Lane) {
+        self.needs.has_vectors = true;
+        let result = self.result();
+        let mut operands: Operands = smallvec::smallvec![match op {
+            VectorOp::Blend | VectorOp::MultiplyAdd | VectorOp::AccumulatePairs { .. } =>
+                Operand::def(result).reusing(1),
+            // It writes one half before it reads the other operand.
+            VectorOp::Narrow { saturates } if saturates || lane.is_float() => Operand::early_def(result),
+            _ => Operand::def(result),
+        }];
+        operands.extend(self.graph.values(self.node).iter().map(|&input| self.read(input)));
+        self.push(Instruction::Vector(op, lane), &operands);
     }
 
     /// Only the vector unit can.
@@ -146,10 +160,14 @@ impl Selector<'_> {
             return op.takes(self.size(node), value).then_some((Right::Immediate(value), None));
         }
         if let Some((shift, amount, shifted)) = self.folded_shift(node) {
-            return Some((Right::Shifted(shift, amount), Some(shifted)));
+            let is_scaled = shift == Shift::Left && amount <= 4 && !op.is_logical() && self.can_fold(shifted);
+            return Some(match self.extended_int(shifted).filter(|_| is_scaled) {
+                Some(int) => (Right::SignExtended(amount), Some(int)),
+                None => (Right::Shifted(shift, amount), Some(shifted)),
+            });
         }
         let int = self.extended_int(node).filter(|_| !op.is_logical() && self.can_fold(node))?;
-        Some((Right::SignExtended, Some(int)))
+        Some((Right::SignExtended(0), Some(int)))
     }
 
     fn folded_shift(&self, node: NodeId) -> Option<(Shift, u32, NodeId)> {

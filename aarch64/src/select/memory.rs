@@ -1,31 +1,59 @@
 //! Selects heap accesses.
 
-use seaway_compiler::ir::Op;
+use seaway_compiler::ir::{NodeId, Op};
 use seaway_vm::Kind;
 
+use super::addresses::{Pointer, place_of};
 use super::{Operands, Selector};
-use crate::asm::{Cell, Size};
-use crate::machine::{Access, Instruction};
-use crate::regalloc::Operand;
+use crate::asm::{Alu, Right, Size};
+use crate::machine::{Access, Arithmetic, Index, Instruction};
+use crate::regalloc::{Operand, VReg};
 
 impl Selector<'_> {
     pub(super) fn load(&mut self) {
-        let (access, mut operands) = self.access();
-        operands.insert(0, Operand::def(self.result()));
-        match self.graph.op(self.node) {
-            Op::ReferentLoad(_) => self.push(Instruction::LoadReferent(access), &operands),
-            _ => self.push(Instruction::Load(access), &operands),
+        self.needs.has_vectors |= matches!(self.graph.op(self.node), Op::VectorLoad(_));
+        let (access, mut operands) = self.access(self.node);
+        match (self.graph.op(self.node), self.addresses.partners.get(&self.node).copied()) {
+            (_, Some(None)) => {}
+            (_, Some(Some(partner))) => {
+                let (offset, results) = self.in_order(access, partner);
+                operands.insert_many(0, results.map(|result| Operand::def(self.value(result))));
+                self.push(Instruction::LoadPair { cell: access.cell, offset }, &operands);
+            }
+            (op, None) => {
+                operands.insert(0, Operand::def(self.result()));
+                let is_referent = matches!(op, Op::ReferentLoad(_));
+                self.push(
+                    if is_referent { Instruction::LoadReferent(access) } else { Instruction::Load(access) },
+                    &operands,
+                );
+            }
         }
     }
 
     pub(super) fn store(&mut self) {
-        let (access, mut operands) = self.access();
-        let value = *self.graph.values(self.node).last().expect("a store has a value");
-        let is_zero = self.is_zero(value);
+        let (access, mut operands) = self.access(self.node);
+        let value_of = |store| *self.graph.values(store).last().expect("a store has a value");
+        let value = value_of(self.node);
+        match self.addresses.partners.get(&self.node).copied() {
+            Some(None) => return,
+            Some(Some(partner)) => {
+                let (offset, stores) = self.in_order(access, partner);
+                let values = stores
+                    .map(value_of)
+                    .map(|value| Some(value).filter(|&it| self.is_float(it) || !self.is_zero(it)));
+                operands.extend(values.into_iter().flatten().map(|value| self.read(value)));
+                return self.push(
+                    Instruction::StorePair { cell: access.cell, offset, has_first: values[0].is_some() },
+                    &operands,
+                );
+            }
+            None => {}
+        }
+        let (ty, is_zero) = (self.graph.ty(value), self.is_zero(value));
         if !is_zero {
             operands.push(self.read(value));
         }
-        let ty = self.graph.ty(value);
         if ty.kind() != Kind::Reference {
             return self.push(Instruction::Store(access), &operands);
         }
@@ -35,28 +63,68 @@ impl Selector<'_> {
         self.push(Instruction::StoreReference { access, may_be_null: ty.may_be_null() }, &operands);
     }
 
-    /// The current node's access, and the operands of its address.
-    fn access(&mut self) -> (Access, Operands) {
-        let parts = self.graph.access(self.node).expect("a load or store");
-        let slice = &self.graph.slices[parts.slice];
-        let cell = Cell::in_heap(self.runtime, slice.declared.kind);
+    /// The lower offset of the current access and its partner, and the two from there up.
+    fn in_order(&self, access: Access, partner: NodeId) -> (i32, [NodeId; 2]) {
+        let other = place_of(self.graph, partner).expect("an access").offset;
+        (
+            access.offset.min(other) as i32,
+            if access.offset < other { [self.node, partner] } else { [partner, self.node] },
+        )
+    }
+
+    /// An access, and the operands of its address.
+    fn access(&mut self, node: NodeId) -> (Access, Operands) {
+        let place = place_of(self.graph, node).expect("a load or store");
         let mut access = Access {
-            is_element: slice.is_elements(),
-            is_volatile: matches!(self.graph.op(self.node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
-            ..Access::at(cell, slice.offset)
+            cell: place.cell,
+            offset: place.offset,
+            index: Index::None,
+            is_element: self.graph.access(node).is_some_and(|access| access.index.is_some()),
+            is_volatile: matches!(self.graph.op(node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
         };
-        let mut operands = Operands::new();
-        operands.push(self.read(parts.base));
-        if let Some(index) = parts.index {
-            match self.graph.integer(index) {
-                Some(index) => access.offset += index << cell.scale(),
-                None => {
-                    access.is_indexed = true;
-                    operands.push(self.read(index));
+        let base = match (self.addresses.pointers.get(&node).copied(), place.index) {
+            (Some(Pointer::Shared { pointer, is_first }), Some(index)) => {
+                if is_first {
+                    let inputs = [self.value(place.base), self.value(index)];
+                    self.compute_into(
+                        pointer,
+                        Arithmetic::Alu(Alu::Add, Size::Bits64, Right::SignExtended(place.scale)),
+                        &inputs,
+                    );
                 }
+                return (access, smallvec::smallvec![Operand::read(pointer)]);
             }
+            (Some(Pointer::Hoisted(pointer)), _) => {
+                access.offset = 0;
+                pointer
+            }
+            _ => self.value(place.base),
+        };
+        access.index = if place.index.is_some() { Index::Elements } else { Index::None };
+        (
+            access,
+            [base].into_iter().chain(place.index.map(|index| self.value(index))).map(Operand::read).collect(),
+        )
+    }
+
+    /// The pointers that a pre-header makes for its loop.
+    pub(super) fn hoisted_pointers(&mut self) {
+        for (pointer, base, offset) in self.addresses.hoisted.remove(&self.block).unwrap_or_default() {
+            let base = self.value(base);
+            self.add_constant(pointer, base, offset);
         }
-        (access, operands)
+    }
+
+    fn add_constant(&mut self, result: VReg, base: VReg, offset: i64) {
+        if Alu::Add.takes(Size::Bits64, offset) {
+            return self.compute_into(
+                result,
+                Arithmetic::Alu(Alu::Add, Size::Bits64, Right::Immediate(offset)),
+                &[base],
+            );
+        }
+        let inputs = [base, self.integer_constant(Size::Bits64, offset)];
+        self.compute_into(result, Arithmetic::Alu(Alu::Add, Size::Bits64, Right::REGISTER), &inputs);
     }
 
     /// An `Encode` or a `Decode`.
@@ -67,7 +135,6 @@ impl Selector<'_> {
             Op::Encode => Instruction::Encode { may_be_null },
             _ => Instruction::Decode { may_be_null },
         };
-        // In a small heap both forms have the same bits, and one register saves the copy.
         let operands = [Operand::def(self.result()).preferring(1), self.read(input)];
         self.push(instruction, &operands);
     }

@@ -5,6 +5,7 @@
 //! users, and is skipped. Phis are the exception, since a back edge passes values that come later: all of their
 //! inputs are asked for at the start.
 
+mod addresses;
 mod allocation;
 mod arithmetic;
 mod calls;
@@ -31,6 +32,7 @@ use crate::frame::Needs;
 use crate::machine::{Access, Arithmetic, Instruction, Program, Selected};
 use crate::regalloc::{Block, Content, Function, Operand, RegSet, Safepoint, StateId, VReg};
 use crate::states;
+use addresses::Addresses;
 
 /// The fixed part of an interpreter frame is 12 words. The rest allows for alignment and for the extra stack
 /// entries that the VM gives every method.
@@ -57,6 +59,7 @@ struct Selector<'a> {
     constants: FxHashMap<(Literal, u8), VReg>,
     literals: Vec<(VReg, Literal)>,
     needs: Needs,
+    addresses: Addresses,
     /// Last instruction first, except among those of the current node.
     pending: Vec<Pending>,
     operands: Vec<Operand>,
@@ -65,11 +68,13 @@ struct Selector<'a> {
 }
 
 pub(crate) fn select(graph: &Graph, schedule: &Schedule) -> Program {
+    let mut function = Function::default();
     let mut selector = Selector {
         graph,
         schedule,
         runtime: graph.vm.runtime(),
-        function: Function::default(),
+        addresses: Addresses::new(graph, schedule, &mut function),
+        function,
         values: Table::filled(graph.capacity(), None),
         states: Table::filled(graph.capacity(), None),
         constants: FxHashMap::default(),
@@ -103,6 +108,8 @@ impl Selector<'_> {
     fn select_block(&mut self, block: BlockId) -> usize {
         self.block = block;
         let block_start = self.pending.len();
+        self.node = self.schedule.nodes(block)[0];
+        self.hoisted_pointers();
         let mut null_checks = self.implicit_null_checks();
         for &node in self.schedule.nodes(block).iter().rev() {
             if null_checks.pop_if(|check| check.guard == node).is_some() {
@@ -110,7 +117,11 @@ impl Selector<'_> {
             }
             let null_check = null_checks.last().filter(|check| check.access == node);
             let is_pure = self.graph.op(node).shape().place == Place::Floating;
-            if is_pure && !self.is_wanted(node) && null_check.is_none() {
+            if is_pure
+                && !self.is_wanted(node)
+                && null_check.is_none()
+                && !matches!(self.graph.op(node), Op::Load(_))
+            {
                 continue;
             }
             let node_start = self.pending.len();
@@ -160,8 +171,9 @@ impl Selector<'_> {
             Op::Math(routine) => self.leaf_call(routine),
             Op::CreateException(exception, class) => self.create_exception(exception, class),
 
-            Op::Load(_) | Op::VolatileLoad(_) | Op::ReferentLoad(_) => self.load(),
-            Op::Store(_) | Op::VolatileStore(_) => self.store(),
+            Op::Load(_) | Op::VolatileLoad(_) | Op::ReferentLoad(_) | Op::VectorLoad(_) => self.load(),
+            Op::Vector(op, lane) => self.vector(op, lane),
+            Op::Store(_) | Op::VolatileStore(_) | Op::VectorStore(_) => self.store(),
             Op::ArrayLength => {
                 let access = Access::at(Cell::INT, self.runtime.objects.array_length);
                 self.define(Instruction::Load(access), values);

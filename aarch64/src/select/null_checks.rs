@@ -48,6 +48,8 @@ impl Selector<'_> {
             let slice = &graph.slices[access.slice];
             let is_near_field = !slice.is_elements() && slice.offset < self.runtime.page_size;
             return match graph.op(node) {
+                // The first of two stores that become one is made with the second.
+                _ if self.addresses.partners.get(&node) == Some(&None) => Finding::Obstacle,
                 _ if is_near_field && is_object(access.base) => Finding::Faults,
                 Op::Load(_) if is_near_field && graph.control(node) != guard => Finding::Harmless,
                 _ => Finding::Obstacle,

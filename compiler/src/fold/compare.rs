@@ -3,7 +3,7 @@
 use seaway_vm::bytecode::Relation;
 use seaway_vm::{Constant, Kind};
 
-use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type, Unary};
+use crate::ir::{Binary, Bound, Graph, NodeId, Op, Probability, Test, Type, Unary};
 
 /// A claim that a node, which is 0 or 1, is true or is false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,20 @@ impl Graph<'_> {
     /// 1 if a claim holds, else 0.
     pub(crate) fn materialize(&mut self, condition: Condition) -> NodeId {
         self.binary_with(Binary::Xor, condition.node, (!condition.expect).into())
+    }
+
+    /// Branches after a control node. Gives the way where a claim holds, and then the other.
+    pub(crate) fn fork(&mut self, control: NodeId, condition: Condition, probability: f32) -> [NodeId; 2] {
+        let of_true = if condition.expect { probability } else { 1.0 - probability };
+        let test = self.add(Op::If(Probability::new(of_true)), &[control, condition.node], Type::Void);
+        [!condition.expect, condition.expect]
+            .map(|is_false| self.add(Op::Branch(is_false.into()), &[test], Type::Void))
+    }
+
+    /// Fixes the condition of a branch or guard. Value numbering then removes it.
+    pub(crate) fn decide(&mut self, test: NodeId, outcome: bool) {
+        let constant = self.int(outcome.into());
+        self.set_input(test, 1, constant);
     }
 
     pub(crate) fn test(&mut self, op: Op, inputs: &[NodeId]) -> Condition {
@@ -99,10 +113,20 @@ impl Graph<'_> {
                 let zero = self.int(0);
                 Some(self.relation(Relation::Ne, a, zero))
             }
+            (Test::Below, ..) if self.is_masked_by(a, b) => {
+                let zero = self.integer_like(b, 0);
+                Some(self.relation(Relation::Ne, b, zero))
+            }
             (Test::Below, ..) if self.is_remainder_by(a, b) => return Some(self.int(1)),
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))
+    }
+
+    /// Whether an index is masked with one less than a length, as a hash table's is.
+    fn is_masked_by(&self, index: NodeId, length: NodeId) -> bool {
+        let is_mask = |&mask: &NodeId| self.as_binary_with(Binary::Add, mask) == Some((length, -1));
+        self.op(index) == Op::Binary(Binary::And) && self.inputs(index).iter().any(is_mask)
     }
 
     /// Whether an index is what a division by the length left over.
@@ -129,6 +153,11 @@ impl Graph<'_> {
         }
         match (self.op(plain.node), self.inputs(plain.node)) {
             _ if a == b => Some(a),
+            _ if self.ty(a).kind() == Kind::Int
+                && matches!((self.integer(a), self.integer(b)), (Some(1), Some(0)) | (Some(0), Some(1))) =>
+            {
+                Some(self.materialize(Condition { node: plain.node, expect: self.integer(a) == Some(1) }))
+            }
             (Op::Compare(Test::Less), &[x, y])
                 if self.ty(x).range().is_some() && [(x, y), (y, x)].contains(&(a, b)) =>
             {

@@ -44,6 +44,8 @@ pub struct Graph<'vm> {
     pub(crate) parsed: Parsed<'vm>,
     /// The constant arrays whose elements stay once they are not zero, and through how many dimensions that goes.
     pub(crate) stable_arrays: FxHashMap<ObjectId, usize>,
+    /// The counters of the loops that are known to reach their limits without wrapping.
+    pub(crate) counted_loops: Vec<NodeId>,
     /// For a phi of all memory, the phis of the slices that have been split out of it.
     pub(crate) split_phis: FxHashMap<(NodeId, Slice), NodeId>,
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
@@ -109,6 +111,7 @@ impl<'vm> Graph<'vm> {
             remarks: Vec::new(),
             parsed: Parsed::default(),
             stable_arrays: FxHashMap::default(),
+            counted_loops: Vec::new(),
             split_phis: FxHashMap::default(),
             slice_lists: Table::default(),
             local_slots: Vec::new(),
@@ -363,6 +366,17 @@ impl<'vm> Graph<'vm> {
         let uses: SmallVec<[(NodeId, usize); 8]> =
             self.uses(old).filter(|&(user, at)| is_meant(self, user, at)).collect();
         uses.into_iter().for_each(|(user, position)| self.set_input(user, position, new));
+    }
+
+    /// All of memory: `base`, but for some slices in ascending order.
+    pub(crate) fn merge_memory(&mut self, base: NodeId, written: &[(Slice, NodeId)]) -> NodeId {
+        if written.is_empty() {
+            return base;
+        }
+        let list = self.slice_lists.push(written.iter().map(|entry| entry.0).collect());
+        let inputs: SmallVec<[NodeId; 8]> =
+            [base].into_iter().chain(written.iter().map(|entry| entry.1)).collect();
+        self.add(Op::MergeMem(list), &inputs, Type::Void)
     }
 
     pub(crate) fn set_state(&mut self, node: NodeId, state: NodeId) {

@@ -8,6 +8,7 @@ mod slices;
 mod states;
 mod tables;
 mod types;
+mod vector;
 
 pub(crate) use graph::Role;
 pub use graph::{Access, Graph, NodeId};
@@ -22,3 +23,4 @@ pub use tables::{
     TrapSite,
 };
 pub use types::{Bound, Range, RefType, Type, Width};
+pub use vector::{Lane, VectorOp};

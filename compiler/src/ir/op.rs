@@ -7,7 +7,7 @@ use seaway_vm::code::{ImplicitException, Target};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
-use super::{Bound, CallId, FrameId, ObjectShapeId, Slice, SliceListId, SwitchId, TrapId};
+use super::{Bound, CallId, FrameId, Lane, ObjectShapeId, Slice, SliceListId, SwitchId, TrapId, VectorOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -59,6 +59,10 @@ pub enum Op {
     /// `[base, value]` or `[array, index, value]`, with the collector's barriers. The value fits the slice's kind
     /// only after truncation, except that a boolean is already 0 or 1.
     Store(Slice),
+    /// `[array, index]`: the elements from there on that fill a vector.
+    VectorLoad(Slice),
+    /// `[array, index, vector]`
+    VectorStore(Slice),
     /// `[base]`
     VolatileLoad(Slice),
     /// `[base, value]`
@@ -146,6 +150,8 @@ pub enum Op {
     /// `[object]`: its `java.lang.Class`, which is an instance of this class.
     ClassOf(ClassId),
     CurrentThread,
+    /// A few of these are fixed.
+    Vector(VectorOp, Lane),
     /// `[object]`: the same object, known to be within the bound below the test that is its control.
     Cast(Bound),
     /// `[base]` or `[array, index]`. An element depends on its range check, a field only on its base.
@@ -343,7 +349,11 @@ impl Op {
             If(_) | Switch(_) | Return | Unwind => (Place::BlockEnd, CONTROL),
             Invoke(_) => (Place::BlockEnd, ALL),
             Trap(_) => (Place::BlockEnd, CONTROL_STATE),
+            Vector(op, _) if op.is_fixed() => (Place::Fixed, CONTROL),
+            Vector(..) => (Place::Floating, NONE),
+            VectorStore(_) => (Place::Fixed, CONTROL_MEMORY),
             Anchor
+            | VectorLoad(_)
             | ReferentLoad(_)
             | Raw(RawAccess { action: RawAction::Load, is_ordered: false, .. })
             | Native(NativeCall { writes: None, .. })
@@ -401,6 +411,21 @@ impl Op {
         matches!(self, Op::State { .. } | Op::Snapshot(_) | Op::Materialized(_))
     }
 
+    /// About how many instructions it becomes, for passes that copy code.
+    pub(crate) fn cost(self) -> u32 {
+        use Op::*;
+        match self {
+            Start | Region | Loop | Branch(_) | Returned | Thrown | Anchor | LoopEntry | Checkpoint
+            | Safepoint => 0,
+            Phi | MemoryPhi(_) | Cast(_) | MergeMem(_) | Parameter(_) => 0,
+            _ if self.is_state() => 0,
+            InstanceOf(_) | CanStore | ClassTest(_) | Quotient | Remainder => 4,
+            Call(_) | Invoke(_) | Native(_) | Math(_) | Lock(_) | Unlock(_) | CreateException(..) => 12,
+            _ if self.is_allocation() => 12,
+            _ => 1,
+        }
+    }
+
     pub fn is_allocation(self) -> bool {
         use Op::*;
         matches!(self, New(_) | NewArray(_) | Build(_) | NewArrayLike(_) | NewMultiArray(_))
@@ -416,7 +441,7 @@ impl Op {
     pub fn writes(self) -> Option<Slice> {
         use Op::*;
         match self {
-            Store(slice) => Some(slice),
+            Store(slice) | VectorStore(slice) => Some(slice),
             Raw(access) => self.shape().memory.then_some(access.slice),
             Native(call) => call.writes,
             Fence(_) => Some(Slice::ALL),

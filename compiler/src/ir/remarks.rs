@@ -24,6 +24,7 @@ pub enum Subject {
     Allocation(ClassId),
     Lock,
     Loop,
+    Poll,
 }
 
 impl Graph<'_> {

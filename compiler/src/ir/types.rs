@@ -20,6 +20,7 @@ pub enum Type {
     Narrow(RefType),
     /// An address outside the heap.
     Word,
+    Vector,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -295,18 +296,18 @@ impl Type {
             Type::Ref(RefType::Within(bound, object)) => {
                 object.filter(|_| !bound.nullable).map(Constant::Object)
             }
-            Type::Void | Type::Narrow(_) | Type::Word => None,
+            Type::Void | Type::Narrow(_) | Type::Word | Type::Vector => None,
         }
     }
 
-    /// How a value is held, or `None` if this is no value. A word counts as a long.
+    /// How a value is held, or `None` if this is no value. A word counts as a long, and a vector as a double.
     pub fn value_kind(self) -> Option<ValueKind> {
         Some(match self {
             Type::Void => return None,
             Type::Integer(Width::Int, _) => ValueKind::Int,
             Type::Integer(Width::Long, _) | Type::Word => ValueKind::Long,
             Type::Float(_) => ValueKind::Float,
-            Type::Double(_) => ValueKind::Double,
+            Type::Double(_) | Type::Vector => ValueKind::Double,
             Type::Ref(_) => ValueKind::Oop,
             Type::Narrow(_) => ValueKind::NarrowOop,
         })
@@ -319,7 +320,7 @@ impl Type {
             Type::Integer(Width::Int, _) => Kind::Int,
             Type::Integer(Width::Long, _) | Type::Word => Kind::Long,
             Type::Float(_) => Kind::Float,
-            Type::Double(_) => Kind::Double,
+            Type::Double(_) | Type::Vector => Kind::Double,
             Type::Ref(_) | Type::Narrow(_) => Kind::Reference,
         }
     }

@@ -2,7 +2,7 @@
 
 use seaway_vm::{Constant, Kind};
 
-use crate::ir::{Binary, BoxCache, Graph, NodeId, ObjectShape, Op, Probability, Role, Test, Type, Unary};
+use crate::ir::{Binary, BoxCache, Graph, NodeId, ObjectShape, Op, Role, Test, Type, Unary};
 
 const CACHED: f32 = 0.5;
 
@@ -36,9 +36,7 @@ pub(super) fn expand(graph: &mut Graph, node: NodeId) {
         graph.set_inputs(node, &[graph.control(node)]);
         return graph.set_type(node, Type::Void);
     }
-    let test = graph.insert_before(node, Op::If(Probability::new(CACHED)), &[is_cached.node], Type::Void);
-    let [hit, miss] = [is_cached.expect, !is_cached.expect]
-        .map(|it| graph.add(Op::Branch((!it).into()), &[test], Type::Void));
+    let [hit, miss] = graph.fork(graph.control(node), is_cached, CACHED);
     graph.set_input(node, 0, miss);
     let merge = graph.add(Op::Region, &[hit, node], Type::Void);
     graph.interpose(Role::Control, node, merge);

@@ -16,7 +16,7 @@ use crate::ir::{Graph, NodeId, Op, Range, Type};
 const GROWTH_BEFORE_WIDENING: u8 = 3;
 
 pub(super) fn run(graph: &mut Graph) {
-    if !super::has_loops(graph) {
+    if !super::loops::has_loops(graph) {
         return;
     }
     let types = propagate(graph);

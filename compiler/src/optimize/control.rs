@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::dead_code;
 use super::gvn::Gvn;
-use crate::ir::{Access, Graph, NodeId, Op, Probability, Subject, Type};
+use crate::ir::{Access, Graph, NodeId, Op, Probability, Role, Subject, Type};
+
+const MAX_STEPS_BACK: usize = 16;
 
 impl Gvn<'_, '_> {
     /// Adds to `decided` a node that can be left in only one way.
@@ -92,10 +94,16 @@ impl Gvn<'_, '_> {
         let rereads = |value| {
             matches!(graph.op(value), Op::Load(_)) && is_same_place(value) && graph.memory(value) == earlier
         };
-        // With no user but this store, nothing can look or deoptimise between the two.
+        // Nothing can look at the slice, or deoptimise, between the two.
+        let is_quiet =
+            |&between: &NodeId| matches!(graph.op(between), Op::Anchor | Op::Store(_)) && between != earlier;
+        let mut chain =
+            std::iter::successors(Some(graph.control(node)), |&it| is_quiet(&it).then(|| graph.control(it)))
+                .take(MAX_STEPS_BACK);
         let is_overwritten = graph.op(earlier) == graph.op(node)
             && is_same_place(earlier)
-            && graph.users(earlier).all(|it| it == node);
+            && graph.uses(earlier).all(|(user, at)| user == node || graph.role(user, at) == Role::Control)
+            && chain.any(|it| it == earlier);
         if store.value.is_some_and(|value| rereads(graph.uncast(value))) {
             self.graph.remark_on(node, Subject::Store, "removed", "the value is there already");
             self.bypass(node);

@@ -6,8 +6,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::facts;
 use super::gvn::Gvn;
+use super::places::Places;
+use super::{facts, twins};
 use crate::fold::Condition;
 use crate::ir::{Graph, NodeId, Op, Subject};
 use crate::schedule::{BlockId, Cfg};
@@ -23,8 +24,10 @@ struct Fact {
 }
 
 pub(super) fn run(graph: &mut Graph) {
-    let cfg = Cfg::new(graph);
+    let mut places = Places::new(Cfg::new(graph));
     let mut gvn = Gvn::new(graph);
+    twins::merge(&mut gvn, &mut places);
+    let cfg = places.cfg;
     let mut filed: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();
     for block in cfg.blocks.ids() {
         for &node in cfg.control_nodes(block) {
@@ -107,8 +110,7 @@ fn fold(gvn: &mut Gvn, test: NodeId, source: Option<NodeId>, outcome: bool) {
             gvn.push(dependent);
         }
     }
-    let constant = gvn.graph.int((outcome == plain.expect).into());
-    gvn.graph.set_input(test, 1, constant);
+    gvn.graph.decide(test, outcome == plain.expect);
     gvn.push(tested);
     gvn.push(test);
     gvn.settle_values();

@@ -83,9 +83,11 @@ impl<'s> Duplicator<'s> {
         copies
     }
 
-    /// Says in which block a node that the caller has made stands.
-    pub(super) fn house(&mut self, node: NodeId, control: NodeId) {
-        self.homes.insert(node, control);
+    /// Says in which block a node that the caller has made stands, if it floats.
+    pub(super) fn house(&mut self, graph: &Graph, node: NodeId, control: NodeId) {
+        if graph.op(node).shape().place == Place::Floating {
+            self.homes.insert(node, control);
+        }
     }
 
     fn join(&mut self, graph: &mut Graph, head: NodeId, copy: NodeId) {

@@ -9,18 +9,19 @@ mod duplicate;
 mod escape;
 mod facts;
 mod gvn;
-mod hoist;
 mod inline;
 mod loads;
 mod locks;
+mod loops;
 mod lower;
 mod places;
-mod polls;
 mod selects;
 mod split_memory;
 mod thread;
+mod twins;
 
-use crate::ir::{Graph, Op};
+use crate::ir::Graph;
+use loops::{hoist, peel, polls, predicate, unroll, vector};
 
 pub struct Pass {
     pub name: &'static str,
@@ -51,14 +52,22 @@ pub const PASSES: &[Pass] = &[
         escape::run,
     ),
     optional("locks", "keeps a lock that is released and at once taken again", locks::run),
+    optional("hoist", "moves invariant checks, and so what depends on them, out of loops", hoist::run),
     optional("loads", "carries loaded and stored values through merges and around loops", loads::run),
-    optional("selects", "turns unpredictable choices between values into conditional selects", selects::run),
+    optional("peel", "straightens, unswitches and peels loops", peel::run),
+    optional(
+        "predicate",
+        "replaces a counted loop's range checks and poll by tests before it",
+        predicate::run,
+    ),
     optional(
         "redundant",
         "removes the tests that the passes since `dominated` have made redundant",
-        dominated::run,
+        redundant,
     ),
-    optional("hoist", "moves invariant checks, and so what depends on them, out of loops", hoist::run),
+    optional("selects", "turns unpredictable choices between values into conditional selects", selects::run),
+    optional("vectorize", "runs the trips of a loop over arrays side by side", vector::run),
+    optional("unroll", "unrolls small counted loops, and runs long ones in strips", unroll::run),
     optional("polls", "removes the safepoints of loops that always make a call", polls::run),
     optional("dead-code", "removes whatever the control flow does not need", dead_code::run),
     Pass {
@@ -69,6 +78,7 @@ pub const PASSES: &[Pass] = &[
     },
 ];
 
-fn has_loops(graph: &Graph) -> bool {
-    graph.nodes().any(|node| graph.op(node) == Op::Loop)
+fn redundant(graph: &mut Graph) {
+    dominated::run(graph);
+    hoist::run(graph);
 }

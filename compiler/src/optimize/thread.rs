@@ -14,8 +14,8 @@ use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 const MAX_ROUNDS: usize = 4;
-/// How many nodes that emit code a copied block may have.
-const MAX_COST: usize = 10;
+/// In instructions, of a copied block.
+const MAX_COST: u32 = 14;
 const MAX_CONDITION_DEPTH: u32 = 3;
 const MAX_STEPS_BACK: usize = 12;
 
@@ -42,7 +42,7 @@ fn round(graph: &mut Graph, candidates: &[Candidate]) -> bool {
     let mut touched: FxHashSet<BlockId> = FxHashSet::default();
     for candidate in candidates {
         let block = schedule.cfg.block_of(candidate.merge);
-        let cost = schedule.nodes(block).iter().filter(|&&node| emits_code(graph.op(node))).count();
+        let cost: u32 = schedule.nodes(block).iter().map(|&node| graph.op(node).cost()).sum();
         let is_cyclic = schedule.cfg.blocks[block].predecessors.iter().any(|&from| from >= block);
         let neighbours = &schedule.cfg.blocks[block];
         let neighbours = neighbours.predecessors.iter().chain(&neighbours.successors).copied();
@@ -57,11 +57,6 @@ fn round(graph: &mut Graph, candidates: &[Candidate]) -> bool {
         gvn.finish();
     }
     !touched.is_empty()
-}
-
-fn emits_code(op: Op) -> bool {
-    let is_free = matches!(op, Op::Cast(_) | Op::MergeMem(_) | Op::Anchor | Op::Checkpoint | Op::Region);
-    !(is_free || op.is_state() || op.shape().place == Place::Phi)
 }
 
 fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
@@ -123,19 +118,12 @@ fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, ca
         let copies = duplicator.copy(graph, &[schedule.cfg.block_of(merge)]);
         let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == outcome).collect();
         dead_code::keep_ways(graph, copies.of(merge), &ways);
-        decide(graph, copies.of(test), outcome);
+        graph.decide(copies.of(test), outcome == Some(true));
     }
     correct_probability(graph, schedule, candidate);
     let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
     dead_code::keep_ways(graph, merge, &ways);
-    decide(graph, test, kept);
-}
-
-fn decide(graph: &mut Graph, test: NodeId, outcome: Option<bool>) {
-    if let Some(outcome) = outcome {
-        let constant = graph.int(outcome.into());
-        graph.set_input(test, 1, constant);
-    }
+    kept.into_iter().for_each(|outcome| graph.decide(test, outcome));
 }
 
 /// Takes the decided runs out of the branch's profile.

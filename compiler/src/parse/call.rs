@@ -114,7 +114,7 @@ impl<'vm> Parser<'_, 'vm> {
 
     fn call_known(&mut self, site: &Site<'vm>, target: Target) -> Step {
         let method = self.vm.method(target.method);
-        // Tests may have refined the receiver.
+        self.fit_arguments(site, target)?;
         let site = &Site { arguments: self.peek_arguments(site.callee), ..site.clone() };
         // A real static call initialises the class.
         let verdict = if method.is_static && !self.is_ready(method.holder) {

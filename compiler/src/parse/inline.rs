@@ -2,24 +2,22 @@
 
 use std::rc::Rc;
 
+use seaway_vm::Kind;
 use seaway_vm::code::Resume;
-use seaway_vm::{Action, Kind, Reason};
 
 use super::path::{Frame, Path, Value};
 use super::{Callers, Ended, Parser, Step};
 use crate::inlining::{Site, Target};
-use crate::ir::{Bound, NodeId, Op};
+use crate::ir::{Bound, NodeId, Op, Type};
 use crate::typeflow::Typeflow;
 
 impl<'vm> Parser<'_, 'vm> {
     pub(super) fn inline(&mut self, site: &Site, target: Target, flow: Rc<Typeflow<'vm>>) -> Step {
         let (code, callee) = (&flow.code, site.callee);
-        if target.is_linked && !code.method.is_static {
-            let is_null = self.graph.is_null(site.arguments[0]);
-            self.guard(!is_null, Reason::NullCheck, Action::Keep)?;
-        }
         let mut locals = self.pop_arguments(callee);
-        self.fit_arguments(&mut locals, &flow, target);
+        // A linker has its member name after the method's own arguments.
+        let declared: usize = code.method.parameters.iter().copied().map(Kind::slots).sum();
+        locals.truncate(declared + usize::from(!code.method.is_static));
         locals.resize(code.body.max_locals.into(), None);
         let callers = Callers {
             state: Some(self.state(Resume::AfterCall)),
@@ -56,22 +54,30 @@ impl<'vm> Parser<'_, 'vm> {
         Ok(())
     }
 
-    /// Gives arguments the types that the method declares, where dispatch or a method handle is what proves them.
-    fn fit_arguments(&mut self, locals: &mut Vec<Option<Value>>, flow: &Typeflow, target: Target) {
-        let method = flow.code.method;
-        let declared: usize = method.parameters.iter().copied().map(Kind::slots).sum();
-        // A linker has its member name after the method's own arguments.
-        locals.truncate(declared + usize::from(!method.is_static));
-        let mut arguments = locals.iter_mut().flatten();
-        if let Some(receiver) = (!method.is_static).then(|| arguments.next()).flatten() {
-            receiver.node =
-                self.trust(receiver.node, Bound::declared(self.vm, Some(method.holder)).non_null());
+    /// Gives the arguments on the stack the types that a target declares, where dispatch or a handle proves them.
+    pub(super) fn fit_arguments(&mut self, site: &Site, target: Target) -> Step {
+        let (vm, method) = (self.vm, self.vm.method(target.method));
+        let receiver = (!method.is_static).then(|| Bound::declared(vm, Some(method.holder)).non_null());
+        if target.is_linked && receiver.is_some() {
+            let is_null = self.graph.is_null(site.arguments[0]);
+            self.interpret_unless(!is_null)?;
         }
-        for (argument, declared) in arguments.zip(&flow.code.body.parameters) {
-            if target.is_linked && declared.kind == Kind::Reference {
-                argument.node = self.trust(argument.node, Bound::declared(self.vm, declared.class));
+        let parameters = target
+            .is_linked
+            .then(|| vm.body(target.method))
+            .flatten()
+            .map_or(&[][..], |body| &body.parameters);
+        let bounds =
+            parameters.iter().map(|it| (it.kind == Kind::Reference).then(|| Bound::declared(vm, it.class)));
+        let (slots, count) = (&self.path.frame.slots, self.argument_slots(site.callee));
+        let arguments: Vec<usize> =
+            (slots.len() - count..slots.len()).filter(|&slot| slots[slot].is_some()).collect();
+        for (slot, bound) in arguments.into_iter().zip(receiver.map(Some).into_iter().chain(bounds)) {
+            if let (Some(bound), value) = (bound, self.path.frame.get(slot)) {
+                self.path.frame.slots[slot] = Some(Value { node: self.trust(value.node, bound), ..value });
             }
         }
+        Ok(())
     }
 
     /// An object that is within a bound for a reason that the graph does not show, from here on.
@@ -80,7 +86,7 @@ impl<'vm> Parser<'_, 'vm> {
             return object;
         }
         // A guard would take its dependents along when it moves.
-        let anchor = self.append(Op::Anchor, &[], crate::ir::Type::Void);
+        let anchor = self.append(Op::Anchor, &[], Type::Void);
         self.graph.make(Op::Cast(bound), &[anchor, object])
     }
 }

@@ -3,7 +3,7 @@
 use seaway_vm::{ClassId, Kind};
 use smallvec::SmallVec;
 
-use crate::ir::{Graph, NodeId, Op, Slice, Type};
+use crate::ir::{Graph, NodeId, Slice};
 
 #[derive(Clone, Default)]
 pub(super) struct Path {
@@ -41,13 +41,7 @@ impl Memory {
 
     /// The node that stands for one slice, or for all of them.
     pub(super) fn read(&self, graph: &mut Graph, slice: Slice) -> NodeId {
-        if slice != Slice::ALL || self.written.is_empty() {
-            return self.slice(slice);
-        }
-        let list = graph.slice_lists.push(self.written.iter().map(|entry| entry.0).collect());
-        let inputs: SmallVec<[NodeId; 8]> =
-            [self.base].into_iter().chain(self.written.iter().map(|entry| entry.1)).collect();
-        graph.add(Op::MergeMem(list), &inputs, Type::Void)
+        if slice == Slice::ALL { graph.merge_memory(self.base, &self.written) } else { self.slice(slice) }
     }
 
     pub(super) fn write(&mut self, slice: Slice, node: NodeId) {

@@ -64,10 +64,6 @@ impl<'vm> Parser<'_, 'vm> {
     /// Says whether the target was an intrinsic.
     pub(super) fn expand_intrinsic(&mut self, site: &Site<'vm>, target: Target) -> Step<bool> {
         let method = self.vm.method(target.method);
-        // What a handle passes is erased, and its receiver is not checked.
-        if target.is_linked && (!method.is_static || method.parameters.contains(&Kind::Reference)) {
-            return Ok(false);
-        }
         let class = self.vm.class(method.holder).name.as_str();
         let arguments = &site.arguments[..method.parameters.len() + usize::from(!method.is_static)];
         let call = Call { site, target, class, name: &method.name, method, arguments };

@@ -1,10 +1,10 @@
 //! Removes the safepoint polls that no cycle needs. A Java call polls when it returns.
 
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op};
+use crate::ir::{Graph, NodeId, Op, Subject};
 use crate::schedule::{BlockId, Cfg};
 
-pub(super) fn run(graph: &mut Graph) {
+pub(in crate::optimize) fn run(graph: &mut Graph) {
     let polls: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint).collect();
     if polls.is_empty() {
         return;
@@ -30,6 +30,7 @@ pub(super) fn run(graph: &mut Graph) {
         let header = cfg.block_of(poll);
         let mut latches = cfg.blocks[header].predecessors.iter().filter(|&&from| from >= header);
         if latches.all(|&latch| last_call[latch].is_some_and(|call| call >= header)) {
+            graph.remark_on(poll, Subject::Poll, "removed", "every trip makes a call");
             graph.unchain(poll);
             graph.remove(poll);
         }

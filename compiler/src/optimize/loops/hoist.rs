@@ -7,14 +7,16 @@
 
 use seaway_vm::{Action, Reason};
 
+use super::Loop;
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place, Subject};
+use crate::optimize::dominated;
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
 const TOLERANCE: f32 = 0.999;
 
-pub(super) fn run(graph: &mut Graph) {
+pub(in crate::optimize) fn run(graph: &mut Graph) {
     if !super::has_loops(graph) {
         return;
     }
@@ -25,19 +27,16 @@ pub(super) fn run(graph: &mut Graph) {
         let is_guard = |node: &NodeId| matches!(graph.op(*node), Op::Guard { .. });
         guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
     }
-    let mut members: Table<BlockId, Vec<BlockId>> = Table::filled(cfg.blocks.len(), Vec::new());
-    cfg.blocks.ids().for_each(|block| {
-        cfg.loops.innermost(block).into_iter().for_each(|header| members[header].push(block))
-    });
-
+    let loops = super::find_loops(graph, &cfg);
     let mut hoister = Hoister { verdicts: Table::filled(graph.capacity(), None), graph, cfg: &cfg };
     let mut has_hoisted = false;
-    for header in cfg.blocks.ids().rev() {
-        let Some(entry) = hoister.entry_of(header) else { continue };
+    for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
         let is_worth_it =
             |block: &&BlockId| cfg.blocks[**block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
-        for &block in members[header].iter().filter(is_worth_it) {
+        for &block in
+            blocks.iter().filter(|&&block| cfg.loops.innermost(block) == Some(header)).filter(is_worth_it)
+        {
             let hoisted: Vec<NodeId> =
                 guards[block].extract_if(.., |guard| hoister.try_hoist(*guard, header, entry)).collect();
             has_hoisted |= !hoisted.is_empty();
@@ -46,7 +45,7 @@ pub(super) fn run(graph: &mut Graph) {
     }
     if has_hoisted {
         // Checks from different branches of a loop now stand one after another, and above the code after it.
-        super::dominated::run(graph);
+        dominated::run(graph);
     }
 }
 
@@ -59,21 +58,6 @@ struct Hoister<'a, 'vm> {
 }
 
 impl Hoister<'_, '_> {
-    /// The `LoopEntry` of a header, if that is the only way into its loop.
-    fn entry_of(&self, header: BlockId) -> Option<NodeId> {
-        let (merge, loops) = (self.cfg.control_nodes(header)[0], &self.cfg.loops);
-        let entry = self
-            .graph
-            .inputs(merge)
-            .first()
-            .copied()
-            .filter(|&entry| self.graph.op(entry) == Op::LoopEntry)?;
-        let (&first, latches) = self.cfg.blocks[header].predecessors.split_first()?;
-        let is_only_way =
-            !loops.contains(header, first) && latches.iter().all(|&latch| loops.contains(header, latch));
-        (loops.is_header(header) && is_only_way).then_some(entry)
-    }
-
     fn try_hoist(&mut self, guard: NodeId, header: BlockId, entry: NodeId) -> bool {
         let Op::Guard { expect, trap } = self.graph.op(guard) else { return false };
         let (site, condition) = (self.graph.traps[trap], self.graph.values(guard)[0]);

@@ -1,0 +1,133 @@
+//! The passes that work on loops, and what they all need to know of one.
+
+mod counted;
+pub(super) mod hoist;
+mod linear;
+mod main_loop;
+pub(super) mod peel;
+pub(super) mod polls;
+pub(super) mod predicate;
+pub(super) mod unroll;
+pub(super) mod vector;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::places::Places;
+use crate::id::Table;
+use crate::ir::{Graph, NodeId, Op, Place, Type};
+use crate::schedule::{BlockId, Cfg, Schedule};
+
+/// A natural loop with one way in, and its `LoopEntry` still on that way.
+struct Loop {
+    header: BlockId,
+    /// The `Op::Loop`.
+    merge: NodeId,
+    entry: NodeId,
+    /// In reverse post-order, with those of inner loops.
+    blocks: Vec<BlockId>,
+    is_innermost: bool,
+}
+
+pub(super) fn has_loops(graph: &Graph) -> bool {
+    graph.nodes().any(|node| graph.op(node) == Op::LoopEntry)
+}
+
+/// Inner loops first.
+fn find_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
+    let mut members: Table<BlockId, Vec<BlockId>> = Table::filled(cfg.blocks.len(), Vec::new());
+    for block in cfg.blocks.ids() {
+        cfg.loops.enclosing(block).for_each(|header| members[header].push(block));
+    }
+    let describe = |header: BlockId| {
+        let merge = cfg.control_nodes(header)[0];
+        let entry = graph.inputs(merge).first().copied().filter(|&entry| graph.op(entry) == Op::LoopEntry)?;
+        let (&first, latches) = cfg.blocks[header].predecessors.split_first()?;
+        let is_only_way =
+            !cfg.loops.contains(header, first) && latches.iter().all(|&it| cfg.loops.contains(header, it));
+        let blocks = std::mem::take(&mut members[header]);
+        let is_innermost = blocks.iter().all(|&block| cfg.loops.innermost(block) == Some(header));
+        is_only_way.then_some(Loop { header, merge, entry, blocks, is_innermost })
+    };
+    cfg.blocks.ids().rev().filter(|&block| cfg.loops.is_header(block)).filter_map(describe).collect()
+}
+
+impl Loop {
+    fn control_nodes<'a>(&'a self, cfg: &'a Cfg) -> impl Iterator<Item = NodeId> + 'a {
+        self.blocks.iter().flat_map(|&block| cfg.control_nodes(block)).copied()
+    }
+
+    fn is_invariant(&self, graph: &Graph, places: &mut Places, node: NodeId) -> bool {
+        let block = places.earliest(graph, node).block;
+        !places.cfg.loops.contains(self.header, block)
+    }
+
+    /// How many times the header runs for each entry.
+    fn trips(&self, cfg: &Cfg) -> f32 {
+        cfg.blocks[self.header].frequency / cfg.blocks[cfg.blocks[self.header].predecessors[0]].frequency
+    }
+
+    /// Whether a block runs on every trip that comes round again.
+    fn always_runs(&self, cfg: &Cfg, block: BlockId) -> bool {
+        cfg.blocks[self.header].predecessors[1..].iter().all(|&latch| cfg.dominators.dominates(block, latch))
+    }
+
+    fn poll(&self, graph: &Graph, cfg: &Cfg) -> Option<NodeId> {
+        cfg.control_nodes(self.header).iter().copied().find(|&node| graph.op(node) == Op::Safepoint)
+    }
+
+    /// About how many instructions a copy would have.
+    fn size(&self, graph: &Graph, schedule: &Schedule) -> u32 {
+        self.blocks.iter().flat_map(|&block| schedule.nodes(block)).map(|&node| graph.op(node).cost()).sum()
+    }
+
+    fn makes_calls(&self, graph: &Graph, cfg: &Cfg) -> bool {
+        self.control_nodes(cfg).any(|node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_)))
+    }
+}
+
+/// Gives each loop whose ways back agree on some integer just one way back, so that it can be counted.
+fn merge_latches(graph: &mut Graph) {
+    let has_counter = |graph: &Graph, merge| {
+        let agrees = |phi: NodeId| graph.values(phi)[2..].iter().all(|&value| value == graph.values(phi)[1]);
+        graph.phis(merge).any(|phi| graph.ty(phi).range().is_some() && agrees(phi))
+    };
+    let is_wanted = |&node: &NodeId| {
+        graph.op(node) == Op::Loop && graph.inputs(node).len() > 2 && has_counter(graph, node)
+    };
+    let merges: Vec<NodeId> = graph.nodes().filter(is_wanted).collect();
+    let cfg = (!merges.is_empty()).then(|| Cfg::new(graph));
+    let loops = cfg.as_ref().map(|cfg| find_loops(graph, cfg)).unwrap_or_default();
+    for merge in loops.iter().map(|found| found.merge).filter(|merge| merges.contains(merge)) {
+        graph.position = graph.position_of(merge);
+        let inputs: SmallVec<[NodeId; 4]> = graph.inputs(merge).into();
+        let latch = graph.add(Op::Region, &inputs[1..], Type::Void);
+        graph.set_inputs(merge, &[inputs[0], latch]);
+        for phi in graph.phis(merge).collect::<Vec<_>>() {
+            let mut inputs: SmallVec<[NodeId; 4]> = graph.values(phi).into();
+            let first = std::mem::replace(&mut inputs[0], latch);
+            let agrees = inputs[2..].iter().all(|&value| value == inputs[1]);
+            let back = if agrees { inputs[1] } else { graph.add(graph.op(phi), &inputs, graph.ty(phi)) };
+            graph.set_inputs(phi, &[merge, first, back]);
+        }
+    }
+}
+
+/// A floating node as it would be if some nodes were others. `replaced` also gathers what has been rebuilt.
+fn substitute(graph: &mut Graph, node: NodeId, replaced: &mut FxHashMap<NodeId, NodeId>) -> NodeId {
+    if let Some(&known) = replaced.get(&node) {
+        return known;
+    }
+    if graph.op(node).shape().place != Place::Floating {
+        return node;
+    }
+    let mut inputs: SmallVec<[NodeId; 8]> = graph.inputs(node).into();
+    inputs.iter_mut().for_each(|input| *input = substitute(graph, *input, replaced));
+    let rebuilt = if inputs[..] == *graph.inputs(node) {
+        node
+    } else {
+        graph.intern(graph.op(node), &inputs, graph.ty(node))
+    };
+    replaced.insert(node, rebuilt);
+    rebuilt
+}

@@ -1,0 +1,164 @@
+//! Copies a loop's body to be rid of what does not change in it.
+//!
+//! | A loop with | Becomes |
+//! |---|---|
+//! | A few trips, whose number is constant | Straight code |
+//! | A branch on something invariant | Two loops, one for each way, and the branch before them |
+//! | An invariant check that may not be hoisted | A first trip, whose check then stands for the loop's |
+
+use seaway_vm::{Action, Reason};
+
+use super::counted::Counted;
+use super::main_loop::Stage;
+use super::unroll::chain;
+use super::{Loop, find_loops, substitute};
+use crate::id::Id;
+use crate::ir::{Graph, NodeId, Op, Subject, Type};
+use crate::optimize::duplicate::{Copies, Duplicator};
+use crate::optimize::gvn::Gvn;
+use crate::optimize::places::Places;
+use crate::optimize::{dead_code, dominated};
+use crate::schedule::{Cfg, Placement, Schedule};
+
+const MAX_ROUNDS: usize = 3;
+const MAX_STRAIGHT_TRIPS: u64 = 8;
+/// In instructions, of all that one loop adds.
+const MAX_GROWTH: u32 = 200;
+const MAX_UNSWITCHED_SIZE: u32 = 90;
+/// How often the copied test must run for each entry to its loop, and for each entry to the method.
+const MIN_RUNS: f32 = 5.0;
+
+enum Plan {
+    Straighten(Counted, u64),
+    Unswitch(NodeId),
+    Peel,
+}
+
+pub(in crate::optimize) fn run(graph: &mut Graph) {
+    for round in 0..MAX_ROUNDS {
+        if !super::has_loops(graph) {
+            return;
+        }
+        super::merge_latches(graph);
+        let mut places = Places::new(Cfg::new(graph));
+        let loops = find_loops(graph, &places.cfg)
+            .into_iter()
+            .filter(|it| it.is_innermost && graph.inputs(it.merge).len() == 2);
+        let loops: Vec<Loop> = loops.collect();
+        let plans = loops
+            .into_iter()
+            .filter_map(|found| Some((plan(graph, &mut places, &found, round == 0)?, found)));
+        let plans: Vec<(Plan, Loop)> = plans.collect();
+        if plans.is_empty() || !carry_out(graph, &plans) {
+            return;
+        }
+        dominated::run(graph);
+    }
+}
+
+fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, may_peel: bool) -> Option<Plan> {
+    let counted = Counted::new(graph, places, found);
+    if let Some(trips) =
+        counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS)
+    {
+        return Some(Plan::Straighten(counted?, trips));
+    }
+    let often = MIN_RUNS * places.frequency(places.at(found.entry)).max(1.0);
+    let is_test = |&node: &NodeId| {
+        matches!(graph.op(node), Op::If(_) | Op::Guard { .. }) && places.frequency(places.at(node)) >= often
+    };
+    let tests: Vec<NodeId> = found.control_nodes(&places.cfg).filter(is_test).collect();
+    tests.into_iter().find_map(|test| match graph.op(test) {
+        _ if !found.is_invariant(graph, places, graph.values(test)[0]) => None,
+        Op::Guard { trap, .. } => {
+            let is_stuck = graph.traps[trap].action == Action::Keep
+                || !graph.may_speculate(graph.position_of(test), Reason::Hoisted);
+            (may_peel && is_stuck && found.always_runs(&places.cfg, places.at(test).block))
+                .then_some(Plan::Peel)
+        }
+        _ => Some(Plan::Unswitch(test)),
+    })
+}
+
+/// Says whether any loop was small enough.
+fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
+    dead_code::sweep(graph);
+    let schedule = Schedule::new(graph, Placement::Latest);
+    let (mut duplicator, mut has_copied) = (Duplicator::new(graph, &schedule), false);
+    let mut polls = Vec::new();
+    for (plan, found) in plans {
+        let (size, poll) = (found.size(graph, &schedule), found.poll(graph, &schedule.cfg));
+        let (outcome, reason) = match *plan {
+            Plan::Straighten(ref counted, trips) if size * trips as u32 <= MAX_GROWTH => {
+                let copies = peel(graph, &mut duplicator, found, trips);
+                copies.iter().for_each(|copies| graph.decide(copies.of(counted.test), counted.stays_if));
+                graph.decide(counted.test, !counted.stays_if);
+                polls.extend(
+                    poll.into_iter().flat_map(|poll| copies.iter().map(move |it| it.of(poll)).chain([poll])),
+                );
+                ("straightened", "it makes a few trips, and always as many")
+            }
+            Plan::Unswitch(test) if size <= MAX_UNSWITCHED_SIZE => {
+                unswitch(graph, &mut duplicator, found, test);
+                ("unswitched", "it branches on something invariant")
+            }
+            Plan::Peel if size <= MAX_UNSWITCHED_SIZE => {
+                polls.extend(
+                    peel(graph, &mut duplicator, found, 1)
+                        .iter()
+                        .zip(poll)
+                        .map(|(copies, poll)| copies.of(poll)),
+                );
+                ("peeled", "it has an invariant check that may not be hoisted")
+            }
+            _ => continue,
+        };
+        graph.remark_on(found.merge, Subject::Loop, outcome, reason);
+        has_copied = true;
+    }
+    if has_copied {
+        let mut gvn = Gvn::new(graph);
+        duplicator.finish(&mut gvn);
+        polls.into_iter().for_each(|poll| gvn.bypass(poll));
+        gvn.finish();
+    }
+    has_copied
+}
+
+/// Puts copies of the first trips before a loop.
+fn peel(graph: &mut Graph, duplicator: &mut Duplicator, found: &Loop, trips: u64) -> Vec<Copies> {
+    let phis: Vec<NodeId> = graph.phis(found.merge).collect();
+    let all: Vec<_> = (0..trips).map(|_| duplicator.copy(graph, &found.blocks)).collect();
+    let mut stage =
+        Stage { control: found.entry, values: phis.iter().map(|&phi| graph.values(phi)[0]).collect() };
+    for copies in &all {
+        stage = chain(graph, found, &phis, copies, &stage);
+    }
+    // The header's poll describes the frame in terms of its phis, and so gives the loop's new entry a state.
+    let poll = graph.successors(found.merge).next().filter(|&it| graph.op(it) == Op::Safepoint && trips == 1);
+    if let Some(state) = poll.and_then(|poll| graph.state(poll)) {
+        let before = graph.capacity();
+        let state =
+            substitute(graph, state, &mut phis.iter().copied().zip(stage.values.iter().copied()).collect());
+        stage.control = graph.add(Op::LoopEntry, &[stage.control, state], Type::Void);
+        (before..graph.capacity())
+            .for_each(|index| duplicator.house(graph, NodeId::new(index), stage.control));
+    }
+    graph.set_input(found.merge, 0, stage.control);
+    phis.iter().zip(&stage.values).for_each(|(&phi, &value)| graph.set_input(phi, 1, value));
+    all
+}
+
+fn unswitch(graph: &mut Graph, duplicator: &mut Duplicator, found: &Loop, test: NodeId) {
+    let Op::If(probability) = graph.op(test) else { return };
+    let copies = duplicator.copy(graph, &found.blocks);
+    graph.position = graph.position_of(test);
+    let condition = graph.condition(graph.values(test)[0]);
+    let state = graph.state(found.entry).expect("a loop entry has a state");
+    let [if_true, if_false] = graph.fork(graph.control(found.entry), condition, probability.get());
+    graph.set_input(found.entry, 0, if_true);
+    let entry = graph.add(Op::LoopEntry, &[if_false, state], Type::Void);
+    graph.set_input(copies.of(found.merge), 0, entry);
+    graph.decide(test, true);
+    graph.decide(copies.of(test), false);
+}

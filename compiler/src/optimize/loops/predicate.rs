@@ -1,0 +1,269 @@
+//! Proves before a counted loop what would otherwise be checked on each of its trips.
+//!
+//! Three things are proved, each by guards in the pre-header that are not made again once they have failed: that the
+//! counter does not wrap, that the indices which follow it stay within their arrays, and that the loop is short
+//! enough to need no safepoint poll.
+
+use seaway_vm::{Action, Kind, Reason};
+
+use super::counted::Counted;
+use super::linear::Linear;
+use super::{Loop, find_loops};
+use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
+use crate::optimize::gvn::Gvn;
+use crate::optimize::places::Places;
+use crate::schedule::Cfg;
+
+/// No thread waits longer for a loop to reach a safepoint than this many trips take.
+pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
+/// A loop whose profile has more trips than this is not expected to be short.
+const SHORT_TRIPS: f32 = 4000.0;
+/// With fewer trips, the guards in the pre-header cost more than those that they replace.
+const MIN_TRIPS: f32 = 2.0;
+
+pub(in crate::optimize) fn run(graph: &mut Graph) {
+    if !super::has_loops(graph) {
+        return;
+    }
+    super::merge_latches(graph);
+    let mut places = Places::new(Cfg::new(graph));
+    let mut gvn = Gvn::new(graph);
+    let first_new = gvn.graph.capacity();
+    for found in find_loops(gvn.graph, &places.cfg) {
+        gvn.graph.position = gvn.graph.position_of(found.merge);
+        let Some(counted) = Counted::new(gvn.graph, &mut places, &found) else {
+            gvn.graph.remark(
+                Subject::Loop,
+                "not counted",
+                "no exit compares a stepped counter with an invariant limit",
+            );
+            continue;
+        };
+        let mut prover = Prover { gvn: &mut gvn, places: &mut places, found: &found, counted: &counted };
+        if prover.rule_out_wrapping() {
+            prover.derive_other_counters();
+            prover.remove_range_checks();
+            prover.remove_poll();
+        }
+    }
+    gvn.adopt(first_new);
+    gvn.finish();
+}
+
+struct Prover<'a, 'g, 'vm> {
+    gvn: &'a mut Gvn<'g, 'vm>,
+    places: &'a mut Places,
+    found: &'a Loop,
+    counted: &'a Counted,
+}
+
+/// A sum that must not be negative, and the check on whose behalf it is tested.
+struct Claim {
+    sum: Linear,
+    position: Position,
+}
+
+impl Prover<'_, '_, '_> {
+    fn rule_out_wrapping(&mut self) -> bool {
+        let (graph, counter) = (&mut *self.gvn.graph, self.counted.counter);
+        let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
+        let is_worth_it = self.found.trips(&self.places.cfg) >= MIN_TRIPS
+            && !self.found.makes_calls(graph, &self.places.cfg);
+        if !hazards.is_empty() && !(is_worth_it && graph.may_speculate(position, Reason::LoopLimit)) {
+            graph.remark(Subject::Loop, "not counted", "its counter may wrap");
+            return false;
+        }
+        graph.remark(Subject::Loop, "counted", "its counter steps to an invariant limit");
+        graph.counted_loops.push(counter);
+        if let Some(range) = self.counted.range(graph) {
+            let ty = Type::Integer(self.counted.width, range).intersect(graph.vm, graph.ty(counter));
+            self.gvn.set_type(counter, ty);
+        }
+        hazards.into_iter().for_each(|sum| self.require(&Claim { sum, position }, Reason::LoopLimit));
+        true
+    }
+
+    /// Writes an int that steps along with the counter in terms of the counter, so that its indices follow that too.
+    fn derive_other_counters(&mut self) {
+        let counted = self.counted;
+        let phis: Vec<NodeId> =
+            self.gvn.graph.phis(self.found.merge).filter(|&phi| phi != counted.counter).collect();
+        for phi in phis.into_iter().filter(|_| counted.width == Width::Int) {
+            let graph = &mut *self.gvn.graph;
+            let stepped = (graph.ty(phi).kind() == Kind::Int)
+                .then(|| graph.as_binary_with(Binary::Add, graph.values(phi)[1]))
+                .flatten();
+            let Some((_, stride)) =
+                stepped.filter(|&(from, stride)| from == phi && stride % counted.stride == 0)
+            else {
+                continue;
+            };
+            let ratio = stride / counted.stride;
+            if ratio.unsigned_abs().is_power_of_two() && ratio.abs() <= 8 {
+                let lead = Linear::wrapping(graph, graph.values(phi)[0])
+                    .plus(-ratio, &Linear::wrapping(graph, counted.first));
+                let lead = lead.emit(graph, Width::Int);
+                let steps = graph.binary_with(Binary::Mul, counted.counter, ratio.abs());
+                let derived = graph.binary(if ratio < 0 { Binary::Sub } else { Binary::Add }, lead, steps);
+                self.gvn.replace(phi, derived);
+                self.places.forget_values();
+            }
+        }
+    }
+
+    fn remove_range_checks(&mut self) {
+        let is_guard = |node: &NodeId| {
+            matches!(self.gvn.graph.op(*node), Op::Guard { .. }) && *node != self.counted.test
+        };
+        let guards: Vec<NodeId> = self.found.control_nodes(&self.places.cfg).filter(is_guard).collect();
+        let mut claims: Vec<Claim> = Vec::new();
+        for guard in guards.into_iter().filter(|_| self.counted.width == Width::Int) {
+            let Op::Guard { trap, .. } = self.gvn.graph.op(guard) else { continue };
+            let subject = Subject::Check(self.gvn.graph.traps[trap].speculation.reason);
+            let (sums, proof) = match self.predicate(guard) {
+                Ok(predicate) => predicate,
+                Err(reason) => {
+                    reason
+                        .into_iter()
+                        .for_each(|reason| self.gvn.graph.remark_on(guard, subject, "kept", reason));
+                    continue;
+                }
+            };
+            let outcome = if sums.is_empty() { "removed" } else { "hoisted" };
+            self.gvn.graph.remark_on(guard, subject, outcome, "the loop's first and last trips decide it");
+            for sum in sums {
+                // Of two claims that differ by a constant, the lower implies the other.
+                match claims.iter_mut().find(|claim| claim.sum.terms == sum.terms) {
+                    Some(claim) if claim.sum.constant <= sum.constant => {}
+                    Some(claim) => *claim = Claim { sum, position: self.gvn.graph.position_of(guard) },
+                    None => claims.push(Claim { sum, position: self.gvn.graph.position_of(guard) }),
+                }
+            }
+            self.release(guard, proof);
+        }
+        claims.iter().for_each(|claim| self.require(claim, Reason::Hoisted));
+    }
+
+    /// The sums that stand for a guard on all trips, and the node below which they do.
+    fn predicate(&mut self, guard: NodeId) -> Result<(Vec<Linear>, NodeId), Option<&'static str>> {
+        let (graph, counted, found) = (&mut *self.gvn.graph, self.counted, self.found);
+        let Op::Guard { expect, trap } = graph.op(guard) else { return Err(None) };
+        let condition = graph.values(guard)[0];
+        let (Op::Compare(test), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
+            return Err(None);
+        };
+        if graph.ty(a).kind() != Kind::Int || graph.traps[trap].action == Action::Keep {
+            return Err(None);
+        }
+        let is_range_check = test == Test::Below && expect;
+        let explain = |reason| Some(reason).filter(|_| is_range_check);
+        // Each of these must not be negative. A comparison is taken apart only where that is exact.
+        let mut sums = match test {
+            Test::Below if expect => {
+                let index = Linear::wrapping(graph, a);
+                vec![Linear::exactly(graph, b).plus(-1, &index).offset(-1), index]
+            }
+            Test::Less if expect => {
+                vec![Linear::exactly(graph, b).plus(-1, &Linear::exactly(graph, a)).offset(-1)]
+            }
+            Test::Less => vec![Linear::exactly(graph, a).plus(-1, &Linear::exactly(graph, b))],
+            _ => return Err(None),
+        };
+        let factors: Vec<i64> = sums.iter_mut().map(|sum| sum.take(counted.counter)).collect();
+        if !sums.iter().flat_map(|sum| &sum.terms).all(|term| found.is_invariant(graph, self.places, term.0))
+        {
+            let is_length = !found.is_invariant(graph, self.places, b);
+            return Err(explain(if is_length {
+                "the array changes in the loop"
+            } else {
+                "its index does not follow the loop's counter"
+            }));
+        }
+        let (places, at) = (&*self.places, self.places.at(guard));
+        let is_after_test = places.dominates(places.at(counted.stay), at);
+        if factors.contains(&0)
+            || !(is_after_test
+                || (counted.lead == counted.stride && found.always_runs(&places.cfg, at.block)))
+        {
+            return Err(explain("it does not follow the loop's test of its counter"));
+        }
+        let (first, last) = (Linear::exactly(graph, counted.first), counted.last(graph));
+        let mut ends = Vec::new();
+        for (sum, factor) in sums.iter().zip(factors) {
+            let shrinks = factor.signum() != counted.sign();
+            // The trip that fails a test at the bottom has run the body, and so has the first.
+            ends.extend((!shrinks || !is_after_test).then(|| sum.clone().plus(factor, &first)));
+            let step = if is_after_test { 0 } else { counted.stride };
+            ends.extend(shrinks.then(|| sum.clone().plus(factor, &last).offset(factor * step)));
+        }
+        ends.retain(|sum| sum.extremes(graph).0 < 0);
+        let entries = places.frequency(places.at(found.entry));
+        let refusal = match () {
+            () if ends.is_empty() => None,
+            () if places.frequency(at) < entries * ends.len() as f32 => {
+                Some("it runs too seldom in the loop")
+            }
+            () if ends.iter().any(|sum| sum.extremes(graph).1 < 0) => Some("it would fail on the last trip"),
+            () if !graph.may_speculate(graph.position_of(guard), Reason::Hoisted) => {
+                Some("it has failed outside its loop before")
+            }
+            () => None,
+        };
+        refusal.map_or(Ok((ends, if is_after_test { counted.stay } else { found.merge })), |reason| {
+            Err(explain(reason))
+        })
+    }
+
+    /// Removes a guard, and lets what depended on it rise to `proof`.
+    fn release(&mut self, guard: NodeId, proof: NodeId) {
+        let graph = &mut *self.gvn.graph;
+        let is_pinned = |&(user, at): &(NodeId, usize)| {
+            graph.role(user, at) == Role::Control && !graph.is_control_edge(user, at)
+        };
+        for (dependent, position) in graph.uses(guard).filter(is_pinned).collect::<Vec<_>>() {
+            self.gvn.graph.set_input(dependent, position, proof);
+            self.gvn.push(dependent);
+        }
+        self.gvn.bypass(guard);
+    }
+
+    fn remove_poll(&mut self) {
+        let (graph, cfg) = (&mut *self.gvn.graph, &self.places.cfg);
+        let Some(poll) = self
+            .found
+            .poll(graph, cfg)
+            .filter(|_| self.found.is_innermost && !self.found.makes_calls(graph, cfg))
+        else {
+            return;
+        };
+        let position = graph.position_of(poll);
+        let sum = self
+            .counted
+            .distance(graph)
+            .times(-1)
+            .offset(MOST_TRIPS_BETWEEN_POLLS * self.counted.stride.abs());
+        // The loop that an OSR entry is in has already run for long.
+        let is_running =
+            graph.request.osr_bci == Some(position.bci) && graph.scopes[position.scope].caller.is_none();
+        let seems_short = !is_running && self.found.trips(cfg) < SHORT_TRIPS && sum.extremes(graph).1 >= 0;
+        if sum.extremes(graph).0 >= 0 || (seems_short && graph.may_speculate(position, Reason::LoopLimit)) {
+            graph.remark_on(poll, Subject::Poll, "removed", "the loop is short");
+            self.require(&Claim { sum, position }, Reason::LoopLimit);
+            self.gvn.bypass(poll);
+        }
+    }
+
+    fn require(&mut self, claim: &Claim, reason: Reason) {
+        let graph = &mut *self.gvn.graph;
+        let fails = claim.sum.is_negative(graph);
+        if graph.verdict(fails) != Some(false) {
+            graph.position = claim.position;
+            let op = Op::Guard {
+                expect: !fails.expect,
+                trap: graph.trap_site(claim.position, reason, Action::Recompile),
+            };
+            let state = graph.state(self.found.entry).expect("a loop entry has a state");
+            graph.insert_before(self.found.entry, op, &[fails.node, state], Type::Void);
+        }
+    }
+}

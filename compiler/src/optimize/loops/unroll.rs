@@ -1,0 +1,153 @@
+//! Unrolls small counted loops, and takes the polls out of long ones by running them in strips.
+
+use super::counted::Counted;
+use super::linear::Linear;
+use super::main_loop::{MainLoop, Stage};
+use super::{Loop, find_loops};
+use crate::id::Id;
+use crate::ir::{Graph, NodeId, Op, Subject, Width};
+use crate::optimize::dead_code;
+use crate::optimize::duplicate::{Copies, Duplicator};
+use crate::optimize::gvn::Gvn;
+use crate::optimize::places::Places;
+use crate::schedule::{Cfg, Placement, Schedule};
+
+/// In instructions, of all the trips of one round together.
+const MAX_ROUND_SIZE: u32 = 72;
+const MAX_FACTOR: u32 = 8;
+/// A larger loop does not notice its poll.
+const MAX_STRIP_MINED_SIZE: u32 = 40;
+/// A round must be this small a part of the usual trips, or the trips left over would be most of the work.
+const MIN_ROUNDS: f32 = 3.5;
+/// Of the header's runs, for each entry to the method.
+const MIN_FREQUENCY: f32 = 4.0;
+/// After control, memory and the array.
+const INDEX_POSITION: usize = 3;
+
+pub(in crate::optimize) fn run(graph: &mut Graph) {
+    if graph.counted_loops.is_empty() {
+        return;
+    }
+    dead_code::sweep(graph);
+    let schedule = Schedule::new(graph, Placement::Latest);
+    let sizes = Schedule::new(graph, Placement::Cheapest);
+    let mut places = Places::new(Cfg::new(graph));
+    let mut plans = Vec::new();
+    for found in find_loops(graph, &schedule.cfg).into_iter().filter(|found| found.is_innermost) {
+        let Some(counted) =
+            Counted::new(graph, &mut places, &found).filter(|it| graph.counted_loops.contains(&it.counter))
+        else {
+            continue;
+        };
+        match choose_factor(graph, &sizes, &found) {
+            Ok(factor) => plans.push((found, counted, factor)),
+            Err(reason) => graph.remark_on(found.merge, Subject::Loop, "not unrolled", reason),
+        }
+    }
+    if plans.is_empty() {
+        return;
+    }
+    let (first_new, mut duplicator) = (graph.capacity(), Duplicator::new(graph, &schedule));
+    let mut doomed: Vec<NodeId> = plans.iter().filter_map(|plan| plan.0.poll(graph, &schedule.cfg)).collect();
+    for (found, counted, factor) in &plans {
+        unroll(graph, &mut duplicator, &schedule.cfg, (found, counted), *factor, &mut doomed);
+    }
+    let mut gvn = Gvn::new(graph);
+    duplicator.finish(&mut gvn);
+    doomed.into_iter().for_each(|poll| gvn.bypass(poll));
+    gvn.finish();
+    share_indices(graph, first_new);
+}
+
+fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Result<u32, &'static str> {
+    let (cfg, size) = (&schedule.cfg, found.size(graph, schedule));
+    let fits =
+        |&factor: &u32| factor * size <= MAX_ROUND_SIZE && found.trips(cfg) >= MIN_ROUNDS * factor as f32;
+    let factor =
+        std::iter::successors(Some(MAX_FACTOR), |&factor| (factor > 2).then_some(factor / 2)).find(fits);
+    match factor {
+        _ if found.makes_calls(graph, cfg) => Err("it makes a call"),
+        _ if cfg.blocks[found.header].frequency < MIN_FREQUENCY => Err("it seldom runs"),
+        Some(factor) => Ok(factor),
+        None if found.poll(graph, cfg).is_some()
+            && size <= MAX_STRIP_MINED_SIZE
+            && found.trips(cfg) > 100.0 =>
+        {
+            Ok(1)
+        }
+        None if 2 * size > MAX_ROUND_SIZE => Err("it is too large"),
+        None => Err("it makes too few trips"),
+    }
+}
+
+/// Adds to `doomed` the copies of the loop's poll.
+fn unroll(
+    graph: &mut Graph,
+    duplicator: &mut Duplicator,
+    cfg: &Cfg,
+    (found, counted): (&Loop, &Counted),
+    factor: u32,
+    doomed: &mut Vec<NodeId>,
+) {
+    graph.position = graph.position_of(found.merge);
+    graph.remark(
+        Subject::Loop,
+        if factor > 1 { "unrolled" } else { "strip-mined" },
+        "it is small and makes many trips",
+    );
+    let poll = found.poll(graph, cfg);
+    let trips: Vec<Copies> = (0..factor).map(|_| duplicator.copy(graph, &found.blocks)).collect();
+    graph.position = graph.position_of(found.merge);
+    let before = graph.capacity();
+    let mut main = MainLoop::new(graph, found, counted, factor, found.trips(cfg), None);
+    poll.into_iter().for_each(|poll| main.open_strips(graph, poll));
+    let (_, exit) = main.open(graph);
+    (before..graph.capacity()).for_each(|index| duplicator.house(graph, NodeId::new(index), found.entry));
+    for copies in &trips {
+        main.stage = chain(graph, found, &main.phis, copies, &main.stage);
+        graph.decide(copies.of(counted.test), counted.stays_if);
+        doomed.extend(poll.map(|poll| copies.of(poll)));
+    }
+    main.close(graph, exit);
+    main.finish(graph, factor as f32 / 2.0);
+}
+
+/// Turns a copy of a loop into one trip that starts at a stage, and gives the stage at its end.
+pub(super) fn chain(
+    graph: &mut Graph,
+    found: &Loop,
+    phis: &[NodeId],
+    copies: &Copies,
+    start: &Stage,
+) -> Stage {
+    let header = copies.of(found.merge);
+    let end = Stage {
+        control: graph.inputs(header)[1],
+        values: phis.iter().map(|&phi| graph.values(copies.of(phi))[1]).collect(),
+    };
+    graph.rewrite_op(header, Op::Region);
+    graph.set_inputs(header, &[start.control]);
+    phis.iter()
+        .zip(&start.values)
+        .for_each(|(&phi, &value)| graph.set_inputs(copies.of(phi), &[header, value]));
+    end
+}
+
+/// Moves the constants of the new trips' indices outward, so that neighbouring elements share one address.
+fn share_indices(graph: &mut Graph, first_new: usize) {
+    let (nodes, mut gvn) = (first_new..graph.capacity(), Gvn::new(graph));
+    for node in nodes.map(NodeId::new) {
+        let Some(index) = gvn.graph.access(node).and_then(|access| access.index) else { continue };
+        // One that is still checked has to be computed anyway.
+        if gvn.graph.users(index).any(|user| matches!(gvn.graph.op(user), Op::Compare(_))) {
+            continue;
+        }
+        gvn.graph.position = gvn.graph.position_of(node);
+        let shared = Linear::wrapping(gvn.graph, index).emit(gvn.graph, Width::Int);
+        if shared != index {
+            gvn.graph.set_input(node, INDEX_POSITION, shared);
+            gvn.push(index);
+        }
+    }
+    gvn.finish();
+}

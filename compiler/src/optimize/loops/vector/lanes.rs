@@ -1,0 +1,419 @@
+//! Writes a scalar value for a round of trips, as one or more vectors.
+//!
+//! Java computes in ints what is often only bytes. So a value is asked for in lanes of some width, and only its low
+//! bits need be right there. An operation that looks at higher bits asks its operands for lanes that hold their whole
+//! range, and a value whose own range is small is computed narrow and widened.
+
+use rustc_hash::FxHashMap;
+use seaway_vm::Kind;
+use smallvec::SmallVec;
+
+use super::body::{Body, lane_of};
+use super::reduction::{self, Reduction, Term};
+use super::{Plan, Refusal, Step};
+use crate::fold::Condition;
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, Width};
+use crate::optimize::loops::Loop;
+use crate::optimize::loops::counted::Counted;
+use crate::optimize::loops::linear::Linear;
+use crate::optimize::places::Places;
+
+/// The vectors of a round, first trips first.
+type Parts = SmallVec<[NodeId; 8]>;
+
+const UNSUPPORTED: Refusal = "it has an operation that vectors lack";
+
+pub(super) struct Lanes<'a, 'vm> {
+    graph: &'a mut Graph<'vm>,
+    places: &'a mut Places,
+    found: &'a Loop,
+    counted: &'a Counted,
+    body: &'a Body,
+    plan: Plan,
+    /// No value is computed in narrower lanes, so that each fills at least one vector.
+    narrowest: u32,
+    values: FxHashMap<(NodeId, Lane), Parts>,
+}
+
+impl<'a, 'vm> Lanes<'a, 'vm> {
+    pub(super) fn new(
+        graph: &'a mut Graph<'vm>,
+        places: &'a mut Places,
+        found: &'a Loop,
+        counted: &'a Counted,
+        body: &'a Body,
+        factor: u32,
+    ) -> Self {
+        let plan =
+            Plan { factor, is_safe: None, before: Vec::new(), within: Vec::new(), reductions: Vec::new() };
+        let narrowest = body.narrowest(graph).bits();
+        Lanes { graph, places, found, counted, body, plan, narrowest, values: FxHashMap::default() }
+    }
+
+    pub(super) fn write(mut self, is_safe: Option<Condition>) -> Result<Plan, Refusal> {
+        for (number, &(store, value)) in self.body.stores.iter().enumerate() {
+            let access = self.graph.access(store).expect("a store");
+            let parts = self.value(value, lane_of(self.graph.slices[access.slice].declared.kind))?;
+            self.access(store, Op::VectorStore(access.slice), 2 * number + 1, &parts);
+        }
+        self.body.reductions.iter().try_for_each(|term| self.reduce(term))?;
+        Ok(Plan { is_safe, ..self.plan })
+    }
+
+    fn reduce(&mut self, &Term { phi, op, value }: &Term) -> Result<(), Refusal> {
+        let lane = self.natural(phi);
+        let (mut narrow, signed) = if op == Binary::Add { self.exact(&[value]) } else { (lane, true) };
+        let mut parts = self.value(value, narrow)?;
+        // A sum does not care which lane a term is in.
+        while 2 * narrow.bits() < lane.bits() {
+            parts
+                .iter_mut()
+                .for_each(|part| *part = self.graph.vector(VectorOp::AddPairs { signed }, narrow, &[*part]));
+            narrow = Lane::integer(2 * narrow.bits());
+        }
+        let neutral = reduction::neutral(self.graph, phi, op);
+        let neutral = self.value(neutral, lane)?[0];
+        self.plan.reductions.push(Reduction {
+            phi,
+            op,
+            lane,
+            neutral,
+            parts: parts.to_vec(),
+            pairs: (narrow != lane).then_some(signed),
+        });
+        Ok(())
+    }
+
+    /// The loads or stores of a round, which for a store take these parts.
+    fn access(&mut self, scalar: NodeId, op: Op, order: usize, stored: &[NodeId]) -> Parts {
+        let access = self.graph.access(scalar).expect("a load or store");
+        let lane = lane_of(self.graph.slices[access.slice].declared.kind);
+        let first = Linear::wrapping(self.graph, access.index.expect("an element"));
+        let part = |number: u32| {
+            let index = first.clone().offset((number * lane.count()).into()).emit(self.graph, Width::Int);
+            let value = stored.get(number as usize).copied();
+            let node = self.graph.add(op, &[], if value.is_some() { Type::Void } else { Type::Vector });
+            self.plan.within.push(Step {
+                node,
+                values: [access.base, index].into_iter().chain(value).collect(),
+                order,
+            });
+            node
+        };
+        (0..self.plan.factor / lane.count()).map(part).collect()
+    }
+
+    fn natural(&self, node: NodeId) -> Lane {
+        lane_of(self.graph.ty(node).kind())
+    }
+
+    /// The narrowest lanes that hold all of these values whole, and whether they must be read as signed.
+    fn exact(&self, nodes: &[NodeId]) -> (Lane, bool) {
+        let natural = self.natural(nodes[0]);
+        let Some(range) = nodes.iter().filter_map(|&node| self.graph.ty(node).range()).reduce(Range::union)
+        else {
+            return (natural, true);
+        };
+        let fits = |bits: u32| {
+            let signed = range.is_within(Range::new(-1 << (bits - 1), (1 << (bits - 1)) - 1));
+            (signed || range.is_within(Range::new(0, (1 << bits) - 1)))
+                .then_some((Lane::integer(bits), signed))
+        };
+        [8, 16, 32]
+            .into_iter()
+            .filter(|&bits| bits >= self.narrowest && bits < natural.bits())
+            .find_map(fits)
+            .unwrap_or((natural, true))
+    }
+
+    fn value(&mut self, node: NodeId, lane: Lane) -> Result<Parts, Refusal> {
+        if let Some(parts) = self.values.get(&(node, lane)) {
+            return Ok(parts.clone());
+        }
+        if lane.bits() < self.narrowest || self.graph.ty(node).kind() == Kind::Reference {
+            return Err(UNSUPPORTED);
+        }
+        let (exact, signed) = self.exact(&[node]);
+        let parts = if self.found.is_invariant(self.graph, self.places, node) {
+            let splat = self.before_loop(VectorOp::Splat, lane, &[node]);
+            smallvec::smallvec![splat; (self.plan.factor / lane.count()) as usize]
+        } else if exact.bits() < lane.bits() && !self.is_cheaper_wide(node) {
+            let narrow = self.value(node, exact)?;
+            self.resize(narrow, exact, lane, signed)
+        } else {
+            self.compute(node, lane)?
+        };
+        self.values.insert((node, lane), parts.clone());
+        Ok(parts)
+    }
+
+    /// Whether a value is made at full width anyway, however small it is.
+    fn is_cheaper_wide(&self, node: NodeId) -> bool {
+        match self.graph.op(node) {
+            Op::Phi | Op::Unary(Unary::BitCount) => true,
+            Op::Binary(_) => self.graph.inputs(node).iter().any(|&input| {
+                matches!(self.graph.op(input), Op::Load(_)) && self.exact(&[input]).0 == self.natural(node)
+            }),
+            _ => false,
+        }
+    }
+
+    fn before_loop(&mut self, op: VectorOp, lane: Lane, values: &[NodeId]) -> NodeId {
+        let node = self.graph.add(Op::Vector(op, lane), &[], Type::Vector);
+        self.plan.before.push((node, values.to_vec()));
+        node
+    }
+
+    fn compute(&mut self, node: NodeId, lane: Lane) -> Result<Parts, Refusal> {
+        let inputs: SmallVec<[NodeId; 3]> = self.graph.values(node).into();
+        match (self.graph.op(node), &inputs[..]) {
+            (Op::Phi, _) if node == self.counted.counter => Ok(self.count(lane)),
+            (Op::Phi, _) => Err("one trip uses a value of the trip before it"),
+            (Op::Load(slice), _) => {
+                let stored = lane_of(self.graph.slices[slice].declared.kind);
+                if stored != lane {
+                    let parts = self.value(node, stored)?;
+                    return Ok(self.resize(
+                        parts,
+                        stored,
+                        lane,
+                        self.graph.slices[slice].declared.kind != Kind::Char,
+                    ));
+                }
+                let element =
+                    self.body.elements.iter().find(|element| element.node == node).ok_or(UNSUPPORTED)?;
+                Ok(self.access(node, Op::VectorLoad(slice), element.order, &[]))
+            }
+            (Op::Unary(op), &[a]) => self.unary(op, a, lane),
+            (Op::Binary(op), &[a, b]) => self.binary(op, a, b, lane),
+            (Op::FusedMultiplyAdd, &[a, b, c]) => self.each(VectorOp::MultiplyAdd, lane, &[c, a, b]),
+            (Op::Compare(_), _) => {
+                let mask = self.mask(node, lane)?;
+                Ok(self.map(VectorOp::Unary(Unary::Neg), lane, &[mask]))
+            }
+            (Op::Select, &[condition, a, b]) => {
+                let (mask, when_true) =
+                    (self.mask(condition, Lane::integer(lane.bits()))?, self.value(a, lane)?);
+                if self.graph.integer(b) == Some(0) {
+                    return Ok(self.map(VectorOp::Binary(Binary::And), lane, &[mask, when_true]));
+                }
+                let when_false = self.value(b, lane)?;
+                Ok(self.map(VectorOp::Blend, lane, &[mask, when_true, when_false]))
+            }
+            _ => Err(UNSUPPORTED),
+        }
+    }
+
+    /// The counter's values.
+    fn count(&mut self, lane: Lane) -> Parts {
+        let splat = self.graph.add(Op::Vector(VectorOp::Splat, lane), &[], Type::Vector);
+        self.plan.within.push(Step { node: splat, values: vec![self.counted.counter], order: 0 });
+        let firsts = (0..self.plan.factor).step_by(lane.count() as usize);
+        let part = |first: u32| {
+            let steps = self.before_loop(VectorOp::Count(first as u8), lane, &[]);
+            self.graph.vector_binary(Binary::Add, lane, splat, steps)
+        };
+        firsts.map(part).collect()
+    }
+
+    fn unary(&mut self, op: Unary, a: NodeId, lane: Lane) -> Result<Parts, Refusal> {
+        let from = self.natural(a);
+        match (op, from.is_float()) {
+            (Unary::Neg, _) | (Unary::Abs | Unary::Sqrt | Unary::Floor | Unary::Ceil | Unary::Rint, true) => {
+                self.each(VectorOp::Unary(op), lane, &[a])
+            }
+            (Unary::Abs, false) => {
+                let (exact, signed) = self.exact(&[a]);
+                let parts =
+                    if signed { self.each(VectorOp::Unary(op), exact, &[a])? } else { self.value(a, exact)? };
+                Ok(self.resize(parts, exact, lane, false))
+            }
+            (Unary::BitCount, _) => {
+                let bytes = self.value(a, from)?;
+                let (mut parts, mut narrow) = (self.map(VectorOp::Unary(op), Lane::I8, &[bytes]), Lane::I8);
+                while narrow != from {
+                    parts = self.map(VectorOp::AddPairs { signed: false }, narrow, &[parts]);
+                    narrow = Lane::integer(2 * narrow.bits());
+                }
+                Ok(self.resize(parts, from, lane, false))
+            }
+            (Unary::Reinterpret(kind), _) => {
+                let parts = self.value(a, from)?;
+                Ok(if lane.is_float() { parts } else { self.resize(parts, lane_of(kind), lane, true) })
+            }
+            (Unary::Convert(kind), _) if from.is_float() || lane.is_float() => {
+                self.convert(a, from, lane_of(kind), lane)
+            }
+            (Unary::Convert(kind), _) => {
+                let kept = Lane::integer(lane.bits().min(lane_of(kind).bits()).min(from.bits()));
+                if kept.bits() < self.narrowest {
+                    return self.extend_within(a, lane, lane.bits() - kept.bits(), kind != Kind::Char);
+                }
+                let parts = self.value(a, kept)?;
+                Ok(self.resize(parts, kept, lane, kind != Kind::Char))
+            }
+            _ => Err(UNSUPPORTED),
+        }
+    }
+
+    /// Replaces the top bits of each lane by copies of the next one, or by zeros.
+    fn extend_within(&mut self, a: NodeId, lane: Lane, bits: u32, signed: bool) -> Result<Parts, Refusal> {
+        let raised = self.each(VectorOp::Shift(Binary::Shl, bits as u8), lane, &[a])?;
+        Ok(self.map(
+            VectorOp::Shift(if signed { Binary::Shr } else { Binary::Ushr }, bits as u8),
+            lane,
+            &[raised],
+        ))
+    }
+
+    /// To or from floating point. Each step but the last is exact, so there is only one rounding.
+    fn convert(&mut self, a: NodeId, from: Lane, to: Lane, lane: Lane) -> Result<Parts, Refusal> {
+        if from.bits().min(to.bits()) < self.narrowest {
+            return Err(UNSUPPORTED);
+        }
+        let mut parts = self.value(a, from)?;
+        let wide = match (from.is_float(), from.bits().max(to.bits())) {
+            (true, 64) => Lane::F64,
+            (true, _) => Lane::F32,
+            (false, bits) if bits > to.bits() => return Err(UNSUPPORTED),
+            (false, bits) => Lane::integer(bits),
+        };
+        parts = self.resize(parts, from, wide, true);
+        if to.is_float() && from.is_float() {
+            return Ok(self.resize(parts, wide, to, true));
+        }
+        parts = self.map(VectorOp::Convert, wide, &[parts]);
+        if wide.bits() > to.bits() {
+            parts = self.narrow(&parts, Lane::I64, true);
+        }
+        Ok(if to.is_float() { parts } else { self.resize(parts, to, lane, true) })
+    }
+
+    fn binary(&mut self, op: Binary, a: NodeId, b: NodeId, lane: Lane) -> Result<Parts, Refusal> {
+        use Binary::*;
+        match op {
+            _ if lane.is_float() => self.each(VectorOp::Binary(op), lane, &[a, b]),
+            Mul if lane == Lane::I64 => Err(UNSUPPORTED),
+            And if self.graph.integer(b).is_some_and(|mask| mask.trailing_ones() >= lane.bits()) => {
+                self.value(a, lane)
+            }
+            Add | Sub | Mul | And | Or | Xor => self.each(VectorOp::Binary(op), lane, &[a, b]),
+            Min | Max => {
+                let (exact, signed) = self.exact(&[a, b]);
+                let (a, b) = (self.value(a, exact)?, self.value(b, exact)?);
+                let unsigned = if op == Min { VectorOp::UnsignedMin } else { VectorOp::UnsignedMax };
+                let parts = match signed {
+                    true => {
+                        a.iter().zip(&b).map(|(&a, &b)| self.graph.vector_binary(op, exact, a, b)).collect()
+                    }
+                    false => self.map(unsigned, exact, &[a, b]),
+                };
+                Ok(self.resize(parts, exact, lane, signed))
+            }
+            Shl | Shr | Ushr => self.shift(op, a, self.graph.integer(b).ok_or(UNSUPPORTED)? as u32, lane),
+            _ => Err(UNSUPPORTED),
+        }
+    }
+
+    fn shift(&mut self, op: Binary, a: NodeId, count: u32, lane: Lane) -> Result<Parts, Refusal> {
+        let (natural, (exact, signed)) = (self.natural(a), self.exact(&[a]));
+        let needed = Lane::integer((lane.bits() + count).min(natural.bits()));
+        let (wide, op) = match op {
+            Binary::Shl => (lane, op),
+            _ if exact.bits() < needed.bits() && !signed => (exact, Binary::Ushr),
+            Binary::Shr if exact.bits() < needed.bits() => (exact, op),
+            _ => (needed, op),
+        };
+        if !(1..wide.bits()).contains(&count) {
+            return Err(UNSUPPORTED);
+        }
+        let parts = self.each(VectorOp::Shift(op, count as u8), wide, &[a])?;
+        Ok(self.resize(parts, wide, lane, op == Binary::Shr))
+    }
+
+    /// All ones in the lanes where a value, which is 0 or 1, is 1.
+    fn mask(&mut self, node: NodeId, lane: Lane) -> Result<Parts, Refusal> {
+        let is_boolean = |graph: &Graph, node| {
+            graph.ty(node).range().is_some_and(|range| range.is_within(Range::new(0, 1)))
+        };
+        let inputs: SmallVec<[NodeId; 2]> = self.graph.inputs(node).into();
+        match (self.graph.op(node), &inputs[..]) {
+            (Op::Compare(test), &[a, b]) if !self.found.is_invariant(self.graph, self.places, node) => {
+                let (mut exact, signed) = self.exact(&[a, b]);
+                let test = if test == Test::Less && !signed { Test::Below } else { test };
+                if exact.bits() < self.narrowest {
+                    exact = Some(Lane::I64).filter(|_| !exact.is_float()).ok_or(UNSUPPORTED)?;
+                }
+                let parts = self.each(VectorOp::Compare(test), exact, &[a, b])?;
+                Ok(self.resize(parts, Lane::integer(exact.bits()), lane, true))
+            }
+            (Op::Binary(Binary::Xor), &[a, b])
+                if self.graph.integer(b) == Some(1) && is_boolean(self.graph, a) =>
+            {
+                let mask = self.mask(a, lane)?;
+                Ok(self.map(VectorOp::Not, lane, &[mask]))
+            }
+            (Op::Binary(op @ (Binary::And | Binary::Or)), &[a, b])
+                if is_boolean(self.graph, a) && is_boolean(self.graph, b) =>
+            {
+                let masks = [self.mask(a, lane)?, self.mask(b, lane)?];
+                Ok(self.map(VectorOp::Binary(op), lane, &masks))
+            }
+            _ => self.each(VectorOp::Unary(Unary::Neg), lane, &[node]),
+        }
+    }
+
+    fn each(&mut self, op: VectorOp, lane: Lane, operands: &[NodeId]) -> Result<Parts, Refusal> {
+        let operands: Vec<Parts> =
+            operands.iter().map(|&operand| self.value(operand, lane)).collect::<Result<_, _>>()?;
+        Ok(self.map(op, lane, &operands))
+    }
+
+    fn map(&mut self, op: VectorOp, lane: Lane, operands: &[Parts]) -> Parts {
+        let part = |at: usize| {
+            self.graph.vector(op, lane, &operands.iter().map(|parts| parts[at]).collect::<Parts>())
+        };
+        (0..operands[0].len()).map(part).collect()
+    }
+
+    fn resize(&mut self, mut parts: Parts, mut from: Lane, to: Lane, signed: bool) -> Parts {
+        while from.bits() != to.bits() {
+            let widens = from.bits() < to.bits();
+            parts = match widens {
+                true => {
+                    let halves = parts.iter().flat_map(|&part| [false, true].map(|high| (part, high)));
+                    halves
+                        .map(|(part, high)| {
+                            self.graph.vector(VectorOp::Widen { high, signed }, from, &[part])
+                        })
+                        .collect()
+                }
+                false => self.narrow(&parts, from, false),
+            };
+            from = if from.is_float() {
+                to
+            } else {
+                Lane::integer(if widens { 2 * from.bits() } else { from.bits() / 2 })
+            };
+        }
+        parts
+    }
+
+    fn narrow(&mut self, parts: &[NodeId], from: Lane, saturates: bool) -> Parts {
+        parts.chunks(2).map(|pair| self.graph.vector(VectorOp::Narrow { saturates }, from, pair)).collect()
+    }
+}
+
+impl Graph<'_> {
+    pub(super) fn vector(&mut self, op: VectorOp, lane: Lane, inputs: &[NodeId]) -> NodeId {
+        self.intern(Op::Vector(op, lane), inputs, Type::Vector)
+    }
+
+    pub(super) fn vector_binary(&mut self, op: Binary, lane: Lane, a: NodeId, b: NodeId) -> NodeId {
+        if lane != Lane::I64 || !matches!(op, Binary::Min | Binary::Max) {
+            return self.vector(VectorOp::Binary(op), lane, &[a, b]);
+        }
+        let is_less = self.vector(VectorOp::Compare(Test::Less), lane, &[a, b]);
+        self.vector(VectorOp::Blend, lane, &if op == Binary::Min { [is_less, a, b] } else { [is_less, b, a] })
+    }
+}
