@@ -53,7 +53,10 @@ impl<'s> Duplicator<'s> {
         let head = |block| cfg.control_nodes(block)[0];
         let heads = exits.iter().map(|exit| head(exit.1)).filter(|&head| !graph.op(head).is_merge());
         let nodes = blocks.iter().flat_map(|&block| self.schedule.nodes(block)).copied();
-        let nodes: Vec<NodeId> = nodes.chain(heads).collect();
+        let mut nodes: Vec<NodeId> = nodes.chain(heads).collect();
+        if graph.op(head(blocks[0])) == Op::Loop {
+            leave_out_invariants(graph, &mut nodes);
+        }
 
         let mut copies = Copies::default();
         for &node in &nodes {
@@ -121,6 +124,15 @@ impl<'s> Duplicator<'s> {
         gvn.adopt(self.first_new);
         self.originals.iter().chain(edits.iter().map(|edit| &edit.0)).for_each(|&node| gvn.push(node));
     }
+}
+
+/// All copies of a loop can share what is invariant in it, and so can the code before them. Nodes follow their inputs.
+fn leave_out_invariants(graph: &Graph, nodes: &mut Vec<NodeId>) {
+    let mut varying = FxHashSet::default();
+    nodes.retain(|&node| {
+        let floats = graph.op(node).shape().place == Place::Floating;
+        (!floats || graph.inputs(node).iter().any(|input| varying.contains(input))) && varying.insert(node)
+    });
 }
 
 /// Gives a merge one more way in, like the one from `original`.
