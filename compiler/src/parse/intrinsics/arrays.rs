@@ -6,9 +6,10 @@ use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 use smallvec::SmallVec;
 
-use super::{Argument, Call, Expansion, Parser, Step};
+use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
 use crate::fold::Condition;
 use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAccess, RawAction, Slice, Test, Type};
+use crate::parse::path::Path;
 
 /// The accesses of one kind that cover a few bytes. The second may overlap the first.
 pub(super) struct Pieces {
@@ -61,21 +62,37 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn reflective_array(&mut self, call: Call) -> Step<Expansion> {
-        if let ("getLength", &[array]) = (call.name, call.arguments) {
-            return self.length_of_any(call, array);
+        match (call.name, call.arguments) {
+            ("getLength", &[array]) => self.length_of_any(call, array),
+            ("newArray", _) => {
+                let (mut unusual, mut results) = (Vec::new(), Vec::new());
+                if let Ok(array) = self.new_array_of_references(call, &mut unusual) {
+                    self.finish(call, Some(array));
+                    results.push(std::mem::take(&mut self.path));
+                }
+                if self.merge(unusual).and_then(|()| self.call_directly(call.site, call.target)).is_ok() {
+                    results.push(std::mem::take(&mut self.path));
+                }
+                self.merge(results).map(|()| Expansion::Finished)
+            }
+            _ => Ok(Expansion::Declined),
         }
-        let ("newArray", &[component, length]) = (call.name, call.arguments) else {
-            return Ok(Expansion::Declined);
-        };
-        if !self.may_require() {
-            return Ok(Expansion::Declined);
-        }
-        let component = self.require_object(component)?;
-        self.require_not_negative(length)?;
+    }
+
+    /// It branches where others trap. The whole program shares this site, and one `int[]` would spoil it for all.
+    fn new_array_of_references(&mut self, call: Call, unusual: &mut Vec<Path>) -> Step<NodeId> {
+        let mut leave_if =
+            |parser: &mut Self, condition| parser.branch_into(unusual, condition, UNUSUAL, |_| Ok(()));
+        let (length, zero) = (call.arguments[1], self.graph.int(0));
+        let is_negative = self.graph.relation(Relation::Lt, length, zero);
+        leave_if(self, is_negative)?;
+        let is_null = self.graph.is_null(call.arguments[0]);
+        leave_if(self, is_null)?;
+        let component = self.path.frame.peek(2).node;
         let has_array_class = self.graph.test(Op::ClassTest(ClassTest::HasArrayClass), &[component]);
-        self.require(has_array_class)?;
+        leave_if(self, !has_array_class)?;
         let ty = Bound::of(self.vm, self.vm.runtime().classes.object_array).non_null().into();
-        Ok(self.append(Op::NewArrayLike(ArrayModel::Component), &[length, component], ty).into())
+        Ok(self.append(Op::NewArrayLike(ArrayModel::Component), &[length, component], ty))
     }
 
     fn length_of_any(&mut self, call: Call, array: NodeId) -> Step<Expansion> {

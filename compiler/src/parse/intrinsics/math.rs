@@ -113,7 +113,7 @@ impl Parser<'_, '_> {
 
     /// The same test as an array's, so that the two can be one.
     pub(super) fn check_index(&mut self, call: Call) -> Step<Expansion> {
-        let ("checkIndex", &[index, length, _]) = (call.name, call.arguments) else {
+        let ("checkIndex", &[index, length, ..]) = (call.name, call.arguments) else {
             return Ok(Expansion::Declined);
         };
         if !self.may_require() {

@@ -20,6 +20,8 @@ use crate::fold::Condition;
 use crate::inlining::{Site, Target};
 use crate::ir::{Binary, Bound, NativeCall, NodeId, Op, Slice, Subject, Type, Unary};
 
+/// The probability of a case that is left to the method itself.
+const UNUSUAL: f32 = 0.001;
 /// An index, or -1 for none.
 const INDEX: Type = Type::int(-1, i32::MAX as i64 - 1);
 
@@ -79,7 +81,8 @@ impl<'vm> Parser<'_, 'vm> {
                 self.system(call)?
             }
             "java.lang.reflect.Array" => self.reflective_array(call)?,
-            "jdk.internal.util.Preconditions" => self.check_index(call)?,
+            // A failure within `Objects.checkIndex` would count against all of its callers.
+            "java.util.Objects" | "jdk.internal.util.Preconditions" => self.check_index(call)?,
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
             "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
             "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
@@ -107,7 +110,7 @@ impl<'vm> Parser<'_, 'vm> {
     fn finish_or_call(&mut self, call: Call, usual: Condition, result: Option<NodeId>) -> Step<Expansion> {
         let mut results = Vec::new();
         if self
-            .branch_into(&mut results, !usual, 0.001, |parser| parser.call_directly(call.site, call.target))
+            .branch_into(&mut results, !usual, UNUSUAL, |parser| parser.call_directly(call.site, call.target))
             .is_ok()
         {
             self.finish(call, result);
