@@ -87,19 +87,31 @@ pub(crate) fn traps(report: &Report, method: &str) -> Vec<&'static str> {
 /// Some classes of cases. The interpreter runs them once, for all the tests that share this value.
 pub(crate) struct Suites {
     names: &'static [&'static str],
+    /// What the cases need, in the interpreter too.
+    flags: &'static [&'static str],
     expected: OnceLock<String>,
 }
 
 impl Suites {
     pub(crate) const fn new(names: &'static [&'static str]) -> Suites {
-        Suites { names, expected: OnceLock::new() }
+        Suites::with_flags(names, &[])
+    }
+
+    pub(crate) const fn with_flags(names: &'static [&'static str], flags: &'static [&'static str]) -> Suites {
+        Suites { names, flags, expected: OnceLock::new() }
     }
 
     /// The flags override the usual ones.
     pub(crate) fn java(&self, flags: &[&str]) -> Java {
         let mut boot_path = OsString::from("-Xbootclasspath/a:");
         boot_path.push(&*BOOT_CLASSES);
-        let words = FLAGS.iter().chain(flags).chain(&["live.Cases"]).chain(self.names).map(OsString::from);
+        let words = FLAGS
+            .iter()
+            .chain(self.flags)
+            .chain(flags)
+            .chain(&["live.Cases"])
+            .chain(self.names)
+            .map(OsString::from);
         let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
         let only = COMPILED.map(|pattern| pattern.parse().unwrap());
         Java { only: only.into(), ..java(arguments) }

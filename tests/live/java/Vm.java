@@ -1,5 +1,6 @@
 package live;
 
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.concurrent.locks.LockSupport;
 import jdk.test.whitebox.WhiteBox;
@@ -34,7 +35,7 @@ final class Vm {
     }
 
     /** Gives a method Seaway's code, unless it has some. */
-    static void compile(Method method) {
+    static void compile(Executable method) {
         // Stress may take the code away at once, and a request that was already queued displaces ours.
         for (int attempt = 0; attempt < 4 && !isCompiled(method); attempt++) {
             compileAt(method, TOP_TIER);
@@ -51,7 +52,7 @@ final class Vm {
         compileAt(method, PROFILING_TIER);
     }
 
-    static boolean isCompiled(Method method) {
+    static boolean isCompiled(Executable method) {
         return !HAS_COMPILER || BOX.getMethodCompilationLevel0(method, false) == TOP_TIER;
     }
 
@@ -66,7 +67,7 @@ final class Vm {
         BOX.youngGC();
     }
 
-    private static void compileAt(Method method, int tier) {
+    private static void compileAt(Executable method, int tier) {
         if (HAS_COMPILER) {
             BOX.enqueueMethodForCompilation0(method, tier, NORMAL_ENTRY);
             while (BOX.isMethodQueuedForCompilation0(method)) {

@@ -1,0 +1,198 @@
+package live;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+
+/** The native methods of {@code Object}, {@code Class}, {@code System}, {@code Thread} and {@code Reference}. */
+final class IntrinsicObjects {
+    private static final class Record implements Cloneable {
+        byte small = -2;
+        char letter = '\uf00d';
+        long large = Long.MIN_VALUE + 5;
+        double real = -0.0;
+        String text = "text";
+
+        Record copy() throws CloneNotSupportedException {
+            return (Record) clone();
+        }
+
+        @Override
+        public String toString() {
+            return text.concat(Long.toString(small + letter + large)).concat(Double.toString(real));
+        }
+    }
+
+    static final class Classes {
+        private static final Runnable LAMBDA = () -> {};
+        private static final Class<?>[] CLASSES = {
+            int.class, void.class, Object.class, String.class, Integer.class, Number.class, Comparable.class,
+            Map.Entry.class, Record.class, int[].class, Object[].class, String[][].class, Comparable[].class,
+            Cloneable.class, Runnable.class, LAMBDA.getClass(),
+        };
+        private static final Object[] OBJECTS = {null, "", 1, new int[0], new String[0], new String[0][], LAMBDA};
+
+        @Compiled
+        static Object[] properties(Class<?> it) {
+            return new Object[] {
+                it.isArray(), it.isInterface(), it.isPrimitive(), it.isHidden(), it.getModifiers(), it.getSuperclass(),
+            };
+        }
+
+        @Compiled
+        static boolean isAbove(Class<?> above, Class<?> below) {
+            return above.isAssignableFrom(below);
+        }
+
+        @Compiled
+        static int holds(Class<?> it, Object object) {
+            return (it.isInstance(object) ? 1 : 0) + (object != null && object.getClass() == it ? 2 : 0);
+        }
+
+        @Compiled
+        static Class<?> caller() {
+            return MethodHandles.lookup().lookupClass();
+        }
+
+        static Object once() throws Throwable {
+            return Sweep.run(Classes.class, sweep -> {
+                sweep.under("caller").add(caller().getName());
+                for (Class<?> it : CLASSES) {
+                    for (Object property : properties(it)) {
+                        sweep.under("properties").add(String.valueOf(property));
+                    }
+                    for (Class<?> other : CLASSES) {
+                        sweep.under("isAssignableFrom").add(isAbove(it, other));
+                    }
+                    for (Object object : OBJECTS) {
+                        sweep.under("isInstance").add(holds(it, object));
+                    }
+                }
+            });
+        }
+    }
+
+    static final class Instances {
+        private static final MethodHandle MAKE = constructor();
+
+        static MethodHandle constructor() {
+            try {
+                return MethodHandles.lookup().findConstructor(Record.class, MethodType.methodType(void.class));
+            } catch (ReflectiveOperationException failure) {
+                throw new AssertionError(failure);
+            }
+        }
+
+        @Compiled
+        static Record[] makeAndCopy() throws Throwable {
+            Record made = (Record) MAKE.invokeExact();
+            return new Record[] {made, made.copy()};
+        }
+
+        @Compiled
+        static int hash(Object object) {
+            return System.identityHashCode(object);
+        }
+
+        @Compiled
+        static int inheritedHash(Record record) {
+            return record.hashCode();
+        }
+
+        @Compiled
+        static Thread current() {
+            return Thread.currentThread();
+        }
+
+        @Compiled
+        static long[] clocks() {
+            return new long[] {System.nanoTime(), System.currentTimeMillis()};
+        }
+
+        static Object once() throws Throwable {
+            return Sweep.run(Instances.class, Instances::sweep);
+        }
+
+        static void sweep(Sweep sweep) throws Throwable {
+            Record[] records = makeAndCopy();
+            sweep.under("clone").add(records[0] != records[1]).add(records[1].toString());
+
+            Record record = records[0];
+            int first = hash(record);
+            sweep.under("hash").add(first == record.hashCode()).add(first == hash(record));
+            synchronized (record) {
+                sweep.add(first == inheritedHash(record));
+                record.wait(1);
+                sweep.add(first == hash(record));
+            }
+            sweep.add(inheritedHash(records[1]) == inheritedHash(records[1]));
+
+            Thread[] seen = new Thread[1];
+            Thread other = new Thread(() -> seen[0] = current());
+            other.start();
+            other.join();
+            sweep.under("thread").add(seen[0] == other).add(current() == Thread.currentThread());
+
+            long before = System.nanoTime();
+            long[] clocks = clocks();
+            sweep.under("clocks").add(before <= clocks[0] && clocks[0] <= System.nanoTime());
+            sweep.add(clocks[1] > 1_000_000_000_000L && clocks[1] < 100_000_000_000_000L);
+        }
+    }
+
+    static final class Notifications {
+        @Compiled
+        static void wake(Object lock) {
+            synchronized (lock) {
+                lock.notify();
+                lock.notifyAll();
+            }
+        }
+
+        @Compiled
+        static void wakeUnlocked(Object lock) {
+            lock.notify();
+        }
+
+        /** A lost notification makes it hang. */
+        static Object once() throws Throwable {
+            return Sweep.run(Notifications.class, sweep -> {
+                Object lock = new Object();
+                wake(lock);
+                synchronized (lock) {
+                    Thread waker = new Thread(() -> wake(lock));
+                    waker.start();
+                    lock.wait();
+                }
+                try {
+                    wakeUnlocked(new Object());
+                } catch (IllegalMonitorStateException thrown) {
+                    sweep.under("unlocked").add(thrown.toString());
+                }
+            });
+        }
+    }
+
+    static final class References {
+        static Object once() throws Throwable {
+            return Sweep.run(References.class, References::sweep, "java.lang.ref.Reference::refersToImpl/1",
+                    "java.lang.ref.PhantomReference::refersToImpl/1");
+        }
+
+        static void sweep(Sweep sweep) {
+            Object object = new Object();
+            sweep(sweep.under("weak"), new WeakReference<>(object), object);
+            sweep(sweep.under("phantom"), new PhantomReference<>(object, null), object);
+        }
+
+        static void sweep(Sweep sweep, Reference<Object> reference, Object object) {
+            sweep.add(reference.refersTo(object)).add(reference.refersTo(sweep)).add(reference.refersTo(null));
+            reference.clear();
+            sweep.add(reference.refersTo(object)).add(reference.refersTo(null));
+        }
+    }
+}
