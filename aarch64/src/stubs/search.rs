@@ -6,8 +6,14 @@
 use seaway_vm::code::Coder;
 
 use super::Builder;
+use crate::regalloc::Reg;
 
 const SIGN_BITS: u64 = 0x8080_8080_8080_8080;
+/// The first and last characters of what is wanted, in every lane, and the blocks that they are compared with.
+const FIRST: Reg = Reg::float(24);
+const LAST: Reg = Reg::float(25);
+const TEXT: Reg = Reg::float(26);
+const LATER_TEXT: Reg = Reg::float(27);
 
 impl Builder<'_> {
     pub(super) fn index_of_char(&mut self, coder: Coder) {
@@ -23,14 +29,14 @@ impl Builder<'_> {
             blocks:;
             ldr q26, [x0, x2]
         );
-        self.mark_equal(coder, 26, 24);
+        self.mark_equal(coder, TEXT, FIRST);
         self.gather_marks();
         a64!(self.asm;
             cbnz x7, >found; add x2, x2, 16; cmp x2, x3; b.lt <blocks;
             last:;
             ldr q26, [x0, x3]
         );
-        self.mark_equal(coder, 26, 24);
+        self.mark_equal(coder, TEXT, FIRST);
         self.gather_marks();
         a64!(self.asm;
             sub x5, x2, x3; lsl x5, x5, 2; lsr x7, x7, x5; cbz x7, >none;
@@ -56,8 +62,8 @@ impl Builder<'_> {
             blocks:;
             cmp x4, x1; csel x5, x4, x1, lt; add x6, x0, x5; ldr q26, [x6]; ldr q27, [x6, x3]
         );
-        self.mark_equal(coder, 26, 24);
-        self.mark_equal(coder, 27, 25);
+        self.mark_equal(coder, TEXT, FIRST);
+        self.mark_equal(coder, LATER_TEXT, LAST);
         a64!(self.asm; and v26.B16, v26.B16, v27.B16);
         self.gather_marks();
         let one_mark = !(u64::MAX >> (4 * size));
@@ -109,7 +115,7 @@ impl Builder<'_> {
     }
 
     /// Sets all the bits of each character in one vector register that equals its fellow in another.
-    fn mark_equal(&mut self, coder: Coder, text: u8, wanted: u8) {
+    fn mark_equal(&mut self, coder: Coder, text: Reg, wanted: Reg) {
         match coder {
             Coder::Latin1 => a64!(self.asm; cmeq V(text).B16, V(text).B16, V(wanted).B16),
             Coder::Utf16 => a64!(self.asm; cmeq V(text).H8, V(text).H8, V(wanted).H8),
