@@ -62,7 +62,7 @@ impl Builder<'_> {
             Cell::I8 => a64!(self.asm; ldrsb w4, [x0], 1),
             Cell::U16 => a64!(self.asm; ldrh w4, [x0], 2),
             Cell::I16 => a64!(self.asm; ldrsh w4, [x0], 2),
-            Cell::Full(_) => a64!(self.asm; ldr w4, [x0], 4),
+            _ => a64!(self.asm; ldr w4, [x0], 4),
         }
         a64!(self.asm; madd w2, w2, w3, w4);
     }
@@ -72,7 +72,7 @@ impl Builder<'_> {
             Cell::U8 => a64!(self.asm; ldr d26, [x0], 8; uxtl v26.H8, v26.B8),
             Cell::I8 => a64!(self.asm; ldr d26, [x0], 8; sxtl v26.H8, v26.B8),
             Cell::U16 | Cell::I16 => a64!(self.asm; ldr q26, [x0], 16),
-            Cell::Full(_) => a64!(self.asm; ldp q26, q27, [x0], 32),
+            _ => a64!(self.asm; ldp q26, q27, [x0], 32),
         }
         match cell {
             Cell::U8 | Cell::U16 => {
@@ -81,7 +81,7 @@ impl Builder<'_> {
             Cell::I8 | Cell::I16 => {
                 a64!(self.asm; saddw v24.S4, v24.S4, v26.H4; saddw2 v25.S4, v25.S4, v26.H8)
             }
-            Cell::Full(_) => a64!(self.asm; add v24.S4, v24.S4, v26.S4; add v25.S4, v25.S4, v27.S4),
+            _ => a64!(self.asm; add v24.S4, v24.S4, v26.S4; add v25.S4, v25.S4, v27.S4),
         }
     }
 }
