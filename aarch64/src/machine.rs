@@ -55,6 +55,8 @@ pub(crate) enum Instruction {
         condition: Condition,
         sense: bool,
         is_zero: [bool; 2],
+        /// It is `b + 1` instead.
+        increments: bool,
     },
 
     /// `[result, address..]`

@@ -164,6 +164,14 @@ impl Assembler<'_> {
         with_name!(self.in_flags(when.into()), select_if);
     }
 
+    /// Makes `to` the same as `a` if the test holds, else one more than `b`.
+    pub(crate) fn select_or_increment(&mut self, to: Reg, when: When, a: Reg, b: Reg) {
+        macro_rules! select_if {
+            ($name:ident) => { a64!(self; csinc X(to), X(a), X(b), $name) };
+        }
+        with_name!(self.in_flags(when), select_if);
+    }
+
     fn in_flags(&mut self, when: When) -> Cond {
         match when {
             When::Flags(cond) => return cond,

@@ -41,11 +41,23 @@ impl Emitter<'_> {
         skip.into_iter().for_each(|skip| self.asm.bind(skip));
     }
 
-    pub(super) fn select(&mut self, condition: Condition, sense: bool, is_zero: [bool; 2], regs: &[Reg]) {
+    pub(super) fn select(
+        &mut self,
+        condition: Condition,
+        sense: bool,
+        is_zero: [bool; 2],
+        increments: bool,
+        regs: &[Reg],
+    ) {
         let mut rest = regs[1..].iter();
         let [a, b] = is_zero.map(|is_zero| if is_zero { ZERO } else { *rest.next().expect("a choice") });
         let holds = self.test(condition, rest.as_slice());
-        self.asm.select(regs[0], if sense { holds } else { !holds }, a, b);
+        let takes_first = if sense { holds } else { !holds };
+        if increments {
+            self.asm.select_or_increment(regs[0], takes_first, a, b);
+        } else {
+            self.asm.select(regs[0], takes_first, a, b);
+        }
         self.flags = self.flags.filter(|flags| !flags.3.contains(&regs[0]));
     }
 

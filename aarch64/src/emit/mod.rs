@@ -180,7 +180,9 @@ impl<'a> Emitter<'a> {
     fn instruction(&mut self, regs: &'a [Reg], successors: &[Block]) {
         match self.selected().instruction {
             Instruction::Compute(op) => self.compute(op, regs[0], &regs[1..]),
-            Instruction::Select { condition, sense, is_zero } => self.select(condition, sense, is_zero, regs),
+            Instruction::Select { condition, sense, is_zero, increments } => {
+                self.select(condition, sense, is_zero, increments, regs)
+            }
             Instruction::Set(condition, sense) => self.set(condition, sense, regs[0], &regs[1..]),
 
             Instruction::Load(access) => self.load(access, regs[0], &regs[1..]),

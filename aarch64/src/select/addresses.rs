@@ -46,6 +46,8 @@ pub(super) struct Addresses {
     pub(super) hoisted: FxHashMap<BlockId, Vec<(VReg, NodeId, i64)>>,
     /// From an access that also does another to that other, and from the other to nothing.
     pub(super) partners: FxHashMap<NodeId, Option<NodeId>>,
+    /// The loads that extend their value otherwise than its kind says.
+    pub(super) cells: FxHashMap<NodeId, Cell>,
 }
 
 pub(super) fn place_of(graph: &Graph, node: NodeId) -> Option<Place> {

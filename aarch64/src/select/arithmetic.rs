@@ -92,6 +92,13 @@ impl Selector<'_> {
         let is_commutative = matches!(op, Binary::Add | Binary::Mul | Binary::And | Binary::Or | Binary::Xor);
         let (a, b) = if is_commutative && self.graph.integer(a).is_some() { (b, a) } else { (a, b) };
         match op {
+            Binary::Add if self.folded_test(b).is_some() => self.increment_if(a, b),
+            Binary::Add if self.folded_test(a).is_some() && self.graph.integer(b).is_none() => {
+                self.increment_if(b, a)
+            }
+            Binary::Xor if self.graph.integer(b) == Some(1) && self.is_fusible(a) => {
+                self.materialize_test(a, false)
+            }
             Binary::Add => match (self.folded_product(a), self.folded_product(b)) {
                 (_, Some([x, y])) => self.compute(Arithmetic::MultiplyAdd(size), &[x, y, a]),
                 (Some([x, y]), _) if self.graph.integer(b).is_none() => {
@@ -216,6 +223,9 @@ impl Selector<'_> {
         let size = self.size(self.node);
         let low_mask = self.graph.integer(b).filter(|&mask| mask > 0 && mask & mask.wrapping_add(1) == 0);
         let Some(width) = low_mask.map(i64::count_ones) else { return self.alu(Alu::And, a, b) };
+        if self.load_unsigned(a, width) {
+            return;
+        }
         let field = match self.folded_shift(a) {
             Some((Shift::Right | Shift::RightUnsigned, low, whole)) if low + width <= size.bits() => {
                 Some((low, whole))

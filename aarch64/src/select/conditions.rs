@@ -34,16 +34,55 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn materialize_test(&mut self) {
-        let Test { condition, sense, mut operands } = self.perform(self.node);
+    /// Makes the current node 1 where a test has this outcome, else 0.
+    pub(super) fn materialize_test(&mut self, test: NodeId, outcome: bool) {
+        let Test { condition, sense, mut operands } = self.perform(test);
         let result = self.result();
         // A class test writes the answer for null before it has read its operands.
         let is_class_test = condition.answer_for_null().is_some();
         operands.insert(0, if is_class_test { Operand::early_def(result) } else { Operand::def(result) });
-        self.push(Instruction::Set(condition, sense), &operands);
+        self.push(Instruction::Set(condition, sense == outcome), &operands);
     }
 
-    pub(super) fn conditional_select(&mut self, condition: NodeId, choices: [NodeId; 2]) {
+    /// For a value that is a comparison or its negation, the comparison and its outcome where the value is 1.
+    pub(super) fn folded_test(&self, node: NodeId) -> Option<(NodeId, bool)> {
+        let (test, outcome) = match (self.graph.op(node), self.graph.inputs(node)) {
+            (Op::Binary(Binary::Xor), &[test, one]) if self.graph.integer(one) == Some(1) => (test, false),
+            _ => (node, true),
+        };
+        (matches!(self.graph.op(test), Op::Compare(_)) && self.can_fold(node)).then_some((test, outcome))
+    }
+
+    /// The sum of a value and a [`Self::folded_test`].
+    pub(super) fn increment_if(&mut self, value: NodeId, addend: NodeId) {
+        let (test, outcome) = self.folded_test(addend).expect("a test");
+        self.select_or_increment(test, !outcome, [value, value], true);
+    }
+
+    pub(super) fn conditional_select(&mut self, condition: NodeId, [a, b]: [NodeId; 2]) {
+        let before_increment = |node| match (self.graph.op(node), self.graph.inputs(node)) {
+            (Op::Binary(Binary::Add), &[value, one])
+                if self.graph.integer(one) == Some(1) && self.can_fold(node) =>
+            {
+                Some(value)
+            }
+            _ => None,
+        };
+        match (before_increment(a), before_increment(b)) {
+            (_, Some(b)) => self.select_or_increment(condition, true, [a, b], true),
+            (Some(a), _) => self.select_or_increment(condition, false, [b, a], true),
+            _ => self.select_or_increment(condition, true, [a, b], false),
+        }
+    }
+
+    /// Takes the first choice where a condition has this outcome.
+    fn select_or_increment(
+        &mut self,
+        condition: NodeId,
+        outcome: bool,
+        choices: [NodeId; 2],
+        increments: bool,
+    ) {
         let Test { condition, sense, operands: tested } = match self.graph.op(condition) {
             Op::Compare(_) => self.perform(condition),
             _ => self.holds(Condition::Zero(self.size(condition)), [condition]).negated(),
@@ -54,7 +93,7 @@ impl Selector<'_> {
             choices.into_iter().zip(is_zero).filter(|choice| !choice.1).map(|choice| self.read(choice.0)),
         );
         operands.extend(tested);
-        self.push(Instruction::Select { condition, sense, is_zero }, &operands);
+        self.push(Instruction::Select { condition, sense: sense == outcome, is_zero, increments }, &operands);
     }
 
     /// Comparing again is as cheap as testing a saved answer. A class test is not.

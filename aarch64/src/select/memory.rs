@@ -5,7 +5,7 @@ use seaway_vm::Kind;
 
 use super::addresses::{Pointer, place_of};
 use super::{Operands, Selector};
-use crate::asm::{Alu, Right, Size};
+use crate::asm::{Alu, Cell, Right, Size};
 use crate::machine::{Access, Arithmetic, Index, Instruction};
 use crate::regalloc::{Operand, VReg};
 
@@ -29,6 +29,20 @@ impl Selector<'_> {
                 );
             }
         }
+    }
+
+    /// Lets a load make the current node's value, if that is just its low `bits` and nothing else wants it.
+    pub(super) fn load_unsigned(&mut self, load: NodeId, bits: u32) -> bool {
+        let is_alone = matches!(self.graph.op(load), Op::Load(_)) && self.graph.users(load).nth(1).is_none();
+        let cell = is_alone.then(|| place_of(self.graph, load)).flatten().map(|place| place.cell);
+        let unsigned = match (cell, bits) {
+            (Some(Cell::I8), 8) => Cell::U8,
+            (Some(Cell::I16), 16) => Cell::U16,
+            _ => return false,
+        };
+        self.values[load] = Some(self.result());
+        self.addresses.cells.insert(load, unsigned);
+        true
     }
 
     pub(super) fn store(&mut self) {
@@ -76,7 +90,7 @@ impl Selector<'_> {
     fn access(&mut self, node: NodeId) -> (Access, Operands) {
         let place = place_of(self.graph, node).expect("a load or store");
         let mut access = Access {
-            cell: place.cell,
+            cell: self.addresses.cells.get(&node).copied().unwrap_or(place.cell),
             offset: place.offset,
             index: Index::None,
             is_element: self.graph.access(node).is_some_and(|access| access.index.is_some()),

@@ -216,7 +216,7 @@ impl Selector<'_> {
             Op::FusedMultiplyAdd => self.compute(Arithmetic::FusedMultiplyAdd(self.size(node)), values),
             Op::Select => self.conditional_select(values[0], [values[1], values[2]]),
             Op::Compare(_) | Op::Overflows(_) | Op::InstanceOf(_) | Op::CanStore | Op::ClassTest(_) => {
-                self.materialize_test()
+                self.materialize_test(node, true)
             }
 
             Op::Region | Op::Loop | Op::Branch(_) | Op::Anchor | Op::LoopEntry | Op::Checkpoint => {}

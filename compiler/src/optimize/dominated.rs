@@ -4,13 +4,14 @@
 //! behind them are one, and so are the tests of those loads that the walk meets next.
 
 use rustc_hash::FxHashMap;
+use seaway_vm::Reason;
 use smallvec::SmallVec;
 
 use super::gvn::Gvn;
 use super::places::Places;
-use super::{facts, twins};
+use super::{bounds, facts, twins};
 use crate::fold::Condition;
-use crate::ir::{Graph, NodeId, Op, Subject};
+use crate::ir::{Graph, NodeId, Op, Subject, Test};
 use crate::schedule::{BlockId, Cfg};
 
 /// How many facts about one subject are looked at, newest first. It keeps the pass linear.
@@ -27,10 +28,11 @@ pub(super) fn run(graph: &mut Graph) {
     let mut places = Places::new(Cfg::new(graph));
     let mut gvn = Gvn::new(graph);
     twins::merge(&mut gvn, &mut places);
-    let cfg = places.cfg;
     let mut filed: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();
-    for block in cfg.blocks.ids() {
-        for &node in cfg.control_nodes(block) {
+    for block in places.cfg.blocks.ids() {
+        for step in places.cfg.blocks[block].steps.clone() {
+            let (cfg, node) = (&places.cfg, places.cfg.chain[step as usize]);
+            bounds::fuse(&mut gvn, node);
             let Some(condition) = condition_of(gvn.graph, node).filter(|it| gvn.graph.verdict(*it).is_none())
             else {
                 continue;
@@ -39,9 +41,15 @@ pub(super) fn run(graph: &mut Graph) {
             if matches!(gvn.graph.op(node), Op::Guard { .. } | Op::If(_)) {
                 let filed = subjects.iter().flatten().filter_map(|subject| filed.get(subject));
                 let recent = filed.flat_map(|facts| facts.iter().rev().take(MAX_FACTS_TRIED));
-                let above =
-                    recent.filter(|fact| cfg.dominators.dominates(fact.block, block)).map(|fact| fact.source);
-                if let Some((outcome, source)) = decide(gvn.graph, above, condition.node) {
+                let mut above: SmallVec<[NodeId; 8]> = recent
+                    .filter(|fact| cfg.dominators.dominates(fact.block, block))
+                    .map(|fact| fact.source)
+                    .collect();
+                if let Some((outcome, source)) = decide(gvn.graph, &above, condition.node) {
+                    if source.is_none() && cfg.loops.innermost(block).is_some() {
+                        above.sort_unstable_by_key(|&source| places.at(source));
+                        lift_loads(&mut gvn, &mut places, node, &above, outcome);
+                    }
                     fold(&mut gvn, node, source, outcome);
                     continue;
                 }
@@ -70,19 +78,35 @@ fn condition_of(graph: &Graph, node: NodeId) -> Option<Condition> {
 }
 
 /// The value of a condition below some guards and branches, with the one that tested the very same, if any did.
-fn decide(
-    graph: &Graph,
-    sources: impl Iterator<Item = NodeId>,
-    condition: NodeId,
-) -> Option<(bool, Option<NodeId>)> {
+fn decide(graph: &Graph, sources: &[NodeId], condition: NodeId) -> Option<(bool, Option<NodeId>)> {
     let mut known: SmallVec<[Condition; 8]> = SmallVec::new();
-    for source in sources {
+    for &source in sources {
         match condition_of(graph, source) {
             Some(fact) if fact.node == condition => return Some((fact.expect, Some(source))),
             fact => known.extend(fact),
         }
     }
     facts::decide(graph, &known, condition).map(|outcome| (outcome, None))
+}
+
+/// Lets the loads behind a range check rise to the first point where the tests above, in order, have decided it.
+fn lift_loads(gvn: &mut Gvn, places: &mut Places, guard: NodeId, above: &[NodeId], outcome: bool) {
+    let graph = &mut *gvn.graph;
+    let is_element =
+        |&user: &NodeId| matches!(graph.op(user), Op::Load(slice) if graph.slices[slice].is_elements());
+    let loads: SmallVec<[NodeId; 4]> = graph.users(guard).filter(is_element).collect();
+    let Op::Guard { expect, trap } = graph.op(guard) else { return };
+    let condition = graph.values(guard)[0];
+    let is_range_check = graph.op(condition) == Op::Compare(Test::Below)
+        && matches!(graph.traps[trap].speculation.reason, Reason::RangeCheck | Reason::Hoisted);
+    if loads.is_empty() || !(is_range_check && expect && outcome) {
+        return;
+    }
+    let suffices = |&last: &usize| decide(graph, &above[..=last], condition).is_some_and(|it| it.0);
+    if let Some(last) = (0..above.len()).find(suffices) {
+        let anchor = places.anchor_after(graph, above[last]);
+        loads.into_iter().for_each(|load| graph.set_input(load, 0, anchor));
+    }
 }
 
 fn fold(gvn: &mut Gvn, test: NodeId, source: Option<NodeId>, outcome: bool) {

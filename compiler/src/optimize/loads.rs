@@ -9,12 +9,15 @@ use smallvec::SmallVec;
 use super::gvn::Gvn;
 use super::places::{Places, Point};
 use crate::fold::Source;
-use crate::ir::{Graph, NodeId, Op, Subject};
+use crate::ir::{Graph, NodeId, Op, Role, Subject};
 use crate::schedule::{Placement, Schedule};
 
 /// The new loads together must run less than this share of the old one's runs.
 const RARER: f32 = 0.6;
 const MAX_MERGES: usize = 12;
+const MAX_PRIVATE_USES: usize = 64;
+/// After control and memory.
+const BASE_POSITION: usize = 2;
 
 pub(super) fn run(graph: &mut Graph) {
     let is_candidate = |graph: &Graph, node| {
@@ -72,9 +75,20 @@ impl Search<'_> {
             && self.address.rank < self.places.at(graph.control(memory)).rank
     }
 
-    fn source(&self, graph: &Graph, memory: NodeId) -> Source {
+    fn source(&self, graph: &Graph, mut memory: NodeId) -> Source {
         let Op::Load(slice) = graph.op(self.load) else { unreachable!("it is a load") };
-        graph.trace_load(slice, memory, self.inputs[2], self.inputs.get(3).copied())
+        let base = graph.uncast(self.inputs[2]);
+        loop {
+            let source = graph.trace_load(slice, memory, base, self.inputs.get(3).copied());
+            let Source::Memory(store) = source else { return source };
+            let written = graph.access(store).filter(|_| graph.op(store) == Op::Store(slice));
+            match written.map(|access| graph.uncast(access.base)) {
+                Some(other) if other != base && (is_private(graph, base) || is_private(graph, other)) => {
+                    memory = graph.memory(store);
+                }
+                _ => return source,
+            }
+        }
     }
 
     fn with_memory(&self, memory: NodeId) -> SmallVec<[NodeId; 4]> {
@@ -110,7 +124,9 @@ impl Search<'_> {
         let (op, ty) = (graph.op(self.load), graph.ty(self.load));
         let memory = match self.source(graph, memory) {
             Source::Memory(memory) if self.merges.contains_key(&memory) => memory,
-            _ => return graph.make(op, &self.with_memory(memory)),
+            Source::Memory(memory) | Source::Store(memory) => {
+                return graph.make(op, &self.with_memory(memory));
+            }
         };
         if let Some(phi) = self.merges[&memory] {
             return phi;
@@ -124,4 +140,17 @@ impl Search<'_> {
         graph.set_inputs(phi, &inputs);
         phi
     }
+}
+
+/// Whether no other node can have a new object's value, since it is only ever accessed, tested and returned.
+fn is_private(graph: &Graph, object: NodeId) -> bool {
+    let keeps_it = |(user, position): (NodeId, usize)| match graph.op(user) {
+        _ if graph.role(user, position) != Role::Value => true,
+        Op::Load(_) | Op::Store(_) => position == BASE_POSITION,
+        Op::ArrayLength | Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore | Op::Return => true,
+        op => op.is_state(),
+    };
+    graph.is_fresh(object)
+        && graph.uses(object).nth(MAX_PRIVATE_USES).is_none()
+        && graph.uses(object).all(keeps_it)
 }

@@ -1,5 +1,6 @@
 //! The passes, in the order in which they run.
 
+mod bounds;
 mod boxes;
 mod constants;
 mod control;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Graph, NodeId, Place};
+use crate::ir::{Graph, NodeId, Op, Place, Type};
 use crate::schedule::{BlockId, Cfg};
 
 /// Room between two control nodes, for those that a pass puts in.
@@ -71,6 +71,20 @@ impl Places {
 
     pub(super) fn has_room_before(&self, graph: &Graph, node: NodeId) -> bool {
         self.at(node).rank - self.at(graph.control(node)).rank >= 4
+    }
+
+    /// An `Anchor` straight after a control node that does not end its block.
+    pub(super) fn anchor_after(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {
+        let (next, position) = { graph.uses(node) }
+            .find(|&(user, position)| graph.is_control_edge(user, position))
+            .expect("something comes next");
+        if graph.op(next) == Op::Anchor {
+            return next;
+        }
+        let anchor = graph.add(Op::Anchor, &[node], Type::Void);
+        graph.set_input(next, position, anchor);
+        self.inserted.insert(anchor, Point { rank: self.at(node).rank + 2, node: anchor, ..self.at(node) });
+        anchor
     }
 
     /// Notes a node that has just been put before another.

@@ -43,16 +43,8 @@ impl Counted {
             .iter()
             .filter(|&&it| cfg.loops.innermost(it) == Some(found.header) && found.always_runs(cfg, it));
         let exit = |node: NodeId| match graph.op(node) {
-            Op::Guard { expect, trap } if graph.traps[trap].speculation.reason == Reason::UntakenBranch => {
-                Some((node, node, expect))
-            }
-            Op::If(_) => {
-                let mut inside =
-                    graph.successors(node).filter(|&it| cfg.loops.contains(found.header, cfg.block_of(it)));
-                let stay = inside.next().filter(|_| inside.next().is_none())?;
-                Some((node, stay, graph.op(stay) == Op::Branch(0)))
-            }
-            _ => None,
+            Op::Guard { trap, .. } if graph.traps[trap].speculation.reason != Reason::UntakenBranch => None,
+            _ => found.exit(graph, cfg, node).map(|(stay, stays_if)| (node, stay, stays_if)),
         };
         let mut exits: Vec<_> =
             own.flat_map(|&block| cfg.control_nodes(block)).copied().filter_map(exit).collect();

@@ -9,7 +9,7 @@ use seaway_vm::bytecode::Relation;
 
 use super::counted::Counted;
 use super::linear::Linear;
-use super::predicate::MOST_TRIPS_BETWEEN_POLLS;
+use super::short::MOST_TRIPS_BETWEEN_POLLS;
 use super::{Loop, substitute};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Probability, Type};

@@ -7,16 +7,19 @@ mod main_loop;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod predicate;
+mod short;
 pub(super) mod unroll;
 pub(super) mod vector;
 
 use rustc_hash::FxHashMap;
+use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
 use super::places::Places;
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op, Place, Type};
+use crate::ir::{Graph, NodeId, Op, Place, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
+use linear::Linear;
 
 /// A natural loop with one way in, and its `LoopEntry` still on that way.
 struct Loop {
@@ -70,6 +73,34 @@ impl Loop {
     /// Whether a block runs on every trip that comes round again.
     fn always_runs(&self, cfg: &Cfg, block: BlockId) -> bool {
         cfg.blocks[self.header].predecessors[1..].iter().all(|&latch| cfg.dominators.dominates(block, latch))
+    }
+
+    /// For a guard or a branch out of the loop, the node below which it has passed and its condition's value there.
+    fn exit(&self, graph: &Graph, cfg: &Cfg, test: NodeId) -> Option<(NodeId, bool)> {
+        match graph.op(test) {
+            Op::Guard { expect, .. } => Some((test, expect)),
+            Op::If(_) => {
+                let mut inside =
+                    graph.successors(test).filter(|&it| cfg.loops.contains(self.header, cfg.block_of(it)));
+                let stay = inside.next().filter(|_| inside.next().is_none())?;
+                Some((stay, graph.op(stay) == Op::Branch(0)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Enters the loop only where a sum is not negative.
+    fn require(&self, graph: &mut Graph, sum: &Linear, position: Position, reason: Reason) {
+        let fails = sum.is_negative(graph);
+        if graph.verdict(fails) != Some(false) {
+            graph.position = position;
+            let op = Op::Guard {
+                expect: !fails.expect,
+                trap: graph.trap_site(position, reason, Action::Recompile),
+            };
+            let state = graph.state(self.entry).expect("a loop entry has a state");
+            graph.insert_before(self.entry, op, &[fails.node, state], Type::Void);
+        }
     }
 
     fn poll(&self, graph: &Graph, cfg: &Cfg) -> Option<NodeId> {

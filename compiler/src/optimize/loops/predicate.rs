@@ -8,16 +8,13 @@ use seaway_vm::{Action, Kind, Reason};
 
 use super::counted::Counted;
 use super::linear::Linear;
+use super::short::ShortLoops;
 use super::{Loop, find_loops};
 use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
 use crate::schedule::Cfg;
 
-/// No thread waits longer for a loop to reach a safepoint than this many trips take.
-pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
-/// A loop whose profile has more trips than this is not expected to be short.
-const SHORT_TRIPS: f32 = 4000.0;
 /// With fewer trips, the guards in the pre-header cost more than those that they replace.
 const MIN_TRIPS: f32 = 2.0;
 
@@ -28,7 +25,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     super::merge_latches(graph);
     let mut places = Places::new(Cfg::new(graph));
     let mut gvn = Gvn::new(graph);
-    let first_new = gvn.graph.capacity();
+    let (first_new, mut polls) = (gvn.graph.capacity(), ShortLoops::default());
     for found in find_loops(gvn.graph, &places.cfg) {
         gvn.graph.position = gvn.graph.position_of(found.merge);
         let Some(counted) = Counted::new(gvn.graph, &mut places, &found) else {
@@ -37,13 +34,15 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
                 "not counted",
                 "no exit compares a stepped counter with an invariant limit",
             );
+            polls.remove_if_bounded(&mut gvn, &mut places, &found);
             continue;
         };
         let mut prover = Prover { gvn: &mut gvn, places: &mut places, found: &found, counted: &counted };
         if prover.rule_out_wrapping() {
             prover.derive_other_counters();
             prover.remove_range_checks();
-            prover.remove_poll();
+            let most = counted.distance(gvn.graph);
+            polls.remove_if_short(&mut gvn, &places.cfg, &found, &most, counted.stride.abs());
         }
     }
     gvn.adopt(first_new);
@@ -79,7 +78,9 @@ impl Prover<'_, '_, '_> {
             let ty = Type::Integer(self.counted.width, range).intersect(graph.vm, graph.ty(counter));
             self.gvn.set_type(counter, ty);
         }
-        hazards.into_iter().for_each(|sum| self.require(&Claim { sum, position }, Reason::LoopLimit));
+        hazards
+            .into_iter()
+            .for_each(|sum| self.found.require(self.gvn.graph, &sum, position, Reason::LoopLimit));
         true
     }
 
@@ -141,7 +142,9 @@ impl Prover<'_, '_, '_> {
             }
             self.release(guard, proof);
         }
-        claims.iter().for_each(|claim| self.require(claim, Reason::Hoisted));
+        claims
+            .iter()
+            .for_each(|it| self.found.require(self.gvn.graph, &it.sum, it.position, Reason::Hoisted));
     }
 
     /// The sums that stand for a guard on all trips, and the node below which they do.
@@ -217,6 +220,8 @@ impl Prover<'_, '_, '_> {
     /// Removes a guard, and lets what depended on it rise to `proof`.
     fn release(&mut self, guard: NodeId, proof: NodeId) {
         let graph = &mut *self.gvn.graph;
+        // They rely on the guards in the pre-header too, and so must not follow the loop's test if that moves.
+        let proof = if proof == self.found.merge { proof } else { self.places.anchor_after(graph, proof) };
         let is_pinned = |&(user, at): &(NodeId, usize)| {
             graph.role(user, at) == Role::Control && !graph.is_control_edge(user, at)
         };
@@ -225,45 +230,5 @@ impl Prover<'_, '_, '_> {
             self.gvn.push(dependent);
         }
         self.gvn.bypass(guard);
-    }
-
-    fn remove_poll(&mut self) {
-        let (graph, cfg) = (&mut *self.gvn.graph, &self.places.cfg);
-        let Some(poll) = self
-            .found
-            .poll(graph, cfg)
-            .filter(|_| self.found.is_innermost && !self.found.makes_calls(graph, cfg))
-        else {
-            return;
-        };
-        let position = graph.position_of(poll);
-        let sum = self
-            .counted
-            .distance(graph)
-            .times(-1)
-            .offset(MOST_TRIPS_BETWEEN_POLLS * self.counted.stride.abs());
-        // The loop that an OSR entry is in has already run for long.
-        let is_running =
-            graph.request.osr_bci == Some(position.bci) && graph.scopes[position.scope].caller.is_none();
-        let seems_short = !is_running && self.found.trips(cfg) < SHORT_TRIPS && sum.extremes(graph).1 >= 0;
-        if sum.extremes(graph).0 >= 0 || (seems_short && graph.may_speculate(position, Reason::LoopLimit)) {
-            graph.remark_on(poll, Subject::Poll, "removed", "the loop is short");
-            self.require(&Claim { sum, position }, Reason::LoopLimit);
-            self.gvn.bypass(poll);
-        }
-    }
-
-    fn require(&mut self, claim: &Claim, reason: Reason) {
-        let graph = &mut *self.gvn.graph;
-        let fails = claim.sum.is_negative(graph);
-        if graph.verdict(fails) != Some(false) {
-            graph.position = claim.position;
-            let op = Op::Guard {
-                expect: !fails.expect,
-                trap: graph.trap_site(claim.position, reason, Action::Recompile),
-            };
-            let state = graph.state(self.found.entry).expect("a loop entry has a state");
-            graph.insert_before(self.found.entry, op, &[fails.node, state], Type::Void);
-        }
     }
 }

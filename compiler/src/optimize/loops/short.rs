@@ -1,0 +1,116 @@
+//! Takes the safepoint poll out of a loop that makes few trips, or that a guard before it can hold to few.
+
+use rustc_hash::FxHashSet;
+use seaway_vm::Reason;
+
+use super::Loop;
+use super::linear::Linear;
+use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
+use crate::optimize::gvn::Gvn;
+use crate::optimize::places::Places;
+use crate::schedule::{BlockId, Cfg};
+
+/// No thread waits longer for a loop to reach a safepoint than this many trips take.
+pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
+/// A loop whose profile has more trips than this is not expected to be short.
+const SHORT_TRIPS: f32 = 4000.0;
+/// With fewer, the guard costs as much as the polls.
+const MIN_GUARDED_TRIPS: f32 = 1.5;
+
+/// Inner loops must be offered first.
+#[derive(Default)]
+pub(super) struct ShortLoops {
+    /// The headers that have lost their polls. The loops around them keep theirs, or the waits would multiply.
+    without_polls: FxHashSet<BlockId>,
+}
+
+impl ShortLoops {
+    /// Each trip uses up at least `step` of `distance`.
+    pub(super) fn remove_if_short(
+        &mut self,
+        gvn: &mut Gvn,
+        cfg: &Cfg,
+        found: &Loop,
+        distance: &Linear,
+        step: i64,
+    ) {
+        let graph = &mut *gvn.graph;
+        let is_candidate = || {
+            found.blocks.iter().all(|block| !self.without_polls.contains(block))
+                && !cfg.loops.is_irreducible
+                && !found.makes_calls(graph, cfg)
+        };
+        let Some(poll) = found.poll(graph, cfg).filter(|_| is_candidate()) else { return };
+        let (position, spare) =
+            (graph.position_of(poll), distance.times(-1).offset(MOST_TRIPS_BETWEEN_POLLS * step));
+        // The loop that an OSR entry is in has already run for long.
+        let is_running =
+            graph.request.osr_bci == Some(position.bci) && graph.scopes[position.scope].caller.is_none();
+        let (least, most) = spare.extremes(graph);
+        let seems_short =
+            !is_running && (MIN_GUARDED_TRIPS..SHORT_TRIPS).contains(&found.trips(cfg)) && most >= 0;
+        if least >= 0 || (seems_short && graph.may_speculate(position, Reason::LoopLimit)) {
+            graph.remark_on(poll, Subject::Poll, "removed", "the loop is short");
+            found.require(graph, &spare, position, Reason::LoopLimit);
+            gvn.bypass(poll);
+            self.without_polls.insert(found.header);
+        }
+    }
+
+    /// For a loop that is not counted.
+    pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, places: &mut Places, found: &Loop) {
+        let (graph, cfg) = (&*gvn.graph, &places.cfg);
+        let always = found.blocks.iter().filter(|&&block| found.always_runs(cfg, block));
+        let tests: Vec<NodeId> = always.flat_map(|&block| cfg.control_nodes(block)).copied().collect();
+        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(graph, places, found, test)) {
+            self.remove_if_short(gvn, &places.cfg, found, &trips, 1);
+        }
+    }
+}
+
+/// How many trips can pass a test that each of them makes.
+fn most_trips(graph: &Graph, places: &mut Places, found: &Loop, test: NodeId) -> Option<Linear> {
+    let (_, stays_if) = found.exit(graph, &places.cfg, test)?;
+    let condition = graph.values(test)[0];
+    let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else { return None };
+    let ways_back = |phi: NodeId| {
+        (graph.op(phi) == Op::Phi && graph.control(phi) == found.merge).then(|| &graph.values(phi)[1..])
+    };
+    match (compare, stays_if) {
+        (Test::Below, true) if found.is_invariant(graph, places, b) && graph.ty(b).range()?.low >= 0 => {
+            let (index, _) = graph.as_binary_with(Binary::Add, a).unwrap_or((a, 0));
+            let moves = |sign| {
+                Some(ways_back(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
+            };
+            (graph.ty(b).range()?.high <= i32::MAX.into() && (moves(1)? || moves(-1)?))
+                .then(|| Linear::exactly(graph, b))
+        }
+        (Test::Equal, false) | (Test::Less, true) => {
+            let (value, zero) = if compare == Test::Equal { (a, b) } else { (b, a) };
+            let shrinks = ways_back(value)?.iter().all(|&next| loses_a_bit(graph, value, next));
+            (shrinks && graph.integer(zero) == Some(0)).then(|| Linear::default().offset(64))
+        }
+        _ => None,
+    }
+}
+
+/// 1 or -1, if `next` is `index` plus a step that always has this sign. A sum that wraps fails the range check.
+fn direction(graph: &Graph, index: NodeId, next: NodeId) -> Option<i64> {
+    let (Op::Binary(Binary::Add), &[a, b]) = (graph.op(next), graph.inputs(next)) else { return None };
+    let step = graph.ty(if a == index { b } else { a }).range().filter(|_| a == index || b == index)?;
+    (!step.contains(0)).then_some(step.low.signum())
+}
+
+fn loses_a_bit(graph: &Graph, value: NodeId, next: NodeId) -> bool {
+    let is_one_less = |node| graph.as_binary_with(Binary::Add, node) == Some((value, -1));
+    match (graph.op(next), graph.values(next)) {
+        (Op::Binary(Binary::And), &[a, b]) => {
+            (a == value && is_one_less(b)) || (b == value && is_one_less(a))
+        }
+        (Op::Binary(Binary::Ushr | Binary::Shl), &[a, b]) => {
+            a == value && graph.integer(b).is_some_and(|count| count % 32 != 0)
+        }
+        (Op::Quotient, &[a, b]) => a == value && graph.integer(b).is_some_and(|divisor| divisor > 1),
+        _ => false,
+    }
+}
