@@ -138,9 +138,6 @@ impl Checker<'_> {
                 ensure!(safepoint.is_none() && map.is_none(), "{safepoint:?} has the map {map:?}")
             }
         }
-        for (operand, reg) in operands().filter(|(operand, _)| operand.role == Role::LateUse) {
-            self.expect(Location::Register(reg), operand.value)?;
-        }
         for (operand, reg) in defs() {
             self.contents[reg.index()].push(operand.value);
         }

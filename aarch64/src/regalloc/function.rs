@@ -94,7 +94,6 @@ impl Safepoint {
 pub(super) struct ValueData {
     pub(super) content: Content,
     pub(super) is_constant: bool,
-    pub(super) hint: Option<Reg>,
 }
 
 #[derive(Clone, Debug)]
@@ -148,7 +147,7 @@ pub(crate) struct Function {
 
 impl Function {
     pub(crate) fn value(&mut self, content: Content) -> VReg {
-        self.values.push(ValueData { content, is_constant: false, hint: None });
+        self.values.push(ValueData { content, is_constant: false });
         VReg(self.values.len() as u32 - 1)
     }
 
@@ -158,16 +157,6 @@ impl Function {
         let value = self.value(content);
         self.values[value.index()].is_constant = true;
         value
-    }
-
-    /// A register that one instruction may use as it likes. It is in no map.
-    pub(crate) fn temp(&mut self, class: Class) -> Operand {
-        Operand::early_def(self.value(if class == Class::General { Content::Long } else { Content::Double }))
-    }
-
-    /// Suggests a register for `value`. Fixed operands and block parameters need no hint.
-    pub(crate) fn hint(&mut self, value: VReg, reg: Reg) {
-        self.values[value.index()].hint = Some(reg);
     }
 
     /// Registers values that any number of safepoints may name. The list may be empty or repeat a value.

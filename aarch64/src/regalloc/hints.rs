@@ -20,8 +20,7 @@ pub(super) struct Hints {
 
 impl Hints {
     pub(super) fn new(function: &Function) -> Hints {
-        let given = function.values.iter().map(|value| value.hint.map_or(Wish::None, Wish::Register));
-        let mut wishes: Vec<_> = given.map(|wish| (wish, -1.0)).collect();
+        let mut wishes = vec![(Wish::None, -1.0); function.values.len()];
         for block in function.blocks() {
             let frequency = function.frequency(block);
             let mut wish = |value: VReg, wish| {

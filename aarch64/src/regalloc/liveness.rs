@@ -57,7 +57,7 @@ pub(super) struct Liveness {
     pressures: Vec<Pressure>,
     /// Uses whose register a def of the same instruction may take, in instruction order.
     pub(super) early_deaths: Vec<Death>,
-    /// Late uses, state values and unused defs, in instruction order.
+    /// State values and unused defs, in instruction order.
     pub(super) late_deaths: Vec<Death>,
 }
 

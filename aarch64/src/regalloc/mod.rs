@@ -21,7 +21,7 @@
 //! 2. It reads its uses.
 //! 3. It destroys its clobbers. Uses, temps and defs may lie in them, but nothing else does.
 //! 4. It writes its defs, each of which may have the register of a use.
-//! 5. It reads its late uses and, at a safepoint, its state.
+//! 5. At a safepoint, it reads its state.
 //!
 //! # Stack arguments
 //!
@@ -75,7 +75,7 @@ pub(crate) struct CheckError(String);
 /// Assigns registers from `allocatable`, which lists both classes, each in order of preference.
 ///
 /// It succeeds if every instruction has, in each class, as many allocatable registers that it does not fix
-/// as it has operands that are not fixed; if it has late uses, only registers that it does not clobber count.
+/// as it has operands that are not fixed.
 /// Fixed registers need not be allocatable, but a value may stay in one until an instruction fixes or
 /// clobbers it. x8 and x9 can be neither.
 pub(crate) fn allocate(function: &Function, allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {

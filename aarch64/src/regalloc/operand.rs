@@ -13,7 +13,6 @@ pub(crate) struct Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Use,
-    LateUse,
     Def,
     EarlyDef,
 }
@@ -32,17 +31,12 @@ impl Operand {
         Operand { value, role: Role::Use, constraint: Constraint::Any }
     }
 
-    /// A use that stays intact through the whole instruction, and is in the map if that is a safepoint.
-    pub(crate) fn read_late(value: VReg) -> Operand {
-        Operand { value, role: Role::LateUse, constraint: Constraint::Any }
-    }
-
     /// A result, written after every use has been read. It need not be used.
     pub(crate) fn def(value: VReg) -> Operand {
         Operand { value, role: Role::Def, constraint: Constraint::Any }
     }
 
-    /// A result that shares its register with no other operand. See also [`super::Function::temp`].
+    /// A result that shares its register with no other operand.
     pub(crate) fn early_def(value: VReg) -> Operand {
         Operand { value, role: Role::EarlyDef, constraint: Constraint::Any }
     }
@@ -67,6 +61,6 @@ impl Operand {
     }
 
     pub(super) fn is_use(self) -> bool {
-        matches!(self.role, Role::Use | Role::LateUse)
+        self.role == Role::Use
     }
 }

@@ -109,8 +109,6 @@ fn check_operands(function: &Function, inst: Inst) -> Result<(), CheckError> {
             Constraint::Any => {}
             Constraint::Fixed(reg) => {
                 ensure!(reg.class() == class, "{inst} fixes {value} in {reg:?}, of the wrong class");
-                let is_lost = operand.role == Role::LateUse && data.clobbers.contains(reg);
-                ensure!(!is_lost, "{inst} clobbers its late use of {value}");
                 for other in operands[..index].iter().filter(|other| other.constraint == operand.constraint) {
                     let may_share =
                         matches!((operand.role, other.role), (Role::Use, Role::Def) | (Role::Def, Role::Use));

@@ -153,8 +153,7 @@ impl Generator {
         let mut operands = Vec::new();
         for (index, &number) in numbers[..self.rng.usize(..=5)].iter().enumerate() {
             let operand = match self.rng.u8(..5) {
-                0 | 1 => Operand::read(self.existing()),
-                2 => Operand::read_late(self.existing()),
+                0..=2 => Operand::read(self.existing()),
                 3 => Operand::def(self.fresh()),
                 _ => Operand::early_def(self.fresh()),
             };
@@ -192,7 +191,8 @@ impl Generator {
         if catches {
             self.call(RegSet::ALL, false);
         } else {
-            let operands = [Operand::read(self.existing()), self.function.temp(Class::General)];
+            let operands =
+                [Operand::read(self.existing()), Operand::early_def(self.function.value(Content::Long))];
             self.function.push(&operands);
         }
     }
@@ -220,11 +220,7 @@ impl Generator {
     }
 
     fn fresh(&mut self) -> VReg {
-        let value = self.function.value(CONTENTS[self.rng.usize(..CONTENTS.len())]);
-        if self.rng.u8(..8) == 0 {
-            self.function.hint(value, Reg::general(self.rng.u8(..31)));
-        }
-        value
+        self.function.value(CONTENTS[self.rng.usize(..CONTENTS.len())])
     }
 
     fn offer(&mut self, value: VReg) {

@@ -19,8 +19,6 @@ struct Claims<'a> {
     dying: &'a [Death],
     /// Registers that no further edit may write: those of uses and early defs.
     locked: RegSet,
-    /// Registers of late uses.
-    late: RegSet,
     /// Registers of defs, early or not.
     written: RegSet,
     clobbers: RegSet,
@@ -40,7 +38,6 @@ impl<'a> Walk<'a> {
             first_operand: data.operands.start as usize,
             dying: take_deaths(&mut self.early_deaths, self.inst),
             locked: RegSet::EMPTY,
-            late: RegSet::EMPTY,
             written: RegSet::EMPTY,
             clobbers: data.clobbers,
         };
@@ -117,22 +114,20 @@ impl<'a> Walk<'a> {
     fn place_uses(&mut self, claims: &mut Claims) -> Result<(), OutOfRegisters> {
         // Uses that are in a register go first, so that loading the others cannot evict them.
         let mut missing: SmallVec<[usize; 4]> = SmallVec::new();
-        let unusable =
-            |claims: &Claims, role| if role == Role::LateUse { claims.destroyed() } else { RegSet::EMPTY };
         for (index, operand) in claims.operands.iter().enumerate() {
             if operand.is_use() && operand.fixed_register().is_none() {
-                match (self.file.copies(operand.value) - unusable(claims, operand.role)).first() {
+                match self.file.copies(operand.value).first() {
                     Some(reg) => self.claim(claims, index, reg),
                     None => missing.push(index),
                 }
             }
         }
         for index in missing {
-            let Operand { value, role, .. } = claims.operands[index];
-            let reg = match (self.file.copies(value) - unusable(claims, role)).first() {
+            let value = claims.operands[index].value;
+            let reg = match self.file.copies(value).first() {
                 Some(reg) => reg,
                 None => {
-                    let reg = self.take_register(value, claims.locked | unusable(claims, role))?;
+                    let reg = self.take_register(value, claims.locked)?;
                     self.load(value, reg);
                     reg
                 }
@@ -168,7 +163,7 @@ impl<'a> Walk<'a> {
         let value = claims.operands[input].value;
         let mut reg = self.registers[claims.first_operand + input];
         let is_spent = claims.dying.iter().any(|death| death.value == value) || self.is_spent_constant(value);
-        if !is_spent || (claims.written | claims.late).contains(reg) {
+        if !is_spent || claims.written.contains(reg) {
             let from = reg;
             reg = self.take_register(claims.operands[def].value, claims.locked | claims.written)?;
             self.emit(Edit::Move { from, to: reg });
@@ -184,7 +179,7 @@ impl<'a> Walk<'a> {
         }
         for operand in claims.operands {
             if self.is_spent_constant(operand.value) {
-                self.file.release(self.file.copies(operand.value) - claims.late);
+                self.file.release(self.file.copies(operand.value));
             }
         }
     }
@@ -198,7 +193,7 @@ impl<'a> Walk<'a> {
                 }
                 _ => continue,
             };
-            let excluded = claims.written | claims.late;
+            let excluded = claims.written;
             let free = self.allocatable_for(operand.value) - excluded - self.file.occupied();
             let reg = match favourite.filter(|&reg| free.contains(reg)) {
                 Some(reg) => reg,
@@ -217,7 +212,6 @@ impl<'a> Walk<'a> {
         }
         match role {
             Role::Use => {}
-            Role::LateUse => claims.late |= reg,
             Role::Def | Role::EarlyDef => claims.written |= reg,
         }
     }
