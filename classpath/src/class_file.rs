@@ -302,30 +302,28 @@ impl<'a> Reader<'a> {
             let catches = row.catch_type().map(|index| self.instance_class(index)).transpose()?;
             info.handlers.push(HandlerInfo { start, end, target, catches });
         }
-        for table in self.attributes(code.attributes(), &["LineNumberTable", "LocalVariableTable"])? {
-            self.add_debug_table(&table, &mut info);
+        for table in self.attributes(code.attributes(), &["LineNumberTable"])? {
+            // noak takes a row's bci to be four bytes long, and so cannot read this table.
+            let (rows, _) = table.content().get(2..).unwrap_or_default().as_chunks();
+            let word = |high, low| u32::from(u16::from_be_bytes([high, low]));
+            info.lines.extend(rows.iter().map(|&[a, b, c, d]| (word(a, b), word(c, d))));
+        }
+        for table in self.attributes(code.attributes(), &["LocalVariableTable"])? {
+            self.add_local_names(&table, &mut info);
         }
         info.lines.sort_by_key(|&(bci, _)| bci);
         info.local_names.sort_by_key(|local| local.start);
         Ok(info)
     }
 
-    /// These tables serve only listings, so whatever is damaged in them is left out.
-    fn add_debug_table(&self, table: &Attribute<'a>, code: &mut CodeInfo) {
-        match table.read_content(self.pool) {
-            Ok(AttributeContent::LineNumberTable(table)) => {
-                let lines = table.lines().into_iter().flatten();
-                code.lines.extend(lines.map(|line| (line.start().as_u32(), line.line_number().into())));
-            }
-            Ok(AttributeContent::LocalVariableTable(table)) => {
-                code.local_names.extend(table.locals().into_iter().flatten().filter_map(|local| {
-                    let name = self.text(Index::new(local.name().as_u16()).ok()?).ok()?;
-                    let (start, end) = (local.range().start.as_u32(), local.range().end.as_u32());
-                    Some(LocalName { slot: local.index(), start, end, name })
-                }));
-            }
-            _ => {}
-        }
+    /// The table serves only listings, so whatever is damaged in it is left out.
+    fn add_local_names(&self, table: &Attribute<'a>, code: &mut CodeInfo) {
+        let Ok(AttributeContent::LocalVariableTable(table)) = table.read_content(self.pool) else { return };
+        code.local_names.extend(table.locals().into_iter().flatten().filter_map(|local| {
+            let name = self.text(Index::new(local.name().as_u16()).ok()?).ok()?;
+            let (start, end) = (local.range().start.as_u32(), local.range().end.as_u32());
+            Some(LocalName { slot: local.index(), start, end, name })
+        }));
     }
 
     fn hints(&self, attributes: Attributes<'a>) -> Parsed<Hints> {
