@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use seaway_compiler::Journal;
 use seaway_vm::{Bci, Request, Vm};
 use serde::Serialize;
 
-use crate::pipeline::{self, Bailout, Compiled, Options};
+use crate::pipeline::{self, Bailout, Compiled, Listing, Options};
 use crate::threads::contain;
 
 /// Why a compilation gave no code.
@@ -15,6 +16,9 @@ pub struct Failure {
     /// A short name that like failures share.
     pub reason: &'static str,
     pub message: String,
+    /// Of the stages that were to be printed, those up to the failure.
+    #[serde(skip)]
+    pub listings: Box<[Listing]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,7 +57,7 @@ impl From<Bailout> for Failure {
         } else {
             FailureKind::Bailout
         };
-        Failure { kind, reason: bailout.name(), message: bailout.to_string() }
+        Failure { kind, reason: bailout.name(), message: bailout.to_string(), listings: Box::default() }
     }
 }
 
@@ -62,8 +66,12 @@ pub(crate) fn attempt(vm: &dyn Vm, request: &Request, options: &Options) -> Resu
         kind: FailureKind::Panic,
         reason: "panic",
         message: format!("the compiler panicked: {text}"),
+        listings: Box::default(),
     };
-    Ok(contain(|| pipeline::compile(vm, request, options)).map_err(panicked)??)
+    let mut journal = Journal::default();
+    let result = contain(|| pipeline::compile_into(vm, request, options, &|_| {}, &mut journal));
+    let result = result.map_err(panicked).and_then(|result| Ok(result?));
+    result.map_err(|failure| Failure { listings: journal.listings.into(), ..failure })
 }
 
 /// As `Ledger::total(I)J at bci 12`.

@@ -1,11 +1,14 @@
 //! The subcommands, and the arguments and output that several of them share.
 
+mod colour;
 mod compile;
 mod doctor;
 mod java;
 mod list;
+mod output;
 mod replay;
 mod run;
+mod snapshot;
 mod stats;
 mod world;
 
@@ -14,8 +17,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use seaway::{Error, Input, Listing, Options, Uncompiled};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use seaway::{Error, Input, Options, Uncompiled};
 
 const AFTER_HELP: &str = "\
 INPUT is a .class, .jar or .java file, a directory of packages, or jrt:MODULE for a module of the JDK.
@@ -25,6 +29,8 @@ Examples:
   seaway list examples/Ledger.java
   seaway run examples/Ledger.java Ledger::total --bci 18 -- 100000
   seaway compile jrt:java.base 'java.util.Arrays::hashCode(int[])'
+  seaway compile examples/Dice.java Dice::roll --print remarks
+  seaway compile examples/Dice.java Dice::roll -o roll.html
   seaway java --stats -- -jar app.jar";
 
 /// A sea-of-nodes compiler from JVM bytecode to AArch64, offline or as HotSpot's top-tier JIT
@@ -46,8 +52,17 @@ enum Command {
     Java(java::Java),
     World(world::World),
     Replay(replay::Replay),
+    Snapshot(snapshot::Snapshot),
     /// Show which runtime was found or fetched, and what to do about anything missing
     Doctor,
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = "\
+Examples:
+  seaway completions bash > ~/.local/share/bash-completion/completions/seaway
+  seaway completions fish > ~/.config/fish/completions/seaway.fish")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Cli {
@@ -58,8 +73,15 @@ impl Cli {
             Command::Run(command) => command.execute(self.jdk),
             Command::Java(command) => command.execute(self.jdk),
             Command::World(command) => command.execute(self.jdk),
-            Command::Replay(command) => command.execute(),
+            Command::Replay(command) => command.execute(self.jdk),
+            Command::Snapshot(command) => command.execute(self.jdk),
             Command::Doctor => doctor::execute(self.jdk),
+            Command::Completions { shell } => {
+                // The generator would panic on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "seaway", &mut script);
+                print(String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+            }
         }
     }
 }
@@ -82,11 +104,15 @@ impl InputArgs {
 #[derive(Args)]
 struct CompilerArgs {
     /// Leave out an optional pass
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = optional_passes(), hide_possible_values = true)]
     disable: Vec<String>,
     /// Make random legal choices, starve the allocator and deoptimise at random
     #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true)]
     stress: Option<Option<u64>>,
+}
+
+fn optional_passes() -> PossibleValuesParser {
+    PossibleValuesParser::new(seaway::PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name))
 }
 
 impl CompilerArgs {
@@ -102,25 +128,6 @@ impl CompilerArgs {
     }
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-}
-
-impl Format {
-    fn render(self, listings: &[Listing]) -> String {
-        match (self, listings) {
-            (Format::Text, [only]) => format!("{}\n", only.text.trim_end()),
-            (Format::Text, _) => {
-                let titled =
-                    |listing: &Listing| format!("== {} ==\n{}\n", listing.stage, listing.text.trim_end());
-                listings.iter().map(titled).collect::<Vec<_>>().join("\n")
-            }
-        }
-    }
-}
-
 /// Writes a result to stdout.
 fn print(text: impl Display) -> Result<(), Error> {
     write!(io::stdout(), "{text}")
@@ -130,7 +137,7 @@ fn print(text: impl Display) -> Result<(), Error> {
 
 /// Writes a line to stderr. If that fails there is nobody left to tell.
 pub(crate) fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", colour::message(&line.to_string()));
 }
 
 fn write_file(path: &Path, text: &str) -> Result<(), Error> {

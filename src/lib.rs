@@ -3,41 +3,62 @@
 //! | To | Use |
 //! |---|---|
 //! | Compile one method offline | [`Input::open`], then [`compile`] |
+//! | Read its graphs, assembly and remarks as data | [`Compiled::report`] |
+//! | Write those as a page, DOT, JSON or IGV's XML | [`export`] |
+//! | Pin a method in a test | [`Compiled::listing`] with insta, [`Compiled::assert`], or [`Snapshots`] |
 //! | Compile every method of an input | [`World`] |
 //! | Run a JVM with Seaway as its top tier | [`Java`] |
 //! | Call one method as compiled code, and check it against the interpreter | [`Call`] |
 //! | Repeat recorded compilations with no JVM | [`Replay`] |
 //!
-//! ```no_run
+//! This compiles a method at its loop header, and gets the graph, the code and its metadata:
+//!
+//! ```
 //! let classes = seaway::Input::new("jrt:java.base").open()?;
-//! let method = classes.choose(&"java.util.Arrays::hashCode(int[])".parse()?)?;
+//! let method = classes.choose(&"java.lang.Long::formatUnsignedLong0".parse()?)?;
 //! let osr_bci = method.loop_headers()?.first().copied();
-//! let options = seaway::Options { print: vec!["asm".into()], ..Default::default() };
-//! let compiled = seaway::compile(&classes, &method, osr_bci, &options)?;
-//! print!("{}", compiled.listings[0].text);
+//! let compiled = seaway::compile(&classes, &method, osr_bci, &seaway::Options::printing(&["ir", "asm"]))?;
+//!
+//! let graph = compiled.report.graph("ir").unwrap();
+//! assert!(graph.nodes.iter().any(|node| node.opcode == "osr-load"));
+//! assert!(compiled.listing("asm").unwrap().contains("; loop"));
+//! assert_eq!(compiled.code.bytes.len(), 4 * compiled.report.assembly.len());
+//! println!("{} bytes of frame, {} deoptimisation states", compiled.code.frame_size, compiled.code.states.len());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod export;
 pub mod pipeline;
 
 mod attempt;
 mod error;
+mod expectation;
 mod java;
 mod offline;
 mod replay;
 mod run;
+mod snapshot;
+mod sources;
 mod threads;
 mod world;
 
 pub use attempt::{Failure, FailureKind, Uncompiled};
 pub use error::Error;
+pub use expectation::Expectation;
 pub use java::{Java, TopTier};
 pub use offline::{Input, compile};
 pub use pipeline::{Compiled, Listing, Options, Stats};
-pub use replay::{Replay, ReplayReport, Replayed};
+pub use replay::{Replay, ReplayReport};
 pub use run::{Call, Returned};
 pub use seaway_classpath as classpath;
+pub use seaway_compiler::{PASSES, report};
 pub use seaway_hotspot as hotspot;
 pub use seaway_vm as vm;
+pub use snapshot::{Checked, Entries, Snapshots, Verdict};
+pub use sources::Sources;
 pub use threads::contain;
 pub use world::{World, WorldReport};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;

@@ -1,6 +1,7 @@
 //! Joins the front end, the entries and the back end into one compilation.
 
 use seaway_compiler::ir::Graph;
+use seaway_compiler::report::{Counts, Report};
 use seaway_compiler::schedule::{Placement, Schedule};
 pub use seaway_compiler::stats::Stats;
 pub use seaway_compiler::{Bailout, Listing, Options};
@@ -9,6 +10,8 @@ use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, Request, Runtime, Vm};
 
+use crate::{Sources, export};
+
 /// The result of a compilation.
 #[derive(Clone, Debug)]
 pub struct Compiled {
@@ -16,6 +19,15 @@ pub struct Compiled {
     /// One for each stage in [`Options::print`], in the order of the stages.
     pub listings: Vec<Listing>,
     pub stats: Stats,
+    /// The graphs, assembly, remarks and counts as data. It is empty unless a stage was printed.
+    pub report: Report,
+}
+
+impl Compiled {
+    /// The text of a stage, if it was printed.
+    pub fn listing(&self, stage: &str) -> Option<&str> {
+        self.listings.iter().find(|listing| listing.stage == stage).map(|listing| listing.text.as_str())
+    }
 }
 
 /// Compiles one request. The same answers from the VM always give the same code.
@@ -32,13 +44,23 @@ pub fn compile_with(
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
 ) -> Result<Compiled, Bailout> {
+    compile_into(vm, request, options, last_pass, &mut Journal::default())
+}
+
+/// After a failure the journal has the stages up to it.
+pub(crate) fn compile_into(
+    vm: &dyn Vm,
+    request: &Request,
+    options: &Options,
+    last_pass: &dyn Fn(&mut Graph),
+    journal: &mut Journal,
+) -> Result<Compiled, Bailout> {
     let entry: &dyn Entry = match request.osr_bci {
         Some(bci) => &OsrEntry { bci },
         None => &NormalEntry,
     };
-    let mut journal = Journal::default();
-    let mut graph = seaway_compiler::build_graph(vm, request, entry, options, &mut journal)?;
-    let Journal { mut listings, mut stats } = journal;
+    let mut graph = seaway_compiler::build_graph(vm, request, entry, options, journal)?;
+    let stats = &mut journal.stats;
     last_pass(&mut graph);
 
     let placement = options.stress.map_or(Placement::Cheapest, Placement::from_seed);
@@ -46,16 +68,21 @@ pub fn compile_with(
     let emit = seaway_aarch64::Options {
         verify: options.verify,
         stress: options.stress,
-        annotate: options.prints("asm"),
+        annotate: options.reports(),
     };
-    let emitted =
-        seaway_aarch64::emit(&graph, &schedule, &emit, &mut stats).map_err(|error| match error {
-            seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
-            fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
-        })?;
-    options.list("asm", &mut listings, || seaway_aarch64::disassemble(&graph, &schedule, &emitted));
+    let emitted = seaway_aarch64::emit(&graph, &schedule, &emit, stats).map_err(|error| match error {
+        seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
+        fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
+    })?;
+    let Journal { mut listings, stats, mut report } = std::mem::take(journal);
+    if options.reports() {
+        report.assembly = seaway_aarch64::disassemble(&graph, &schedule, &emitted);
+        report.counts = Counts::new(&graph, &schedule, &report.assembly);
+    }
+    options.list("asm", &mut listings, || seaway_aarch64::listing(&report.assembly));
+    options.list("remarks", &mut listings, || export::remarks(&report, &Sources::default()));
     options.list("stats", &mut listings, || stats.to_string());
-    Ok(Compiled { code: emitted.code, listings, stats })
+    Ok(Compiled { code: emitted.code, listings, stats, report })
 }
 
 /// The shared code that compiled methods call, in the order in which it must be installed.

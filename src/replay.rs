@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use seaway_vm::Vm;
 use seaway_vm::recording::{Outcome, Recording};
+use seaway_vm::{MethodName, MethodPattern, Vm};
 use serde::Serialize;
 
-use crate::attempt::{attempt, entry_name};
+use crate::attempt::attempt;
 use crate::threads::map_on_all_cores;
-use crate::{Error, FailureKind, Listing, Options, Stats, Uncompiled};
+use crate::{Compiled, Error, FailureKind, Options, Stats, Uncompiled};
 
 /// How to replay. Each compilation also keeps the disabled passes and the stress seed that it was recorded with.
 #[derive(Clone, Debug, Default)]
@@ -39,29 +39,48 @@ pub struct ReplayReport {
     pub refusals: Vec<Uncompiled>,
     /// Why a file could not be replayed.
     pub bad_input: Vec<String>,
-    /// One for each compilation that had something to print.
+    /// The compilations, if any stage but `stats` was printed.
     #[serde(skip)]
-    pub printed: Vec<Replayed>,
-}
-
-/// The listings of one compilation.
-pub struct Replayed {
-    /// The method, and the bci of an OSR entry.
-    pub entry: String,
-    pub listings: Vec<Listing>,
+    pub printed: Vec<Compiled>,
 }
 
 impl Replay {
     /// Replays a file, or those of a directory, on all cores.
     pub fn run(&self, path: &Path) -> Result<ReplayReport, Error> {
+        self.run_files(&Replay::find(path, None)?)
+    }
+
+    /// The file, or those of the directory, that hold a compilation of a method that matches.
+    pub fn find(path: &Path, only: Option<&MethodPattern>) -> Result<Vec<PathBuf>, Error> {
+        let files = if path.is_dir() { recordings_in(path)? } else { vec![path.to_owned()] };
+        let Some(pattern) = only else { return Ok(files) };
+        let names = map_on_all_cores(&files, |file| {
+            let recording = read(file).ok()?;
+            let method = recording.method(recording.request().method);
+            Some([&recording.class(method.holder).name, &method.name, &method.descriptor].map(String::clone))
+        })?;
+        let names: Vec<Option<MethodName>> = names
+            .iter()
+            .map(|it| it.as_ref().map(|[class, name, descriptor]| MethodName { class, name, descriptor }))
+            .collect();
+        let readable: Vec<MethodName> = names.iter().flatten().copied().collect();
+        if !readable.is_empty() && !readable.iter().any(|&name| pattern.matches(name)) {
+            return Err(Error::Usage(pattern.no_match(&readable).to_string()));
+        }
+        // A file that cannot be read may be the one that is meant, so it stays to be reported.
+        let wanted =
+            files.into_iter().zip(names).filter(|(_, name)| name.is_none_or(|it| pattern.matches(it)));
+        Ok(wanted.map(|(file, _)| file).collect())
+    }
+
+    /// One file that cannot be read is an error. Of several, it is noted in the report.
+    pub fn run_files(&self, files: &[PathBuf]) -> Result<ReplayReport, Error> {
         self.options.check().map_err(Error::Usage)?;
-        let is_directory = path.is_dir();
-        let files = if is_directory { recordings_in(path)? } else { vec![path.to_owned()] };
         let mut report = ReplayReport { recordings: files.len(), ..ReplayReport::default() };
-        for part in map_on_all_cores(&files, |file| self.replay(file))? {
+        for part in map_on_all_cores(files, |file| self.replay(file))? {
             match part {
                 Ok(part) => report.add(part),
-                Err(error) if is_directory => report.bad_input.push(error.to_string()),
+                Err(error) if files.len() > 1 => report.bad_input.push(error.to_string()),
                 Err(error) => return Err(error),
             }
         }
@@ -69,9 +88,7 @@ impl Replay {
     }
 
     fn replay(&self, path: &Path) -> Result<ReplayReport, Error> {
-        let bytes = fs::read(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
-        let recording = Recording::from_bytes(&bytes)
-            .map_err(|cause| Error::Recording { path: path.to_owned(), cause })?;
+        let recording = read(path)?;
         let (vm, request, recorded): (&dyn Vm, _, _) =
             (&recording, recording.request(), recording.settings());
         let options = Options {
@@ -99,15 +116,10 @@ impl Replay {
         match result {
             Ok(compiled) => {
                 report.compiled = 1;
-                report.stats = compiled.stats;
+                report.stats = compiled.stats.clone();
                 report.bytecodes = compiled.code.bytecodes.into();
                 report.code_bytes = compiled.code.bytes.len() as u64;
-                if !compiled.listings.is_empty() {
-                    report.printed.push(Replayed {
-                        entry: entry_name(method, request.osr_bci),
-                        listings: compiled.listings,
-                    });
-                }
+                report.printed.extend(options.reports().then_some(compiled));
             }
             Err(failure) => {
                 let list = if failure.kind == FailureKind::Refusal {
@@ -140,6 +152,11 @@ impl ReplayReport {
         self.refusals.extend(part.refusals);
         self.printed.extend(part.printed);
     }
+}
+
+fn read(path: &Path) -> Result<Recording, Error> {
+    let bytes = fs::read(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
+    Recording::from_bytes(&bytes).map_err(|cause| Error::Recording { path: path.to_owned(), cause })
 }
 
 fn recordings_in(directory: &Path) -> Result<Vec<PathBuf>, Error> {

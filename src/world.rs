@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::attempt::attempt;
 use crate::threads::map_on_all_cores;
-use crate::{Error, Failure, FailureKind, Options, Uncompiled};
+use crate::{Compiled, Error, Failure, FailureKind, Options, Stats, Uncompiled};
 
 /// What to compile, and how. The verifiers are on whatever the options say.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,9 @@ pub struct WorldReport {
     pub code_bytes: u64,
     /// By the clock.
     pub seconds: f64,
+    /// The compiler's own time by stage, summed over its threads.
+    #[serde(flatten)]
+    pub stats: Stats,
     /// How many `failures` there are.
     pub bailouts: usize,
     pub failures: Vec<Uncompiled>,
@@ -102,7 +105,7 @@ impl World {
             // A VM for each entry, so that `seaway compile` repeats any of them exactly.
             let (vm, id) = classes.vm_for(method)?;
             match attempt(&vm, &Request::new(id, osr_bci), &self.options) {
-                Ok(compiled) => report.count_code(osr_bci, &compiled.code),
+                Ok(compiled) => report.count_code(osr_bci, &compiled),
                 Err(failure) => report.count_failure(method, osr_bci, failure),
             }
         }
@@ -116,7 +119,8 @@ impl WorldReport {
         self.failures.is_empty() && self.bad_input.is_empty()
     }
 
-    fn count_code(&mut self, osr_bci: Option<Bci>, code: &seaway_vm::Code) {
+    fn count_code(&mut self, osr_bci: Option<Bci>, Compiled { code, stats, .. }: &Compiled) {
+        self.stats.add(stats);
         self.count_entry(osr_bci);
         match osr_bci {
             Some(_) => self.osr_compiled += 1,
@@ -152,6 +156,7 @@ impl WorldReport {
         self.osr_compiled += part.osr_compiled;
         self.bytecodes += part.bytecodes;
         self.code_bytes += part.code_bytes;
+        self.stats.add(&part.stats);
         self.bailouts += part.bailouts;
         self.failures.extend(part.failures);
         self.refusals.extend(part.refusals);

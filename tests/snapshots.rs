@@ -5,8 +5,7 @@
 use std::sync::LazyLock;
 
 use seaway::classpath::ClassPath;
-use seaway::{Compiled, Input, Options};
-use seaway_compiler::PASSES;
+use seaway::{Compiled, Input, Options, PASSES};
 
 /// A case is `name: "stage" of "method";`, with `at loop N` for the OSR entry at its Nth loop header.
 macro_rules! cases {
@@ -51,12 +50,19 @@ cases! {
 }
 
 fn compile(method: &str, osr_loop: Option<usize>) -> Compiled {
+    compile_without("", method, osr_loop)
+}
+
+fn compile_without(passes: &str, method: &str, osr_loop: Option<usize>) -> Compiled {
     static CLASSES: LazyLock<ClassPath> = LazyLock::new(|| {
         Input::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots/Cases.java")).open().unwrap()
     });
     let method = CLASSES.choose(&format!("Cases::{method}").parse().unwrap()).unwrap();
     let osr_bci = osr_loop.map(|number| method.loop_headers().unwrap()[number - 1]);
-    let options = Options { print: vec!["all".into()], verify: true, ..Options::default() };
+    let options = Options {
+        disabled: passes.split_terminator(',').map(String::from).collect(),
+        ..Options::printing(&["all"])
+    };
     seaway::compile(&CLASSES, &method, osr_bci, &options).unwrap()
 }
 
@@ -84,25 +90,29 @@ fn every_pass_has_a_case() {
     assert!(missing.is_empty(), "add a case for {missing:?}");
 }
 
-/// The lines of the blocks that are marked as loops, and of those that follow up to the last branch back.
-fn loop_of(assembly: &str) -> Vec<&str> {
-    let lines: Vec<&str> = assembly.lines().collect();
-    let start = lines.iter().position(|line| line.ends_with("; loop")).expect("there is a loop");
-    let header = lines[start].split(':').next().unwrap();
-    let end = lines.iter().rposition(|line| line.split_whitespace().any(|word| word == header)).unwrap();
-    lines[start.min(end)..=end.max(start)].to_vec()
-}
-
 #[test]
 fn a_summing_loop_has_no_length_load_null_check_or_spill() {
     for osr_loop in [None, Some(1)] {
-        let listings = compile("sum", osr_loop).listings;
-        let assembly = &listings.iter().find(|listing| listing.stage == "asm").unwrap().text;
-        for mark in ["#0xc]", "null"] {
-            assert!(assembly.contains(mark), "{assembly}");
-        }
-        for mark in ["#0xc]", "null", "[sp"] {
-            assert!(!loop_of(assembly).iter().any(|line| line.contains(mark)), "{mark} in\n{assembly}");
-        }
+        compile("sum", osr_loop)
+            .assert("1 array-length")
+            .assert("no array-length in loops")
+            .assert("at least 1 check")
+            .assert("no check in loops")
+            .assert("at least 1 load in loops")
+            .assert("no spill in loops");
     }
+}
+
+#[test]
+fn counts_see_what_an_optimisation_removes() {
+    let pairs =
+        [("temporary", "escape", "allocation"), ("invariant", "hoist,redundant,peel", "null-check in loops")];
+    for (method, passes, thing) in pairs {
+        compile(method, None).assert(&format!("no {thing}"));
+        compile_without(passes, method, None).assert(&format!("at least 1 {thing}"));
+    }
+    compile("callsEachTime", None)
+        .assert("1 call in loops")
+        .assert("at least 1 spill in loops")
+        .assert("no poll");
 }

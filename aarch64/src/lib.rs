@@ -22,7 +22,7 @@ use seaway_compiler::schedule::Schedule;
 use seaway_compiler::stats::Stats;
 use seaway_vm::Code;
 
-pub use listing::disassemble;
+pub use listing::{disassemble, listing};
 pub use stubs::stubs;
 
 /// `JVMCINMethodSizeLimit`.

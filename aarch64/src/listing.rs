@@ -9,13 +9,14 @@ use capstone::arch::arm64::ArchMode;
 use capstone::prelude::*;
 use seaway_compiler::id::Id;
 use seaway_compiler::ir::{Graph, NodeId, Position};
+use seaway_compiler::report::InstructionView;
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::Vm;
 use seaway_vm::code::{Site, SiteKind, Target};
 
 use crate::Emitted;
 
-const COMMENT_COLUMN: usize = 36;
+const INSTRUCTION_WIDTH: usize = 32;
 
 /// What begins at some offset of the code.
 #[derive(Clone, Copy, Debug)]
@@ -23,10 +24,12 @@ pub(crate) enum Note {
     Section(&'static str),
     Block(BlockId),
     Node(NodeId),
+    /// A store to a spill slot, or a load from one.
+    Spill,
 }
 
-/// The listing of code that was emitted with [`crate::Options::annotate`].
-pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> String {
+/// The instructions of code that was emitted with [`crate::Options::annotate`].
+pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec<InstructionView> {
     let capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().expect("capstone has AArch64");
     let decoded = capstone
         .disasm_all(&emitted.code.bytes[..emitted.instruction_bytes], 0)
@@ -34,38 +37,61 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Str
     let lines: Vec<Line> = decoded.iter().map(|it| Line::new(it, &emitted.code.sites)).collect();
     let labels = name_targets(&lines, emitted);
 
-    let mut text = String::new();
     let mut notes = emitted.notes.iter().peekable();
-    let mut shown = None;
-    for line in &lines {
+    let (mut block, mut node, mut shown) = (None, None, None);
+    // Code that is out of line belongs to the node that goes there.
+    let mut senders: BTreeMap<u32, NodeId> = BTreeMap::new();
+    let describe = |line: &Line| {
+        let mut view = InstructionView { offset: line.offset, ..InstructionView::default() };
         let (mut position, mut starts_block) = (None, false);
         while let Some(&(_, note)) = notes.next_if(|note| note.0 <= line.offset) {
             match note {
-                Note::Section(name) => _ = writeln!(text, "; {name}"),
-                Note::Block(block) => {
-                    let is_loop = if schedule.cfg.loops.is_header(block) { "  ; loop" } else { "" };
-                    _ = writeln!(text, "B{}:{is_loop}", block.index());
-                    starts_block = true;
+                Note::Section(name) => {
+                    view.headings.push(format!("; {name}"));
+                    (block, node) = (None, None);
                 }
-                Note::Node(node) => position = Some(graph.position_of(node)),
+                Note::Block(id) => {
+                    let is_loop = if schedule.cfg.loops.is_header(id) { "  ; loop" } else { "" };
+                    view.headings.push(format!("B{}:{is_loop}", id.index()));
+                    (block, node, starts_block) = (Some(id.index()), None, true);
+                }
+                Note::Node(id) => (node, position) = (Some(id), Some(graph.position_of(id))),
+                Note::Spill => view.is_spill = true,
             }
         }
-        if let Some(label) = labels.get(&line.offset).filter(|_| !starts_block) {
-            _ = writeln!(text, "{label}:");
-        }
+        view.headings.extend(labels.get(&line.offset).filter(|_| !starts_block).map(|it| format!("{it}:")));
+        let owner = node.or_else(|| senders.get(&line.offset).copied().filter(|_| block.is_none()));
+        let targets = line.target.into_iter().chain(line.sites.iter().filter_map(landing));
+        senders.extend(targets.filter_map(|target| Some((target, owner?))));
+
         let position = position.filter(|&position| shown.replace(position) != Some(position));
         let sites = line.sites.iter().filter_map(|site| describe_site(graph.vm, site.kind, &labels));
         let comments: Vec<String> =
             position.map(|it| describe_position(graph, it)).into_iter().chain(sites).collect();
         let target = line.target.and_then(|target| labels.get(&target)).map_or("", String::as_str);
-        let code = format!("    {:<6} {}{target}", line.mnemonic, line.operands);
-        if comments.is_empty() {
-            _ = writeln!(text, "{}", code.trim_end());
+        InstructionView {
+            text: format!("{:<6} {}{target}", line.mnemonic, line.operands).trim_end().to_owned(),
+            comment: comments.join(", "),
+            block,
+            node: owner.map(Id::index),
+            at: owner.map(|owner| graph.position_of(owner).into()),
+            ..view
+        }
+    };
+    lines.iter().map(describe).collect()
+}
+
+pub fn listing(instructions: &[InstructionView]) -> String {
+    let mut listing = String::new();
+    for InstructionView { headings, text, comment, .. } in instructions {
+        headings.iter().for_each(|heading| _ = writeln!(listing, "{heading}"));
+        if comment.is_empty() {
+            _ = writeln!(listing, "    {text}");
         } else {
-            _ = writeln!(text, "{code:<COMMENT_COLUMN$} ; {}", comments.join(", "));
+            _ = writeln!(listing, "    {text:<INSTRUCTION_WIDTH$} ; {comment}");
         }
     }
-    text
+    listing
 }
 
 struct Line<'a> {
@@ -99,12 +125,17 @@ impl<'a> Line<'a> {
     }
 }
 
-fn name_targets(lines: &[Line], emitted: &Emitted) -> BTreeMap<u32, String> {
-    let landings = emitted.code.sites.iter().filter_map(|site| match site.kind {
+/// Where the VM may resume, other than after the site.
+fn landing(site: &Site) -> Option<u32> {
+    match site.kind {
         SiteKind::NullCheck { resume } => Some(resume),
         SiteKind::JavaCall { handler, .. } => handler,
         _ => None,
-    });
+    }
+}
+
+fn name_targets(lines: &[Line], emitted: &Emitted) -> BTreeMap<u32, String> {
+    let landings = emitted.code.sites.iter().filter_map(landing);
     let targets = lines.iter().filter_map(|line| line.target).chain(landings);
     let mut labels: BTreeMap<u32, String> = targets.map(|target| (target, String::new())).collect();
     for &(offset, note) in &emitted.notes {

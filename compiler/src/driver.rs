@@ -5,6 +5,7 @@ use std::rc::Rc;
 use seaway_vm::{Request, Vm};
 
 use crate::ir::Graph;
+use crate::report::{Explainer, Report};
 use crate::stats::Stats;
 use crate::typeflow::{Bytecode, Typeflow};
 use crate::{Bailout, Entry, PASSES, parse, print, verify};
@@ -35,19 +36,38 @@ pub struct Journal {
     /// One for each stage in [`Options::print`], in the order of the stages.
     pub listings: Vec<Listing>,
     pub stats: Stats,
+    pub report: Report,
 }
 
 impl Options {
+    /// The usual compilation, with the verifiers on and these stages printed.
+    pub fn printing(stages: &[&str]) -> Options {
+        Options {
+            verify: true,
+            print: stages.iter().map(|&stage| stage.into()).collect(),
+            ..Options::default()
+        }
+    }
+
+    /// Whether the compilation leaves a whole [`Report`].
+    pub fn reports(&self) -> bool {
+        self.print.iter().any(|name| name != "stats")
+    }
+
+    /// What can be printed.
+    pub fn stages() -> impl Iterator<Item = &'static str> {
+        let passes = PASSES.iter().map(|pass| pass.name);
+        ["bytecode", "typeflow", "parse"]
+            .into_iter()
+            .chain(passes)
+            .chain(["ir", "asm", "remarks", "stats", "all"])
+    }
+
     /// Finds a name that is no stage or optional pass, and says which there are.
     pub fn check(&self) -> Result<(), String> {
         let optional: Vec<&str> =
             PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name).collect();
-        let passes = PASSES.iter().map(|pass| pass.name);
-        let stages: Vec<&str> = ["bytecode", "typeflow", "parse"]
-            .into_iter()
-            .chain(passes)
-            .chain(["ir", "asm", "stats", "all"])
-            .collect();
+        let stages: Vec<&str> = Options::stages().collect();
         for (given, known, what) in
             [(&self.disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
         {
@@ -84,45 +104,78 @@ pub fn build_graph<'vm>(
         let starts = entry.starts(&code)?;
         Typeflow::new(code, starts)
     })?;
+    if !options.print.is_empty() {
+        journal.report.method = vm.method_name(request.method) + &flow.code.method.descriptor;
+        journal.report.osr_bci = request.osr_bci;
+        journal.report.has_profile = flow.code.body.profile.is_some();
+    }
     options.list("bytecode", &mut journal.listings, || print::bytecode(&flow.code));
     options.list("typeflow", &mut journal.listings, || print::typeflow(&flow));
 
     let graph = journal.stats.time("parse", || {
         let mut graph = Graph::new(vm, *request);
         graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
-        graph.fates = options.prints("stats").then(Vec::new);
+        graph.fates = (options.prints("stats") || options.prints("remarks")).then(Vec::new);
         parse::parse(&mut graph, Rc::new(flow), entry).map(|_| graph)
     });
     let mut graph = graph?;
-    for (op, fate) in graph.fates.take().unwrap_or_default() {
-        journal.stats.count(print::opcode(&graph, op), fate);
-    }
-    inspect("parse", &graph, options, journal)?;
-    for pass in PASSES {
-        if !pass.is_optional {
-            options.list("ir", &mut journal.listings, || print::graph(&graph));
-        } else if options.disabled.iter().any(|name| name == pass.name) {
-            continue;
+    let mut observer =
+        Observer { options, journal, explainer: options.prints("remarks").then(Explainer::default) };
+    observer.after("parse", &mut graph)?;
+    let lowering = PASSES.iter().rposition(|pass| pass.is_optional).map_or(0, |last| last + 1);
+    for (index, pass) in PASSES.iter().enumerate() {
+        if index == lowering {
+            observer.before_lowering(&graph);
         }
-        journal.stats.time(pass.name, || (pass.run)(&mut graph));
-        inspect(pass.name, &graph, options, journal)?;
+        if !options.disabled.iter().any(|name| pass.is_optional && name == pass.name) {
+            observer.journal.stats.time(pass.name, || (pass.run)(&mut graph));
+            observer.after(pass.name, &mut graph)?;
+        }
+    }
+    if options.reports() {
+        journal.report.add_scopes(&graph);
     }
     Ok(graph)
 }
 
-/// Counts, lists and checks the graph that a stage has left.
-fn inspect(
-    stage: &'static str,
-    graph: &Graph,
-    options: &Options,
-    journal: &mut Journal,
-) -> Result<(), Bailout> {
-    if let Some(stats) = journal.stats.stages.last_mut().filter(|_| options.prints("stats")) {
-        stats.nodes = Some(graph.nodes().count() as u64);
+struct Observer<'a> {
+    options: &'a Options,
+    journal: &'a mut Journal,
+    explainer: Option<Explainer>,
+}
+
+impl Observer<'_> {
+    /// Counts, lists and checks the graph that a stage has left.
+    fn after(&mut self, stage: &'static str, graph: &mut Graph) -> Result<(), Bailout> {
+        let fates = graph.fates.as_mut().map(std::mem::take).unwrap_or_default();
+        if self.options.prints("stats") {
+            let stats = &mut self.journal.stats;
+            stats.stages.last_mut().expect("the stage was timed").nodes = Some(graph.nodes().count() as u64);
+            for &(op, fate, _) in fates.iter().filter(|_| stage == "parse") {
+                stats.count(print::opcode(graph, op), fate);
+            }
+        }
+        self.list(stage, graph);
+        if self.options.verify {
+            verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })?;
+        }
+        if let Some(explainer) = &mut self.explainer {
+            explainer.observe(stage, graph, &fates);
+        }
+        Ok(())
     }
-    options.list(stage, &mut journal.listings, || print::graph(graph));
-    if options.verify {
-        verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })?;
+
+    fn before_lowering(&mut self, graph: &Graph) {
+        self.list("ir", graph);
+        if let Some(explainer) = self.explainer.take() {
+            self.journal.report.remarks = explainer.finish(graph);
+        }
     }
-    Ok(())
+
+    fn list(&mut self, stage: &'static str, graph: &Graph) {
+        if self.options.prints(stage) {
+            self.journal.listings.push(Listing { stage: stage.to_owned(), text: print::graph(graph) });
+            self.journal.report.graphs.push(print::view(stage, graph));
+        }
+    }
 }

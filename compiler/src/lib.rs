@@ -8,6 +8,7 @@ pub mod id;
 pub mod flow;
 pub mod ir;
 pub mod print;
+pub mod report;
 pub mod schedule;
 pub mod stats;
 pub mod typeflow;

@@ -19,7 +19,9 @@ mod shared_file;
 mod wire;
 
 pub use error::Error;
-pub use host::{Finding, Platform, compile_java, debian_package, diagnose, find_jdk_home};
+pub use host::{
+    Finding, Platform, compile_java, debian_package, diagnose, find_jdk_home, installed_jdk_home,
+};
 pub use jit::{Jit, Refusal};
 pub use launch::{Compiler, Finished, Launch};
 pub use report::{Compilation, Outcome, QualifiedName, Report, TrapCount};

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use seaway::vm::{Bci, MethodPattern};
 use seaway::{Error, Options};
 
-use super::{CompilerArgs, Format, InputArgs, note, print, write_file};
+use super::output::OutputArgs;
+use super::{CompilerArgs, InputArgs, note};
 
 /// Compile one method with no JVM, and print the stages
 #[derive(clap::Args)]
@@ -14,6 +15,9 @@ use super::{CompilerArgs, Format, InputArgs, note, print, write_file};
 Examples:
   seaway compile jrt:java.base 'java.util.Arrays::hashCode(int[])'
   seaway compile examples/Ledger.java Ledger::total --bci 18 --print ir,asm
+  seaway compile examples/Dice.java Dice::roll --print remarks
+  seaway compile examples/Dice.java Dice::roll -o roll.html
+  seaway compile examples/Dice.java Dice::roll --format dot | dot -Tsvg > roll.svg
   seaway compile app.jar com.example.Main::main --class-path lib.jar --print all -o main.txt")]
 pub(super) struct Compile {
     #[command(flatten)]
@@ -23,32 +27,26 @@ pub(super) struct Compile {
     /// Compile the on-stack replacement entry at this bytecode index
     #[arg(long, value_name = "N")]
     bci: Option<Bci>,
-    /// bytecode, typeflow, a pass's name, ir (the optimised graph), asm or all
-    #[arg(long, value_name = "STAGE", value_delimiter = ',', default_value = "asm")]
-    print: Vec<String>,
-    /// How to print the stages
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write to this file, not to stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
     #[command(flatten)]
     compiler: CompilerArgs,
 }
 
 impl Compile {
     pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
-        let options = Options { verify: true, ..self.compiler.options(self.print)? };
-        let classes = self.input.with_jdk(jdk).open()?;
-        let compiled = seaway::compile(&classes, &classes.choose(&self.method)?, self.bci, &options)?;
+        let options = Options { verify: true, ..self.compiler.options(self.output.stages()?)? };
+        let input = self.input.with_jdk(jdk);
+        let classes = input.open()?;
+        let sources = self.output.sources(input.jdk.as_deref())?.near(&input, &classes);
+        let result = seaway::compile(&classes, &classes.choose(&self.method)?, self.bci, &options);
         for failure in classes.load_failures() {
             note(format_args!("warning: {failure}; code that needs it traps to the interpreter"));
         }
-        let text = self.format.render(&compiled.listings);
-        match &self.output {
-            Some(path) => write_file(path, &text)?,
-            None => print(text)?,
+        if let Err(Error::Uncompiled(uncompiled)) = &result {
+            self.output.write_partial(uncompiled)?;
         }
+        self.output.write(&[result?], &sources)?;
         Ok(ExitCode::SUCCESS)
     }
 }

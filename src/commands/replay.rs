@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use seaway::vm::MethodPattern;
 use seaway::{Error, Options, ReplayReport};
 
-use super::{CompilerArgs, Format, count, json, note, note_uncompiled, print, status};
+use super::output::OutputArgs;
+use super::{CompilerArgs, count, json, note, note_uncompiled, print, status};
 
 /// Compile recordings again, with no JVM
 #[derive(clap::Args)]
@@ -13,19 +15,20 @@ use super::{CompilerArgs, Format, count, json, note, note_uncompiled, print, sta
 Examples:
   seaway java --record recordings examples/Ledger.java
   seaway replay recordings --check
-  seaway replay recordings/*Ledger.total@18.seaway --print ir,asm")]
+  seaway replay recordings --print stats
+  seaway replay recordings --only Ledger::total --print remarks --source-path examples
+  seaway replay recordings/*Ledger.total@18.seaway -o total.html --source-path examples")]
 pub(super) struct Replay {
     /// A recording, or a directory of them, from `seaway java --record`
     #[arg(value_name = "FILE|DIR")]
     path: PathBuf,
-    /// bytecode, typeflow, a pass's name, ir (the optimised graph), asm or all
-    #[arg(long, value_name = "STAGE", value_delimiter = ',')]
-    print: Vec<String>,
-    /// How to print the stages
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    /// Only the recordings of methods that match
+    #[arg(long, value_name = "METHOD")]
+    only: Option<MethodPattern>,
+    #[command(flatten)]
+    output: OutputArgs,
     /// Print the totals as JSON
-    #[arg(long, conflicts_with = "print")]
+    #[arg(long, conflicts_with_all = ["format", "output"])]
     json: bool,
     /// Fail unless every compilation gives the code that was recorded
     #[arg(long)]
@@ -38,17 +41,26 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub(super) fn execute(self) -> Result<ExitCode, Error> {
-        let is_printing = !self.print.is_empty();
-        let options = Options { verify: self.verify, ..self.compiler.options(self.print)? };
-        let report = seaway::Replay { options }.run(&self.path)?;
-        for replayed in &report.printed {
-            let title = if report.recordings > 1 {
-                format!("\n==== {} ====\n", replayed.entry)
-            } else {
-                String::new()
-            };
-            print(title + &self.format.render(&replayed.listings))?;
+    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+        let is_printing = self.output.is_wanted();
+        let stages = if is_printing { self.output.stages()? } else { Vec::new() };
+        let options = Options { verify: self.verify, ..self.compiler.options(stages)? };
+        let is_reporting = options.reports();
+        if self.json && is_reporting {
+            let remedy = "use --format json for stages, as --json prints only totals and `--print stats`";
+            return Err(Error::Usage(remedy.to_owned()));
+        }
+        let files = seaway::Replay::find(&self.path, self.only.as_ref())?;
+        self.output.check_fits(&files)?;
+        let sources = is_reporting.then(|| self.output.sources(jdk.as_deref())).transpose()?;
+        let report = seaway::Replay { options }.run_files(&files)?;
+        match (sources, &report.failures[..]) {
+            (Some(_), [only]) if files.len() == 1 => self.output.write_partial(only)?,
+            (Some(sources), _) if !report.printed.is_empty() => {
+                self.output.write(&report.printed, &sources)?
+            }
+            (None, _) if is_printing && !self.json => self.output.write_text(&report.stats.to_string())?,
+            _ => {}
         }
         note_uncompiled(&report.refusals, &report.failures, &report.bad_input);
         if self.check {

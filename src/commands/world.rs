@@ -14,7 +14,7 @@ use super::{CompilerArgs, InputArgs, count, json, note_uncompiled, print, status
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  seaway world jrt:java.base --osr
+  seaway world jrt:java.base --osr --print stats
   seaway world app.jar --class-path lib.jar --json
   seaway world jrt:java.base --only 'java.util.regex.*' --stress")]
 pub(super) struct World {
@@ -26,6 +26,9 @@ pub(super) struct World {
     /// Compile only the methods that match
     #[arg(long, value_name = "METHOD")]
     only: Option<MethodPattern>,
+    /// Also print the time and nodes of each pass, and what the parser made of each opcode
+    #[arg(long, value_name = "stats", value_parser = ["stats"], hide_possible_values = true)]
+    print: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -35,8 +38,11 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
-        let world =
-            seaway::World { osr: self.osr, only: self.only, options: self.compiler.options(Vec::new())? };
+        let world = seaway::World {
+            osr: self.osr,
+            only: self.only,
+            options: self.compiler.options(self.print.iter().cloned().collect())?,
+        };
         let classes = self.input.with_jdk(jdk).open()?;
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} classes, {eta} left");
@@ -49,6 +55,9 @@ impl World {
         let report = report?;
         note_uncompiled(&report.refusals, &report.failures, &report.bad_input);
         print(if self.json { json(&report) } else { summary(&report, self.osr) })?;
+        if self.print.is_some() && !self.json {
+            print(format_args!("\n; compiled without profiles\n{}", report.stats))?;
+        }
         Ok(status(report.is_complete()))
     }
 }

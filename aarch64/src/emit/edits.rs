@@ -6,11 +6,15 @@
 use super::{Emitter, Method};
 use crate::abi::{SP, X8, X30};
 use crate::asm::Cell;
+use crate::listing::Note;
 use crate::regalloc::{Class, Edit, Reg};
 
 impl Emitter<'_> {
     pub(super) fn edit(&mut self, edit: Edit) {
         let Method { program, frame, .. } = self.method;
+        if matches!(edit, Edit::Spill { .. } | Edit::Reload { .. }) {
+            self.note(Note::Spill);
+        }
         let asm = &mut self.asm;
         let is_vector = |reg: Reg| program.needs.has_vectors && reg.class() == Class::Float;
         let parts = |reg: Reg| {

@@ -144,13 +144,13 @@ impl<'a> Emitter<'a> {
         self.note(Note::Block(program.blocks[block.index()]));
         for inst in program.function.insts(block) {
             self.inst = inst;
+            self.note(Note::Node(self.selected().node));
             allocation.edits_before(inst).iter().for_each(|&edit| self.edit(edit));
             let may_test = matches!(
                 self.selected().instruction,
                 Instruction::Branch(..) | Instruction::Guard { .. } | Instruction::Select { .. }
             );
             self.flags = self.flags.filter(|_| may_test && allocation.edits_before(inst).is_empty());
-            self.note(Note::Node(self.selected().node));
             self.instruction(
                 allocation.registers(&program.function, inst),
                 program.function.successors(block),

@@ -54,7 +54,7 @@ pub struct Graph<'vm> {
     /// Where the nodes that are being added come from.
     pub(crate) position: Position,
     /// What became of each node that was asked for, while somebody counts.
-    pub(crate) fates: Option<Vec<(Op, Fate)>>,
+    pub(crate) fates: Option<Vec<(Op, Fate, Position)>>,
     ops: Table<NodeId, Op>,
     types: Table<NodeId, Type>,
     positions: Table<NodeId, Position>,
@@ -287,7 +287,7 @@ impl<'vm> Graph<'vm> {
     #[inline]
     pub(crate) fn tally(&mut self, op: Op, fate: Fate) {
         if let Some(fates) = &mut self.fates {
-            fates.push((op, fate));
+            fates.push((op, fate, self.position));
         }
     }
 

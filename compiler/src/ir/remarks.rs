@@ -30,7 +30,7 @@ pub enum Subject {
 impl Graph<'_> {
     /// Records a decision about the bytecode that is being parsed.
     pub(crate) fn remark(&mut self, subject: Subject, outcome: &'static str, reason: &'static str) {
-        self.remarks.push(Remark { position: self.position, subject, outcome, reason });
+        self.record(Remark { position: self.position, subject, outcome, reason });
     }
 
     pub(crate) fn remark_on(
@@ -40,6 +40,13 @@ impl Graph<'_> {
         outcome: &'static str,
         reason: &'static str,
     ) {
-        self.remarks.push(Remark { position: self.position_of(node), subject, outcome, reason });
+        self.record(Remark { position: self.position_of(node), subject, outcome, reason });
+    }
+
+    /// Remarks are kept only while fates are, which is when somebody has asked.
+    fn record(&mut self, remark: Remark) {
+        if self.fates.is_some() {
+            self.remarks.push(remark);
+        }
     }
 }

@@ -10,7 +10,7 @@ use seaway_vm::{Action, ClassId, Reason};
 use super::path::Value;
 use super::{Ended, Parser, Step};
 use crate::fold::Condition;
-use crate::ir::{Bound, Graph, NodeId, Op, TrapId, Type};
+use crate::ir::{Bound, Graph, NodeId, Op, Subject, TrapId, Type};
 
 /// An operand that is still unresolved after the interpreter was sent to it this often cannot be linked.
 const MAX_LINK_ATTEMPTS: u32 = 2;
@@ -76,9 +76,18 @@ impl Parser<'_, '_> {
             ImplicitException::ArrayStore => Reason::ArrayStore,
             ImplicitException::NegativeArraySize => Reason::NegativeLength,
         };
-        if self.graph.verdict(condition) == Some(true) || self.may_speculate(reason) {
+        let is_proved = self.graph.verdict(condition) == Some(true);
+        if is_proved {
+            self.graph.remark(Subject::Check(reason), "removed", "the types of its operands prove it");
+        }
+        if is_proved || self.may_speculate(reason) {
             return self.guard(condition, reason, Action::Recompile);
         }
+        self.graph.remark(
+            Subject::Check(reason),
+            "branches",
+            "it has failed before, so compiled code throws",
+        );
         self.branch_off(!condition, THROW_PROBABILITY, |parser| parser.raise(exception, class, details))?;
         Ok(self.path.control)
     }

@@ -6,16 +6,18 @@ use seaway_vm::{Bci, CatchType, Operand};
 use super::{class_name, constant, joined, local_name};
 use crate::typeflow::Bytecode;
 
+pub(crate) fn instructions(code: &Bytecode) -> impl Iterator<Item = (Bci, String)> {
+    code.instructions.iter().enumerate().map(|(index, &(bci, ref instruction))| {
+        let operand = code.body.operand(bci).map(|operand| format!(" {}", describe_operand(code, operand)));
+        (bci, describe(code, instruction, bci, code.bci_after(index)) + &operand.unwrap_or_default())
+    })
+}
+
 pub(crate) fn bytecode(code: &Bytecode) -> String {
     let mut text = String::new();
-    for (index, (bci, instruction)) in code.instructions.iter().enumerate() {
-        let operand = code.body.operand(*bci).map(|operand| format!(" {}", describe_operand(code, operand)));
-        let line = format!(
-            "{bci:5}  {}{}",
-            describe(code, instruction, *bci, code.bci_after(index)),
-            operand.unwrap_or_default()
-        );
-        text += &match code.body.lines.iter().find(|line| line.0 == *bci) {
+    for (bci, instruction) in instructions(code) {
+        let line = format!("{bci:5}  {instruction}");
+        text += &match code.body.lines.iter().find(|line| line.0 == bci) {
             Some((_, number)) => format!("{line:47} ; line {number}\n"),
             None => line + "\n",
         };

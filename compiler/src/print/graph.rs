@@ -7,7 +7,7 @@ use seaway_vm::code::Resume;
 use seaway_vm::{Kind, Vm};
 
 use super::ops::{describe_bound, mnemonic, slice_name, trap_name, words};
-use super::{class_name, constant, joined, local_name};
+use super::{SourceNames, class_name, constant, joined, local_name};
 use crate::id::{Id, Table};
 use crate::ir::{FrameId, Graph, NodeId, ObjectShapeId, Op, Place, Position, Range, RefType, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
@@ -21,20 +21,34 @@ pub fn graph(graph: &Graph) -> String {
         return format!("; {problem}\n{}", graph.nodes().map(line).collect::<String>());
     }
     let schedule = Schedule::new(graph, Placement::Cheapest);
-    let mut printer = Printer { graph, schedule: &schedule, numbers: Table::filled(graph.capacity(), None) };
-    let nodes = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
-    let numbered: Vec<NodeId> = nodes.copied().filter(|&node| printer.needs_number(node)).collect();
-    numbered.into_iter().zip(0..).for_each(|(node, number)| printer.numbers[node] = Some(number));
+    let printer = Printer::new(graph, &schedule, |_, rank| rank);
     schedule.cfg.blocks.ids().map(|block| printer.block(block)).collect()
 }
 
-struct Printer<'a> {
+pub(super) struct Printer<'a> {
     graph: &'a Graph<'a>,
     schedule: &'a Schedule,
-    numbers: Table<NodeId, Option<u32>>,
+    numbers: Table<NodeId, Option<usize>>,
+    names: SourceNames<'a>,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    /// `number` is given each node that others mention, with its rank among those.
+    pub(super) fn new(graph: &'a Graph, schedule: &'a Schedule, number: fn(NodeId, usize) -> usize) -> Self {
+        let numbers = Table::filled(graph.capacity(), None);
+        let mut printer = Printer { graph, schedule, numbers, names: SourceNames::new(graph) };
+        let nodes = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
+        let numbered: Vec<NodeId> = nodes.copied().filter(|&node| printer.needs_number(node)).collect();
+        for (rank, node) in numbered.into_iter().enumerate() {
+            printer.numbers[node] = Some(number(node, rank));
+        }
+        printer
+    }
+
+    pub(super) fn has_name(&self, node: NodeId) -> bool {
+        self.numbers[node].is_some()
+    }
+
     fn block(&self, id: BlockId) -> String {
         let (cfg, block) = (&self.schedule.cfg, &self.schedule.cfg.blocks[id]);
         let from = if block.predecessors.is_empty() {
@@ -49,7 +63,8 @@ impl Printer<'_> {
         for &node in nodes {
             let Some(body) = self.describe(node, &block.successors) else { continue };
             let result = self.numbers[node].map(|_| format!("{} = ", self.name(node))).unwrap_or_default();
-            let line = format!("  {result}{body}{}", self.type_note(node));
+            let ty = self.type_note(node).map(|ty| format!(" : {ty}")).unwrap_or_default();
+            let line = format!("  {result}{body}{ty}");
             text += &format!("{line:71} {}\n", self.position(self.graph.position_of(node)));
         }
         if nodes.last().is_some_and(|&last| self.graph.op(last).shape().place != Place::BlockEnd) {
@@ -70,7 +85,7 @@ impl Printer<'_> {
     }
 
     /// A node that is control, memory and value at once goes by one name.
-    fn name(&self, node: NodeId) -> String {
+    pub(super) fn name(&self, node: NodeId) -> String {
         let (graph, number) = (self.graph, self.numbers[node].unwrap_or_default());
         match graph.op(node) {
             Op::Constant(value) => constant(graph.vm, value),
@@ -81,21 +96,18 @@ impl Printer<'_> {
             op if op.is_state() => format!("s{number}"),
             Op::Guard { .. } | Op::Anchor => format!("g{number}"),
             _ if graph.ty(node) == Type::Void => format!("m{number}"),
-            _ => self.source_name(node).map_or(format!("v{number}"), |name| format!("{name}.{number}")),
+            _ => self
+                .names
+                .get(graph.uncast(node))
+                .map_or(format!("v{number}"), |name| format!("{name}.{number}")),
         }
     }
 
-    fn source_name(&self, node: NodeId) -> Option<&str> {
-        let (graph, node) = (self.graph, self.graph.uncast(node));
-        let &(_, slot) = graph.local_slots.iter().find(|entry| entry.0 == node)?;
-        let position = graph.position_of(node);
-        graph.vm.body(graph.scopes[position.scope].method)?.local_name(slot.into(), position.bci)
-    }
-
-    fn describe(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
+    /// A node without the memory, test and state that it depends on.
+    pub(super) fn operation(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
         let (graph, op) = (self.graph, self.graph.op(node));
         let values = joined(graph.values(node).iter().map(|&value| self.name(value)), ", ");
-        let mut text = match op {
+        let text = match op {
             _ if self.is_silent(node) => return None,
             Op::State { frame, .. } => self.state(node, frame),
             Op::Build(shape) => format!(
@@ -143,6 +155,11 @@ impl Printer<'_> {
                 .trim_end()
                 .to_owned(),
         };
+        Some(text)
+    }
+
+    fn describe(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
+        let (graph, op, mut text) = (self.graph, self.graph.op(node), self.operation(node, successors)?);
         if op.shape().memory {
             text += &format!(" in {}", self.name(graph.memory(node)));
         }
@@ -194,11 +211,11 @@ impl Printer<'_> {
     }
 
     /// The type, unless the op says it all.
-    fn type_note(&self, node: NodeId) -> String {
+    pub(super) fn type_note(&self, node: NodeId) -> Option<String> {
         let vm = self.graph.vm;
         let text = match (self.graph.op(node), self.graph.ty(node)) {
-            (Op::ArrayLength, _) | (_, Type::Void) => return String::new(),
-            (op, _) if op.is_test() || op.is_allocation() => return String::new(),
+            (Op::ArrayLength, _) | (_, Type::Void) => return None,
+            (op, _) if op.is_test() || op.is_allocation() => return None,
             (_, Type::Word) => "word".to_owned(),
             (_, Type::Ref(reference)) => describe_reference(vm, reference),
             (_, Type::Narrow(reference)) => format!("narrow {}", describe_reference(vm, reference)),
@@ -213,7 +230,7 @@ impl Printer<'_> {
             }
             (_, ty) => ty.kind().name().to_owned(),
         };
-        format!(" : {text}")
+        Some(text)
     }
 
     fn position(&self, position: Position) -> String {

@@ -2,14 +2,18 @@
 
 mod bytecode;
 mod graph;
+mod names;
 mod ops;
 mod typeflow;
+mod view;
 
-pub(crate) use bytecode::bytecode;
+pub(crate) use bytecode::{bytecode, instructions};
 pub use graph::graph;
-pub(crate) use ops::opcode;
+pub(crate) use names::SourceNames;
+pub(crate) use ops::{opcode, words};
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};
 pub(crate) use typeflow::typeflow;
+pub(crate) use view::view;
 
 /// A constant as Java would write it.
 fn constant(vm: &dyn Vm, constant: Constant) -> String {

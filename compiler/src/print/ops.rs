@@ -4,7 +4,7 @@ use seaway_vm::Vm;
 use seaway_vm::code::Target;
 
 use super::class_name;
-use crate::ir::{Bound, Graph, NativeCall, Op, Slice, Test, TrapId, Unary};
+use crate::ir::{Bound, Graph, NativeCall, Op, Slice, Test, TrapId, Unary, VectorOp};
 
 /// A mnemonic without its parameters, as `new` for `new<String>`.
 pub(crate) fn opcode(graph: &Graph, op: Op) -> String {
@@ -26,6 +26,7 @@ pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
         }
         Op::Native(NativeCall { target: Target::Stub(stub), .. }) => words(&stub),
         Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
+        Op::Vector(op, lane) => format!("vector-{}<{}>", vector_op(op), words(&lane)),
         Op::ClassTest(test) => words(&test),
         Op::Overflows(op) => format!("{}-overflows", words(&op)),
         Op::Compare(Test::Below) => "unsigned-less".to_owned(),
@@ -46,6 +47,17 @@ pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
     }
 }
 
+fn vector_op(op: VectorOp) -> String {
+    match op {
+        VectorOp::Unary(op) => words(&op),
+        VectorOp::Binary(op) => words(&op),
+        VectorOp::Compare(test) => words(&test),
+        VectorOp::Shift(op, count) => format!("{}-{count}", words(&op)),
+        VectorOp::Widen { high, .. } => if high { "widen-high" } else { "widen-low" }.to_owned(),
+        _ => words(&op),
+    }
+}
+
 pub(super) fn slice_name<'a>(graph: &'a Graph, slice: Slice) -> &'a str {
     if slice == Slice::ALL { "all" } else { &graph.slices[slice].name }
 }
@@ -61,7 +73,7 @@ pub(super) fn describe_bound(vm: &dyn Vm, bound: Bound) -> String {
 }
 
 /// The name of an enum's variant, as `publish-barrier`.
-pub(super) fn words(variant: &dyn std::fmt::Debug) -> String {
+pub(crate) fn words(variant: &dyn std::fmt::Debug) -> String {
     let mut text = String::new();
     for letter in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
         if letter.is_ascii_uppercase() && !text.is_empty() {

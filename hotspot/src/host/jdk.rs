@@ -90,6 +90,11 @@ impl Jdk {
     }
 }
 
+/// The home of a JDK that is on this machine already. Nothing is fetched.
+pub fn installed_jdk_home() -> Option<PathBuf> {
+    Jdk::installed().next().map(|jdk| jdk.home)
+}
+
 /// The home of a JDK of any release and architecture, whose `lib/modules` serves for compiling offline: the one
 /// named, an installed one, or as a last resort the fetched one.
 pub fn find_jdk_home(explicit: Option<&Path>) -> Result<PathBuf> {

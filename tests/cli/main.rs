@@ -1,5 +1,10 @@
 //! The `seaway` command, as a user meets it.
 
+mod exports;
+mod names;
+mod pins;
+mod remarks;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -10,6 +15,8 @@ use tempfile::TempDir;
 
 const LEDGER: &str = "examples/Ledger.java";
 const CALLS: &str = "tests/cli/Calls.java";
+const DICE: &str = "examples/Dice.java";
+const HOSTILE: &str = "tests/cli/Hostile.java";
 
 struct Ran {
     stdout: String,
@@ -59,7 +66,7 @@ fn last_loop(input: &str, method: &str) -> String {
 
 #[test]
 fn every_command_has_help_with_examples() {
-    for name in ["list", "compile", "run", "java", "world", "replay"] {
+    for name in ["list", "compile", "run", "java", "world", "replay", "snapshot", "completions"] {
         assert_has(&seaway(0, &[name, "--help"]).stdout, &format!("\n  seaway {name} "));
     }
     assert_fails(2, &[], "Usage:");

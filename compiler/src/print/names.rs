@@ -1,0 +1,45 @@
+//! The names that the source gave to parameters and phis.
+
+use crate::id::Table;
+use crate::ir::{Graph, NodeId, Op};
+
+/// From `ireturn` to `return`, and `athrow`.
+fn leaves_method(opcode: u8) -> bool {
+    matches!(opcode, 172..=177 | 191)
+}
+
+/// A phi that a pass has made or copied goes by the local that a frame state of its own method keeps it in.
+fn name_in_states<'a>(graph: &'a Graph, phi: NodeId) -> Option<&'a str> {
+    graph.uses(phi).find_map(|(user, at)| {
+        let Op::State { frame, .. } = graph.op(user) else { return None };
+        let (layout, scope) = (&graph.frames[frame], graph.position_of(phi).scope);
+        let slot = *layout.slots.get(at).filter(|_| layout.position.scope == scope)?;
+        graph.parsed.scopes[scope].code.body.local_name(slot as usize, layout.position.bci)
+    })
+}
+
+pub(crate) struct SourceNames<'a> {
+    names: Table<NodeId, Option<&'a str>>,
+}
+
+impl<'a> SourceNames<'a> {
+    pub(crate) fn new(graph: &'a Graph) -> SourceNames<'a> {
+        let mut names = Table::filled(graph.capacity(), None);
+        for &(node, slot) in graph.local_slots.iter().rev() {
+            let position = graph.position_of(node);
+            let body = graph.parsed.scopes[position.scope].code.body;
+            // The frames that merge at an exit hold the result where the first local would be.
+            let is_result = graph.op(node) == Op::Phi
+                && body.code.get(position.bci as usize).copied().is_some_and(leaves_method);
+            names[node] = body.local_name(slot.into(), position.bci).filter(|_| !is_result);
+        }
+        for phi in graph.nodes().filter(|&node| graph.op(node) == Op::Phi) {
+            names[phi] = names[phi].or_else(|| name_in_states(graph, phi));
+        }
+        SourceNames { names }
+    }
+
+    pub(crate) fn get(&self, node: NodeId) -> Option<&'a str> {
+        self.names[node]
+    }
+}

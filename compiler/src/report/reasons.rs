@@ -1,0 +1,240 @@
+//! Reads from a finished graph why a check, load, allocation, lock or loop is still in it, in the program's terms.
+
+use rustc_hash::FxHashSet;
+use seaway_vm::{Action, Reason};
+
+use super::counts::{Tally, things};
+use crate::ir::{Graph, NodeId, Op, Place, Position, Range, Role, Slice, TrapSite};
+use crate::print::SourceNames;
+use crate::schedule::{BlockId, Schedule};
+
+pub(super) struct Reasons<'a> {
+    graph: &'a Graph<'a>,
+    schedule: &'a Schedule,
+    names: SourceNames<'a>,
+}
+
+impl<'a> Reasons<'a> {
+    pub(super) fn new(graph: &'a Graph, schedule: &'a Schedule) -> Reasons<'a> {
+        Reasons { graph, schedule, names: SourceNames::new(graph) }
+    }
+
+    /// The outcome and reason for a scheduled node.
+    pub(super) fn why_kept(&self, node: NodeId) -> (&'static str, String) {
+        match self.graph.op(node) {
+            Op::Guard { trap, .. } => self.check(node, self.graph.traps[trap]),
+            Op::Trap(trap) => ("traps", why_it_traps(self.graph.traps[trap].speculation.reason).into()),
+            Op::Load(_) => self.load(node),
+            Op::VolatileLoad(_) => ("kept", "it is volatile".into()),
+            Op::Loop => ("kept", self.contents(self.schedule.cfg.block_of(node))),
+            Op::Lock(_) => ("kept", "another thread may see its object".into()),
+            _ => ("kept", self.escape(node)),
+        }
+    }
+
+    fn check(&self, guard: NodeId, site: TrapSite) -> (&'static str, String) {
+        let (graph, condition) = (self.graph, self.graph.values(guard)[0]);
+        let mut reason = match (site.speculation.reason, graph.inputs(condition)) {
+            (Reason::UntakenBranch, _) => return ("pruned", why_it_traps(Reason::UntakenBranch).into()),
+            (Reason::TypeProfile, _) => return ("assumed", "the profile saw no other class".into()),
+            (Reason::LoopLimit, _) => {
+                return (
+                    "assumed",
+                    "if the loop runs further than its code allows, it is compiled again".into(),
+                );
+            }
+            (Reason::OsrType, _) => return ("kept", "the interpreter's locals have no types".into()),
+            (Reason::RangeCheck, &[index, length]) => self.bounds(index, length),
+            (Reason::NullCheck, &[object, _]) => format!("{} may be null", self.describe(object)),
+            (Reason::ZeroDivisor, &[divisor, _]) => format!("{} may be zero", self.describe(divisor)),
+            (Reason::ClassCast, &[object]) => format!("the class of {} is not known", self.describe(object)),
+            (Reason::ArrayStore, _) => "the array's exact class is not known".into(),
+            _ => "nothing before it proves it".into(),
+        };
+        if let Some(header) = self.loop_of(guard) {
+            reason += &match self.change(condition, header) {
+                Some(change) => format!("; it stays in the loop, where {change}"),
+                None if site.action == Action::Keep => "; it stays in the loop, as it may well fail".into(),
+                None => "; it stays in the loop, as most trips do not reach it".into(),
+            };
+        }
+        ("kept", reason)
+    }
+
+    fn bounds(&self, index: NodeId, length: NodeId) -> String {
+        let graph = self.graph;
+        let limit = match (graph.integer(length), graph.op(length)) {
+            (Some(length), _) => format!("the length is {length}"),
+            (_, Op::ArrayLength) => {
+                format!("the length of {} is not known", self.describe(graph.inputs(length)[0]))
+            }
+            _ => "the length is not known".into(),
+        };
+        let whole = Range::of(seaway_vm::Kind::Int);
+        let index = match graph.ty(index).range() {
+            Some(range) if range.low == range.high => format!("is {}", range.low),
+            Some(range) if range != whole => format!("may be {}..={}", range.low, range.high),
+            _ => "may be any int".into(),
+        };
+        format!("the index {index} and {limit}")
+    }
+
+    fn load(&self, load: NodeId) -> (&'static str, String) {
+        let depth = self.schedule.block_of(load).map_or(0, |block| self.schedule.cfg.loops.depth(block));
+        if depth < self.depth_in_source(self.graph.position_of(load)) {
+            return ("hoisted", "nothing in its loop changes it".into());
+        }
+        let Some(header) = self.loop_of(load) else { return ("kept", "its value is not known".into()) };
+        let address = self.graph.values(load).iter().find_map(|&part| self.change(part, header));
+        let reason = match address.or_else(|| self.overwriting(load, header)) {
+            Some(change) => format!("it stays in the loop, where {change}"),
+            None => "it must follow a test that stays in the loop, or most trips do not need it".into(),
+        };
+        ("kept", reason)
+    }
+
+    /// What makes a value differ from trip to trip. A load or call tells more than a counter does.
+    fn change(&self, value: NodeId, header: BlockId) -> Option<String> {
+        let graph = self.graph;
+        let (mut pending, mut seen, mut counter) = (vec![value], FxHashSet::default(), None);
+        while let Some(node) = pending.pop() {
+            if !self.is_in(node, header) || !seen.insert(node) {
+                continue;
+            }
+            match graph.op(node) {
+                Op::Load(_) => {
+                    let again = || format!("{} is loaded on each trip", self.describe(node));
+                    return Some(self.overwriting(node, header).unwrap_or_else(again));
+                }
+                Op::Phi => counter = counter.or(Some(node)),
+                op if op.shape().place != Place::Floating => {
+                    return Some(format!("each trip has {} anew", self.describe(node)));
+                }
+                _ => pending.extend(graph.values(node)),
+            }
+        }
+        counter.map(|phi| format!("{} changes", self.describe(phi)))
+    }
+
+    /// What in a loop may write to the slice that a load reads.
+    fn overwriting(&self, load: NodeId, header: BlockId) -> Option<String> {
+        let (graph, slice) = (self.graph, self.graph.access(load)?.slice);
+        if !self.is_in(graph.memory(load), header) {
+            return None;
+        }
+        let writes =
+            |node: &NodeId| graph.op(*node).writes().is_some_and(|it| it == slice || it == Slice::ALL);
+        let writer = self.nodes_of(header).find(writes)?;
+        let culprit = match graph.op(writer) {
+            Op::Call(id) | Op::Invoke(id) => {
+                format!("the call of {}", graph.vm.method_name(graph.calls[id].callee))
+            }
+            Op::Store(_) | Op::VectorStore(_) => "a store".into(),
+            Op::Lock(_) | Op::Unlock(_) => "another thread, seen through a lock,".into(),
+            Op::VolatileLoad(_) | Op::VolatileStore(_) => "another thread, seen through a volatile,".into(),
+            op => format!("a {}", crate::print::opcode(graph, op)),
+        };
+        Some(format!("{culprit} may change {}", self.describe(load)))
+    }
+
+    fn escape(&self, allocation: NodeId) -> String {
+        let graph = self.graph;
+        let (mut pending, mut seen) = (vec![allocation], FxHashSet::default());
+        while let Some(alias) = pending.pop() {
+            for (user, _) in graph.uses(alias).filter(|&(user, at)| graph.role(user, at) == Role::Value) {
+                match (graph.op(user), graph.access(user)) {
+                    (Op::Cast(_) | Op::Phi | Op::Select, _) if seen.insert(user) => pending.push(user),
+                    (Op::Call(id) | Op::Invoke(id), _) => {
+                        let callee = graph.vm.method_name(graph.calls[id].callee);
+                        return format!("it is passed to {callee}, which is not inlined");
+                    }
+                    (Op::Return, _) => return "it is returned".into(),
+                    (Op::Unwind, _) => return "it is thrown".into(),
+                    (Op::Build(_), _) => return "it is stored in another object that is kept".into(),
+                    (_, Some(access)) if access.value == Some(alias) => {
+                        return format!("it is stored in {}", self.describe(user));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        match (graph.op(allocation), graph.values(allocation)) {
+            (Op::NewArray(_), &[length]) if graph.integer(length).is_none() => "its length is not constant",
+            (Op::NewArray(_), _) => "it is too long, or its indices are not all constant",
+            _ => "it is used in a way that needs a real object",
+        }
+        .into()
+    }
+
+    fn contents(&self, header: BlockId) -> String {
+        let mut tally = Tally::new();
+        for node in self.nodes_of(header) {
+            // The kind of a check would count it twice.
+            things(self.graph, self.graph.op(node)).take(1).for_each(|it| *tally.entry(it).or_default() += 1);
+        }
+        let parts = tally
+            .iter()
+            .map(|(thing, &count)| format!("{count} {thing}{}", if count == 1 { "" } else { "s" }));
+        match parts.collect::<Vec<_>>().join(", ") {
+            parts if parts.is_empty() => "it only computes".into(),
+            parts => format!("it has {parts}"),
+        }
+    }
+
+    fn describe(&self, node: NodeId) -> String {
+        let (graph, node) = (self.graph, self.graph.uncast(node));
+        match (self.names.get(node), graph.access(node), graph.op(node)) {
+            (Some(name), ..) => format!("`{name}`"),
+            (_, Some(access), _) if access.index.is_none() => {
+                format!("`{}`", graph.slices[access.slice].name)
+            }
+            (_, Some(access), _) => match self.describe(access.base) {
+                array if array.starts_with('`') => format!("an element of {array}"),
+                _ => "an array element".into(),
+            },
+            (.., Op::Call(id) | Op::Invoke(id)) => {
+                format!("the result of {}", graph.vm.method_name(graph.calls[id].callee))
+            }
+            (.., Op::Returned) => self.describe(graph.control(node)),
+            (.., Op::Parameter(position)) => format!("argument {position}"),
+            (.., Op::Phi) => "a variable".into(),
+            (.., op) if op.is_allocation() => "a new object".into(),
+            _ => "a value".into(),
+        }
+    }
+
+    fn loop_of(&self, node: NodeId) -> Option<BlockId> {
+        self.schedule.cfg.loops.innermost(self.schedule.block_of(node)?)
+    }
+
+    fn is_in(&self, node: NodeId, header: BlockId) -> bool {
+        self.schedule.block_of(node).is_some_and(|block| self.schedule.cfg.loops.contains(header, block))
+    }
+
+    fn nodes_of(&self, header: BlockId) -> impl Iterator<Item = NodeId> {
+        let cfg = &self.schedule.cfg;
+        let blocks = cfg.blocks.ids().filter(move |&block| cfg.loops.contains(header, block));
+        blocks.flat_map(|block| self.schedule.nodes(block)).copied()
+    }
+
+    /// The loops around a bytecode, with those around the calls that it was inlined through.
+    fn depth_in_source(&self, position: Position) -> u32 {
+        let flow = &self.graph.parsed.scopes[position.scope];
+        let holding = flow.blocks.iter().skip(1).filter(|&(id, block)| {
+            let end = flow.code.bci_after(flow.code.runs[block.run].instructions.end - 1);
+            (flow.start_of(id)..end).contains(&position.bci)
+        });
+        let own = holding.map(|(id, _)| flow.loops.depth(id)).max().unwrap_or(0);
+        own + self.graph.scopes[position.scope].caller.map_or(0, |caller| self.depth_in_source(caller))
+    }
+}
+
+fn why_it_traps(reason: Reason) -> &'static str {
+    match reason {
+        Reason::UntakenBranch => "the profile never saw it go the other way",
+        Reason::Unresolved => "what it refers to is not loaded or linked yet",
+        Reason::Uninitialized => "its class is not initialised yet",
+        Reason::Interpret | Reason::Intrinsic => "this case is left to the interpreter",
+        _ => "it fails whenever it is reached",
+    }
+}

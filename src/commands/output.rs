@@ -1,0 +1,128 @@
+//! What `compile` and `replay` print, in which format, and where.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+use seaway::{Compiled, Error, Options, PASSES, Sources, Uncompiled, export};
+
+use super::{colour, print, write_file};
+
+const LISTED_FILES: usize = 10;
+
+#[derive(clap::Args)]
+pub(super) struct OutputArgs {
+    /// bytecode, typeflow, parse, a pass's name, ir (the optimised graph), asm, remarks, stats or all
+    /// [default: asm for text, ir for dot, and all for the other formats]
+    #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = stage_names(), hide_possible_values = true)]
+    print: Vec<String>,
+    /// How to print the stages [default: what FILE's extension says, or text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to this file, not to stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Directories and archives of Java sources for the page and the remarks, divided by `:`
+    #[arg(long, value_name = "PATH", value_delimiter = ':')]
+    source_path: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Dot,
+    Html,
+    Igv,
+}
+
+pub(super) fn stage_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Options::stages())
+}
+
+impl OutputArgs {
+    pub(super) fn is_wanted(&self) -> bool {
+        !self.print.is_empty() || self.format.is_some() || self.output.is_some()
+    }
+
+    /// The stages that the compiler must list.
+    pub(super) fn stages(&self) -> Result<Vec<String>, Error> {
+        let (format, mut stages) = (self.format(), self.print.clone());
+        if stages.is_empty() {
+            stages.push(match format {
+                Format::Text => "asm".into(),
+                Format::Dot => "ir".into(),
+                Format::Json | Format::Html | Format::Igv => "all".into(),
+            });
+        }
+        let is_graph = |stage: &String| {
+            matches!(stage.as_str(), "parse" | "ir" | "all") || PASSES.iter().any(|pass| pass.name == stage)
+        };
+        match format {
+            Format::Dot | Format::Igv if !stages.iter().all(is_graph) => {
+                let remedy = "print parse, a pass's name, ir or all";
+                return Err(Error::Usage(format!("this format holds only graphs; {remedy}")));
+            }
+            Format::Html if !stages.iter().any(is_graph) => stages.extend(["ir".into(), "remarks".into()]),
+            Format::Html => stages.push("remarks".into()),
+            Format::Json => stages.push("asm".into()),
+            _ => {}
+        }
+        Ok(stages)
+    }
+
+    pub(super) fn sources(&self, jdk: Option<&Path>) -> Result<Sources, Error> {
+        Sources::new(&self.source_path, jdk)
+    }
+
+    pub(super) fn check_fits(&self, recordings: &[PathBuf]) -> Result<(), Error> {
+        if self.format() != Format::Html || recordings.len() == 1 {
+            return Ok(());
+        }
+        let listed = recordings.iter().take(LISTED_FILES).map(|file| format!("\n  {}", file.display()));
+        Err(Error::Usage(format!(
+            "a page shows one compilation, and there are {}; narrow them with --only METHOD, or name a file:{}{}",
+            recordings.len(),
+            listed.collect::<String>(),
+            if recordings.len() > LISTED_FILES { "\n  ..." } else { "" }
+        )))
+    }
+
+    pub(super) fn write(&self, compilations: &[Compiled], sources: &Sources) -> Result<(), Error> {
+        let each = |write: &dyn Fn(&Compiled) -> String| {
+            compilations.iter().map(write).collect::<Vec<_>>().join("\n")
+        };
+        self.write_text(&match self.format() {
+            Format::Text => each(&|compiled| export::text(compiled, sources)),
+            Format::Json => export::json(compilations),
+            Format::Dot => each(&|compiled| export::dot(&compiled.report)),
+            Format::Html => each(&|compiled| export::html(compiled, sources)),
+            Format::Igv => export::igv(compilations.iter().map(|compiled| &compiled.report)),
+        })
+    }
+
+    /// The stages up to a failure are when a listing is needed most. A file keeps what it had.
+    pub(super) fn write_partial(&self, uncompiled: &Uncompiled) -> Result<(), Error> {
+        let is_shown = self.format() == Format::Text && self.output.is_none();
+        if is_shown { self.write_text(&export::stages(&uncompiled.failure.listings)) } else { Ok(()) }
+    }
+
+    pub(super) fn write_text(&self, text: &str) -> Result<(), Error> {
+        match &self.output {
+            Some(path) => write_file(path, text),
+            None if self.format() == Format::Text => print(colour::listing(text)),
+            None => print(text),
+        }
+    }
+
+    fn format(&self) -> Format {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        self.format.unwrap_or(match extension {
+            Some("html" | "htm") => Format::Html,
+            Some("json") => Format::Json,
+            Some("dot" | "gv") => Format::Dot,
+            Some("xml") => Format::Igv,
+            _ => Format::Text,
+        })
+    }
+}
