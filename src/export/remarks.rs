@@ -10,7 +10,8 @@ use crate::Sources;
 /// Lines are quoted where their source can be found.
 pub fn remarks(report: &Report, sources: &Sources) -> String {
     let mut scopes = vec![Vec::new(); report.scopes.len()];
-    report.remarks.iter().for_each(|remark| scopes[remark.at.scope].push(remark));
+    let (routine, notable): (Vec<_>, Vec<_>) = report.remarks.iter().partition(|remark| is_routine(remark));
+    notable.into_iter().for_each(|remark| scopes[remark.at.scope].push(remark));
     let mut callees = vec![Vec::new(); report.scopes.len()];
     for (scope, view) in report.scopes.iter().enumerate() {
         view.caller.into_iter().for_each(|call| callees[call.scope].push((call, scope)));
@@ -18,10 +19,21 @@ pub fn remarks(report: &Report, sources: &Sources) -> String {
     let writer = Writer { report, sources, scopes, callees };
     let section =
         |title: &str, text: String| format!("{title}\n{}", if text.is_empty() { "  none\n" } else { &text });
-    match report.scopes.is_empty() {
-        true => String::new(),
-        false => section("Calls", writer.calls(0, 2)) + "\n" + &section("By line", writer.lines(0, 2)),
+    if report.scopes.is_empty() {
+        return String::new();
     }
+    let mut text = section("Calls", writer.calls(0, 2)) + "\n" + &section("By line", writer.lines(0, 2));
+    if !routine.is_empty() {
+        _ = writeln!(text, "\nNull checks removed while parsing, and not listed: {}", routine.len());
+    }
+    text
+}
+
+/// Every use of `this` has one of these. They would be half of the text.
+fn is_routine(remark: &RemarkView) -> bool {
+    remark.subject == "null-check"
+        && remark.outcome == "removed"
+        && matches!(remark.stage, Some("parse" | "inline"))
 }
 
 struct Writer<'a> {

@@ -12,6 +12,7 @@ fn a_kept_range_check_names_the_range_of_its_index() {
     assert_has(&text, "compiled without a profile\n");
     assert_has(&text, "line 11: counts[face]++;\n");
     assert_has(&text, "range-check kept: the index may be -5..=5 and the length is 6");
+    assert_has(&text, "Null checks removed while parsing, and not listed: 2");
 }
 
 #[test]

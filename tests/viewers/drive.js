@@ -1,4 +1,4 @@
-// Uses a page in headless Chromium as a person would: node drive.js SCENARIO PAGE [SCREENSHOT]
+// Uses a page in headless Chromium as a person would: node drive.js SCENARIO PAGE
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -61,6 +61,10 @@ const scenarios = {
     assert.match(await textOf(page, "#selection"), /Dice::next line 17Dice::roll line 9/);
     assert.equal(await page.locator("#source .lit").count(), 2);
 
+    const [before, splitter] = [await page.locator("#source").boundingBox(), page.locator("#source .splitter")];
+    await splitter.dragTo(page.locator("#bytecode h2"));
+    assert(before && before.width + 50 < ((await page.locator("#source").boundingBox())?.width ?? 0));
+
     await page.check("#neighbourhood");
     assert.match(await textOf(page, "#graph .alone"), /12345/);
     assert.doesNotMatch(await textOf(page, "#canvas"), /range-check/);
@@ -95,6 +99,11 @@ const scenarios = {
     await page.press("#find", "Enter");
     const [pane, row] = [await page.locator("#graph").boundingBox(), await page.locator(".chosen").boundingBox()];
     assert(pane && row && pane.y < row.y && row.y < pane.y + pane.height, "the node that was found is in sight");
+
+    await page.click("#fit");
+    assert(!(await page.locator(".chosen").isVisible()), "from afar there is no text");
+    await page.locator("#graph .body").click();
+    assert(await page.locator(".chosen").isVisible(), "a click zooms in");
   },
 
   async hostile(page) {
@@ -104,7 +113,7 @@ const scenarios = {
   },
 };
 
-const [scenario, file, screenshot] = process.argv.slice(2);
+const [scenario, file] = process.argv.slice(2);
 const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
 try {
   const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
@@ -118,7 +127,6 @@ try {
   await page.goto(url);
   assert.deepEqual(problems, []);
   await scenarios[scenario](page);
-  if (screenshot) await page.screenshot({ path: screenshot });
   assert.deepEqual(problems, []);
 } finally {
   await browser.close();

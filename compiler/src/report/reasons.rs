@@ -108,7 +108,7 @@ impl<'a> Reasons<'a> {
                 }
                 Op::Phi => counter = counter.or(Some(node)),
                 op if op.shape().place != Place::Floating => {
-                    return Some(format!("each trip has {} anew", self.describe(node)));
+                    return Some(format!("{} differs on each trip", self.describe(node)));
                 }
                 _ => pending.extend(graph.values(node)),
             }

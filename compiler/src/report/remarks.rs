@@ -180,9 +180,11 @@ impl Story {
                 let unproved = reason.split("; ").next().unwrap_or_default();
                 (outcome.into(), format!("{unproved}; {}", remark.reason), Some(stage))
             }
-            (_, "removed" | "hoisted" | "merged") => {
-                (format!("partly {}", remark.outcome), format!("where it stays, {reason}"), Some(stage))
-            }
+            (_, "removed" | "hoisted" | "merged") => (
+                format!("partly {}", remark.outcome),
+                format!("{}; elsewhere {reason}", remark.reason),
+                Some(stage),
+            ),
             _ => verdict(decision),
         }
     }

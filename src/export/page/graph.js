@@ -2,7 +2,7 @@
 
 import { element, find, shape } from "./dom.js";
 import { layOut } from "./layout.js";
-import { framesOf, nodeOf, nodesOf, shorten } from "./model.js";
+import { data, framesOf, nodeOf, nodesOf, shorten } from "./model.js";
 
 /**
  * @import { Block, Graph, GraphNode } from "./model.js"
@@ -140,8 +140,8 @@ export function drawBlocks(view) {
     return made;
   });
   show(layout, elements, (header) => {
-    const line = framesOf(nodeOf(view.graph, blocks[header].nodes[0]).at)[0].line;
-    return line === undefined ? "loop" : `loop, line ${line}`;
+    const { method, line } = framesOf(nodeOf(view.graph, blocks[header].nodes[0]).at)[0];
+    return `loop${method > 0 ? ` in ${data.methods[method].name}` : ""}${line === undefined ? "" : `, line ${line}`}`;
   });
   return { ...layout, spots, hasWires: true };
 }
