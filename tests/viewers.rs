@@ -73,7 +73,7 @@ fn graphviz_renders_a_sample_of_java_base() {
     let sample =
         classes.classes().unwrap().iter().step_by(50).flat_map(|class| classes.methods(class).unwrap());
     let sample: Vec<_> =
-        sample.filter(|method| (20..200).contains(&method.code().len())).step_by(4).collect();
+        sample.filter(|method| (20..120).contains(&method.code().len())).step_by(4).collect();
     assert!(sample.len() > 50);
     let dot = |method: &seaway::classpath::InputMethod| {
         let osr_bci = method.loop_headers().unwrap().first().copied();

@@ -99,6 +99,11 @@ pub fn build_graph<'vm>(
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
+    // Decoded apart, so that it is there to read when typeflow refuses it.
+    if options.prints("bytecode") {
+        let code = Bytecode::new(vm, request)?;
+        options.list("bytecode", &mut journal.listings, || print::bytecode(&code));
+    }
     let flow = journal.stats.time("typeflow", || {
         let code = Bytecode::new(vm, request)?;
         let starts = entry.starts(&code)?;
@@ -109,7 +114,6 @@ pub fn build_graph<'vm>(
         journal.report.osr_bci = request.osr_bci;
         journal.report.has_profile = flow.code.body.profile.is_some();
     }
-    options.list("bytecode", &mut journal.listings, || print::bytecode(&flow.code));
     options.list("typeflow", &mut journal.listings, || print::typeflow(&flow));
 
     let graph = journal.stats.time("parse", || {

@@ -28,6 +28,11 @@ fn digraph(report: &Report, graph: &GraphView) -> String {
         for &(input, kind) in &node.inputs {
             // Constants stand in the labels.
             let Some(&rank) = ranks.get(&input) else { continue };
+            // A dependence on the start is none at all.
+            if kind == Kind::Dependence && rank == 0 {
+                continue;
+            }
+            let kind = if node.kind == Kind::State { Kind::State } else { kind };
             if rank < ranks[&node.id] {
                 _ = writeln!(text, "  n{input} -> n{} [{}];", node.id, edge_style(kind));
             } else {

@@ -137,6 +137,13 @@ fn compile_prints_the_stages_that_are_asked_for() {
 }
 
 #[test]
+fn a_failed_compilation_still_prints_the_stages_before_it() {
+    let ran = seaway(2, &["compile", LEDGER, "total", "--bci", "1", "--print", "bytecode,asm"]);
+    assert_has(&ran.stdout, "; line 12");
+    assert_has(&ran.stderr, "cannot compile");
+}
+
+#[test]
 fn world_goes_on_past_a_bad_class() {
     let directory = TempDir::new().unwrap();
     let class = fs::read(classes_of(LEDGER).join("Ledger.class")).unwrap();

@@ -82,7 +82,7 @@ fn intrinsics_agree_with_the_interpreter_and_trap_only_on_what_they_refuse() {
     assert!(unused.is_empty(), "nothing was expanded to {unused:?}");
 
     let graph_of = |method: &str| {
-        let last = replayed.printed.iter().rfind(|it| it.entry.contains(&format!("${method}(")));
+        let last = replayed.printed.iter().rfind(|it| it.report.method.contains(&format!("${method}(")));
         last.expect(method).listings[0].text.as_str()
     };
     let calling: Vec<&str> =
