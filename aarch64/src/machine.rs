@@ -238,6 +238,9 @@ pub(crate) enum Arithmetic {
 pub(crate) enum Condition {
     /// `[a]` or `[a, b]`: the flags after a `Compare` or `Test`.
     Flags(Alu, Size, Right, Cond),
+    /// `[operands of the first.., a]` or `[.., a, b]`: a comparison, and then a conditional one with `b` or a
+    /// small constant.
+    Both { first: (Size, Right, Cond), second: (Size, Option<i8>, Cond) },
     /// `[a, b]`, or `[a]` to compare with zero.
     FloatFlags(Size, Cond),
     /// `[a]`

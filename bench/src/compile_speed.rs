@@ -5,9 +5,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use seaway::hotspot::find_jdk_home;
-use seaway::{Replay, Stats};
+use seaway::vm::recording::Recording;
+use seaway::{Options, Replay, Stats};
 use serde::Serialize;
 
+use crate::cost;
 use crate::programs::JAVAC;
 use crate::results::Compiler;
 use crate::suite::summarise;
@@ -37,6 +39,8 @@ pub(crate) struct Comparison {
     /// Seaway's time by stage.
     #[serde(flatten)]
     stats: Stats,
+    /// The most memory that one of Seaway's compilations had allocated at once.
+    peak_megabytes: f64,
     /// The recordings that gave no code, refusals aside.
     pub(crate) uncompiled: usize,
 }
@@ -76,8 +80,21 @@ pub(crate) fn compare(
         },
         c2: host_c2(bench, settings)?,
         stats: replayed.stats,
+        peak_megabytes: cost::on_deep_stack(|| peak_megabytes(&recordings, &settings.options))?,
         uncompiled: replayed.failures.len() + replayed.bad_input.len(),
     })
+}
+
+/// A replay of its own, so that counting allocations does not slow the timed one.
+fn peak_megabytes(recordings: &Path, options: &Options) -> Result<f64> {
+    let mut peak: f64 = 0.0;
+    for entry in std::fs::read_dir(recordings)? {
+        // The timed replay has counted what does not open or compile.
+        let Ok(recording) = Recording::from_bytes(&std::fs::read(entry?.path())?) else { continue };
+        let cost = cost::of_compiling(&recording, recording.request(), options);
+        peak = peak.max(cost.map_or(0.0, |(_, cost)| cost.megabytes()));
+    }
+    Ok(peak)
 }
 
 fn host_c2(bench: &Workbench, settings: &Settings) -> Result<Speed> {
@@ -117,7 +134,8 @@ impl Comparison {
             let ratio = format!("{:.2}", ours / theirs);
             lines.push(vec![name.into(), format!("{ours:.digits$}"), format!("{theirs:.digits$}"), ratio]);
         }
-        format!("{}\n{}", markdown(&lines), self.render_stages())
+        let peak = format!("The largest compilation took {:.1} MB.", self.peak_megabytes);
+        format!("{}\n{peak}\n\n{}", markdown(&lines), self.render_stages())
     }
 
     fn render_stages(&self) -> String {

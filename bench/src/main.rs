@@ -2,10 +2,12 @@
 
 mod code_map;
 mod compile_speed;
+mod cost;
 mod counts;
 mod profile;
 mod programs;
 mod results;
+mod scaling;
 mod suite;
 mod table;
 mod trial;
@@ -83,6 +85,9 @@ struct Cli {
         conflicts_with_all = ["names", "compilers", "peers", "jobs", "launches", "profile"]
     )]
     compile_speed: Option<Option<PathBuf>>,
+    /// Compile generated methods of each shape at two sizes, with no JVM
+    #[arg(long, conflicts_with_all = ["names", "compilers", "peers", "jobs", "launches", "profile", "compile_speed"])]
+    scaling: bool,
     #[command(flatten)]
     detail: profile::Detail,
 }
@@ -130,6 +135,10 @@ impl Cli {
         if let Some(path) = &self.json {
             let file = std::fs::File::options().append(true).create(true).open(path);
             file.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if self.scaling {
+            let rows = scaling::measure(&settings.options)?;
+            return self.report(&rows, &scaling::render(&rows));
         }
         let bench = Workbench::prepare(programs, self.jdk.as_deref(), self.ecj.as_deref())?;
         if let Some(recordings) = &self.compile_speed {

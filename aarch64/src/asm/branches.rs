@@ -172,6 +172,35 @@ impl Assembler<'_> {
         with_name!(self.in_flags(when), select_if);
     }
 
+    /// Compares a register with a constant, or else with a second, if `when` holds. Otherwise `cond` becomes false.
+    pub(crate) fn compare_if(
+        &mut self,
+        when: Cond,
+        size: Size,
+        regs: &[Reg],
+        constant: Option<i8>,
+        cond: Cond,
+    ) {
+        let (a, magnitude) = (regs[0], u32::from(constant.unwrap_or(0).unsigned_abs()));
+        let flags: u32 = match cond {
+            Cond::Eq | Cond::Hs | Cond::Mi | Cond::Hi | Cond::Lt | Cond::Le | Cond::Vs => 0b0000,
+            Cond::Ne | Cond::Gt => 0b0100,
+            Cond::Lo | Cond::Ls => 0b0010,
+            Cond::Pl | Cond::Ge => 0b1000,
+            Cond::Vc => 0b0001,
+        };
+        macro_rules! compare_if {
+            ($name:ident) => {
+                match constant {
+                    None => sized!(self, size; ccmp R(a), R(regs[1]), flags, $name),
+                    Some(..0) => sized!(self, size; ccmn R(a), magnitude, flags, $name),
+                    Some(_) => sized!(self, size; ccmp R(a), magnitude, flags, $name),
+                }
+            };
+        }
+        with_name!(when, compare_if);
+    }
+
     fn in_flags(&mut self, when: When) -> Cond {
         match when {
             When::Flags(cond) => return cond,

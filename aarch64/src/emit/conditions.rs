@@ -74,6 +74,12 @@ impl Emitter<'_> {
                 }
                 cond.into()
             }
+            Condition::Both { first: (size, right, when), second: (its_size, constant, cond) } => {
+                let (first, second) = regs.split_at(if matches!(right, Right::Immediate(_)) { 1 } else { 2 });
+                self.asm.alu(Alu::Compare, size, ZERO, first, right);
+                self.asm.compare_if(when, its_size, second, constant, cond);
+                cond.into()
+            }
             Condition::FloatFlags(size, cond) => {
                 match *regs {
                     [_, b] => sized!(self.asm, size; fcmp F(a), F(b)),

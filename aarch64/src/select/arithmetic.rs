@@ -92,8 +92,8 @@ impl Selector<'_> {
         let is_commutative = matches!(op, Binary::Add | Binary::Mul | Binary::And | Binary::Or | Binary::Xor);
         let (a, b) = if is_commutative && self.graph.integer(a).is_some() { (b, a) } else { (a, b) };
         match op {
-            Binary::Add if self.folded_test(b).is_some() => self.increment_if(a, b),
-            Binary::Add if self.folded_test(a).is_some() && self.graph.integer(b).is_none() => {
+            Binary::Add if self.is_folded_comparison(b) => self.increment_if(a, b),
+            Binary::Add if self.is_folded_comparison(a) && self.graph.integer(b).is_none() => {
                 self.increment_if(b, a)
             }
             Binary::Xor if self.graph.integer(b) == Some(1) && self.is_fusible(a) => {

@@ -6,7 +6,7 @@ use seaway_compiler::ir::{self, Binary, Bound, NodeId, Op};
 use seaway_vm::Constant;
 
 use super::{Operands, Selector};
-use crate::asm::{Alu, Cond, Size, classes_differ_in_low_half};
+use crate::asm::{Alu, Cond, Right, Size, classes_differ_in_low_half};
 use crate::machine::{ClassCheck, Condition, Instruction};
 use crate::regalloc::Operand;
 use crate::states;
@@ -27,11 +27,45 @@ impl Test {
 impl Selector<'_> {
     /// How to branch on a node.
     pub(super) fn test(&mut self, node: NodeId) -> Test {
-        if self.is_fusible(node) {
-            self.perform(node)
-        } else {
-            self.holds(Condition::Zero(self.size(node)), [node]).negated()
+        if self.is_fusible(node) { self.perform(node) } else { self.test_value(node) }
+    }
+
+    fn test_value(&mut self, node: NodeId) -> Test {
+        self.test_both(node).unwrap_or_else(|| self.holds(Condition::Zero(self.size(node)), [node]).negated())
+    }
+
+    /// For an `And` of two comparisons of integers.
+    fn test_both(&mut self, node: NodeId) -> Option<Test> {
+        let (Op::Binary(Binary::And), &[a, b]) = (self.graph.op(node), self.graph.inputs(node)) else {
+            return None;
+        };
+        let (mut first, mut second) = (self.comparison(a)?, self.comparison(b)?);
+        let small = |node| self.graph.integer(node).filter(|it| it.unsigned_abs() < 32).map(|it| it as i8);
+        if self.graph.integer(second.1).is_some() && small(second.1).is_none() {
+            (first, second) = (second, first);
         }
+        let (immediate, (right, register)) = (
+            small(second.1),
+            self.folded_right(Alu::Compare, first.1).unwrap_or((Right::REGISTER, Some(first.1))),
+        );
+        let condition = Condition::Both {
+            first: (self.size(first.0), right, first.2),
+            second: (self.size(second.0), immediate, second.2),
+        };
+        let operands =
+            [Some(first.0), register, Some(second.0), Some(second.1).filter(|_| immediate.is_none())];
+        Some(self.holds(condition, operands.into_iter().flatten()))
+    }
+
+    /// A value that is a comparison of integers, as its operands and flags. A constant comes second.
+    fn comparison(&self, node: NodeId) -> Option<(NodeId, NodeId, Cond)> {
+        let (test, outcome) = self.as_comparison(node)?;
+        let (Op::Compare(test), &[a, b]) = (self.graph.op(test), self.graph.inputs(test)) else {
+            return None;
+        };
+        let (cond, mirrored) = integer_conds(test);
+        let (a, b, cond) = if self.graph.integer(a).is_some() { (b, a, mirrored) } else { (a, b, cond) };
+        self.graph.ty(a).range().map(|_| (a, b, if outcome { cond } else { !cond }))
     }
 
     /// Makes the current node 1 where a test has this outcome, else 0.
@@ -45,17 +79,21 @@ impl Selector<'_> {
     }
 
     /// For a value that is a comparison or its negation, the comparison and its outcome where the value is 1.
-    pub(super) fn folded_test(&self, node: NodeId) -> Option<(NodeId, bool)> {
+    fn as_comparison(&self, node: NodeId) -> Option<(NodeId, bool)> {
         let (test, outcome) = match (self.graph.op(node), self.graph.inputs(node)) {
             (Op::Binary(Binary::Xor), &[test, one]) if self.graph.integer(one) == Some(1) => (test, false),
             _ => (node, true),
         };
-        (matches!(self.graph.op(test), Op::Compare(_)) && self.can_fold(node)).then_some((test, outcome))
+        matches!(self.graph.op(test), Op::Compare(_)).then_some((test, outcome))
     }
 
-    /// The sum of a value and a [`Self::folded_test`].
+    pub(super) fn is_folded_comparison(&self, node: NodeId) -> bool {
+        self.as_comparison(node).is_some() && self.can_fold(node)
+    }
+
+    /// The sum of a value and a comparison.
     pub(super) fn increment_if(&mut self, value: NodeId, addend: NodeId) {
-        let (test, outcome) = self.folded_test(addend).expect("a test");
+        let (test, outcome) = self.as_comparison(addend).expect("a test");
         self.select_or_increment(test, !outcome, [value, value], true);
     }
 
@@ -85,7 +123,7 @@ impl Selector<'_> {
     ) {
         let Test { condition, sense, operands: tested } = match self.graph.op(condition) {
             Op::Compare(_) => self.perform(condition),
-            _ => self.holds(Condition::Zero(self.size(condition)), [condition]).negated(),
+            _ => self.test_value(condition),
         };
         let is_zero = choices.map(|choice| self.is_zero(choice) && !self.is_float(choice));
         let mut operands: Operands = smallvec::smallvec![Operand::def(self.result())];
@@ -133,18 +171,15 @@ impl Selector<'_> {
     /// References count as integers here.
     fn compare_integers(&mut self, test: ir::Test, a: NodeId, b: NodeId) -> Test {
         let sign_is_clear = Condition::BitClear(self.size(a).bits() - 1);
-        let (cond, mirrored) = match test {
-            ir::Test::Equal if self.is_zero(b) => return self.compare_with_zero(a),
-            ir::Test::Equal if self.is_zero(a) => return self.compare_with_zero(b),
-            ir::Test::Below if self.is_zero(a) => return self.compare_with_zero(b).negated(),
-            ir::Test::Less if self.is_zero(b) => return self.holds(sign_is_clear, [a]).negated(),
-            ir::Test::Less if self.graph.integer(a) == Some(-1) => return self.holds(sign_is_clear, [b]),
-            ir::Test::Equal => (Cond::Eq, Cond::Eq),
-            ir::Test::Less => (Cond::Lt, Cond::Gt),
-            ir::Test::LessOrEqual => (Cond::Le, Cond::Ge),
-            ir::Test::Below => (Cond::Lo, Cond::Hi),
-        };
-        self.flags(Alu::Compare, a, b, cond, mirrored)
+        let (cond, mirrored) = integer_conds(test);
+        match test {
+            ir::Test::Equal if self.is_zero(b) => self.compare_with_zero(a),
+            ir::Test::Equal if self.is_zero(a) => self.compare_with_zero(b),
+            ir::Test::Below if self.is_zero(a) => self.compare_with_zero(b).negated(),
+            ir::Test::Less if self.is_zero(b) => self.holds(sign_is_clear, [a]).negated(),
+            ir::Test::Less if self.graph.integer(a) == Some(-1) => self.holds(sign_is_clear, [b]),
+            _ => self.flags(Alu::Compare, a, b, cond, mirrored),
+        }
     }
 
     fn flags(&mut self, op: Alu, a: NodeId, b: NodeId, cond: Cond, mirrored: Cond) -> Test {
@@ -205,5 +240,15 @@ impl Selector<'_> {
         let mut test = self.holds(Condition::InstanceOf { check, if_null }, [object]);
         test.operands.push(Operand::read(self.class_constant(bound.class, size)));
         test
+    }
+}
+
+/// The flags in which a test holds, and those in which it does with its operands swapped.
+fn integer_conds(test: ir::Test) -> (Cond, Cond) {
+    match test {
+        ir::Test::Equal => (Cond::Eq, Cond::Eq),
+        ir::Test::Less => (Cond::Lt, Cond::Gt),
+        ir::Test::LessOrEqual => (Cond::Le, Cond::Ge),
+        ir::Test::Below => (Cond::Lo, Cond::Hi),
     }
 }

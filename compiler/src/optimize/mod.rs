@@ -2,6 +2,7 @@
 
 mod bounds;
 mod boxes;
+mod conjoin;
 mod constants;
 mod control;
 mod dead_code;
@@ -22,7 +23,7 @@ mod thread;
 mod twins;
 
 use crate::ir::Graph;
-use loops::{hoist, peel, polls, predicate, unroll, vector};
+use loops::{hoist, peel, polls, predicate, sink, unroll, vector};
 
 pub struct Pass {
     pub name: &'static str,
@@ -67,8 +68,10 @@ pub const PASSES: &[Pass] = &[
         redundant,
     ),
     optional("selects", "turns unpredictable choices between values into conditional selects", selects::run),
+    optional("sink", "makes a loop's stores to one place once, after it", sink::run),
     optional("vectorize", "runs the trips of a loop over arrays side by side", vector::run),
     optional("unroll", "unrolls small counted loops, and runs long ones in strips", unroll::run),
+    optional("conjoin", "makes one branch of two that share a way out", conjoin::run),
     optional("polls", "removes the safepoints of loops that always make a call", polls::run),
     optional("dead-code", "removes whatever the control flow does not need", dead_code::run),
     Pass {

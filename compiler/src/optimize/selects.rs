@@ -43,7 +43,7 @@ fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
     let (test, _) = (graph.op(merge) == Op::Region).then(|| empty_diamond(graph, merge))??;
     let (Op::If(probability), condition) = (graph.op(test), graph.values(test)[0]) else { return None };
     let phis: SmallVec<[NodeId; 4]> = graph.phis(merge).collect();
-    let is_free_to_go = matches!(graph.op(condition), Op::Compare(_))
+    let is_free_to_go = matches!(graph.op(condition), Op::Compare(_) | Op::Binary(Binary::And))
         && graph.inputs(merge).iter().all(|&branch| graph.users(branch).nth(1).is_none())
         && phis.iter().all(|&phi| graph.op(phi) == Op::Phi);
     if !is_free_to_go || phis.is_empty() {
@@ -65,7 +65,7 @@ fn is_extremum(graph: &Graph, condition: NodeId, choices: &[NodeId]) -> bool {
 }
 
 /// Of what only this choice needs.
-fn cost(graph: &Graph, node: NodeId, depth: u32) -> u32 {
+pub(super) fn cost(graph: &Graph, node: NodeId, depth: u32) -> u32 {
     let own = match graph.op(node) {
         Op::Constant(_) => return u32::from(graph.integer(node) != Some(0)),
         op if op.shape().place != Place::Floating || graph.users(node).nth(1).is_some() => return 0,

@@ -105,6 +105,11 @@ impl Counted {
         self.stride.signum()
     }
 
+    /// The one of two limits that the counter reaches first.
+    pub(super) fn nearer(&self, graph: &mut Graph, a: NodeId, b: NodeId) -> NodeId {
+        graph.binary(if self.stride > 0 { Binary::Min } else { Binary::Max }, a, b)
+    }
+
     /// How far the counter has to go. The loop stays while some of this is left.
     pub(super) fn distance(&self, graph: &Graph) -> Linear {
         self.bound.clone().plus(-self.sign(), &Linear::exactly(graph, self.first))

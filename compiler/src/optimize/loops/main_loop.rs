@@ -12,13 +12,29 @@ use super::linear::Linear;
 use super::short::MOST_TRIPS_BETWEEN_POLLS;
 use super::{Loop, substitute};
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Probability, Type};
+use crate::ir::{Graph, NodeId, Op, Probability, Type};
 
 /// A point in the control flow, with a value for each of the original's phis.
 #[derive(Clone)]
 pub(super) struct Stage {
     pub control: NodeId,
     pub values: Vec<NodeId>,
+}
+
+/// What the fast loop needs besides the original's own test.
+#[derive(Default)]
+pub(super) struct Limits {
+    /// It does not run at all unless these hold.
+    pub conditions: Vec<Condition>,
+    /// Each is like [`Counted::bound`].
+    pub bounds: Vec<Linear>,
+}
+
+impl Limits {
+    /// Whether the original makes only the trips that fill no round, and so needs no poll.
+    pub(super) fn is_empty(&self) -> bool {
+        self.conditions.is_empty() && self.bounds.is_empty()
+    }
 }
 
 pub(super) struct MainLoop<'a> {
@@ -36,23 +52,29 @@ pub(super) struct MainLoop<'a> {
 }
 
 impl<'a> MainLoop<'a> {
-    /// Each round makes `factor` of the original's `trips`. It runs at all only where `is_safe` holds.
+    /// Each round makes `factor` of the original's `trips`.
     pub(super) fn new(
         graph: &mut Graph,
         found: &'a Loop,
         counted: &'a Counted,
         factor: u32,
         trips: f32,
-        is_safe: Option<Condition>,
+        limits: &Limits,
     ) -> Self {
         let phis: Vec<NodeId> = graph.phis(found.merge).collect();
         let stage =
             Stage { control: found.entry, values: phis.iter().map(|&phi| graph.values(phi)[0]).collect() };
-        let limit =
-            counted.bound.clone().offset(-i64::from(factor - 1) * counted.stride.abs()).times(counted.sign());
-        let mut limit = limit.emit_clamped(graph, counted.width);
-        if let Some(is_safe) = is_safe {
-            limit = graph.select(is_safe, limit, counted.first);
+        let limit_of = |graph: &mut Graph, bound: &Linear| {
+            let short = bound.clone().offset(-i64::from(factor - 1) * counted.stride.abs());
+            short.times(counted.sign()).emit_clamped(graph, counted.width)
+        };
+        let mut limit = limit_of(graph, &counted.bound);
+        for bound in &limits.bounds {
+            let other = limit_of(graph, bound);
+            limit = counted.nearer(graph, limit, other);
+        }
+        for &condition in &limits.conditions {
+            limit = graph.select(condition, limit, counted.first);
         }
         MainLoop {
             found,
@@ -79,7 +101,7 @@ impl<'a> MainLoop<'a> {
         if !self.headers.is_empty() {
             let end = Linear::of(self.counter()).offset(MOST_TRIPS_BETWEEN_POLLS * self.counted.stride);
             let end = end.emit_clamped(graph, self.counted.width);
-            limit = graph.binary(if self.counted.stride > 0 { Binary::Min } else { Binary::Max }, limit, end);
+            limit = self.counted.nearer(graph, limit, end);
         }
         let header = self.open_header(graph);
         let exit = self.test(graph, limit, self.rounds / (self.rounds + 1.0));

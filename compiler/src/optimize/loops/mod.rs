@@ -4,10 +4,12 @@ mod counted;
 pub(super) mod hoist;
 mod linear;
 mod main_loop;
+mod margins;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod predicate;
 mod short;
+pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod vector;
 
@@ -19,6 +21,7 @@ use super::places::Places;
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
+use counted::Counted;
 use linear::Linear;
 
 /// A natural loop with one way in, and its `LoopEntry` still on that way.
@@ -53,6 +56,16 @@ fn find_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
         is_only_way.then_some(Loop { header, merge, entry, blocks, is_innermost })
     };
     cfg.blocks.ids().rev().filter(|&block| cfg.loops.is_header(block)).filter_map(describe).collect()
+}
+
+/// The innermost loops that `predicate` has shown to reach their limits.
+fn counted_loops(graph: &Graph, places: &mut Places) -> Vec<(Loop, Counted)> {
+    let loops = find_loops(graph, &places.cfg);
+    let with_counter = |found: Loop| {
+        let counted = Counted::new(graph, places, &found)?;
+        graph.counted_loops.contains(&counted.counter).then_some((found, counted))
+    };
+    loops.into_iter().filter(|found| found.is_innermost).filter_map(with_counter).collect()
 }
 
 impl Loop {

@@ -5,6 +5,7 @@
 //! | A few trips, whose number is constant | Straight code |
 //! | A branch on something invariant | Two loops, one for each way, and the branch before them |
 //! | An invariant check that may not be hoisted | A first trip, whose check then stands for the loop's |
+//! | A test that fails only on the first trip | That trip, and a loop whose counter's range decides the test |
 
 use seaway_vm::{Action, Reason};
 
@@ -13,7 +14,7 @@ use super::main_loop::Stage;
 use super::unroll::chain;
 use super::{Loop, find_loops, substitute};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Subject, Type};
+use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
@@ -31,7 +32,7 @@ const MIN_RUNS: f32 = 5.0;
 enum Plan {
     Straighten(Counted, u64),
     Unswitch(NodeId),
-    Peel,
+    Peel(&'static str),
 }
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
@@ -69,15 +70,31 @@ fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, may_peel: bool) ->
     };
     let tests: Vec<NodeId> = found.control_nodes(&places.cfg).filter(is_test).collect();
     tests.into_iter().find_map(|test| match graph.op(test) {
+        Op::If(_) if may_peel && counted.as_ref().is_some_and(|it| marks_first_trip(graph, it, test)) => {
+            Some(Plan::Peel("one of its branches sets the first trip apart"))
+        }
         _ if !found.is_invariant(graph, places, graph.values(test)[0]) => None,
         Op::Guard { trap, .. } => {
             let is_stuck = graph.traps[trap].action == Action::Keep
                 || !graph.may_speculate(graph.position_of(test), Reason::Hoisted);
             (may_peel && is_stuck && found.always_runs(&places.cfg, places.at(test).block))
-                .then_some(Plan::Peel)
+                .then_some(Plan::Peel("it has an invariant check that may not be hoisted"))
         }
         _ => Some(Plan::Unswitch(test)),
     })
+}
+
+/// Whether a branch compares the counter with the constant that it starts from.
+fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
+    let condition = graph.values(test)[0];
+    let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
+        return false;
+    };
+    let [behind, ahead] = if counted.stride > 0 { [a, b] } else { [b, a] };
+    let pair = [counted.first, counted.counter];
+    graph.integer(counted.first).is_some()
+        && test != counted.test
+        && ([behind, ahead] == pair || (compare == Test::Equal && [ahead, behind] == pair))
 }
 
 /// Says whether any loop was small enough.
@@ -102,14 +119,14 @@ fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
                 unswitch(graph, &mut duplicator, found, test);
                 ("unswitched", "it branches on something invariant")
             }
-            Plan::Peel if size <= MAX_UNSWITCHED_SIZE => {
+            Plan::Peel(reason) if size <= MAX_UNSWITCHED_SIZE => {
                 polls.extend(
                     peel(graph, &mut duplicator, found, 1)
                         .iter()
                         .zip(poll)
                         .map(|(copies, poll)| copies.of(poll)),
                 );
-                ("peeled", "it has an invariant check that may not be hoisted")
+                ("peeled", reason)
             }
             _ => continue,
         };

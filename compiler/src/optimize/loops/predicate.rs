@@ -8,6 +8,7 @@ use seaway_vm::{Action, Kind, Reason};
 
 use super::counted::Counted;
 use super::linear::Linear;
+use super::margins::margins;
 use super::short::ShortLoops;
 use super::{Loop, find_loops};
 use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
@@ -118,7 +119,7 @@ impl Prover<'_, '_, '_> {
         };
         let guards: Vec<NodeId> = self.found.control_nodes(&self.places.cfg).filter(is_guard).collect();
         let mut claims: Vec<Claim> = Vec::new();
-        for guard in guards.into_iter().filter(|_| self.counted.width == Width::Int) {
+        for guard in guards {
             let Op::Guard { trap, .. } = self.gvn.graph.op(guard) else { continue };
             let subject = Subject::Check(self.gvn.graph.traps[trap].speculation.reason);
             let (sums, proof) = match self.predicate(guard) {
@@ -152,52 +153,25 @@ impl Prover<'_, '_, '_> {
         let (graph, counted, found) = (&mut *self.gvn.graph, self.counted, self.found);
         let Op::Guard { expect, trap } = graph.op(guard) else { return Err(None) };
         let condition = graph.values(guard)[0];
-        let (Op::Compare(test), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
-            return Err(None);
-        };
-        if graph.ty(a).kind() != Kind::Int || graph.traps[trap].action == Action::Keep {
+        if graph.traps[trap].action == Action::Keep {
             return Err(None);
         }
-        let is_range_check = test == Test::Below && expect;
+        let is_range_check = graph.op(condition) == Op::Compare(Test::Below) && expect;
         let explain = |reason| Some(reason).filter(|_| is_range_check);
-        // Each of these must not be negative. A comparison is taken apart only where that is exact.
-        let mut sums = match test {
-            Test::Below if expect => {
-                let index = Linear::wrapping(graph, a);
-                vec![Linear::exactly(graph, b).plus(-1, &index).offset(-1), index]
-            }
-            Test::Less if expect => {
-                vec![Linear::exactly(graph, b).plus(-1, &Linear::exactly(graph, a)).offset(-1)]
-            }
-            Test::Less => vec![Linear::exactly(graph, a).plus(-1, &Linear::exactly(graph, b))],
-            _ => return Err(None),
-        };
-        let factors: Vec<i64> = sums.iter_mut().map(|sum| sum.take(counted.counter)).collect();
-        if !sums.iter().flat_map(|sum| &sum.terms).all(|term| found.is_invariant(graph, self.places, term.0))
-        {
-            let is_length = !found.is_invariant(graph, self.places, b);
-            return Err(explain(if is_length {
-                "the array changes in the loop"
-            } else {
-                "its index does not follow the loop's counter"
-            }));
-        }
+        let margins = margins(graph, self.places, (found, counted), condition, expect).map_err(explain)?;
         let (places, at) = (&*self.places, self.places.at(guard));
         let is_after_test = places.dominates(places.at(counted.stay), at);
-        if factors.contains(&0)
-            || !(is_after_test
-                || (counted.lead == counted.stride && found.always_runs(&places.cfg, at.block)))
-        {
+        if !(is_after_test || (counted.lead == counted.stride && found.always_runs(&places.cfg, at.block))) {
             return Err(explain("it does not follow the loop's test of its counter"));
         }
         let (first, last) = (Linear::exactly(graph, counted.first), counted.last(graph));
         let mut ends = Vec::new();
-        for (sum, factor) in sums.iter().zip(factors) {
-            let shrinks = factor.signum() != counted.sign();
+        for margin in margins {
+            let shrinks = margin.shrinks(counted);
             // The trip that fails a test at the bottom has run the body, and so has the first.
-            ends.extend((!shrinks || !is_after_test).then(|| sum.clone().plus(factor, &first)));
+            ends.extend((!shrinks || !is_after_test).then(|| margin.at(&first)));
             let step = if is_after_test { 0 } else { counted.stride };
-            ends.extend(shrinks.then(|| sum.clone().plus(factor, &last).offset(factor * step)));
+            ends.extend(shrinks.then(|| margin.at(&last.clone().offset(step))));
         }
         ends.retain(|sum| sum.extremes(graph).0 < 0);
         let entries = places.frequency(places.at(found.entry));

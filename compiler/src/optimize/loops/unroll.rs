@@ -1,11 +1,17 @@
 //! Unrolls small counted loops, and takes the polls out of long ones by running them in strips.
+//!
+//! The unrolled loop also stops short of the first trip on which a test of the counter would fail, and leaves the
+//! rest to the original. So it loses even the range checks that could not be made before the loop.
+
+use seaway_vm::Reason;
 
 use super::counted::Counted;
 use super::linear::Linear;
-use super::main_loop::{MainLoop, Stage};
-use super::{Loop, find_loops};
+use super::main_loop::{Limits, MainLoop, Stage};
+use super::margins::{margins, usual_outcome};
+use super::{Loop, counted_loops};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Subject, Width};
+use crate::ir::{Graph, NodeId, Op, Subject, Test, Width};
 use crate::optimize::dead_code;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
@@ -21,6 +27,8 @@ const MAX_STRIP_MINED_SIZE: u32 = 40;
 const MIN_ROUNDS: f32 = 3.5;
 /// Of the header's runs, for each entry to the method.
 const MIN_FREQUENCY: f32 = 4.0;
+/// For each entry to the loop. With fewer, working out where a test fails costs more than making it.
+const MIN_RUNS_OF_TEST: f32 = 6.0;
 /// After control, memory and the array.
 const INDEX_POSITION: usize = 3;
 
@@ -33,14 +41,9 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let sizes = Schedule::new(graph, Placement::Cheapest);
     let mut places = Places::new(Cfg::new(graph));
     let mut plans = Vec::new();
-    for found in find_loops(graph, &schedule.cfg).into_iter().filter(|found| found.is_innermost) {
-        let Some(counted) =
-            Counted::new(graph, &mut places, &found).filter(|it| graph.counted_loops.contains(&it.counter))
-        else {
-            continue;
-        };
+    for (found, counted) in counted_loops(graph, &mut places) {
         match choose_factor(graph, &sizes, &found) {
-            Ok(factor) => plans.push((found, counted, factor)),
+            Ok(factor) => plans.push(Plan::new(graph, &mut places, found, counted, factor)),
             Err(reason) => graph.remark_on(found.merge, Subject::Loop, "not unrolled", reason),
         }
     }
@@ -48,15 +51,61 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         return;
     }
     let (first_new, mut duplicator) = (graph.capacity(), Duplicator::new(graph, &schedule));
-    let mut doomed: Vec<NodeId> = plans.iter().filter_map(|plan| plan.0.poll(graph, &schedule.cfg)).collect();
-    for (found, counted, factor) in &plans {
-        unroll(graph, &mut duplicator, &schedule.cfg, (found, counted), *factor, &mut doomed);
+    let mut doomed = Vec::new();
+    for plan in &plans {
+        unroll(graph, &mut duplicator, &schedule.cfg, plan, &mut doomed);
     }
     let mut gvn = Gvn::new(graph);
     duplicator.finish(&mut gvn);
     doomed.into_iter().for_each(|poll| gvn.bypass(poll));
     gvn.finish();
     share_indices(graph, first_new);
+}
+
+struct Plan {
+    found: Loop,
+    counted: Counted,
+    factor: u32,
+    /// The sums that must not be negative for the unrolled loop to start.
+    starts: Vec<Linear>,
+    bounds: Vec<Linear>,
+    /// The tests that those decide, with their outcomes.
+    decided: Vec<(NodeId, bool)>,
+}
+
+impl Plan {
+    fn new(graph: &mut Graph, places: &mut Places, found: Loop, counted: Counted, factor: u32) -> Plan {
+        let (mut starts, mut bounds, mut decided) =
+            (Vec::new(), Vec::new(), vec![(counted.test, counted.stays_if)]);
+        let often = MIN_RUNS_OF_TEST * places.frequency(places.at(found.entry));
+        let is_frequent = |&node: &NodeId| node != counted.test && places.frequency(places.at(node)) >= often;
+        let tests: Vec<NodeId> = found.control_nodes(&places.cfg).filter(is_frequent).collect();
+        for test in tests {
+            let Some(outcome) = usual_outcome(graph, test) else { continue };
+            let Ok(margins) = margins(graph, places, (&found, &counted), graph.values(test)[0], outcome)
+            else {
+                continue;
+            };
+            let (shrinking, growing): (Vec<_>, Vec<_>) =
+                margins.into_iter().partition(|it| it.shrinks(&counted));
+            let at_start: Vec<Linear> =
+                growing.iter().map(|it| it.at(&Linear::exactly(graph, counted.first))).collect();
+            // A branch may well go its rare way on the first trips, and then the unrolled loop would never run.
+            let is_check = graph.op(graph.values(test)[0]) == Op::Compare(Test::Below);
+            let starts_well =
+                |sum: &Linear| if is_check { sum.extremes(graph).1 >= 0 } else { sum.extremes(graph).0 >= 0 };
+            if shrinking.iter().all(|it| it.factor.abs() == 1) && at_start.iter().all(starts_well) {
+                starts.extend(at_start.into_iter().filter(|sum| sum.extremes(graph).0 < 0));
+                bounds.extend(shrinking.into_iter().map(|it| it.rest.offset(1)));
+                decided.push((test, outcome));
+                if is_check {
+                    let reason = "the unrolled loop leaves the trips on which it may fail to the original";
+                    graph.remark_on(test, Subject::Check(Reason::RangeCheck), "removed", reason);
+                }
+            }
+        }
+        Plan { found, counted, factor, starts, bounds, decided }
+    }
 }
 
 fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Result<u32, &'static str> {
@@ -80,15 +129,9 @@ fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Result<u32
     }
 }
 
-/// Adds to `doomed` the copies of the loop's poll.
-fn unroll(
-    graph: &mut Graph,
-    duplicator: &mut Duplicator,
-    cfg: &Cfg,
-    (found, counted): (&Loop, &Counted),
-    factor: u32,
-    doomed: &mut Vec<NodeId>,
-) {
+/// Adds to `doomed` the polls that are no longer needed.
+fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan, doomed: &mut Vec<NodeId>) {
+    let (found, counted, factor) = (&plan.found, &plan.counted, plan.factor);
     graph.position = graph.position_of(found.merge);
     graph.remark(
         Subject::Loop,
@@ -99,13 +142,16 @@ fn unroll(
     let trips: Vec<Copies> = (0..factor).map(|_| duplicator.copy(graph, &found.blocks)).collect();
     graph.position = graph.position_of(found.merge);
     let before = graph.capacity();
-    let mut main = MainLoop::new(graph, found, counted, factor, found.trips(cfg), None);
+    let conditions = plan.starts.iter().map(|sum| !sum.is_negative(graph)).collect();
+    let limits = Limits { conditions, bounds: plan.bounds.clone() };
+    doomed.extend(poll.filter(|_| limits.is_empty()));
+    let mut main = MainLoop::new(graph, found, counted, factor, found.trips(cfg), &limits);
     poll.into_iter().for_each(|poll| main.open_strips(graph, poll));
     let (_, exit) = main.open(graph);
     (before..graph.capacity()).for_each(|index| duplicator.house(graph, NodeId::new(index), found.entry));
     for copies in &trips {
         main.stage = chain(graph, found, &main.phis, copies, &main.stage);
-        graph.decide(copies.of(counted.test), counted.stays_if);
+        plan.decided.iter().for_each(|&(test, outcome)| graph.decide(copies.of(test), outcome));
         doomed.extend(poll.map(|poll| copies.of(poll)));
     }
     main.close(graph, exit);

@@ -9,8 +9,8 @@ mod lanes;
 mod reduction;
 
 use super::counted::Counted;
-use super::main_loop::MainLoop;
-use super::{Loop, find_loops, substitute};
+use super::main_loop::{Limits, MainLoop};
+use super::{Loop, counted_loops, substitute};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Slice, Subject, Type};
 use crate::optimize::dead_code;
@@ -36,13 +36,8 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let mut places = Places::new(Cfg::new(graph));
     let first_new = graph.capacity();
     let mut plans = Vec::new();
-    for found in find_loops(graph, &places.cfg).into_iter().filter(|found| found.is_innermost) {
+    for (found, counted) in counted_loops(graph, &mut places) {
         graph.position = graph.position_of(found.merge);
-        let Some(counted) =
-            Counted::new(graph, &mut places, &found).filter(|it| graph.counted_loops.contains(&it.counter))
-        else {
-            continue;
-        };
         match plan(graph, &mut places, &found, &counted) {
             Ok(plan) => plans.push((found, counted, plan)),
             Err(reason) => graph.remark(Subject::Loop, "not vectorised", reason),
@@ -114,7 +109,8 @@ fn build(
     poll: Option<NodeId>,
     trips: f32,
 ) {
-    let mut main = MainLoop::new(graph, found, counted, plan.factor, trips, plan.is_safe);
+    let limits = Limits { conditions: plan.is_safe.into_iter().collect(), bounds: Vec::new() };
+    let mut main = MainLoop::new(graph, found, counted, plan.factor, trips, &limits);
     poll.into_iter().for_each(|poll| main.open_strips(graph, poll));
     for (node, values) in &plan.before {
         main.stage.control = attach(graph, *node, &[main.stage.control], values);

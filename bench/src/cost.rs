@@ -1,0 +1,38 @@
+//! The processor time and the memory that one compilation takes.
+
+use anyhow::{Context, Result};
+use cpu_time::ThreadTime;
+use seaway::Options;
+use seaway::vm::{Request, Vm};
+use serde::Serialize;
+
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    /// The most that it had allocated at any one time.
+    pub(crate) peak_bytes: u64,
+}
+
+impl Cost {
+    pub(crate) fn megabytes(self) -> f64 {
+        self.peak_bytes as f64 / 1e6
+    }
+}
+
+/// Also gives the bytes of bytecode that were compiled.
+pub(crate) fn of_compiling(vm: &dyn Vm, request: &Request, options: &Options) -> Result<(u32, Cost)> {
+    let (start, mut result) = (ThreadTime::now(), None);
+    let allocations =
+        allocation_counter::measure(|| result = Some(seaway::pipeline::compile(vm, request, options)));
+    let cost = Cost { seconds: start.elapsed().as_secs_f64(), peak_bytes: allocations.bytes_max };
+    Ok((result.context("it did not run")??.code.bytecodes, cost))
+}
+
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+        thread.join().ok().context("the compiler panicked")?
+    })
+}

@@ -1,0 +1,133 @@
+//! Makes one branch of the two that `a && b` leaves, where both are cheap and the first usually passes.
+//!
+//! Two bounds on one value become an unsigned comparison. Other pairs become an `And` of comparisons, which a back
+//! end can make without a branch in between.
+
+use smallvec::SmallVec;
+
+use super::gvn::Gvn;
+use super::selects;
+use crate::fold::Condition;
+use crate::ir::{Binary, Graph, NodeId, Op, Probability, Range, Subject, Test, Type};
+
+/// Below this, making the second comparison every time costs more than the branch that it saves.
+const MIN_PASSING: f32 = 0.4;
+/// A larger constant needs a register in a conditional comparison.
+const MAX_CONSTANT: u64 = 31;
+
+/// Two tests, of which the second follows the first at once. Each is named by its way to one merge.
+struct Pair {
+    merge: NodeId,
+    ways: [NodeId; 2],
+}
+
+pub(super) fn run(graph: &mut Graph) {
+    let pairs: Vec<Pair> = graph.nodes().filter_map(|node| find_pair(graph, node)).collect();
+    let (mut gvn, mut has_joined) = (Gvn::new(graph), false);
+    for pair in pairs {
+        // An earlier pair may have taken one of its tests.
+        has_joined |= find_pair(gvn.graph, pair.ways[1]).is_some() && join(&mut gvn, &pair);
+    }
+    gvn.finish();
+    if has_joined {
+        selects::run(graph);
+    }
+}
+
+fn find_pair(graph: &Graph, second: NodeId) -> Option<Pair> {
+    let only_user = |node| graph.users(node).next().filter(|_| graph.users(node).nth(1).is_none());
+    let test_of = |way| {
+        let test = matches!(graph.op(way), Op::Branch(_)).then(|| graph.control(way))?;
+        let compared = matches!(graph.op(test), Op::If(_)).then(|| graph.values(test)[0])?;
+        (matches!(graph.op(compared), Op::Compare(_))
+            && graph.ty(graph.inputs(compared)[0]).range().is_some())
+        .then_some(test)
+    };
+    let between = graph.control(test_of(second)?);
+    let first = graph.successors(test_of(between)?).find(|&way| way != between)?;
+    let merge = only_user(second)
+        .filter(|&merge| graph.op(merge) == Op::Region && only_user(first) == Some(merge))?;
+    let [a, b] = [first, second].map(|way| graph.inputs(merge).iter().position(|&input| input == way));
+    let (a, b) = (a?, b?);
+    let agree = graph.phis(merge).all(|phi| graph.values(phi)[a] == graph.values(phi)[b]);
+    (agree && only_user(between).is_some()).then_some(Pair { merge, ways: [first, second] })
+}
+
+/// What holds if a way is not taken, and how often that is.
+fn passing(graph: &Graph, way: NodeId) -> (Condition, f32) {
+    let (test, expect) = (graph.control(way), graph.op(way) == Op::Branch(1));
+    let Op::If(probability) = graph.op(test) else { unreachable!("it is a way out of an If") };
+    (
+        Condition { node: graph.values(test)[0], expect },
+        if expect { probability.get() } else { 1.0 - probability.get() },
+    )
+}
+
+fn join(gvn: &mut Gvn, pair: &Pair) -> bool {
+    let graph = &mut *gvn.graph;
+    let ([first, second], tests) =
+        (pair.ways.map(|way| passing(graph, way)), pair.ways.map(|way| graph.control(way)));
+    if first.1 < MIN_PASSING || graph.inputs(second.0.node).iter().any(|&it| selects::cost(graph, it, 2) > 1)
+    {
+        return false;
+    }
+    graph.position = graph.position_of(tests[1]);
+    let Some(both) =
+        within_bounds(graph, first.0, second.0).or_else(|| conjunction(graph, first.0, second.0))
+    else {
+        return false;
+    };
+    graph.remark_on(tests[0], Subject::Branch, "joined", "the next test shares its way out");
+    let passes = first.1 * second.1;
+    let of_true = if both.expect { passes } else { 1.0 - passes };
+    graph.set_input(tests[1], 1, both.node);
+    for way in graph.successors(tests[1]).collect::<SmallVec<[NodeId; 2]>>() {
+        graph.rewrite_op(way, Op::Branch(((way == pair.ways[1]) == both.expect).into()));
+    }
+    graph.rewrite_op(tests[1], Op::If(Probability::new(of_true)));
+    graph.decide(tests[0], first.0.expect);
+    [first.0.node, second.0.node, tests[0], tests[1], pair.merge].into_iter().for_each(|node| gvn.push(node));
+    true
+}
+
+fn within_bounds(graph: &mut Graph, first: Condition, second: Condition) -> Option<Condition> {
+    let ((value, a), (other, b)) = (bound(graph, first)?, bound(graph, second)?);
+    let range = a.intersect(b).filter(|it| value == other && it.high.abs_diff(it.low) < i32::MAX as u64)?;
+    let (offset, count) = (
+        graph.binary_with(Binary::Sub, value, range.low),
+        graph.integer_like(value, range.high - range.low + 1),
+    );
+    Some(graph.test(Op::Compare(Test::Below), &[offset, count]))
+}
+
+/// The value that a condition compares with a constant, and its range where the condition holds.
+fn bound(graph: &Graph, condition: Condition) -> Option<(NodeId, Range)> {
+    let (Op::Compare(Test::Less), &[a, b]) = (graph.op(condition.node), graph.inputs(condition.node)) else {
+        return None;
+    };
+    let Type::Integer(width, _) = graph.ty(a) else { return None };
+    let Range { low, high } = width.range();
+    let (value, low, high) = match (graph.integer(a), graph.integer(b), condition.expect) {
+        (_, Some(limit), true) => (a, low, limit.checked_sub(1)?),
+        (_, Some(limit), false) => (a, limit, high),
+        (Some(limit), _, true) => (b, limit.checked_add(1)?, high),
+        (Some(limit), _, false) => (b, low, limit),
+        _ => return None,
+    };
+    (low <= high).then(|| (value, Range::new(low, high)))
+}
+
+fn conjunction(graph: &mut Graph, first: Condition, second: Condition) -> Option<Condition> {
+    let constants: SmallVec<[u64; 2]> = [first, second]
+        .iter()
+        .flat_map(|it| graph.inputs(it.node))
+        .filter_map(|&operand| Some(graph.integer(operand)?.unsigned_abs()))
+        .collect();
+    // A test against zero is one instruction as it is.
+    if constants.contains(&0) || constants.iter().filter(|&&it| it > MAX_CONSTANT).count() > 1 {
+        return None;
+    }
+    let (first, second) = (graph.materialize(first), graph.materialize(second));
+    let both = graph.binary(Binary::And, first, second);
+    Some(graph.condition(both))
+}
