@@ -138,7 +138,7 @@ fn compile_prints_the_stages_that_are_asked_for() {
 
 #[test]
 fn a_failed_compilation_still_prints_the_stages_before_it() {
-    let ran = seaway(2, &["compile", LEDGER, "total", "--bci", "1", "--print", "bytecode,asm"]);
+    let ran = seaway(1, &["compile", LEDGER, "total", "--bci", "3", "--print", "bytecode,asm"]);
     assert_has(&ran.stdout, "; line 12");
     assert_has(&ran.stderr, "cannot compile");
 }

@@ -33,8 +33,17 @@ impl<'a> SourceNames<'a> {
                 && body.code.get(position.bci as usize).copied().is_some_and(leaves_method);
             names[node] = body.local_name(slot.into(), position.bci).filter(|_| !is_result);
         }
-        for phi in graph.nodes().filter(|&node| graph.op(node) == Op::Phi) {
+        let phis: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Phi).collect();
+        for &phi in &phis {
             names[phi] = names[phi].or_else(|| name_in_states(graph, phi));
+        }
+        // The copy of a loop hands its variables on to the original.
+        for &phi in &phis {
+            let is_twin = |&user: &NodeId| {
+                graph.op(user) == Op::Phi && graph.position_of(user) == graph.position_of(phi)
+            };
+            let twins = graph.users(phi).filter(is_twin).filter(|&user| graph.values(user)[0] == phi);
+            names[phi] = names[phi].or_else(|| twins.into_iter().find_map(|twin| names[twin]));
         }
         SourceNames { names }
     }
