@@ -3,6 +3,7 @@
 //! Every name and descriptor in a [`ClassFile`] is well formed. Its bytecode has not been looked at.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -20,6 +21,12 @@ use crate::source::Found;
 
 const VERSIONS: RangeInclusive<u16> = 45..=69;
 const MAX_PARAMETER_SLOTS: usize = 255;
+/// In bytes. Each instruction that uses a name gets a copy of it.
+const MAX_NAME_SIZE: usize = 4096;
+/// In bytes. A text counts each time that it is referred to, so a small file can ask for gigabytes.
+const MAX_TEXT_SIZE: usize = 64 << 20;
+/// Annotations nest, and are read by recursion. Those that hold a hint are tiny, so longer lists are passed over.
+const MAX_ANNOTATIONS_SIZE: usize = 2048;
 /// In a `Code` attribute, the bytecode follows the two maxima and its own length.
 const CODE_HEADER: usize = 8;
 
@@ -116,7 +123,7 @@ impl ClassFile {
             require(class.buffer_size() == found.bytes.len(), || {
                 format!("it goes on past its end at byte {}", class.buffer_size())
             })?;
-            Reader { pool: class.pool(), is_from_jdk }.class(&class, &found.place)
+            Reader { pool: class.pool(), is_from_jdk, text_size: Cell::new(0) }.class(&class, &found.place)
         };
         parse().map_err(|Flaw(cause)| Error::Malformed { place: found.place.clone(), cause })
     }
@@ -170,6 +177,7 @@ type Attributes<'a> = DecodeMany<'a, Attribute<'a>, u16>;
 struct Reader<'a> {
     pool: &'a ConstantPool<'a>,
     is_from_jdk: bool,
+    text_size: Cell<usize>,
 }
 
 impl<'a> Reader<'a> {
@@ -217,7 +225,7 @@ impl<'a> Reader<'a> {
     }
 
     fn field(&self, field: &noak::reader::Field<'a>) -> Parsed<FieldInfo> {
-        let name = self.text(field.name()).map_err(|flaw| flaw.within("a field's name"))?;
+        let name = self.name(field.name()).map_err(|flaw| flaw.within("a field's name"))?;
         let read = || {
             let (flags, descriptor) =
                 (field.access_flags(), field_descriptor(self.text(field.descriptor())?)?);
@@ -255,7 +263,7 @@ impl<'a> Reader<'a> {
     }
 
     fn method(&self, method: &noak::reader::Method<'a>) -> Parsed<MethodInfo> {
-        let name = self.text(method.name()).map_err(|flaw| flaw.within("a method's name"))?;
+        let name = self.name(method.name()).map_err(|flaw| flaw.within("a method's name"))?;
         let read = || {
             // A class initialiser is static whatever an old class file says, and its other flags mean nothing.
             let flags = if name == "<clinit>" { AccessFlags::STATIC } else { method.access_flags() };
@@ -332,6 +340,9 @@ impl<'a> Reader<'a> {
             return Ok(hints);
         }
         for attribute in self.attributes(attributes, &["RuntimeVisibleAnnotations"])? {
+            if attribute.content().len() > MAX_ANNOTATIONS_SIZE {
+                continue;
+            }
             let AttributeContent::RuntimeVisibleAnnotations(list) = attribute.read_content(self.pool)? else {
                 continue;
             };
@@ -385,7 +396,7 @@ impl<'a> Reader<'a> {
             Item::Long(number) => Entry::Number(Constant::Long(number.value)),
             Item::Float(number) => Entry::Number(Constant::Float(number.value.to_bits())),
             Item::Double(number) => Entry::Number(Constant::Double(number.value.to_bits())),
-            Item::String(string) => Entry::String(quoted(self.pool.get(string.string)?.content)),
+            Item::String(string) => Entry::String(quoted(self.counted(string.string)?)),
             Item::Class(class) => Entry::Class(self.any_class(class)?),
             Item::FieldRef(it) => {
                 Entry::Field(self.member(Some(it.class), it.name_and_type, field_descriptor)?)
@@ -417,7 +428,7 @@ impl<'a> Reader<'a> {
             None => String::new(),
         };
         let cpool::NameAndType { name, descriptor } = *self.pool.get(name_and_type)?;
-        Ok(Box::new(Member { class, name: self.text(name)?, descriptor: check(self.text(descriptor)?)? }))
+        Ok(Box::new(Member { class, name: self.name(name)?, descriptor: check(self.text(descriptor)?)? }))
     }
 
     fn classes(&self, indices: DecodeMany<'a, Index<cpool::Class<'a>>, u16>) -> Parsed<Vec<String>> {
@@ -431,7 +442,7 @@ impl<'a> Reader<'a> {
     }
 
     fn any_class(&self, class: &cpool::Class<'a>) -> Parsed<String> {
-        let name = self.text(class.name)?;
+        let name = self.name(class.name)?;
         let is_valid = if name.starts_with('[') {
             descriptor::is_field(&name)
         } else {
@@ -441,8 +452,23 @@ impl<'a> Reader<'a> {
         Ok(name)
     }
 
-    fn text(&self, index: Index<cpool::Utf8<'a>>) -> Parsed<String> {
+    fn name(&self, index: Index<cpool::Utf8<'a>>) -> Parsed<String> {
+        let name = self.text(index)?;
+        require(name.len() <= MAX_NAME_SIZE, || format!("a name is over {MAX_NAME_SIZE} bytes long"))?;
+        Ok(name)
+    }
+
+    fn counted(&self, index: Index<cpool::Utf8<'a>>) -> Parsed<&'a MStr> {
         let text = self.pool.get(index)?.content;
+        self.text_size.update(|size| size + text.len());
+        require(self.text_size.get() <= MAX_TEXT_SIZE, || {
+            format!("the names and strings referred to come to over {} MiB", MAX_TEXT_SIZE >> 20)
+        })?;
+        Ok(text)
+    }
+
+    fn text(&self, index: Index<cpool::Utf8<'a>>) -> Parsed<String> {
+        let text = self.counted(index)?;
         Ok(text.to_str().map_or_else(|| text.chars_lossy().collect(), Cow::from).into_owned())
     }
 }

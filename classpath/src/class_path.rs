@@ -8,7 +8,7 @@ use seaway_vm::{Bci, MethodId, MethodName, MethodPattern, bytecode};
 
 use crate::class_file::{ClassFile, MethodInfo, java_name};
 use crate::linked::Declared;
-use crate::loader::Loader;
+use crate::loader::{Jdk, Loader};
 use crate::source::{Image, Source};
 use crate::{Error, Input, OfflineVm};
 
@@ -25,7 +25,16 @@ pub struct ClassPath {
 impl ClassPath {
     /// A class file given as the input brings along the directory of packages that it lies in.
     pub fn open(input: &Input, class_path: &[PathBuf], jdk: &Path) -> Result<ClassPath, Error> {
-        let image = Image::open(jdk)?;
+        ClassPath::on_jdk(input, class_path, Arc::new(Jdk::new(Image::open(jdk)?)))
+    }
+
+    /// Opens another input on the same JDK, whose classes are not read again.
+    pub fn with_input(&self, input: &Input, class_path: &[PathBuf]) -> Result<ClassPath, Error> {
+        ClassPath::on_jdk(input, class_path, self.loader.jdk.clone())
+    }
+
+    fn on_jdk(input: &Input, class_path: &[PathBuf], jdk: Arc<Jdk>) -> Result<ClassPath, Error> {
+        let image = &jdk.image;
         let mut sources = Vec::new();
         match input {
             Input::Module(module) => image.check_module(module)?,
@@ -38,7 +47,7 @@ impl ClassPath {
         for path in class_path {
             sources.push(Source::open(path, image.release)?);
         }
-        Ok(ClassPath { loader: Loader::new(sources, image), input: input.clone(), classes: OnceLock::new() })
+        Ok(ClassPath { loader: Loader::new(sources, jdk), input: input.clone(), classes: OnceLock::new() })
     }
 
     /// The names of the input's classes, as `java.util.Map$Entry`, in ascending order.
@@ -50,7 +59,7 @@ impl ClassPath {
     pub fn classes_matching<'a>(&'a self, pattern: Option<&'a MethodPattern>) -> Result<Vec<&'a str>, Error> {
         if let Input::Module(module) = &self.input
             && let Some(class) = pattern.and_then(MethodPattern::literal_class)
-            && self.loader.jdk.read_from(module, &class.replace('.', "/"))?.is_some()
+            && self.loader.jdk.image.read_from(module, &class.replace('.', "/"))?.is_some()
         {
             return Ok(vec![class]);
         }
@@ -114,7 +123,7 @@ impl ClassPath {
 
     fn list_classes(&self) -> Result<Vec<String>, Error> {
         let (names, place) = match &self.input {
-            Input::Module(module) => (self.loader.jdk.class_names(module)?, format!("jrt:{module}")),
+            Input::Module(module) => (self.loader.jdk.image.class_names(module)?, format!("jrt:{module}")),
             Input::Path(path) => (self.loader.sources[0].class_names()?, path.display().to_string()),
         };
         let mut classes: Vec<String> = names.iter().map(|name| java_name(name)).collect();

@@ -10,7 +10,7 @@ use seaway_vm::PatternError;
 pub enum Error {
     #[error("cannot read {place}: {cause}")]
     Unreadable { place: String, cause: String },
-    #[error("{place} is not a valid class file: {cause}")]
+    #[error("{place} is not a valid class file: {cause}; fetch or compile it again")]
     Malformed { place: String, cause: String },
     #[error(
         "{place} holds class {found}, where {expected} belongs; \
@@ -21,7 +21,7 @@ pub enum Error {
         "cannot load {class}: its supertype {missing} was not found; add what holds it to the class path"
     )]
     MissingSupertype { class: String, missing: String },
-    #[error("cannot load {class} from {place}: {cause}")]
+    #[error("cannot load {class} from {place}: {cause}; compile it again together with its supertypes")]
     BadHierarchy { class: String, place: String, cause: String },
     #[error("{} is not the home of a JDK 9 or later: it has no lib/modules", .0.display())]
     NotAJdk(PathBuf),

@@ -18,23 +18,43 @@ pub(crate) const OBJECT: &str = "java/lang/Object";
 /// The longest chain of supertypes, which bounds every recursion over them. The JDK's longest is about a dozen.
 const MAX_HEIGHT: usize = 500;
 
+/// A JDK's image and the classes that have been read from it, which several loaders may share.
+pub(crate) struct Jdk {
+    pub(crate) image: Image,
+    files: Cache<Arc<ClassFile>>,
+}
+
+impl Jdk {
+    pub(crate) fn new(image: Image) -> Jdk {
+        Jdk { image, files: Cache::new() }
+    }
+
+    fn file(&self, name: &str) -> Result<Arc<ClassFile>, Error> {
+        if let Some(file) = self.files.get(name) {
+            return Ok(file);
+        }
+        let found = self.image.read(name)?.ok_or_else(|| Error::NoSuchClass(java_name(name)))?;
+        Ok(self.files.keep_first(name, Arc::new(ClassFile::parse(&found, true)?)))
+    }
+}
+
 pub(crate) struct Loader {
     /// Searched in order, and before the JDK. An input that is no module comes first.
     pub(crate) sources: Vec<Source>,
-    pub(crate) jdk: Image,
+    pub(crate) jdk: Arc<Jdk>,
     files: Cache<Result<Arc<ClassFile>, Error>>,
     linked: Cache<Arc<Linked>>,
     failures: Cache<Error>,
 }
 
 impl Loader {
-    pub(crate) fn new(sources: Vec<Source>, jdk: Image) -> Loader {
+    pub(crate) fn new(sources: Vec<Source>, jdk: Arc<Jdk>) -> Loader {
         Loader { sources, jdk, files: Cache::new(), linked: Cache::new(), failures: Cache::new() }
     }
 
     /// Reads a class without looking for its supertypes.
     pub(crate) fn file(&self, name: &str) -> Result<Arc<ClassFile>, Error> {
-        self.files.get(name).unwrap_or_else(|| self.files.keep_first(name, self.read(name).map(Arc::new)))
+        self.files.get(name).unwrap_or_else(|| self.files.keep_first(name, self.read(name)))
     }
 
     pub(crate) fn load(&self, name: &str) -> Result<Arc<Linked>, Error> {
@@ -56,19 +76,16 @@ impl Loader {
         failures.into_iter().map(|(_, failure)| failure.clone()).collect()
     }
 
-    fn read(&self, name: &str) -> Result<ClassFile, Error> {
+    fn read(&self, name: &str) -> Result<Arc<ClassFile>, Error> {
         let file = match self.sources.iter().find_map(|source| source.read(name).transpose()) {
-            Some(found) => ClassFile::parse(&found?, false)?,
-            None => ClassFile::parse(
-                &self.jdk.read(name)?.ok_or_else(|| Error::NoSuchClass(java_name(name)))?,
-                true,
-            )?,
+            Some(found) => Arc::new(ClassFile::parse(&found?, false)?),
+            None => self.jdk.file(name)?,
         };
         if file.name != name {
             return Err(Error::WrongName {
                 expected: java_name(name),
                 found: java_name(&file.name),
-                place: file.place,
+                place: file.place.clone(),
             });
         }
         Ok(file)

@@ -2,6 +2,7 @@
 
 mod image;
 mod jar;
+mod jimage;
 
 use std::fs::File;
 use std::io::Read;
@@ -12,7 +13,7 @@ use crate::class_file::ClassFile;
 pub(crate) use image::Image;
 use jar::Jar;
 
-/// The largest class file that is read, so that a jar cannot unpack without end. Real ones stay below a megabyte.
+/// The largest class file that is read. Real ones stay below a megabyte.
 const MAX_CLASS_SIZE: u64 = 64 << 20;
 
 /// The classes whose methods are to be listed or compiled.
@@ -95,7 +96,14 @@ impl Source {
 fn classes_under(root: &Path) -> Result<Vec<String>, Error> {
     let mut names = Vec::new();
     for entry in walkdir::WalkDir::new(root).follow_links(true) {
-        let entry = entry.map_err(|cause| Error::unreadable(root.display(), cause))?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            // A link that leads nowhere, or in a circle, hides no class.
+            Err(cause) if cause.loop_ancestor().is_some() || cause.path().is_some_and(is_broken_link) => {
+                continue;
+            }
+            Err(cause) => return Err(Error::unreadable(root.display(), cause)),
+        };
         if let (true, Ok(relative)) = (entry.file_type().is_file(), entry.path().strip_prefix(root)) {
             let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
             names.extend(class_at(&parts.join("/")).map(str::to_owned));
@@ -104,22 +112,46 @@ fn classes_under(root: &Path) -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
+fn is_broken_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
+}
+
 /// The class that belongs at a path within a source.
 fn class_at(path: &str) -> Option<&str> {
     path.strip_suffix(".class")
         .filter(|name| !name.ends_with("module-info") && !name.starts_with("META-INF/"))
 }
 
-fn read_file(path: &Path) -> Result<Found, Error> {
-    let file = File::open(path).map_err(|cause| Error::unreadable(path.display(), cause))?;
-    read_limited(file, path.display().to_string())
+/// Opening a pipe could wait for ever, and a device may have no end.
+fn open_file(path: &Path) -> Result<File, Error> {
+    let unreadable = |cause| Error::unreadable(path.display(), cause);
+    if !path.metadata().map_err(unreadable)?.is_file() {
+        return Err(Error::unreadable(path.display(), "it is not a regular file; copy its content to one"));
+    }
+    File::open(path).map_err(unreadable)
 }
 
-fn read_limited(reader: impl Read, place: String) -> Result<Found, Error> {
+fn read_file(path: &Path) -> Result<Found, Error> {
+    let (file, place) = (open_file(path)?, path.display().to_string());
+    let size = file.metadata().map_err(|cause| Error::unreadable(&place, cause))?.len();
+    let bytes = read_declared(file, size).map_err(|cause| Error::unreadable(&place, cause))?;
+    Ok(Found { bytes, place })
+}
+
+fn check_size(size: u64) -> Result<(), String> {
+    if size > MAX_CLASS_SIZE {
+        return Err(format!("it has {size} bytes, and a class may have {} MiB", MAX_CLASS_SIZE >> 20));
+    }
+    Ok(())
+}
+
+/// Reads what claims to have `size` bytes, and stops as soon as the claim proves false.
+fn read_declared(reader: impl Read, size: u64) -> Result<Vec<u8>, String> {
+    check_size(size)?;
     let mut bytes = Vec::new();
-    match reader.take(MAX_CLASS_SIZE + 1).read_to_end(&mut bytes) {
-        Ok(size) if size as u64 <= MAX_CLASS_SIZE => Ok(Found { bytes, place }),
-        Ok(_) => Err(Error::unreadable(place, format_args!("it is over {} MiB", MAX_CLASS_SIZE >> 20))),
-        Err(cause) => Err(Error::unreadable(place, cause)),
+    match reader.take(size + 1).read_to_end(&mut bytes) {
+        Ok(read) if read as u64 == size => Ok(bytes),
+        Ok(_) => Err(format!("it does not have the {size} bytes that it claims")),
+        Err(cause) => Err(format!("reading fails after {} bytes ({cause})", bytes.len())),
     }
 }
