@@ -155,8 +155,7 @@ impl ReplayReport {
 }
 
 fn read(path: &Path) -> Result<Recording, Error> {
-    let bytes = fs::read(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
-    Recording::from_bytes(&bytes).map_err(|cause| Error::Recording { path: path.to_owned(), cause })
+    Recording::read(path).map_err(|cause| Error::Recording { path: path.to_owned(), cause })
 }
 
 fn recordings_in(directory: &Path) -> Result<Vec<PathBuf>, Error> {

@@ -8,7 +8,9 @@
 //! Old files must stay readable. A field that is added to any type in here needs `#[serde(default)]`, and no
 //! field or variant may be renamed.
 
+mod consistency;
 mod file;
+mod layouts;
 mod mentions;
 mod recorder;
 

@@ -8,20 +8,24 @@
 //!
 //! The value has its fields and variants by name. A reader skips the fields that it does not know.
 
-use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::Deserialize;
 
 use super::Recording;
-use super::mentions::{Mention, mentions};
-use crate::ClassId;
 
 const MAGIC: &[u8; 8] = b"\x89SEAWAY\n";
 const VERSION: u32 = 1;
 /// The VM waits while a recording is written, and the repeated names shrink well even at the fastest level.
 const COMPRESSION_LEVEL: u8 = 1;
-const MAX_UNPACKED_SIZE: usize = 1 << 30;
+/// Packed or not. The largest that javac gives rise to is under a megabyte.
+const MAX_SIZE: usize = 64 << 20;
+/// How deeply values may nest. Those that are written today stay within a dozen.
+const MAX_DEPTH: usize = 64;
 
 /// Why some bytes are not a recording that can be replayed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +38,10 @@ pub enum RecordingError {
     Version(u32),
     #[error("it is damaged ({0}); record it again")]
     Damaged(String),
+    #[error("it is over {} MiB, packed or unpacked, which no recording is; record it again", MAX_SIZE >> 20)]
+    TooLarge,
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 impl Recording {
@@ -41,65 +49,46 @@ impl Recording {
         pack(self)
     }
 
+    pub fn read(path: &Path) -> Result<Recording, RecordingError> {
+        let unreadable = |cause: io::Error| RecordingError::Unreadable(cause.to_string());
+        // Opening a pipe could wait for ever.
+        if !path.metadata().map_err(unreadable)?.is_file() {
+            return Err(RecordingError::NotARecording);
+        }
+        let mut bytes = Vec::new();
+        let file = File::open(path).map_err(unreadable)?;
+        file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        Recording::from_bytes(&bytes)
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Recording, RecordingError> {
-        let damaged = |cause: &str| RecordingError::Damaged(cause.to_owned());
+        let cut_short = || RecordingError::Damaged(format!("it ends too soon, at byte {}", bytes.len()));
         let rest = bytes.strip_prefix(MAGIC).ok_or(RecordingError::NotARecording)?;
-        let (&version, packed) =
-            rest.split_first_chunk().ok_or_else(|| damaged("it ends within its header"))?;
+        let (&version, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
         if u32::from_le_bytes(version) != VERSION {
             return Err(RecordingError::Version(u32::from_le_bytes(version)));
         }
-        let encoded = decompress_to_vec_zlib_with_limit(packed, MAX_UNPACKED_SIZE).map_err(|error| {
-            damaged(match error.status {
-                TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => "it ends too soon",
-                TINFLStatus::HasMoreOutput => "it unpacks to over 1 GiB",
-                TINFLStatus::Adler32Mismatch => "its checksum is wrong",
-                _ => "it does not unpack",
-            })
-        })?;
-        let recording: Recording =
-            rmp_serde::from_slice(&encoded).map_err(|error| damaged(&error.to_string()))?;
-        recording
-            .check_closed()
-            .and_then(|()| recording.check_hierarchy())
-            .map_err(RecordingError::Damaged)?;
-        Ok(recording)
-    }
-
-    fn check_closed(&self) -> Result<(), String> {
-        let missing = mentions(self).into_iter().find_map(|mention| match mention {
-            Mention::Class(id) => (!self.classes.contains_key(&id)).then_some(("class", id.0)),
-            Mention::Method(id) => (!self.methods.contains_key(&id)).then_some(("method", id.0)),
-            Mention::Object(id) => (!self.objects.contains_key(&id)).then_some(("object", id.0)),
-        });
-        missing.map_or(Ok(()), |(kind, id)| Err(format!("it mentions {kind} {id} but does not describe it")))
-    }
-
-    /// A compiler walks up from a class to its supertypes and component, and would never leave a cycle.
-    fn check_hierarchy(&self) -> Result<(), String> {
-        let (mut entered, mut finished) = (BTreeSet::new(), BTreeSet::new());
-        let mut pending: Vec<(ClassId, Step)> = self.classes.keys().map(|&id| (id, Step::Enter)).collect();
-        while let Some((id, step)) = pending.pop() {
-            let class = &self.classes[&id];
-            if step == Step::Finish {
-                finished.insert(id);
-            } else if entered.insert(id) {
-                pending.push((id, Step::Finish));
-                let component = class.component.and_then(|component| component.class);
-                let above = class.interfaces.iter().copied().chain(class.superclass).chain(component);
-                pending.extend(above.map(|id| (id, Step::Enter)));
-            } else if !finished.contains(&id) {
-                return Err(format!("class {} is its own supertype or component", class.name));
-            }
+        if bytes.len() > MAX_SIZE {
+            return Err(RecordingError::TooLarge);
         }
-        Ok(())
+        let encoded =
+            decompress_to_vec_zlib_with_limit(packed, MAX_SIZE).map_err(|error| match error.status {
+                TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => cut_short(),
+                TINFLStatus::HasMoreOutput => RecordingError::TooLarge,
+                TINFLStatus::Adler32Mismatch => RecordingError::Damaged("its checksum is wrong".to_owned()),
+                _ => RecordingError::Damaged("its compressed content does not unpack".to_owned()),
+            })?;
+        let recording = decode(&encoded).map_err(RecordingError::Damaged)?;
+        recording.check().map_err(RecordingError::Damaged)?;
+        Ok(recording)
     }
 }
 
-#[derive(PartialEq)]
-enum Step {
-    Enter,
-    Finish,
+fn decode(encoded: &[u8]) -> Result<Recording, String> {
+    let mut decoder = rmp_serde::Deserializer::new(io::Cursor::new(encoded));
+    decoder.set_max_depth(MAX_DEPTH);
+    Recording::deserialize(&mut decoder)
+        .map_err(|error| format!("at byte {} of its unpacked content, {error}", decoder.position()))
 }
 
 pub(super) fn pack(value: &impl serde::Serialize) -> Vec<u8> {

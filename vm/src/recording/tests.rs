@@ -8,6 +8,8 @@ const BASE: ClassId = ClassId(10);
 const DERIVED: ClassId = ClassId(11);
 const STRING: ClassId = ClassId(12);
 const BYSTANDER: ClassId = ClassId(13);
+const OBJECTS: ClassId = ClassId(1);
+const BOOLEANS: ClassId = ClassId(2);
 const ROOT: MethodId = MethodId(1);
 const CALLEE: MethodId = MethodId(2);
 const TEXT: ObjectId = ObjectId(7);
@@ -26,6 +28,10 @@ fn class(name: &str, superclass: Option<ClassId>) -> Class {
         instance_size: Some(16),
         super_check_offset: 48,
     }
+}
+
+fn array(name: &str, kind: Kind, component: Option<ClassId>) -> Class {
+    Class { component: Some(JavaType { kind, class: component }), ..class(name, Some(OBJECT)) }
 }
 
 fn method(name: &str) -> Method {
@@ -68,8 +74,8 @@ fn world() -> Recording {
         object: OBJECT,
         throwable: OBJECT,
         reference: OBJECT,
-        object_array: OBJECT,
-        boolean_array: OBJECT,
+        object_array: OBJECTS,
+        boolean_array: BOOLEANS,
     };
     let result = JavaType { kind: Kind::Void, class: None };
     let callee = Callee { method: CALLEE, named_class: DERIVED, result, appendix: None };
@@ -88,6 +94,8 @@ fn world() -> Recording {
         runtime: Runtime { routines: [(Routine::Sin, 0x1000)].into(), ..Runtime::hotspot_17(known) },
         classes: BTreeMap::from([
             (OBJECT, class("java.lang.Object", None)),
+            (OBJECTS, array("java.lang.Object[]", Kind::Reference, Some(OBJECT))),
+            (BOOLEANS, array("boolean[]", Kind::Boolean, None)),
             (BASE, class("Base", Some(OBJECT))),
             (DERIVED, class("Derived", Some(BASE))),
             (STRING, class("java.lang.String", Some(OBJECT))),
@@ -112,6 +120,7 @@ fn world() -> Recording {
             only_concrete_subtype: [(DERIVED, Assumed { value: DERIVED, assumptions })].into(),
             has_no_finalizable_subclass: [(DERIVED, true)].into(),
             vtable_offset: [((DERIVED, CALLEE), 456)].into(),
+            ..Answers::default()
         },
     }
 }
@@ -151,7 +160,10 @@ fn a_file_gives_the_answers_that_were_recorded() {
 #[test]
 fn what_was_mentioned_is_described_and_nothing_else() {
     let recording = record(|vm| assert!(vm.body(ROOT).is_some()));
-    assert_eq!(recording.classes.keys().copied().collect::<Vec<_>>(), [OBJECT, BASE, DERIVED, STRING]);
+    assert_eq!(
+        recording.classes.keys().copied().collect::<Vec<_>>(),
+        [OBJECT, OBJECTS, BOOLEANS, BASE, DERIVED, STRING]
+    );
     assert_eq!(recording.object(TEXT).label, "\"text\"");
 }
 
@@ -192,6 +204,60 @@ fn an_undescribed_id_or_a_cycle_is_rejected() {
     let mut cyclic = world();
     cyclic.classes.insert(BASE, class("Base", Some(DERIVED)));
     assert!(damage(&cyclic).contains("its own supertype"));
+}
+
+#[test]
+fn answers_that_no_vm_could_give_are_rejected() {
+    fn body(recording: &mut Recording) -> &mut Body {
+        recording.answers.body.get_mut(&ROOT).unwrap()
+    }
+    fn callee(recording: &mut Recording) -> &mut Method {
+        recording.methods.get_mut(&CALLEE).unwrap()
+    }
+    type Change = fn(&mut Recording);
+    let cases: [(Change, &str); 12] = [
+        (|it| it.runtime.thread.tlab_top = 3, "the runtime's thread layout is impossible"),
+        (|it| it.runtime.page_size = 0, "the runtime's stack layout is impossible"),
+        (|it| it.runtime.classes.object_array = STRING, "well-known classes"),
+        (|it| _ = it.classes.insert(BASE, class("Base", None)), "in class Base, the superclass is missing"),
+        (|it| _ = it.classes.insert(STRING, array("S", Kind::Void, None)), "in class S, the component"),
+        (|it| callee(it).parameters.push(Kind::Long), "in method Derived::callee, the descriptor"),
+        (|it| body(it).code.push(0), "in method Derived::root, the body has another size"),
+        (|it| body(it).operands.reverse(), "out of order"),
+        (|it| body(it).code[2] = 184, "at bci 2, the operand does not suit the instruction"),
+        (|it| body(it).profile.as_mut().unwrap()[0].1.other_classes = f32::NAN, "at bci 2, the profile"),
+        (|it| it.objects.get_mut(&TEXT).unwrap().array_length = Some(1), "object 7 has an impossible length"),
+        (|it| _ = it.answers.value_at.insert((TEXT, 12, Kind::Int), Constant::Null), "another kind"),
+    ];
+    for (change, expected) in cases {
+        let mut recording = world();
+        change(&mut recording);
+        let message = damage(&recording);
+        assert!(message.contains(expected) && message.ends_with("record it again"), "{message}");
+    }
+}
+
+#[test]
+fn size_and_nesting_have_limits() {
+    let mut tall = world();
+    let below = |id| class("Deep", Some(if id == 100 { OBJECT } else { ClassId(id - 1) }));
+    tall.classes.extend((100..=1100).map(|id| (ClassId(id), below(id))));
+    assert!(damage(&tall).contains("the supertypes of class Deep are over 1000 deep"));
+
+    let file = |payload: &[u8]| {
+        let bytes =
+            [&world().to_bytes()[..12], &miniz_oxide::deflate::compress_to_vec_zlib(payload, 1)].concat();
+        Recording::from_bytes(&bytes).unwrap_err()
+    };
+    assert_eq!(file(&vec![0; (64 << 20) + 1]), RecordingError::TooLarge);
+    // A map whose one unknown field holds arrays within arrays.
+    let nested = file(&[&b"\x81\xa1x"[..], &[0x91; 100_000]].concat()).to_string();
+    assert!(nested.contains("of its unpacked content, depth limit exceeded"), "{nested}");
+}
+
+#[test]
+fn only_a_regular_file_is_read() {
+    assert_eq!(Recording::read("/dev/zero".as_ref()), Err(RecordingError::NotARecording));
 }
 
 #[test]
