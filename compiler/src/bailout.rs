@@ -14,7 +14,7 @@ pub enum Bailout {
     UnbalancedMonitors { bci: Bci, problem: &'static str },
     #[error("cannot enter at bci {bci}: {problem}; {}", describe_headers(.loop_headers))]
     IllegalEntry { bci: Bci, problem: EntryProblem, loop_headers: Vec<Bci> },
-    #[error("the method is too large: {0}")]
+    #[error("the method is too large: {0}; split it, or leave it to the lower tiers")]
     TooLarge(&'static str),
     #[error("the VM did not say {0}")]
     Unanswered(&'static str),

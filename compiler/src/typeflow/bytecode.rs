@@ -4,6 +4,7 @@ use seaway_vm::bytecode::{self, Instruction};
 use seaway_vm::{Bci, Body, CatchType, Method, MethodId, Request, Vm};
 use smallvec::SmallVec;
 
+use super::limits::Budget;
 use super::liveness::Liveness;
 use crate::id::{Id, Table};
 use crate::{Bailout, EntryProblem};
@@ -104,6 +105,8 @@ impl<'vm> Bytecode<'vm> {
 
     fn cut_into_runs(&mut self, entry: Bci) -> Result<(), Bailout> {
         let starts = self.run_starts(entry)?;
+        let (mut tests, mut edges) = (Budget::HANDLER_TESTS, Budget::EDGES);
+        tests.spend(starts.len() * self.body.handlers.len())?;
         for (at, &first) in starts.iter().enumerate() {
             let start = self.instructions[first].0;
             let mut handlers = SmallVec::new();
@@ -115,11 +118,13 @@ impl<'vm> Bytecode<'vm> {
                     break;
                 }
             }
+            edges.spend(handlers.len())?;
             let instructions = first..starts.get(at + 1).copied().unwrap_or(self.instructions.len());
             self.runs.push(Run { start, instructions, handlers, successors: SmallVec::new() });
         }
         for run in self.runs.ids() {
             self.runs[run].successors = self.successors_of(run);
+            edges.spend(self.runs[run].successors.len())?;
         }
         Ok(())
     }
@@ -151,6 +156,9 @@ impl<'vm> Bytecode<'vm> {
             }
         }
         for handler in &self.body.handlers {
+            if handler.start >= handler.end {
+                return Err(Bailout::invalid(handler.start, "a handler covers no instruction"));
+            }
             for bci in
                 [handler.start, handler.target].into_iter().chain(Some(handler.end).filter(|&bci| bci != end))
             {

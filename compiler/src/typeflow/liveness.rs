@@ -7,6 +7,7 @@
 use fixedbitset::FixedBitSet;
 use seaway_vm::bytecode::Instruction;
 
+use super::limits::Budget;
 use super::{Bytecode, RunId};
 use crate::Bailout;
 use crate::id::Table;
@@ -31,6 +32,11 @@ impl Liveness {
                 ));
             }
         }
+        let (mut slots, mut steps) = (Budget::SLOTS, Budget::STEPS);
+        slots.spend(code.runs.len() * locals)?;
+        let edges: usize =
+            code.runs.values().iter().map(|run| run.successors.len() + run.handlers.len()).sum();
+        let round = code.instructions.len() + (code.runs.len() + edges) * locals.div_ceil(64);
         let mut live = FixedBitSet::with_capacity(locals);
         let mut caught = live.clone();
         let mut liveness = Liveness {
@@ -39,6 +45,7 @@ impl Liveness {
         };
         let goes_back = code.runs.ids().any(|run| code.all_successors(run).any(|successor| successor <= run));
         loop {
+            steps.spend(round)?;
             let mut changed = false;
             for run in code.runs.ids().rev() {
                 liveness.walk_back(code, run, &mut live, &mut caught);

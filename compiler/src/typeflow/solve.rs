@@ -8,14 +8,12 @@ use seaway_vm::bytecode::Instruction;
 use seaway_vm::{Bci, CatchType};
 use smallvec::SmallVec;
 
+use super::limits::Budget;
 use super::loops::Peeling;
 use super::transfer::{self, Transfer};
 use super::{Bytecode, FlowBlock, FlowBlockId, Paths, RunId, SlotType, TypeState};
 use crate::id::{Id, Table};
 use crate::{Bailout, flow};
-
-/// Subroutines that call subroutines can ask for exponentially many copies.
-const MAX_BLOCKS: usize = 200_000;
 
 /// What tells the copies of a run apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +35,9 @@ struct Solver<'a> {
     levels: Table<FlowBlockId, u32>,
     copies: FxHashMap<Copy, FlowBlockId>,
     worklist: BinaryHeap<Reverse<(u32, FlowBlockId)>>,
+    blocks_left: Budget,
+    slots_left: Budget,
+    steps_left: Budget,
 }
 
 /// The blocks in reverse post-order, and the block at which each start enters.
@@ -61,6 +62,9 @@ pub(super) fn solve(
         ranks,
         copies: FxHashMap::default(),
         worklist: BinaryHeap::new(),
+        blocks_left: Budget::BLOCKS,
+        slots_left: Budget::SLOTS,
+        steps_left: Budget::STEPS,
     };
     let bci = code.runs[entry].start;
     let entered: Result<Vec<_>, _> =
@@ -92,6 +96,7 @@ impl Solver<'_> {
     fn flow_through(&mut self, block: FlowBlockId) -> Result<(), Bailout> {
         let code = self.code;
         let run = &code.runs[self.blocks[block].run];
+        self.steps_left.spend(run.instructions.len())?;
         let mut state = self.blocks[block].entry.clone();
         let traps_if_unresolved = self.paths == Paths::Resolved;
         self.blocks[block].successors.clear();
@@ -187,6 +192,8 @@ impl Solver<'_> {
         mut state: TypeState,
     ) -> Result<FlowBlockId, Bailout> {
         let code = self.code;
+        let slots = state.locals.len() + state.stack.len();
+        self.steps_left.spend(slots)?;
         let run = code.run_at(target);
         let is_live = |local| code.liveness.is_live_in(run, local);
         let live_locals =
@@ -207,10 +214,9 @@ impl Solver<'_> {
         let block = match self.copies.get(&copy) {
             Some(&block) if !self.blocks[block].entry.merge(code.vm, &state, target)? => return Ok(block),
             Some(&block) => block,
-            None if self.blocks.len() > MAX_BLOCKS => {
-                return Err(Bailout::TooLarge("its subroutines nest too deeply"));
-            }
             None => {
+                self.blocks_left.spend(1)?;
+                self.slots_left.spend(slots)?;
                 self.levels.push(level);
                 *self.copies.entry(copy).or_insert(self.blocks.push(new_block(run, state)))
             }

@@ -1,10 +1,13 @@
 //! What each instruction does to the types of a frame, and whether it may.
 
 use seaway_vm::bytecode::{Arithmetic, Instruction, Invoke};
-use seaway_vm::{Bci, Callee, Constant, JavaType, Kind, Operand};
+use seaway_vm::{Bci, Callee, ClassId, Constant, JavaType, Kind, Operand};
 
 use super::{Bytecode, SlotType, TypeState};
 use crate::Bailout;
+
+/// Each has its place in the frame and in every state.
+const MAX_LOCKS: u16 = 255;
 
 /// Whether the parser may send an exception from an instruction to a handler.
 ///
@@ -46,8 +49,14 @@ impl Transfer<'_> {
             Store(kind, local) => self.store(kind, local.into())?,
             Increment(local, _) => _ = self.local(Kind::Int, local)?,
             ArrayLoad(kind) => self.load_element(kind)?,
-            ArrayStore(kind) => self.operate(&[Kind::Reference, Kind::Int, kind], Kind::Void)?,
-            ArrayLength => self.operate(&[Kind::Reference], Kind::Int)?,
+            ArrayStore(kind) => {
+                self.operate(&[Kind::Int, kind], Kind::Void)?;
+                self.pop_array(Some(kind))?;
+            }
+            ArrayLength => {
+                self.pop_array(None)?;
+                self.push(SlotType::Int);
+            }
             Pop(count) => self.state.stack.truncate(self.boundary(count)?),
             Dup { count, below } => {
                 let (copied, under) = (self.boundary(count)?, self.boundary(count + below)?);
@@ -71,7 +80,7 @@ impl Transfer<'_> {
             Jsr(_) => self.push(SlotType::ReturnAddress(self.next_bci)),
             Ret(_) => {}
             Return(kind) => self.leave(kind)?,
-            Throw => _ = self.pop(Kind::Reference)?,
+            Throw => self.pop_instance(self.code.vm.runtime().classes.throwable)?,
             MonitorEnter | MonitorExit => self.change_locks(*instruction == MonitorEnter)?,
             _ => self.apply_with_operand(instruction, operand)?,
         }
@@ -105,10 +114,11 @@ impl Transfer<'_> {
         match (instruction, operand) {
             (&PutField { is_static }, _) => {
                 self.pop(result.kind())?;
-                return self.operate(if is_static { &[] } else { &[Kind::Reference] }, Kind::Void);
+                return if is_static { Ok(()) } else { self.pop_holder(operand) };
             }
             (InstanceOf, _) => return self.operate(&[Kind::Reference], Kind::Int),
-            (GetField { is_static: false } | CheckCast, _) => _ = self.pop(Kind::Reference)?,
+            (GetField { is_static: false }, _) => self.pop_holder(operand)?,
+            (CheckCast, _) => _ = self.pop(Kind::Reference)?,
             (&NewArray { dimensions }, _) => {
                 (0..dimensions).try_for_each(|_| self.pop(Kind::Int).map(drop))?
             }
@@ -132,12 +142,53 @@ impl Transfer<'_> {
         for &kind in method.parameters.iter().rev().skip(callee.appendix.is_some().into()) {
             self.pop(kind)?;
         }
-        self.operate(if method.is_static { &[] } else { &[Kind::Reference] }, Kind::Void)
+        if method.is_static { Ok(()) } else { self.pop_instance(method.holder) }
+    }
+
+    fn pop_holder(&mut self, operand: Option<&Operand>) -> Checked {
+        match operand {
+            Some(Operand::Field(field)) => self.pop_instance(field.holder),
+            _ => self.pop(Kind::Reference).map(drop),
+        }
+    }
+
+    /// A slot forgets classes that are not loaded, and no verifier enforces interfaces. So only a class that has
+    /// nothing in common with the wanted one is an error.
+    fn pop_instance(&mut self, wanted: ClassId) -> Checked {
+        let vm = self.code.vm;
+        let SlotType::Object(found) = self.pop(Kind::Reference)? else { return Ok(()) };
+        let is_interface = |class| vm.class(class).is_interface;
+        if vm.is_subtype(found, wanted)
+            || is_interface(wanted)
+            || is_interface(found)
+            || vm.is_subtype(wanted, found)
+        {
+            return Ok(());
+        }
+        let [found, wanted] = [found, wanted].map(|class| &vm.class(class).name);
+        Err(self.invalid(format!("the operand stack holds {found}, where {wanted} belongs")))
+    }
+
+    /// `Object` may stand for an array of a class that is not loaded, or for arrays that met at a merge.
+    fn pop_array(&mut self, element: Option<Kind>) -> Checked<SlotType> {
+        let (vm, array) = (self.code.vm, self.pop(Kind::Reference)?);
+        let SlotType::Object(class) = array else { return Ok(array) };
+        let suits = match vm.class(class).component.map(|component| component.kind) {
+            Some(Kind::Boolean) => element.is_none_or(|kind| kind == Kind::Byte),
+            Some(component) => element.is_none_or(|kind| kind == component),
+            None => class == vm.runtime().classes.object,
+        };
+        if suits {
+            return Ok(array);
+        }
+        let elements = element.map(|kind| format!(" of kind {}", kind.name())).unwrap_or_default();
+        let found = &vm.class(class).name;
+        Err(self.invalid(format!("the operand stack holds {found}, where an array{elements} belongs")))
     }
 
     fn load_element(&mut self, kind: Kind) -> Checked {
         self.pop(Kind::Int)?;
-        let element = match (self.pop(Kind::Reference)?, kind) {
+        let element = match (self.pop_array(Some(kind))?, kind) {
             // The load always throws, and null leaves every merge below it as it is.
             (SlotType::Null, Kind::Reference) => SlotType::Null,
             (SlotType::Object(array), Kind::Reference) => {
@@ -173,6 +224,9 @@ impl Transfer<'_> {
                 bci: self.bci,
                 problem: "it releases a lock that it did not take",
             });
+        }
+        if enters && self.state.locks == MAX_LOCKS {
+            return Err(Bailout::TooLarge("it holds over 255 locks at once"));
         }
         self.state.locks = if enters { self.state.locks + 1 } else { self.state.locks - 1 };
         Ok(())
