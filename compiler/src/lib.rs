@@ -28,3 +28,6 @@ pub use driver::{Journal, Listing, Options, build_graph};
 pub use entry::{Entry, NormalEntry};
 pub use optimize::{PASSES, Pass};
 pub use parse::Prologue;
+
+#[cfg(test)]
+mod properties;

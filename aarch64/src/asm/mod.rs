@@ -208,3 +208,6 @@ impl<'a> Assembler<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
