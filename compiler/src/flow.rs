@@ -1,5 +1,7 @@
 //! Order, dominators and loops of any control flow graph. Bytecode blocks and graph blocks share them.
 
+use std::collections::BTreeMap;
+
 use crate::id::{Id, Table};
 
 /// Blocks that are numbered in reverse post-order, all reachable from the first.
@@ -18,7 +20,8 @@ where
 {
     let mut seen = vec![false; count];
     let mut order = Vec::with_capacity(count);
-    let mut path = vec![(0, successors(0))];
+    let mut path = Vec::with_capacity(count / 2);
+    path.push((0, successors(0)));
     seen[0] = true;
     while let Some((block, unvisited)) = path.last_mut() {
         match unvisited.rfind(|&successor| !seen[successor]) {
@@ -193,6 +196,15 @@ impl<B: Id + Ord> LoopNest<B> {
     /// The headers of the loops that hold a block, from the inside out.
     pub fn enclosing(&self, block: B) -> impl Iterator<Item = B> {
         std::iter::successors(self.innermost[block], |&header| self.outer[header])
+    }
+
+    /// Each header with the blocks of its loop in order, those of inner loops included. Inner loops come first.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (B, Vec<B>)> + use<B> {
+        let mut members: BTreeMap<B, Vec<B>> = BTreeMap::new();
+        for block in self.innermost.ids() {
+            self.enclosing(block).for_each(|header| members.entry(header).or_default().push(block));
+        }
+        members.into_iter().rev()
     }
 
     /// The header of the loop around a header's own.

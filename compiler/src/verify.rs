@@ -11,7 +11,7 @@ use seaway_vm::Kind;
 
 use crate::id::Table;
 use crate::ir::{Binary, Graph, NodeId, Op, Place, Slice, Type};
-use crate::schedule::{Cfg, Placement, Schedule};
+use crate::schedule::{Placement, Schedule};
 
 type Checked = Result<(), &'static str>;
 
@@ -24,12 +24,12 @@ pub(crate) fn verify(graph: &Graph) -> Result<(), String> {
     };
     check_all(&|node| check_inputs(graph, node))?;
     check_all(&|node| check_successors(graph, node).and_then(|()| check_values(graph, node)))?;
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     check_all(&|node| {
         ensure(!graph.op(node).is_control() || cfg.try_block_of(node).is_some(), "it cannot be reached")
     })?;
 
-    let schedule = Schedule::of(graph, cfg, Placement::Earliest);
+    let schedule = Schedule::new(graph, Placement::Earliest);
     let mut ranks = Table::filled(graph.capacity(), 0);
     let order = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
     order.zip(0u32..).for_each(|(&node, rank)| ranks[node] = rank);

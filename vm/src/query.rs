@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use smallvec::SmallVec;
+
 use crate::{
     Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
     Runtime,
@@ -108,6 +110,9 @@ impl dyn Vm + '_ {
                 sub_class.component.and_then(|component| component.class).zip(sup_component.class);
             return components.is_some_and(|(sub, sup)| self.is_subtype(sub, sup));
         }
+        if sup_class.is_final || sup_class.superclass.is_none() {
+            return !sup_class.is_final;
+        }
         if sup_class.is_interface {
             return self.implements(sub, sup);
         }
@@ -127,7 +132,7 @@ impl dyn Vm + '_ {
 
     fn implements(&self, class: ClassId, interface: ClassId) -> bool {
         // Interfaces form a graph with diamonds, so a plain recursion could take exponential time.
-        let mut seen: Vec<ClassId> = self.superclasses(class).collect();
+        let mut seen: SmallVec<[ClassId; 24]> = self.superclasses(class).collect();
         let mut next = 0;
         while let Some(&class) = seen.get(next) {
             for &direct in &self.class(class).interfaces {

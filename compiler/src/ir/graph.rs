@@ -1,6 +1,8 @@
 //! The graph of one compilation: its nodes, and the tables that they refer to.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -16,6 +18,7 @@ use super::{
 };
 use crate::id::Table;
 use crate::inlining::Parsed;
+use crate::schedule::Cfg;
 use crate::stats::Fate;
 
 id!(pub NodeId);
@@ -55,6 +58,8 @@ pub struct Graph<'vm> {
     pub(crate) position: Position,
     /// What became of each node that was asked for, while somebody counts.
     pub(crate) fates: Option<Vec<(Op, Fate, Position)>>,
+    /// Every edit of the control flow empties it.
+    pub(crate) cfg: OnceCell<Rc<Cfg>>,
     ops: Table<NodeId, Op>,
     types: Table<NodeId, Type>,
     positions: Table<NodeId, Position>,
@@ -117,6 +122,7 @@ impl<'vm> Graph<'vm> {
             local_slots: Vec::new(),
             position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
             fates: None,
+            cfg: OnceCell::new(),
             ops: Table::with_capacity(capacity),
             types: Table::with_capacity(capacity),
             positions: Table::with_capacity(capacity),
@@ -268,6 +274,7 @@ impl<'vm> Graph<'vm> {
     /// Adds a node as it is given. [`Graph::make`] folds and value-numbers first.
     pub(crate) fn add(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
         self.tally(op, Fate::Built);
+        self.note_edit(op);
         self.ops.push(op);
         self.types.push(ty);
         self.positions.push(self.position);
@@ -317,7 +324,15 @@ impl<'vm> Graph<'vm> {
 
     /// Changes what a node does. The caller answers for its inputs and type.
     pub fn rewrite_op(&mut self, node: NodeId, op: Op) {
+        self.note_edit(op);
         self.ops[node] = op;
+    }
+
+    #[inline]
+    fn note_edit(&mut self, op: Op) {
+        if self.cfg.get().is_some() && op.is_control() {
+            self.cfg.take();
+        }
     }
 
     pub(crate) fn set_type(&mut self, node: NodeId, ty: Type) {
@@ -325,14 +340,19 @@ impl<'vm> Graph<'vm> {
     }
 
     pub(crate) fn set_input(&mut self, node: NodeId, position: usize, input: NodeId) {
+        if position == 0 || self.op(node).is_merge() {
+            self.note_edit(self.op(node));
+        }
         self.edges.set_input(node, position, input);
     }
 
     pub(crate) fn set_inputs(&mut self, node: NodeId, inputs: &[NodeId]) {
+        self.note_edit(self.op(node));
         self.edges.set_inputs(node, inputs);
     }
 
     pub(crate) fn push_input(&mut self, node: NodeId, input: NodeId) {
+        self.note_edit(self.op(node));
         self.edges.push_input(node, input);
     }
 
@@ -393,6 +413,7 @@ impl<'vm> Graph<'vm> {
 
     /// Removes a node whose users are gone, or are about to go.
     pub(crate) fn remove(&mut self, node: NodeId) {
+        self.note_edit(self.op(node));
         self.ops[node] = Op::Dead;
         self.edges.set_inputs(node, &[]);
     }

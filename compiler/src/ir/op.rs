@@ -335,7 +335,7 @@ pub struct Shape {
 }
 
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub fn shape(self) -> Shape {
         use Op::*;
         const NONE: (bool, bool, bool) = (false, false, false);

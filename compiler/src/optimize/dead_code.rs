@@ -16,7 +16,8 @@ pub(super) fn run(graph: &mut Graph) {
 /// Gives the nodes that remain and have lost an input or a user.
 pub(super) fn sweep(graph: &mut Graph) -> Vec<NodeId> {
     let mut live = FixedBitSet::with_capacity(graph.capacity());
-    let mut found = vec![Graph::START];
+    let mut found = Vec::with_capacity(graph.capacity());
+    found.push(Graph::START);
     live.insert(Graph::START.index());
     extend(&mut found, &mut live, |node| graph.successors(node));
 
@@ -31,6 +32,9 @@ pub(super) fn sweep(graph: &mut Graph) -> Vec<NodeId> {
     extend(&mut found, &mut live, |node| graph.inputs(node).iter().copied());
 
     for node in live.zeroes().map(NodeId::new) {
+        if matches!(graph.op(node), Op::Dead) {
+            continue;
+        }
         changed.extend(graph.inputs(node).iter().filter(|input| live.contains(input.index())));
         graph.remove(node);
     }
@@ -45,7 +49,7 @@ fn extend<I: Iterator<Item = NodeId>>(
 ) {
     let mut next = 0;
     while let Some(&node) = found.get(next) {
-        found.extend(next_to(node).filter(|node| !live.put(node.index())));
+        next_to(node).filter(|node| !live.put(node.index())).for_each(|node| found.push(node));
         next += 1;
     }
 }

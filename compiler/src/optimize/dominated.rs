@@ -12,7 +12,7 @@ use super::places::Places;
 use super::{bounds, facts, twins};
 use crate::fold::Condition;
 use crate::ir::{Graph, NodeId, Op, Subject, Test};
-use crate::schedule::{BlockId, Cfg};
+use crate::schedule::BlockId;
 
 /// How many facts about one subject are looked at, newest first. It keeps the pass linear.
 const MAX_FACTS_TRIED: usize = 24;
@@ -25,7 +25,7 @@ struct Fact {
 }
 
 pub(super) fn run(graph: &mut Graph) {
-    let mut places = Places::new(Cfg::new(graph));
+    let mut places = Places::new(graph.cfg());
     let mut gvn = Gvn::new(graph);
     twins::merge(&mut gvn, &mut places);
     let mut filed: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();

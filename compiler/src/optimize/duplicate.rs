@@ -4,6 +4,8 @@
 //! and every other node stays where it is. A value that is used outside gets phis where the copies meet. States,
 //! merged memories and tests cannot pass through a phi, and are rebuilt at each such use.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -105,7 +107,7 @@ impl<'s> Duplicator<'s> {
     /// To be called when the control flow is whole again.
     pub(super) fn finish(self, gvn: &mut Gvn) {
         let graph = &mut *gvn.graph;
-        let mut repair = Repair { cfg: Cfg::new(graph), made: FxHashMap::default(), duplicator: &self };
+        let mut repair = Repair { cfg: graph.cfg(), made: FxHashMap::default(), duplicator: &self };
         let uses =
             self.originals.iter().flat_map(|&node| graph.uses(node).map(move |(user, at)| (node, user, at)));
         let uses: Vec<_> = uses.filter(|&(_, user, at)| !graph.is_control_edge(user, at)).collect();
@@ -146,7 +148,7 @@ fn add_way(graph: &mut Graph, merge: NodeId, original: NodeId, copies: &Copies) 
 
 struct Repair<'a> {
     duplicator: &'a Duplicator<'a>,
-    cfg: Cfg,
+    cfg: Rc<Cfg>,
     made: FxHashMap<(NodeId, bool, BlockId), NodeId>,
 }
 

@@ -3,22 +3,34 @@
 //! What one call returns often decides where the next goes. So a round chooses its calls by gain and then takes them
 //! in the order of the control flow, and the calls that it brings to light wait for the next round.
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::dead_code;
 use super::gvn::Gvn;
 use crate::inlining::{Route, Site};
 use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject};
 use crate::parse::{self, Continuation};
-use crate::schedule::Cfg;
 
 const MAX_ROUNDS: usize = 16;
 /// A round takes calls until their sizes add up to this, so that a hot call deep down can beat a lukewarm one.
 const BYTES_PER_ROUND: u32 = 900;
 
+/// The calls that were found wanting, each with its arguments then and any reason. One is weighed again when those
+/// change, and when no other is left.
+type Refused = FxHashMap<NodeId, (SmallVec<[NodeId; 6]>, Option<&'static str>)>;
+
 pub(super) fn run(graph: &mut Graph) {
+    let mut refused = Refused::default();
     for _ in 0..MAX_ROUNDS {
-        let chosen = choose(graph);
+        let is_thorough = refused.is_empty();
+        let mut chosen = choose(graph, &mut refused);
+        if chosen.is_empty() && !is_thorough {
+            refused.clear();
+            chosen = choose(graph, &mut refused);
+        }
         if chosen.is_empty() {
-            return;
+            return explain(graph, &refused);
         }
         let mut gvn = Gvn::new(graph);
         for (call, frequency) in chosen {
@@ -34,20 +46,30 @@ pub(super) fn run(graph: &mut Graph) {
     }
 }
 
+fn explain(graph: &mut Graph, refused: &Refused) {
+    for &call in &graph.cfg().chain {
+        if let (Op::Call(id) | Op::Invoke(id), Some(&(_, Some(reason)))) =
+            (graph.op(call), refused.get(&call))
+        {
+            graph.remark_on(call, Subject::Call(graph.calls[id].callee), "called", reason);
+        }
+    }
+}
+
 fn is_call(op: Op) -> bool {
     matches!(op, Op::Call(_) | Op::Invoke(_))
 }
 
 /// This round's calls with their frequencies, in reverse post-order.
-fn choose(graph: &mut Graph) -> Vec<(NodeId, f32)> {
+fn choose(graph: &mut Graph, refused: &mut Refused) -> Vec<(NodeId, f32)> {
     if !graph.nodes().any(|node| is_call(graph.op(node))) {
         return Vec::new();
     }
     graph.parsed.census = (graph.nodes().count(), graph.capacity());
-    let cfg = Cfg::new(graph);
-    let (mut candidates, mut refused) = (Vec::new(), Vec::new());
+    let cfg = graph.cfg();
+    let mut candidates = Vec::new();
     for (step, &call) in cfg.chain.iter().enumerate() {
-        if !is_call(graph.op(call)) {
+        if !is_call(graph.op(call)) || refused.get(&call).is_some_and(|it| it.0[..] == *graph.values(call)) {
             continue;
         }
         let site = Site::of_call(graph, call, cfg.blocks[cfg.block_of(call)].frequency);
@@ -56,12 +78,7 @@ fn choose(graph: &mut Graph) -> Vec<(NodeId, f32)> {
                 let size = size_of(graph, &route);
                 candidates.push((graph.gain(&site) / (size + 20) as f32, size, step, site.frequency));
             }
-            Err(reason) => refused.push((call, reason)),
-        }
-    }
-    for (call, reason) in refused.into_iter().filter(|_| candidates.is_empty()) {
-        if let (Op::Call(id) | Op::Invoke(id), Some(reason)) = (graph.op(call), reason) {
-            graph.remark_on(call, Subject::Call(graph.calls[id].callee), "called", reason);
+            Err(reason) => _ = refused.insert(call, (site.arguments, reason)),
         }
     }
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -1,5 +1,7 @@
 //! Points in the control flow, for passes that must know what comes before what but need no full schedule.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Graph, NodeId, Op, Place, Type};
@@ -19,13 +21,13 @@ pub(super) struct Point {
 
 /// They stay right while no block is added or removed.
 pub(super) struct Places {
-    pub cfg: Cfg,
+    pub cfg: Rc<Cfg>,
     inserted: FxHashMap<NodeId, Point>,
     earliest: FxHashMap<NodeId, Point>,
 }
 
 impl Places {
-    pub(super) fn new(cfg: Cfg) -> Places {
+    pub(super) fn new(cfg: Rc<Cfg>) -> Places {
         Places { cfg, inserted: FxHashMap::default(), earliest: FxHashMap::default() }
     }
 

@@ -16,6 +16,7 @@ use crate::schedule::{BlockId, Placement, Schedule};
 const MAX_ROUNDS: usize = 4;
 /// In instructions, of a copied block.
 const MAX_COST: u32 = 14;
+const MIN_FREQUENCY: f32 = 0.02;
 const MAX_CONDITION_DEPTH: u32 = 3;
 const MAX_STEPS_BACK: usize = 12;
 
@@ -27,26 +28,35 @@ struct Candidate {
 }
 
 pub(super) fn run(graph: &mut Graph) {
+    let mut refused = FxHashSet::default();
     for _ in 0..MAX_ROUNDS {
-        let candidates: Vec<Candidate> = graph.nodes().filter_map(|node| examine(graph, node)).collect();
-        if candidates.is_empty() || !round(graph, &candidates) {
+        let found =
+            graph.nodes().filter(|&node| matches!(graph.op(node), Op::If(_)) && !refused.contains(&node));
+        let mut candidates: Vec<Candidate> = found.filter_map(|node| examine(graph, node)).collect();
+        candidates.retain(|candidate| {
+            let cfg = graph.cfg();
+            let block = cfg.block_of(candidate.merge);
+            cfg.blocks[block].frequency >= MIN_FREQUENCY
+                && cfg.blocks[block].predecessors.iter().all(|&from| from < block)
+        });
+        if candidates.is_empty() || !round(graph, &candidates, &mut refused) {
             return;
         }
     }
 }
 
-fn round(graph: &mut Graph, candidates: &[Candidate]) -> bool {
-    dead_code::sweep(graph);
+fn round(graph: &mut Graph, candidates: &[Candidate], refused: &mut FxHashSet<NodeId>) -> bool {
     let schedule = Schedule::new(graph, Placement::Latest);
     let mut duplicator = Duplicator::new(graph, &schedule);
     let mut touched: FxHashSet<BlockId> = FxHashSet::default();
     for candidate in candidates {
         let block = schedule.cfg.block_of(candidate.merge);
         let cost: u32 = schedule.nodes(block).iter().map(|&node| graph.op(node).cost()).sum();
-        let is_cyclic = schedule.cfg.blocks[block].predecessors.iter().any(|&from| from >= block);
         let neighbours = &schedule.cfg.blocks[block];
         let neighbours = neighbours.predecessors.iter().chain(&neighbours.successors).copied();
-        if cost <= MAX_COST && !is_cyclic && neighbours.clone().all(|block| !touched.contains(&block)) {
+        if cost > MAX_COST {
+            refused.insert(candidate.test);
+        } else if neighbours.clone().all(|block| !touched.contains(&block)) {
             touched.extend(neighbours);
             split(graph, &mut duplicator, &schedule, candidate);
         }
@@ -60,7 +70,6 @@ fn round(graph: &mut Graph, candidates: &[Candidate]) -> bool {
 }
 
 fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
-    let Op::If(_) = graph.op(test) else { return None };
     let is_light = |op| matches!(op, Op::Anchor | Op::Checkpoint | Op::Guard { .. } | Op::Store(_));
     let merge = steps_back(graph, test)
         .find(|&node| !is_light(graph.op(node)))

@@ -1,5 +1,7 @@
 //! The blocks that a graph's control nodes form, with their dominators, loops and frequencies.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::frequency;
@@ -34,35 +36,47 @@ pub struct Cfg {
     places: Table<NodeId, Option<(BlockId, u32)>>,
 }
 
+impl Graph<'_> {
+    /// It is built again only if the control flow has changed.
+    pub fn cfg(&self) -> Rc<Cfg> {
+        self.cfg.get_or_init(|| Rc::new(Cfg::new(self))).clone()
+    }
+}
+
 impl Cfg {
-    pub fn new(graph: &Graph) -> Cfg {
+    fn new(graph: &Graph) -> Cfg {
+        let mut places = Table::filled(graph.capacity(), None);
+        let (nodes, found) = find_blocks(graph, &mut places);
+        let order = flow::reverse_post_order(found.len(), |block| {
+            found[block].successors.iter().map(|it| it.index())
+        });
         let mut cfg = Cfg {
-            blocks: Table::default(),
+            blocks: Table::with_capacity(found.len()),
             loops: LoopNest::default(),
             dominators: flow::Dominators::default(),
-            chain: Vec::new(),
-            places: Table::filled(graph.capacity(), None),
+            chain: Vec::with_capacity(nodes.len()),
+            places,
         };
-        let found = find_blocks(graph);
-        let order = flow::reverse_post_order(found.len(), |block| found[block].successors.iter().copied());
         let mut ids = vec![BlockId(0); found.len()];
         for (rank, &block) in order.iter().enumerate() {
             ids[block] = BlockId::new(rank);
         }
         for &block in &order {
-            let (id, start) = (ids[block], cfg.chain.len() as u32);
-            for &node in &found[block].nodes {
-                cfg.places[node] = Some((id, cfg.chain.len() as u32));
+            let (Block { successors, steps, .. }, start) = (&found[block], cfg.chain.len() as u32);
+            for &node in &nodes[steps.start as usize..steps.end as usize] {
+                cfg.places[node] = Some((ids[block], cfg.chain.len() as u32));
                 cfg.chain.push(node);
             }
-            let successors = found[block].successors.iter().map(|&successor| ids[successor]).collect();
-            let steps = start..cfg.chain.len() as u32;
-            cfg.blocks.push(Block { predecessors: SmallVec::new(), successors, frequency: 0.0, steps });
+            let mut successors = successors.clone();
+            successors.iter_mut().for_each(|successor| *successor = ids[successor.index()]);
+            cfg.blocks.push(Block::new(successors, start..cfg.chain.len() as u32));
         }
         for block in cfg.blocks.ids() {
-            let inputs = graph.inputs(cfg.control_nodes(block)[0]);
-            cfg.blocks[block].predecessors =
-                inputs.iter().filter_map(|&input| cfg.try_block_of(input)).collect();
+            for &input in graph.inputs(cfg.control_nodes(block)[0]) {
+                if let Some(from) = cfg.try_block_of(input) {
+                    cfg.blocks[block].predecessors.push(from);
+                }
+            }
         }
         cfg.dominators = flow::Dominators::new(&cfg.blocks);
         cfg.loops = LoopNest::new(&cfg.blocks, &cfg.dominators);
@@ -82,7 +96,7 @@ impl Cfg {
     }
 
     pub(crate) fn try_block_of(&self, node: NodeId) -> Option<BlockId> {
-        self.places[node].map(|place| place.0)
+        self.places.values().get(node.index())?.map(|place| place.0)
     }
 
     pub(crate) fn place_of(&self, node: NodeId) -> (BlockId, u32) {
@@ -102,39 +116,47 @@ impl Flow for Table<BlockId, Block> {
     }
 }
 
-struct FoundBlock {
-    nodes: SmallVec<[NodeId; 6]>,
-    successors: SmallVec<[usize; 2]>,
+impl Block {
+    fn new(successors: SmallVec<[BlockId; 2]>, steps: std::ops::Range<u32>) -> Block {
+        Block { predecessors: SmallVec::new(), successors, frequency: 0.0, steps }
+    }
 }
 
-/// Walks forward from the start. Blocks are numbered as they are found.
-fn find_blocks(graph: &Graph) -> Vec<FoundBlock> {
-    let mut numbers: Table<NodeId, u32> = Table::filled(graph.capacity(), 0);
-    let mut heads = vec![Graph::START];
-    let mut found = Vec::new();
-    while let Some(&head) = heads.get(found.len()) {
-        let mut nodes = SmallVec::new();
-        let mut next = Some(head);
-        while let Some(node) = next {
+/// Walks forward from the start. Blocks are numbered as they are found, which `places` records for their first nodes.
+fn find_blocks(
+    graph: &Graph,
+    places: &mut Table<NodeId, Option<(BlockId, u32)>>,
+) -> (Vec<NodeId>, Vec<Block>) {
+    let (mut nodes, mut found) =
+        (Vec::with_capacity(graph.capacity() / 3), Vec::with_capacity(graph.capacity() / 12));
+    let mut heads = Vec::with_capacity(found.capacity());
+    heads.push(Graph::START);
+    while let Some(mut node) = heads.get(found.len()).copied() {
+        let (start, mut after) = (nodes.len() as u32, SmallVec::<[NodeId; 2]>::new());
+        loop {
             nodes.push(node);
-            next = graph
-                .successors(node)
-                .next()
-                .filter(|&next| graph.op(next).shape().place != Place::BlockStart);
+            if graph.op(node).shape().place == Place::BlockEnd {
+                graph.successors(node).for_each(|next| after.push(next));
+                break;
+            }
+            match graph.successors(node).next() {
+                Some(next) if !graph.op(next).is_merge() => node = next,
+                merge => break merge.into_iter().for_each(|merge| after.push(merge)),
+            }
         }
-        let mut successors: SmallVec<[NodeId; 2]> = graph.successors(nodes[nodes.len() - 1]).collect();
-        successors.sort_unstable_by_key(|&successor| match graph.op(successor) {
+        after.sort_unstable_by_key(|&successor| match graph.op(successor) {
             Op::Branch(number) => number,
             op => u32::from(op == Op::Thrown),
         });
-        let number = |&successor: &NodeId| {
-            if numbers[successor] == 0 {
-                numbers[successor] = heads.len() as u32;
-                heads.push(successor);
-            }
-            numbers[successor] as usize
-        };
-        found.push(FoundBlock { nodes, successors: successors.iter().map(number).collect() });
+        let mut successors = SmallVec::new();
+        for head in after {
+            let (number, _) = *places[head].get_or_insert_with(|| {
+                heads.push(head);
+                (BlockId::new(heads.len() - 1), 0)
+            });
+            successors.push(number);
+        }
+        found.push(Block::new(successors, start..nodes.len() as u32));
     }
-    found
+    (nodes, found)
 }

@@ -17,13 +17,9 @@ pub(super) fn estimate(graph: &Graph, cfg: &mut Cfg) {
     // What reaches each block while the innermost loop around it, not counting its own, makes one trip.
     let mut shares: Table<BlockId, f32> = Table::filled(count, 0.0);
     let mut trips: Table<BlockId, f32> = Table::filled(count, 1.0);
-    let mut members: Table<BlockId, Vec<BlockId>> = Table::filled(count, Vec::new());
-    for block in cfg.blocks.ids() {
-        cfg.loops.enclosing(block).for_each(|header| members[header].push(block));
-    }
-    for header in cfg.blocks.ids().rev().filter(|&block| cfg.loops.is_header(block)) {
+    for (header, members) in cfg.loops.members() {
         shares[header] = 1.0;
-        propagate(graph, cfg, members[header][1..].iter().copied(), &trips, &mut shares);
+        propagate(graph, cfg, members[1..].iter().copied(), &trips, &mut shares);
         let latches =
             cfg.blocks[header].predecessors.iter().filter(|&&from| cfg.loops.contains(header, from));
         let staying: f32 = latches.map(|&latch| shares[latch]).sum();

@@ -5,6 +5,8 @@ mod frequency;
 mod motion;
 mod writers;
 
+use std::rc::Rc;
+
 pub use cfg::{Block, BlockId, Cfg};
 
 use crate::id::Table;
@@ -17,7 +19,7 @@ use crate::ir::{Graph, NodeId};
 /// the first load that a null check protects comes straight after the check where it can. Constants are in no
 /// block. States, memory phis, merged memories and casts are listed although they emit nothing.
 pub struct Schedule {
-    pub cfg: Cfg,
+    pub cfg: Rc<Cfg>,
     order: Vec<NodeId>,
     stretches: Table<BlockId, std::ops::Range<u32>>,
     blocks: Table<NodeId, Option<BlockId>>,
@@ -46,11 +48,7 @@ impl Placement {
 
 impl Schedule {
     pub fn new(graph: &Graph, placement: Placement) -> Schedule {
-        Schedule::of(graph, Cfg::new(graph), placement)
-    }
-
-    pub(crate) fn of(graph: &Graph, cfg: Cfg, placement: Placement) -> Schedule {
-        motion::schedule(graph, cfg, placement)
+        motion::schedule(graph, placement)
     }
 
     pub fn nodes(&self, block: BlockId) -> &[NodeId] {

@@ -44,12 +44,13 @@ struct Motion<'a> {
     late: Table<NodeId, Option<Point>>,
 }
 
-pub(super) fn schedule(graph: &Graph, cfg: Cfg, placement: Placement) -> Schedule {
+pub(super) fn schedule(graph: &Graph, placement: Placement) -> Schedule {
+    let cfg = graph.cfg();
     let unplaced = Table::filled(graph.capacity(), None);
     let mut motion = Motion {
         graph,
         cfg: &cfg,
-        floating: Vec::new(),
+        floating: Vec::with_capacity(graph.capacity() / 3),
         phis: Vec::new(),
         early: unplaced.clone(),
         late: unplaced,
@@ -133,7 +134,7 @@ impl Motion<'_> {
 
     fn place(&mut self, placement: Placement) {
         let (graph, cfg) = (self.graph, self.cfg);
-        let rarer = rarer_dominators(cfg);
+        let rarer = if placement == Placement::Cheapest { rarer_dominators(cfg) } else { Table::default() };
         let mut writers = None;
         let mut random =
             fastrand::Rng::with_seed(if let Placement::Random(seed) = placement { seed } else { 0 });
@@ -191,22 +192,26 @@ impl Motion<'_> {
 
     /// All nodes in order. Within a gap, floating nodes keep the order in which their users first wanted them.
     fn order(&mut self) -> Vec<NodeId> {
-        let mut gaps: Vec<SmallVec<[NodeId; 4]>> = vec![SmallVec::new(); self.cfg.chain.len()];
         self.phis.sort_unstable();
-        self.phis.iter().for_each(|&(step, phi)| gaps[step as usize].push(phi));
         let is_parameter = |node: &NodeId| matches!(self.graph.op(*node), Op::Parameter(_));
-        gaps[0].extend(self.floating.iter().copied().filter(is_parameter));
-        gaps[0].sort_unstable();
-        for node in self.floating.iter().filter(|node| !is_parameter(node)) {
-            if let Some(point) = self.late[*node] {
-                gaps[point.after as usize].push(*node);
-            }
-        }
-        let mut order = Vec::with_capacity(self.cfg.chain.len() + self.phis.len() + self.floating.len());
-        for (&node, gap) in self.cfg.chain.iter().zip(&gaps) {
-            order.push(node);
-            order.extend_from_slice(gap);
-        }
+        let mut parameters: SmallVec<[NodeId; 8]> =
+            self.floating.iter().copied().filter(is_parameter).collect();
+        parameters.sort_unstable();
+        let others = self.floating.iter().filter(|node| !is_parameter(node));
+        let steps = (0..)
+            .zip(self.cfg.chain.iter().copied())
+            .chain(self.phis.iter().copied())
+            .chain(parameters.iter().map(|&node| (0, node)))
+            .chain(others.filter_map(|&node| Some((self.late[node]?.after, node))));
+        // A counting sort by step, which is stable.
+        let mut starts = vec![0; self.cfg.chain.len() + 1];
+        steps.clone().for_each(|(step, _)| starts[step as usize + 1] += 1);
+        (1..starts.len()).for_each(|step| starts[step] += starts[step - 1]);
+        let mut order = vec![Graph::START; starts[starts.len() - 1]];
+        steps.for_each(|(step, node)| {
+            order[starts[step as usize]] = node;
+            starts[step as usize] += 1;
+        });
         order
     }
 }

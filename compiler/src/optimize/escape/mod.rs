@@ -23,7 +23,6 @@ use super::dead_code;
 use super::gvn::Gvn;
 use super::places::Places;
 use crate::ir::{BoxCache, Graph, NodeId, Op, Subject};
-use crate::schedule::Cfg;
 use uses::Object;
 
 /// Removing one object can fold the branches that kept another.
@@ -60,7 +59,7 @@ pub(super) fn remove_checkpoints(graph: &mut Graph) {
 /// Says whether an object was removed and others are left.
 fn round(graph: &mut Graph) -> bool {
     dead_code::sweep(graph);
-    let places = Places::new(Cfg::new(graph));
+    let places = Places::new(graph.cfg());
     let allocations: Vec<NodeId> =
         places.cfg.chain.iter().copied().filter(|&it| sort_of(graph, it).is_some()).collect();
     let mut analysis = Analysis { gvn: Gvn::new(graph), places, taken: FxHashSet::default(), removed: 0 };

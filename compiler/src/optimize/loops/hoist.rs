@@ -20,7 +20,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if !super::has_loops(graph) {
         return;
     }
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     // Where the guards are now, which for a hoisted one is no longer where the blocks have it.
     let mut guards: Table<BlockId, Vec<NodeId>> = Table::default();
     for block in cfg.blocks.ids() {

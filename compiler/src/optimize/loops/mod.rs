@@ -18,7 +18,6 @@ use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
 use super::places::Places;
-use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
 use counted::Counted;
@@ -41,21 +40,16 @@ pub(super) fn has_loops(graph: &Graph) -> bool {
 
 /// Inner loops first.
 fn find_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
-    let mut members: Table<BlockId, Vec<BlockId>> = Table::filled(cfg.blocks.len(), Vec::new());
-    for block in cfg.blocks.ids() {
-        cfg.loops.enclosing(block).for_each(|header| members[header].push(block));
-    }
-    let describe = |header: BlockId| {
+    let describe = |(header, blocks): (BlockId, Vec<BlockId>)| {
         let merge = cfg.control_nodes(header)[0];
         let entry = graph.inputs(merge).first().copied().filter(|&entry| graph.op(entry) == Op::LoopEntry)?;
         let (&first, latches) = cfg.blocks[header].predecessors.split_first()?;
         let is_only_way =
             !cfg.loops.contains(header, first) && latches.iter().all(|&it| cfg.loops.contains(header, it));
-        let blocks = std::mem::take(&mut members[header]);
         let is_innermost = blocks.iter().all(|&block| cfg.loops.innermost(block) == Some(header));
         is_only_way.then_some(Loop { header, merge, entry, blocks, is_innermost })
     };
-    cfg.blocks.ids().rev().filter(|&block| cfg.loops.is_header(block)).filter_map(describe).collect()
+    cfg.loops.members().filter_map(describe).collect()
 }
 
 /// The innermost loops that `predicate` has shown to reach their limits.
@@ -140,7 +134,7 @@ fn merge_latches(graph: &mut Graph) {
         graph.op(node) == Op::Loop && graph.inputs(node).len() > 2 && has_counter(graph, node)
     };
     let merges: Vec<NodeId> = graph.nodes().filter(is_wanted).collect();
-    let cfg = (!merges.is_empty()).then(|| Cfg::new(graph));
+    let cfg = (!merges.is_empty()).then(|| graph.cfg());
     let loops = cfg.as_ref().map(|cfg| find_loops(graph, cfg)).unwrap_or_default();
     for merge in loops.iter().map(|found| found.merge).filter(|merge| merges.contains(merge)) {
         graph.position = graph.position_of(merge);

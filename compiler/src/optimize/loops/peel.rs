@@ -15,11 +15,11 @@ use super::unroll::chain;
 use super::{Loop, find_loops, substitute};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
+use crate::optimize::dominated;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
-use crate::optimize::{dead_code, dominated};
-use crate::schedule::{Cfg, Placement, Schedule};
+use crate::schedule::{Placement, Schedule};
 
 const MAX_ROUNDS: usize = 3;
 const MAX_STRAIGHT_TRIPS: u64 = 8;
@@ -41,7 +41,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
             return;
         }
         super::merge_latches(graph);
-        let mut places = Places::new(Cfg::new(graph));
+        let mut places = Places::new(graph.cfg());
         let loops = find_loops(graph, &places.cfg)
             .into_iter()
             .filter(|it| it.is_innermost && graph.inputs(it.merge).len() == 2);
@@ -99,8 +99,7 @@ fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
 
 /// Says whether any loop was small enough.
 fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
-    dead_code::sweep(graph);
-    let schedule = Schedule::new(graph, Placement::Latest);
+    let schedule = Schedule::new(graph, Placement::Cheapest);
     let (mut duplicator, mut has_copied) = (Duplicator::new(graph, &schedule), false);
     let mut polls = Vec::new();
     for (plan, found) in plans {

@@ -2,14 +2,14 @@
 
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Subject};
-use crate::schedule::{BlockId, Cfg};
+use crate::schedule::BlockId;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
     let polls: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint).collect();
     if polls.is_empty() {
         return;
     }
-    let cfg = Cfg::new(graph);
+    let cfg = graph.cfg();
     let starts_with_loop = |block| graph.op(cfg.control_nodes(block)[0]) == Op::Loop;
     // Otherwise some cycle has no poll of its own, and relies on one that it passes.
     if cfg.loops.is_irreducible

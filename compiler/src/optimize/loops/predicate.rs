@@ -14,7 +14,6 @@ use super::{Loop, find_loops};
 use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
-use crate::schedule::Cfg;
 
 /// With fewer trips, the guards in the pre-header cost more than those that they replace.
 const MIN_TRIPS: f32 = 2.0;
@@ -24,7 +23,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         return;
     }
     super::merge_latches(graph);
-    let mut places = Places::new(Cfg::new(graph));
+    let mut places = Places::new(graph.cfg());
     let mut gvn = Gvn::new(graph);
     let (first_new, mut polls) = (gvn.graph.capacity(), ShortLoops::default());
     for found in find_loops(gvn.graph, &places.cfg) {

@@ -13,7 +13,7 @@ use crate::ir::{Graph, NodeId, Op, Role, Slice, Subject, Type};
 use crate::optimize::dead_code;
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
-use crate::schedule::{Cfg, Placement, Schedule};
+use crate::schedule::{Placement, Schedule};
 
 const MIN_TRIPS: f32 = 3.0;
 
@@ -21,7 +21,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    let mut places = Places::new(Cfg::new(graph));
+    let mut places = Places::new(graph.cfg());
     let mut plans = Vec::new();
     for (found, counted) in super::counted_loops(graph, &mut places) {
         let stores = sinkable_stores(graph, &mut places, &found, &counted);

@@ -12,7 +12,6 @@ use super::margins::{margins, usual_outcome};
 use super::{Loop, counted_loops};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Width};
-use crate::optimize::dead_code;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
@@ -36,15 +35,26 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    dead_code::sweep(graph);
-    let schedule = Schedule::new(graph, Placement::Latest);
-    let sizes = Schedule::new(graph, Placement::Cheapest);
-    let mut places = Places::new(Cfg::new(graph));
-    let mut plans = Vec::new();
-    for (found, counted) in counted_loops(graph, &mut places) {
-        match choose_factor(graph, &sizes, &found) {
-            Ok(factor) => plans.push(Plan::new(graph, &mut places, found, counted, factor)),
-            Err(reason) => graph.remark_on(found.merge, Subject::Loop, "not unrolled", reason),
+    let mut places = Places::new(graph.cfg());
+    let mut loops = counted_loops(graph, &mut places);
+    loops.retain(|(found, _)| {
+        let refusal = match () {
+            () if found.makes_calls(graph, &places.cfg) => "it makes a call",
+            () if places.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
+            () if found.trips(&places.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
+            () => return true,
+        };
+        graph.remark_on(found.merge, Subject::Loop, "not unrolled", refusal);
+        false
+    });
+    if loops.is_empty() {
+        return;
+    }
+    let (schedule, mut plans) = (Schedule::new(graph, Placement::Cheapest), Vec::new());
+    for (found, counted) in loops {
+        match choose_factor(graph, &schedule, &found) {
+            Some(factor) => plans.push(Plan::new(graph, &mut places, found, counted, factor)),
+            None => graph.remark_on(found.merge, Subject::Loop, "not unrolled", "it is too large"),
         }
     }
     if plans.is_empty() {
@@ -108,25 +118,15 @@ impl Plan {
     }
 }
 
-fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Result<u32, &'static str> {
+fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Option<u32> {
     let (cfg, size) = (&schedule.cfg, found.size(graph, schedule));
     let fits =
         |&factor: &u32| factor * size <= MAX_ROUND_SIZE && found.trips(cfg) >= MIN_ROUNDS * factor as f32;
     let factor =
         std::iter::successors(Some(MAX_FACTOR), |&factor| (factor > 2).then_some(factor / 2)).find(fits);
-    match factor {
-        _ if found.makes_calls(graph, cfg) => Err("it makes a call"),
-        _ if cfg.blocks[found.header].frequency < MIN_FREQUENCY => Err("it seldom runs"),
-        Some(factor) => Ok(factor),
-        None if found.poll(graph, cfg).is_some()
-            && size <= MAX_STRIP_MINED_SIZE
-            && found.trips(cfg) > 100.0 =>
-        {
-            Ok(1)
-        }
-        None if 2 * size > MAX_ROUND_SIZE => Err("it is too large"),
-        None => Err("it makes too few trips"),
-    }
+    let is_worth_strips =
+        found.poll(graph, cfg).is_some() && size <= MAX_STRIP_MINED_SIZE && found.trips(cfg) > 100.0;
+    factor.or(is_worth_strips.then_some(1))
 }
 
 /// Adds to `doomed` the polls that are no longer needed.

@@ -16,7 +16,6 @@ use crate::ir::{Binary, Graph, NodeId, Op, Slice, Subject, Type};
 use crate::optimize::dead_code;
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
-use crate::schedule::Cfg;
 use body::Body;
 use lanes::Lanes;
 
@@ -33,7 +32,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    let mut places = Places::new(Cfg::new(graph));
+    let mut places = Places::new(graph.cfg());
     let first_new = graph.capacity();
     let mut plans = Vec::new();
     for (found, counted) in counted_loops(graph, &mut places) {
