@@ -41,10 +41,18 @@ cases! {
     hoist_moves_a_check_and_its_load: "hoist" of "invariant";
     hoist_leaves_a_summing_loop_its_element: "hoist" of "sum";
     hoist_works_after_an_osr_entry: "hoist" of "invariant" at loop 1;
+    peel_straightens_a_constant_loop: "peel" of "threeTrips";
+    peel_unswitches_an_invariant_branch: "peel" of "eitherWay";
+    predicate_checks_the_ends_before_the_loop: "predicate" of "sumOfRange";
+    sink_stores_once_after_the_loop: "sink" of "accumulates";
+    vectorize_fills_in_front_of_the_scalar_loop: "vectorize" of "fills";
+    unroll_makes_two_trips_at_a_time: "unroll" of "scrambles";
+    conjoin_makes_one_test_of_two_bounds: "conjoin" of "isDigit";
     polls_are_needless_beside_a_call: "polls" of "callsEachTime";
     dead_code_keeps_what_a_state_needs: "dead-code" of "unusedCounter";
     lower_decodes_references: "lower" of "second";
     asm_uses_addressing_modes_and_immediates: "asm" of "addressing";
+    asm_compares_conditionally: "asm" of "isBetween";
     asm_of_a_summing_loop: "asm" of "sum";
     asm_of_an_osr_entry: "asm" of "invariant" at loop 1;
 }

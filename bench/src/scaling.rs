@@ -31,7 +31,7 @@ const SHAPES: [Shape; 5] = [
         size: 8,
         lines: ["", "", "while (x < y) { x += a[x]; if (x > #) {", "} y--; }", ""],
     },
-    Shape { name: "locals", size: 300, lines: ["", "int v# = x + #;", "v# += v@ ^ i;", "", "x += v#;"] },
+    Shape { name: "locals", size: 100, lines: ["", "int v# = x + #;", "v# += v@ ^ i;", "", "x += v#;"] },
     Shape { name: "slices", size: 130, lines: ["int f#;", "", "if (x > #) f# += f@;", "", ""] },
 ];
 

@@ -167,6 +167,57 @@ public class Cases {
         return sum;
     }
 
+    static int threeTrips(int x) {
+        for (int i = 0; i < 3; i++) {
+            x = x * x + i;
+        }
+        return x;
+    }
+
+    static int eitherWay(int x, boolean adds) {
+        do {
+            x = adds ? x + 7 : x * 3;
+        } while (x < 1000);
+        return x;
+    }
+
+    static int sumOfRange(int[] array, int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += array[i];
+        }
+        return sum;
+    }
+
+    static void accumulates(Point point) {
+        for (int i = 0; i < 100; i++) {
+            point.x += i;
+        }
+    }
+
+    static void fills(long[] array, long value) {
+        for (int i = 0; i < array.length; i++) {
+            array[i] = value;
+        }
+    }
+
+    static int scrambles(int x, byte n) {
+        for (int i = 0; i < n; i++) {
+            x *= x;
+        }
+        return x;
+    }
+
+    static void isDigit(int c) {
+        if (c >= '0' && c <= '9') {
+            isDone();
+        }
+    }
+
+    static int isBetween(int x, int low, int high) {
+        return x >= low && x < high ? x : low;
+    }
+
     static native boolean isDone();
 
     static void callsEachTime(int n) {

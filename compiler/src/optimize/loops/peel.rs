@@ -15,7 +15,7 @@ use super::unroll::chain;
 use super::{Loop, find_loops, substitute};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
-use crate::optimize::dominated;
+use crate::optimize::{dead_code, dominated};
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
@@ -99,6 +99,7 @@ fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
 
 /// Says whether any loop was small enough.
 fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
+    dead_code::sweep(graph);
     let schedule = Schedule::new(graph, Placement::Cheapest);
     let (mut duplicator, mut has_copied) = (Duplicator::new(graph, &schedule), false);
     let mut polls = Vec::new();

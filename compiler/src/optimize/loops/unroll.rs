@@ -12,6 +12,7 @@ use super::margins::{margins, usual_outcome};
 use super::{Loop, counted_loops};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Width};
+use crate::optimize::dead_code;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
@@ -50,6 +51,8 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if loops.is_empty() {
         return;
     }
+    // A phi that nothing needs would have no copy.
+    dead_code::sweep(graph);
     let (schedule, mut plans) = (Schedule::new(graph, Placement::Cheapest), Vec::new());
     for (found, counted) in loops {
         match choose_factor(graph, &schedule, &found) {
