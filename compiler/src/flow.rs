@@ -1,7 +1,5 @@
 //! Order, dominators and loops of any control flow graph. Bytecode blocks and graph blocks share them.
 
-use std::collections::BTreeMap;
-
 use crate::id::{Id, Table};
 
 /// Blocks that are numbered in reverse post-order, all reachable from the first.
@@ -128,6 +126,8 @@ pub struct LoopNest<B> {
     /// For a header, the header of the loop around its own.
     outer: Table<B, Option<B>>,
     depths: Table<B, u32>,
+    /// For a header, the numbers of its loop and of those within it, in a pre-order walk of the nest.
+    spans: Table<B, std::ops::Range<u32>>,
     /// Whether some cycle has several entries.
     pub is_irreducible: bool,
 }
@@ -138,6 +138,7 @@ impl<B> Default for LoopNest<B> {
             innermost: Table::default(),
             outer: Table::default(),
             depths: Table::default(),
+            spans: Table::default(),
             is_irreducible: false,
         }
     }
@@ -150,9 +151,11 @@ impl<B: Id + Ord> LoopNest<B> {
             innermost: Table::filled(count, None),
             outer: Table::filled(count, None),
             depths: Table::filled(count, 0),
+            spans: Table::filled(count, 0..0),
             is_irreducible: false,
         };
-        let mut pending = Vec::new();
+        // For a header, the outermost one that is known to be around it.
+        let (mut pending, mut roots) = (Vec::new(), Table::<B, Option<B>>::filled(count, None));
         // An inner header has the higher number, so each loop finds its inner loops complete and steps over them.
         for header in nest.innermost.ids().rev() {
             for &latch in flow.predecessors(header).iter().filter(|&&from| from >= header) {
@@ -164,10 +167,14 @@ impl<B: Id + Ord> LoopNest<B> {
                 }
             }
             while let Some(block) = pending.pop() {
-                match nest.enclosing(block).last() {
+                let outermost = std::iter::successors(nest.innermost[block], |&inner| roots[inner]).last();
+                if let Some(inner) = nest.innermost[block].filter(|&inner| inner != header) {
+                    roots[inner] = Some(header);
+                }
+                match outermost {
                     Some(outermost) if outermost == header => {}
                     Some(inner) => {
-                        nest.outer[inner] = Some(header);
+                        (nest.outer[inner], roots[inner]) = (Some(header), Some(header));
                         pending.extend(flow.predecessors(inner));
                     }
                     None => {
@@ -185,7 +192,27 @@ impl<B: Id + Ord> LoopNest<B> {
                 header => header.map_or(0, |header| nest.depths[header]),
             };
         }
+        nest.number();
         nest
+    }
+
+    fn number(&mut self) {
+        let headers: Vec<B> = self.innermost.ids().filter(|&block| self.is_header(block)).collect();
+        for &header in headers.iter().rev() {
+            self.spans[header].end += 1;
+            if let Some(outer) = self.outer[header] {
+                self.spans[outer].end += self.spans[header].end;
+            }
+        }
+        // Each loop's next free number, or that of the whole nest, counts down from the end of its span.
+        let mut ends = vec![headers.len() as u32; headers.len() + 1];
+        for &header in &headers {
+            let end = &mut ends[self.outer[header].map_or(0, |outer| self.spans[outer].start as usize + 1)];
+            let span = *end - self.spans[header].end..*end;
+            *end = span.start;
+            ends[span.start as usize + 1] = span.end;
+            self.spans[header] = span;
+        }
     }
 
     /// The header of the innermost loop that holds a block. A header is in its own loop.
@@ -198,13 +225,25 @@ impl<B: Id + Ord> LoopNest<B> {
         std::iter::successors(self.innermost[block], |&header| self.outer[header])
     }
 
-    /// Each header with the blocks of its loop in order, those of inner loops included. Inner loops come first.
-    pub(crate) fn members(&self) -> impl Iterator<Item = (B, Vec<B>)> + use<B> {
-        let mut members: BTreeMap<B, Vec<B>> = BTreeMap::new();
+    /// Each header with the blocks of its loop in order, inner loops first. An inner loop's blocks count for
+    /// `depth` loops around them.
+    pub(crate) fn members(&self, depth: usize) -> impl Iterator<Item = (B, Vec<B>)> + use<B> {
+        let is_loop = |&block: &B| self.is_header(block);
+        let mut members: Vec<(B, Vec<B>)> =
+            self.innermost.ids().filter(is_loop).map(|it| (it, Vec::new())).collect();
+        let mut slots = vec![0; self.spans.values().iter().map(|span| span.end).max().unwrap_or(0) as usize];
+        (0..members.len()).for_each(|at| slots[self.spans[members[at].0].start as usize] = at);
         for block in self.innermost.ids() {
-            self.enclosing(block).for_each(|header| members.entry(header).or_default().push(block));
+            for header in self.enclosing(block).take(depth.saturating_add(1)) {
+                members[slots[self.spans[header].start as usize]].1.push(block);
+            }
         }
         members.into_iter().rev()
+    }
+
+    /// Whether a header's loop has no other within it.
+    pub(crate) fn is_leaf(&self, header: B) -> bool {
+        self.spans[header].len() == 1
     }
 
     /// The header of the loop around a header's own.
@@ -217,7 +256,7 @@ impl<B: Id + Ord> LoopNest<B> {
     }
 
     pub fn contains(&self, header: B, block: B) -> bool {
-        self.enclosing(block).find(|&enclosing| enclosing <= header) == Some(header)
+        self.innermost[block].is_some_and(|inner| self.spans[header].contains(&self.spans[inner].start))
     }
 
     /// How many loops hold a block.

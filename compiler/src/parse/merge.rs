@@ -102,13 +102,13 @@ impl Parser<'_, '_> {
             [&self.path].into_iter().chain(others).map(|path| &path.memory).collect();
         let mut slices: SmallVec<[Slice; 8]> = SmallVec::new();
         if memories.iter().all(|memory| memory.base == memories[0].base) {
-            slices.extend(memories.iter().flat_map(|memory| &memory.written).map(|entry| entry.0));
+            slices.extend(memories[1..].iter().flat_map(|memory| memories[0].differences(memory)));
             slices.sort_unstable();
             slices.dedup();
         } else {
             slices.push(Slice::ALL);
         }
-        let mut merged = Memory::of(memories[0].base);
+        let mut merged = memories[0].clone();
         for slice in slices {
             let states = memories.iter().map(|memory| memory.read(self.graph, slice));
             let inputs: Inputs = [region].into_iter().chain(states).collect();

@@ -52,6 +52,18 @@ impl Memory {
         }
     }
 
+    /// At least the slices whose states differ from those in another memory with the same base.
+    pub(super) fn differences<'a>(&'a self, other: &'a Memory) -> impl Iterator<Item = Slice> {
+        const CHUNK: usize = 16;
+        let (a, b) = (&self.written[..], &other.written[..]);
+        let same =
+            CHUNK * a.chunks_exact(CHUNK).zip(b.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count();
+        let (a, b) = (&a[same..], &b[same..]);
+        let same =
+            CHUNK * a.rchunks_exact(CHUNK).zip(b.rchunks_exact(CHUNK)).take_while(|(a, b)| a == b).count();
+        a[..a.len() - same].iter().chain(&b[..b.len() - same]).map(|entry| entry.0)
+    }
+
     fn find(&self, slice: Slice) -> Result<usize, usize> {
         self.written.binary_search_by_key(&slice, |entry| entry.0)
     }

@@ -17,7 +17,7 @@ pub(super) fn estimate(graph: &Graph, cfg: &mut Cfg) {
     // What reaches each block while the innermost loop around it, not counting its own, makes one trip.
     let mut shares: Table<BlockId, f32> = Table::filled(count, 0.0);
     let mut trips: Table<BlockId, f32> = Table::filled(count, 1.0);
-    for (header, members) in cfg.loops.members() {
+    for (header, members) in cfg.loops.members(usize::MAX) {
         shares[header] = 1.0;
         propagate(graph, cfg, members[1..].iter().copied(), &trips, &mut shares);
         let latches =

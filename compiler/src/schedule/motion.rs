@@ -190,6 +190,17 @@ impl Motion<'_> {
         Point { after: random.u32(first..=point.after), ..point }
     }
 
+    /// Such a value comes last in its gap, so that it can take over the register of its phi.
+    fn only_steps_a_phi(&self, node: NodeId) -> bool {
+        let graph = self.graph;
+        let is_stepped = |user| graph.op(user) == Op::Phi && graph.inputs(node).contains(&user);
+        let is_elsewhere =
+            |user| graph.op(user).shape().place != Place::Floating || self.late[user] != self.late[node];
+        matches!(graph.op(node), Op::Binary(_))
+            && graph.users(node).any(is_stepped)
+            && graph.users(node).all(is_elsewhere)
+    }
+
     /// All nodes in order. Within a gap, floating nodes keep the order in which their users first wanted them.
     fn order(&mut self) -> Vec<NodeId> {
         self.phis.sort_unstable();
@@ -197,7 +208,12 @@ impl Motion<'_> {
         let mut parameters: SmallVec<[NodeId; 8]> =
             self.floating.iter().copied().filter(is_parameter).collect();
         parameters.sort_unstable();
-        let others = self.floating.iter().filter(|node| !is_parameter(node));
+        let (last, others): (Vec<NodeId>, Vec<NodeId>) = self
+            .floating
+            .iter()
+            .filter(|node| !is_parameter(node))
+            .partition(|&&node| self.only_steps_a_phi(node));
+        let others = others.iter().chain(&last);
         let steps = (0..)
             .zip(self.cfg.chain.iter().copied())
             .chain(self.phis.iter().copied())

@@ -27,16 +27,14 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         let is_guard = |node: &NodeId| matches!(graph.op(*node), Op::Guard { .. });
         guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
     }
-    let loops = super::find_loops(graph, &cfg);
+    let loops = super::describe_loops(graph, &cfg, cfg.loops.members(0));
     let mut hoister = Hoister { verdicts: Table::filled(graph.capacity(), None), graph, cfg: &cfg };
     let mut has_hoisted = false;
     for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
         let is_worth_it =
             |block: &&BlockId| cfg.blocks[**block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
-        for &block in
-            blocks.iter().filter(|&&block| cfg.loops.innermost(block) == Some(header)).filter(is_worth_it)
-        {
+        for &block in blocks.iter().filter(is_worth_it) {
             let hoisted: Vec<NodeId> =
                 guards[block].extract_if(.., |guard| hoister.try_hoist(*guard, header, entry)).collect();
             has_hoisted |= !hoisted.is_empty();

@@ -31,7 +31,6 @@ struct Loop {
     entry: NodeId,
     /// In reverse post-order, with those of inner loops.
     blocks: Vec<BlockId>,
-    is_innermost: bool,
 }
 
 pub(super) fn has_loops(graph: &Graph) -> bool {
@@ -40,26 +39,37 @@ pub(super) fn has_loops(graph: &Graph) -> bool {
 
 /// Inner loops first.
 fn find_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
+    describe_loops(graph, cfg, cfg.loops.members(usize::MAX))
+}
+
+fn innermost_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
+    describe_loops(graph, cfg, cfg.loops.members(0).filter(|found| cfg.loops.is_leaf(found.0)))
+}
+
+fn describe_loops(
+    graph: &Graph,
+    cfg: &Cfg,
+    members: impl Iterator<Item = (BlockId, Vec<BlockId>)>,
+) -> Vec<Loop> {
     let describe = |(header, blocks): (BlockId, Vec<BlockId>)| {
         let merge = cfg.control_nodes(header)[0];
         let entry = graph.inputs(merge).first().copied().filter(|&entry| graph.op(entry) == Op::LoopEntry)?;
         let (&first, latches) = cfg.blocks[header].predecessors.split_first()?;
         let is_only_way =
             !cfg.loops.contains(header, first) && latches.iter().all(|&it| cfg.loops.contains(header, it));
-        let is_innermost = blocks.iter().all(|&block| cfg.loops.innermost(block) == Some(header));
-        is_only_way.then_some(Loop { header, merge, entry, blocks, is_innermost })
+        is_only_way.then_some(Loop { header, merge, entry, blocks })
     };
-    cfg.loops.members().filter_map(describe).collect()
+    members.filter_map(describe).collect()
 }
 
 /// The innermost loops that `predicate` has shown to reach their limits.
 fn counted_loops(graph: &Graph, places: &mut Places) -> Vec<(Loop, Counted)> {
-    let loops = find_loops(graph, &places.cfg);
+    let loops = innermost_loops(graph, &places.cfg);
     let with_counter = |found: Loop| {
         let counted = Counted::new(graph, places, &found)?;
         graph.counted_loops.contains(&counted.counter).then_some((found, counted))
     };
-    loops.into_iter().filter(|found| found.is_innermost).filter_map(with_counter).collect()
+    loops.into_iter().filter_map(with_counter).collect()
 }
 
 impl Loop {

@@ -12,13 +12,13 @@ use seaway_vm::{Action, Reason};
 use super::counted::Counted;
 use super::main_loop::Stage;
 use super::unroll::chain;
-use super::{Loop, find_loops, substitute};
+use super::{Loop, innermost_loops, substitute};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
-use crate::optimize::{dead_code, dominated};
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::places::Places;
+use crate::optimize::{dead_code, dominated};
 use crate::schedule::{Placement, Schedule};
 
 const MAX_ROUNDS: usize = 3;
@@ -42,9 +42,8 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         }
         super::merge_latches(graph);
         let mut places = Places::new(graph.cfg());
-        let loops = find_loops(graph, &places.cfg)
-            .into_iter()
-            .filter(|it| it.is_innermost && graph.inputs(it.merge).len() == 2);
+        let loops =
+            innermost_loops(graph, &places.cfg).into_iter().filter(|it| graph.inputs(it.merge).len() == 2);
         let loops: Vec<Loop> = loops.collect();
         let plans = loops
             .into_iter()
