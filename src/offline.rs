@@ -8,7 +8,7 @@ use seaway_vm::{Bci, Request};
 
 use crate::attempt::attempt;
 use crate::threads::on_deep_stack;
-use crate::{Compiled, Error, Options, Uncompiled};
+use crate::{Compiled, Error, Failure, Options, Uncompiled};
 
 /// Some classes to work on, and where to find those that they use.
 #[derive(Clone, Debug, Default)]
@@ -54,8 +54,17 @@ pub fn compile(
     options.check().map_err(Error::Usage)?;
     on_deep_stack(|| {
         let (vm, id) = classes.vm_for(method)?;
-        attempt(&vm, &Request::new(id, osr_bci), options).map_err(|failure| {
-            Error::Uncompiled(Uncompiled { method: method.name().to_string(), osr_bci, failure })
-        })
+        attempt(&vm, &Request::new(id, osr_bci), options)
+            .map_err(|failure| Error::Uncompiled(Uncompiled::of(method, osr_bci, failure)))
     })?
+}
+
+impl Uncompiled {
+    /// Where the bytecode is at fault, the message names its file.
+    pub(crate) fn of(method: &InputMethod, osr_bci: Option<Bci>, mut failure: Failure) -> Uncompiled {
+        if failure.reason == "invalid-bytecode" {
+            failure.message = format!("in {}, {}", method.place(), failure.message);
+        }
+        Uncompiled { method: method.name().to_string(), osr_bci, failure }
+    }
 }

@@ -131,7 +131,7 @@ impl WorldReport {
     }
 
     fn count_failure(&mut self, method: &InputMethod, osr_bci: Option<Bci>, failure: Failure) {
-        let uncompiled = Uncompiled { method: method.name().to_string(), osr_bci, failure };
+        let uncompiled = Uncompiled::of(method, osr_bci, failure);
         if uncompiled.failure.kind == FailureKind::Refusal {
             self.refusals.push(uncompiled);
         } else {

@@ -14,7 +14,7 @@ fn compile(descriptor: &str, statements: &str, patch: impl Fn(&mut Vec<u8>)) -> 
     patch(&mut class.bytes);
     class.write(directory.path()).unwrap();
     let classes = Input::new(directory.path()).open().unwrap();
-    World { osr: true, ..World::default() }.compile(&classes, |_| {}).unwrap()
+    World::default().compile(&classes, |_| {}).unwrap()
 }
 
 #[track_caller]
@@ -132,7 +132,10 @@ fn damaged_code_is_named() {
             bytes[code + offset] = byte;
         });
         let message = report.failures.iter().map(ToString::to_string).chain(report.bad_input).next().unwrap();
-        assert!(message.contains("Bad") && message.contains(cause) && message.contains("again"), "{message}");
+        assert!(
+            message.contains("Bad.class") && message.contains(cause) && message.contains("again"),
+            "{message}"
+        );
     }
 }
 
@@ -150,6 +153,21 @@ fn handlers_times_blocks_have_a_limit() {
     let (branches, catches) =
         (repeat(2000, "iload_0, ifeq L#, L#:"), repeat(2000, ".catch Absent From To To"));
     assert_too_large(&format!("From:, {branches}, return, To:, athrow, {catches}"), "too many edges");
+}
+
+#[test]
+fn rows_of_the_exception_table_times_blocks_have_a_limit() {
+    let (branches, catches) =
+        (repeat(7000, "iload_0, ifeq L#, L#:"), repeat(20_000, ".catch any From To To"));
+    assert_too_large(&format!("From:, {branches}, return, To:, athrow, {catches}"), "too many handlers");
+}
+
+#[test]
+fn the_way_to_a_fixed_point_has_a_limit() {
+    // Each branch leads back to the one before, so a read takes a round for each to be seen from the last.
+    let steps = (1..7000).map(|at| format!("L{at}:, goto L{}", at - 1)).collect::<Vec<_>>().join(", ");
+    let statements = format!(".locals gap:2000 last, goto L6999, L0:, iload last, pop, return, {steps}");
+    assert_too_large(&statements, "take too long to analyse");
 }
 
 #[test]

@@ -145,6 +145,11 @@ impl InputMethod {
         MethodName { class: &self.class, name: &self.info().name, descriptor: &self.info().descriptor }
     }
 
+    /// Its class file, or that file's entry in a jar or a module image.
+    pub fn place(&self) -> &str {
+        &self.file.place
+    }
+
     pub fn is_static(&self) -> bool {
         self.info().flags.contains(noak::AccessFlags::STATIC)
     }

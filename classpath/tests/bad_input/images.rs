@@ -103,6 +103,23 @@ fn the_sizes_in_an_image_have_limits() {
 }
 
 #[test]
+fn the_names_in_an_image_have_limits() {
+    // Every lookup finds the `module-info`, and every other slot is one class with a long name.
+    let with_names = |count: u32, length| {
+        let strings = format!("{STRINGS}{}\0", "n".repeat(length));
+        let [module, class] = ["java.base", "class"].map(|text| string(text) as u8);
+        let location = |name: u32| [1 << 3, module, 3 << 3, name as u8, 4 << 3, class, 0];
+        let locations = [location(string("module-info")), location(STRINGS.len() as u32)].concat();
+        let header = words(&[0xcafe_dada, 1 << 16, 0, 2, count + 1, 14, strings.len() as u32]);
+        let [redirects, offsets] = [(u32::MAX, u32::MAX), (0, 7)]
+            .map(|(first, others)| [words(&[first]), words(&[others]).repeat(count as usize)].concat());
+        [header, redirects, offsets, locations, strings.into()].concat()
+    };
+    assert_says(read(&with_names(1, 4097)), &["the name at byte", "within 4096 bytes", REMEDY]);
+    assert_says(read(&with_names(66_000, 4096)), &["its names take over 256 MiB", REMEDY]);
+}
+
+#[test]
 fn an_unknown_compression_is_named() {
     assert_says(read(&packed("compact-cp", b"", 0)), &["compressed by \"compact-cp\"", REMEDY]);
 }

@@ -250,6 +250,8 @@ fn size_and_nesting_have_limits() {
         Recording::from_bytes(&bytes).unwrap_err()
     };
     assert_eq!(file(&vec![0; (64 << 20) + 1]), RecordingError::TooLarge);
+    let padded = [world().to_bytes(), vec![0; 64 << 20]].concat();
+    assert_eq!(Recording::from_bytes(&padded), Err(RecordingError::TooLarge));
     // A map whose one unknown field holds arrays within arrays.
     let nested = file(&[&b"\x81\xa1x"[..], &[0x91; 100_000]].concat()).to_string();
     assert!(nested.contains("of its unpacked content, depth limit exceeded"), "{nested}");
