@@ -3,6 +3,7 @@
 use std::fmt;
 
 use seaway_compiler::Journal;
+use seaway_compiler::ir::Graph;
 use seaway_vm::{Bci, Request, Vm};
 use serde::Serialize;
 
@@ -29,6 +30,8 @@ pub enum FailureKind {
     /// The bci is no entry of the method.
     BadBci,
     Bailout,
+    /// The compiler caught itself in an error, or went over its budget.
+    Fault,
     Panic,
 }
 
@@ -54,6 +57,8 @@ impl From<Bailout> for Failure {
             FailureKind::Refusal
         } else if bailout.is_bad_bci() {
             FailureKind::BadBci
+        } else if bailout.is_fault() {
+            FailureKind::Fault
         } else {
             FailureKind::Bailout
         };
@@ -62,6 +67,15 @@ impl From<Bailout> for Failure {
 }
 
 pub(crate) fn attempt(vm: &dyn Vm, request: &Request, options: &Options) -> Result<Compiled, Failure> {
+    attempt_with(vm, request, options, &|_| {})
+}
+
+pub(crate) fn attempt_with(
+    vm: &dyn Vm,
+    request: &Request,
+    options: &Options,
+    last_pass: &dyn Fn(&mut Graph),
+) -> Result<Compiled, Failure> {
     let panicked = |text| Failure {
         kind: FailureKind::Panic,
         reason: "panic",
@@ -69,7 +83,7 @@ pub(crate) fn attempt(vm: &dyn Vm, request: &Request, options: &Options) -> Resu
         listings: Box::default(),
     };
     let mut journal = Journal::default();
-    let result = contain(|| pipeline::compile_into(vm, request, options, &|_| {}, &mut journal));
+    let result = contain(|| pipeline::compile_into(vm, request, options, last_pass, &mut journal));
     let result = result.map_err(panicked).and_then(|result| Ok(result?));
     result.map_err(|failure| Failure { listings: journal.listings.into(), ..failure })
 }

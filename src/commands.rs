@@ -1,5 +1,6 @@
 //! The subcommands, and the arguments and output that several of them share.
 
+mod bisect;
 mod colour;
 mod compile;
 mod doctor;
@@ -52,6 +53,7 @@ enum Command {
     Java(java::Java),
     World(world::World),
     Replay(replay::Replay),
+    Bisect(bisect::Bisect),
     Snapshot(snapshot::Snapshot),
     /// Show which runtime was found or fetched, and what to do about anything missing
     Doctor,
@@ -74,6 +76,7 @@ impl Cli {
             Command::Java(command) => command.execute(self.jdk),
             Command::World(command) => command.execute(self.jdk),
             Command::Replay(command) => command.execute(self.jdk),
+            Command::Bisect(command) => command.execute(self.jdk),
             Command::Snapshot(command) => command.execute(self.jdk),
             Command::Doctor => doctor::execute(self.jdk),
             Command::Completions { shell } => {

@@ -4,14 +4,19 @@ mod record;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use seaway_compiler::ir::Graph;
 use seaway_hotspot::{Compiler, Finished, Jit, Launch, Outcome, Platform, Refusal, Report};
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, MethodName, MethodPattern, Request, Runtime, Vm};
 
-use crate::attempt::{attempt, entry_name};
-use crate::{Error, FailureKind, Options, pipeline};
+use crate::attempt::{attempt_with, entry_name};
+use crate::{Budget, Compiled, Error, Failure, FailureKind, Options, pipeline};
 use record::Archive;
+
+/// For one compilation, unless the options have another. It includes the waits for the VM's answers.
+const TIME_BUDGET: Duration = Duration::from_secs(60);
 
 /// The compiler of the hottest methods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -52,6 +57,8 @@ pub struct Java {
     pub strict: bool,
     /// The directory for a recording of each compilation.
     pub record: Option<PathBuf>,
+    /// A pass of the caller's own on each finished graph.
+    pub last_pass: Option<fn(&mut Graph)>,
 }
 
 impl Java {
@@ -64,7 +71,7 @@ impl Java {
         self.options.check().map_err(Error::Usage)?;
         let platform = Platform::locate(self.jdk.as_deref())?;
         let peer = match self.top_tier {
-            TopTier::Seaway => return self.serve(&platform),
+            TopTier::Seaway => return self.serve(&platform, None),
             TopTier::C2 => Compiler::C2,
             TopTier::C1 => Compiler::C1,
             TopTier::None => Compiler::None,
@@ -72,10 +79,14 @@ impl Java {
         Ok(platform.run(peer, &self.launch)?)
     }
 
-    fn serve(&self, platform: &Platform) -> Result<Finished, Error> {
+    /// If some entries are named, no other is compiled.
+    pub(crate) fn serve(&self, platform: &Platform, entries: Option<&[String]>) -> Result<Finished, Error> {
+        let budget = Budget { time: self.options.budget.time.or(Some(TIME_BUDGET)), ..self.options.budget };
         let jit = Seaway {
-            options: Options { verify: self.options.verify || self.strict, ..self.options.clone() },
+            options: Options { verify: self.options.verify || self.strict, budget, ..self.options.clone() },
             only: &self.only,
+            entries,
+            last_pass: self.last_pass.unwrap_or(|_| {}),
             archive: self.record.as_deref().map(Archive::create).transpose()?,
         };
         let launch = Launch {
@@ -106,7 +117,28 @@ fn failures(report: &Report) -> Vec<String> {
 struct Seaway<'a> {
     options: Options,
     only: &'a [MethodPattern],
+    entries: Option<&'a [String]>,
+    last_pass: fn(&mut Graph),
     archive: Option<Archive>,
+}
+
+impl Seaway<'_> {
+    /// Adds to a fault's message where its recording is. With no archive, the compilation is repeated to make one.
+    fn attempt(&self, vm: &dyn Vm, request: &Request) -> Result<Compiled, Failure> {
+        let compile = |vm: &dyn Vm| attempt_with(vm, request, &self.options, &self.last_pass);
+        let record = |archive: &Archive| archive.record(vm, request, &self.options, compile);
+        let (result, mut file) = self.archive.as_ref().map_or_else(|| (compile(vm), None), record);
+        result.map_err(|mut failure| {
+            if matches!(failure.kind, FailureKind::Fault | FailureKind::Panic) {
+                if self.archive.is_none() {
+                    file = Archive::of_faults().and_then(|archive| record(&archive).1);
+                }
+                failure.message = failure.message.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+                failure.message.extend(file.map(|file| format!("; its recording is {}", file.display())));
+            }
+            failure
+        })
+    }
 }
 
 impl Jit for Seaway<'_> {
@@ -119,14 +151,20 @@ impl Jit for Seaway<'_> {
     }
 
     fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal> {
-        let result = match &self.archive {
-            Some(archive) => archive.compile(vm, request, &self.options),
-            None => attempt(vm, request, &self.options),
+        let name = || {
+            entry_name(
+                vm.method_name(request.method) + &vm.method(request.method).descriptor,
+                request.osr_bci,
+            )
         };
+        if self.entries.is_some_and(|entries| !entries.contains(&name())) {
+            return Err(Refusal::Declined("it is not suspected".into()));
+        }
+        let result = self.attempt(vm, request);
         result.map(|compiled| compiled.code).map_err(|failure| match failure.kind {
             FailureKind::Refusal => Refusal::Declined(failure.message),
             FailureKind::BadBci | FailureKind::Bailout => Refusal::Bailout(failure.message),
-            FailureKind::Panic => Refusal::Fault(failure.message),
+            FailureKind::Fault | FailureKind::Panic => Refusal::Fault(failure.message),
         })
     }
 }

@@ -31,6 +31,7 @@ pub mod export;
 pub mod pipeline;
 
 mod attempt;
+mod bisect;
 mod error;
 mod expectation;
 mod java;
@@ -43,6 +44,7 @@ mod threads;
 mod world;
 
 pub use attempt::{Failure, FailureKind, Uncompiled};
+pub use bisect::{Bisect, Culprit};
 pub use error::Error;
 pub use expectation::Expectation;
 pub use java::{Java, TopTier};
@@ -51,7 +53,7 @@ pub use pipeline::{Compiled, Listing, Options, Stats};
 pub use replay::{Replay, ReplayReport};
 pub use run::{Call, Returned};
 pub use seaway_classpath as classpath;
-pub use seaway_compiler::{PASSES, report};
+pub use seaway_compiler::{Budget, PASSES, report};
 pub use seaway_hotspot as hotspot;
 pub use seaway_vm as vm;
 pub use snapshot::{Checked, Entries, Snapshots, Verdict};

@@ -219,7 +219,7 @@ impl Snapshots {
                 .ok_or_else(|| format!("the method has no loop {number}. {REMEDY}"))
         };
         let print = pin.stages.iter().cloned().chain(["remarks".to_owned()]).collect();
-        let options = Options { print, disabled: self.disabled.clone(), verify: true, stress: None };
+        let options = Options { print, disabled: self.disabled.clone(), verify: true, ..Options::default() };
         crate::compile(classes, &method, pin.osr_loop.map(header).transpose()?, &options)
             .map_err(|it| it.to_string())
     }

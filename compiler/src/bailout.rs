@@ -16,6 +16,8 @@ pub enum Bailout {
     IllegalEntry { bci: Bci, problem: EntryProblem, loop_headers: Vec<Bci> },
     #[error("the method is too large: {0}; split it, or leave it to the lower tiers")]
     TooLarge(&'static str),
+    #[error("the compilation went over its budget of {0}; please report it with a recording")]
+    OverBudget(&'static str),
     #[error("the VM did not say {0}")]
     Unanswered(&'static str),
     /// The compiler caught itself in an error.
@@ -45,6 +47,11 @@ impl Bailout {
         )
     }
 
+    /// Whether the compiler is to blame, and not the method.
+    pub fn is_fault(&self) -> bool {
+        matches!(self, Self::Fault { .. } | Self::OverBudget(_))
+    }
+
     /// Whether the requested bci is no legal entry.
     pub fn is_bad_bci(&self) -> bool {
         matches!(self, Self::IllegalEntry { .. })
@@ -59,6 +66,7 @@ impl Bailout {
             Self::IllegalEntry { problem: EntryProblem::StackNotEmpty, .. } => "osr-stack-not-empty",
             Self::IllegalEntry { .. } => "illegal-entry",
             Self::TooLarge(_) => "too-large",
+            Self::OverBudget(_) => "over-budget",
             Self::Unanswered(_) => "unanswered",
             Self::Fault { .. } => "fault",
         }

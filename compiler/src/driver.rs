@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use seaway_vm::{Request, Vm};
 
+use crate::budget::{self, Budget, Meter};
 use crate::ir::Graph;
 use crate::report::{Explainer, Report};
 use crate::stats::Stats;
@@ -21,6 +22,7 @@ pub struct Options {
     pub stress: Option<u64>,
     /// The stages to list.
     pub print: Vec<String>,
+    pub budget: Budget,
 }
 
 /// The text of one stage.
@@ -99,6 +101,16 @@ pub fn build_graph<'vm>(
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
+    budget::enforce(|| run_stages(vm, request, entry, options, journal))
+}
+
+fn run_stages<'vm>(
+    vm: &'vm dyn Vm,
+    request: &Request,
+    entry: &dyn Entry,
+    options: &Options,
+    journal: &mut Journal,
+) -> Result<Graph<'vm>, Bailout> {
     // Decoded apart, so that it is there to read when typeflow refuses it.
     if options.prints("bytecode") {
         let code = Bytecode::new(vm, request)?;
@@ -118,6 +130,7 @@ pub fn build_graph<'vm>(
 
     let graph = journal.stats.time("parse", || {
         let mut graph = Graph::new(vm, *request);
+        graph.meter = Meter::start(options.budget);
         graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
         graph.fates = (options.prints("stats") || options.prints("remarks")).then(Vec::new);
         parse::parse(&mut graph, Rc::new(flow), entry).map(|_| graph)

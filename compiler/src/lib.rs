@@ -14,6 +14,7 @@ pub mod stats;
 pub mod typeflow;
 
 mod bailout;
+mod budget;
 mod driver;
 mod entry;
 mod fold;
@@ -24,6 +25,7 @@ mod speculation;
 mod verify;
 
 pub use bailout::{Bailout, EntryProblem};
+pub use budget::Budget;
 pub use driver::{Journal, Listing, Options, build_graph};
 pub use entry::{Entry, NormalEntry};
 pub use optimize::{PASSES, Pass};

@@ -86,6 +86,7 @@ impl Jit for Compiler<'_> {
             verify: true,
             stress: temper.stress,
             print: self.listings.iter().map(|_| "all".to_owned()).collect(),
+            ..Options::default()
         };
         let last_pass = |graph: &mut Graph| {
             if temper.survives_traps {

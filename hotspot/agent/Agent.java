@@ -19,10 +19,13 @@ import jdk.vm.ci.runtime.JVMCIRuntime;
 final class Agent implements JVMCICompilerFactory, JVMCICompiler {
     /** Made in advance, since the likely cause is that the heap is full. */
     private final CompilationRequestResult tryLater = HotSpotCompilationRequestResult.failure("agent failed", true);
+    private final CompilationRequestResult giveUp = HotSpotCompilationRequestResult.failure("no answer", false);
 
     private int[] descriptors;
     private Session[] sessions;
     private boolean[] isBusy;
+    /** How many channels the launcher has closed. Their sessions stay busy for good. */
+    private int retired;
 
     @Override
     public String getCompilerName() {
@@ -59,10 +62,17 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
                 return HotSpotCompilationRequestResult.failure("part of the agent", false);
             }
             index = acquire();
+            if (index < 0) {
+                return giveUp;
+            }
             if (sessions[index] == null) {
                 sessions[index] = new Session(descriptors[index]);
             }
             return sessions[index].compile((HotSpotCompilationRequest) request);
+        } catch (IOException e) {
+            retire();
+            index = -1;
+            return giveUp;
         } catch (Throwable e) {
             return tryLater;
         } finally {
@@ -72,9 +82,9 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         }
     }
 
-    /** Takes the first free session, whose caches are the warmest. */
+    /** Takes the first free session, whose caches are the warmest. Gives -1 if none is left. */
     private synchronized int acquire() throws InterruptedException {
-        while (true) {
+        while (retired < isBusy.length) {
             for (int i = 0; i < isBusy.length; i++) {
                 if (!isBusy[i]) {
                     isBusy[i] = true;
@@ -83,6 +93,12 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
             }
             wait();
         }
+        return -1;
+    }
+
+    private synchronized void retire() {
+        retired++;
+        notifyAll();
     }
 
     private synchronized void release(int index) {

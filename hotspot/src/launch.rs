@@ -33,10 +33,13 @@ pub struct Launch {
     pub directory: Option<PathBuf>,
     /// Collects stdout and stderr in [`Finished`].
     pub capture_output: bool,
-    /// Passes termination signals and `SIGQUIT` on to the JVM. This process never again dies of them, so it suits
-    /// a command that exits when its JVM does.
+    /// Passes termination signals and `SIGQUIT` on to the JVM. This process never again dies of them, and it
+    /// exits with the JVM if a compile thread is stuck. So it suits a command that does nothing else.
     pub forward_signals: bool,
     pub time_limit: Option<Duration>,
+    /// How long a compile thread may spend on one request before the JVM goes on without it. The default is three
+    /// minutes.
+    pub answer_limit: Option<Duration>,
     /// Gives each request an entry counter, which the report then shows.
     pub count_entries: bool,
     /// Fetches the names of locals and the line numbers too, which only listings use.

@@ -20,7 +20,8 @@ mod wire;
 
 pub use error::Error;
 pub use host::{
-    Finding, Platform, compile_java, debian_package, diagnose, find_jdk_home, installed_jdk_home,
+    Finding, Platform, cache_directory, compile_java, debian_package, diagnose, find_jdk_home,
+    installed_jdk_home,
 };
 pub use jit::{Jit, Refusal};
 pub use launch::{Compiler, Finished, Launch};

@@ -63,6 +63,7 @@ impl Java {
             only: self.only,
             strict: self.strict,
             record: self.record,
+            last_pass: None,
         };
         // A path that cannot be written is better found before a long run than after it.
         self.report.as_ref().map(|path| write_file(path, "")).transpose()?;

@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use seaway_vm::recording::{Outcome, Recorder, Recording, Settings};
 use seaway_vm::{Request, Vm};
 
-use crate::attempt::attempt;
 use crate::{Compiled, Error, Failure, FailureKind, Options};
 
 /// How much of a method's name goes into its file's, which must stay within 255 bytes.
 const NAME_LENGTH: usize = 150;
+const MAX_FAULTS: usize = 200;
 
 /// A directory that is being filled with recordings. Those of earlier runs are kept.
 pub(super) struct Archive {
@@ -34,14 +34,24 @@ impl Archive {
         })
     }
 
-    pub(super) fn compile(
+    /// The one in the cache, which stops taking recordings when it has many.
+    pub(super) fn of_faults() -> Option<Archive> {
+        let directory = seaway_hotspot::cache_directory().ok()?.join("faults");
+        Archive::create(&directory)
+            .ok()
+            .filter(|_| directory.read_dir().is_ok_and(|files| files.count() < MAX_FAULTS))
+    }
+
+    /// Also gives the file, if it could be written.
+    pub(super) fn record(
         &self,
         vm: &dyn Vm,
         request: &Request,
         options: &Options,
-    ) -> Result<Compiled, Failure> {
+        compile: impl Fn(&dyn Vm) -> Result<Compiled, Failure>,
+    ) -> (Result<Compiled, Failure>, Option<PathBuf>) {
         let recorder = Recorder::new(vm);
-        let result = attempt(&recorder, request, options);
+        let result = compile(&recorder);
         let outcome = match &result {
             Ok(compiled) => Outcome::Compiled(compiled.code.clone()),
             Err(failure) if failure.kind == FailureKind::Refusal => Outcome::Refused(failure.message.clone()),
@@ -49,10 +59,9 @@ impl Archive {
         };
         let settings = Settings { disabled: options.disabled.clone(), stress: options.stress };
         let bytes = recorder.finish(*request, settings, outcome).to_bytes();
-        if let Err(error) = self.new_file(vm, request).and_then(|mut file| file.write_all(&bytes)) {
-            self.first_error.get_or_init(|| error);
-        }
-        result
+        let written =
+            self.new_file(vm, request).and_then(|(mut file, path)| file.write_all(&bytes).map(|()| path));
+        (result, written.map_err(|error| self.first_error.get_or_init(|| error)).ok())
     }
 
     pub(super) fn close(self) -> Result<(), Error> {
@@ -61,18 +70,17 @@ impl Archive {
     }
 
     /// As `00012-java.util.Arrays.hashCode@17.seaway`.
-    fn new_file(&self, vm: &dyn Vm, request: &Request) -> io::Result<File> {
+    fn new_file(&self, vm: &dyn Vm, request: &Request) -> io::Result<(File, PathBuf)> {
         let plain = |c: char| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' };
         let name: String =
             vm.method_name(request.method).replace("::", ".").chars().map(plain).take(NAME_LENGTH).collect();
         let entry = request.osr_bci.map(|bci| format!("@{bci}")).unwrap_or_default();
         loop {
             let number = self.next_number.fetch_add(1, Ordering::Relaxed);
-            match File::create_new(
-                self.directory.join(format!("{number:05}-{name}{entry}.{}", Recording::EXTENSION)),
-            ) {
+            let path = self.directory.join(format!("{number:05}-{name}{entry}.{}", Recording::EXTENSION));
+            match File::create_new(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                created => return created,
+                created => return Ok((created?, path)),
             }
         }
     }

@@ -3,6 +3,7 @@
 mod exports;
 mod names;
 mod pins;
+mod process;
 mod remarks;
 
 use std::fs;

@@ -4,6 +4,7 @@
 //! one. A test fails unless the entry counters show that Seaway's code ran.
 
 mod debugger;
+mod faults;
 mod intrinsics;
 mod javac;
 mod launches;

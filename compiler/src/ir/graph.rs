@@ -16,6 +16,7 @@ use super::{
     Position, Remark, Scope, ScopeId, Slice, SliceInfo, SliceListId, SwitchId, SwitchTable, TrapId, TrapSite,
     Type,
 };
+use crate::budget::{Budget, Meter};
 use crate::id::Table;
 use crate::inlining::Parsed;
 use crate::schedule::Cfg;
@@ -58,6 +59,7 @@ pub struct Graph<'vm> {
     pub(crate) position: Position,
     /// What became of each node that was asked for, while somebody counts.
     pub(crate) fates: Option<Vec<(Op, Fate, Position)>>,
+    pub(crate) meter: Meter,
     /// Every edit of the control flow empties it.
     pub(crate) cfg: OnceCell<Rc<Cfg>>,
     ops: Table<NodeId, Op>,
@@ -122,6 +124,7 @@ impl<'vm> Graph<'vm> {
             local_slots: Vec::new(),
             position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
             fates: None,
+            meter: Meter::start(Budget::default()),
             cfg: OnceCell::new(),
             ops: Table::with_capacity(capacity),
             types: Table::with_capacity(capacity),
@@ -274,6 +277,7 @@ impl<'vm> Graph<'vm> {
     /// Adds a node as it is given. [`Graph::make`] folds and value-numbers first.
     pub(crate) fn add(&mut self, op: Op, inputs: &[NodeId], ty: Type) -> NodeId {
         self.tally(op, Fate::Built);
+        self.meter.step(self.ops.len());
         self.note_edit(op);
         self.ops.push(op);
         self.types.push(ty);

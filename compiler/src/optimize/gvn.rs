@@ -117,6 +117,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     pub(super) fn settle_values(&mut self) {
         while let Some(node) = self.next_value() {
             self.queued.remove(node.index());
+            self.graph.meter.step(self.queued.len());
             self.visit_value(node);
         }
     }

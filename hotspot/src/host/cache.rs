@@ -14,6 +14,11 @@ pub(super) struct Cache {
     pub(super) root: PathBuf,
 }
 
+/// Where Seaway keeps what it has fetched or built. Only its owner can reach it.
+pub fn cache_directory() -> Result<PathBuf> {
+    Cache::open().map(|cache| cache.root)
+}
+
 impl Cache {
     pub(super) fn open() -> Result<Cache> {
         let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());

@@ -8,6 +8,7 @@ mod javac;
 mod jdk;
 mod platform;
 
+pub use cache::cache_directory;
 pub use debian::debian_package;
 pub use doctor::{Finding, diagnose};
 pub(crate) use javac::compile_agent;

@@ -3,17 +3,17 @@
 //! The JVM inherits one end of each channel and a file with no name. Nothing can be reached through the file system,
 //! and nothing is left behind however either process ends.
 
+mod line;
 mod worker;
 
 use std::env;
-use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::{Doing, Error, Result};
 use crate::history::History;
@@ -21,12 +21,16 @@ use crate::install::Installer;
 use crate::process::{Jvm, Killer};
 use crate::shared_file::SharedFile;
 use crate::{Finished, Jit, Launch, Platform, agent, host, options};
+use line::Line;
 
 /// The compiler recurses over graphs. Only the pages that it touches are real.
 const COMPILE_STACK_SIZE: usize = 256 << 20;
 const MOST_CHANNELS: usize = 16;
 /// Far less than the trap log takes to fill, at several microseconds a trap.
 const DRAIN_PERIOD: Duration = Duration::from_millis(50);
+const ANSWER_LIMIT: Duration = Duration::from_secs(180);
+/// How long a compilation may go on after its JVM has ended.
+const GRACE: Duration = Duration::from_secs(10);
 
 /// What the compile threads of one launch share.
 struct Server<'a> {
@@ -50,27 +54,31 @@ impl Server<'_> {
         self.killer.kill();
     }
 
-    fn serve(&self, jvm: &mut Jvm, sockets: &[UnixStream]) -> Result<Finished> {
+    fn serve(&self, jvm: &mut Jvm, lines: &[Line]) -> Result<Finished> {
         let (running, exited) = mpsc::channel::<()>();
         thread::scope(|scope| {
             scope.spawn(move || {
                 while exited.recv_timeout(DRAIN_PERIOD) == Err(RecvTimeoutError::Timeout) {
                     self.history.drain();
+                    lines
+                        .iter()
+                        .for_each(|line| line.cut_if_late(self.launch.answer_limit.unwrap_or(ANSWER_LIMIT)));
                 }
             });
-            for socket in sockets {
+            for line in lines {
                 let builder =
                     thread::Builder::new().name("seaway compiler".into()).stack_size(COMPILE_STACK_SIZE);
-                let start = |socket| builder.spawn_scoped(scope, || worker::serve(self, socket));
-                if let Err(error) = socket.try_clone().and_then(start) {
+                let start = |socket| builder.spawn_scoped(scope, || worker::serve(self, line, socket));
+                if let Err(error) = line.socket.try_clone().and_then(start) {
                     self.object(format!("a compile thread could not be started: {error}"));
                 }
             }
             let finished = jvm.wait(self.launch);
             drop(running);
-            for socket in sockets {
-                // A child of the JVM might still hold the other end. If this fails, it is closed already.
-                let _ = socket.shutdown(Shutdown::Both);
+            // A child of the JVM might still hold the other ends.
+            lines.iter().for_each(Line::close);
+            if let (Ok(finished), true) = (&finished, self.launch.forward_signals) {
+                exit_if_stuck(lines, finished);
             }
             finished
         })
@@ -82,10 +90,10 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
     let classes = host::compile_agent(platform)?;
     // By default the VM has fewer top-tier threads than cores. Any beyond the channels take turns.
     let channel_count = thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_CHANNELS);
-    let (mut sockets, mut inherited) = (Vec::new(), Vec::<OwnedFd>::new());
+    let (mut lines, mut inherited) = (Vec::new(), Vec::<OwnedFd>::new());
     for _ in 0..channel_count {
         let (ours, theirs) = UnixStream::pair().doing("open a channel to the JVM")?;
-        sockets.push(ours);
+        lines.push(Line::new(ours));
         inherited.push(theirs.into());
     }
     let command = platform.command(agent::flags(&classes, &inherited, launch.stress.is_some()), launch);
@@ -105,7 +113,7 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
         installer: OnceLock::new(),
         objection: OnceLock::new(),
     };
-    let finished = server.serve(&mut jvm, &sockets)?;
+    let finished = server.serve(&mut jvm, &lines)?;
     if let Some(reason) = server.objection.into_inner() {
         return Err(Error::Unservable(reason));
     }
@@ -114,6 +122,18 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
         return Err(Error::Unservable("it ran without starting JVMCI. Check its options".into()));
     }
     Ok(Finished { report: server.history.into_report(launch.count_entries), ..finished })
+}
+
+/// A thread cannot be stopped, so only an exit gets away from one that never ends.
+fn exit_if_stuck(lines: &[Line], finished: &Finished) {
+    let start = Instant::now();
+    while lines.iter().any(Line::is_busy) {
+        if start.elapsed() > GRACE {
+            eprintln!("seaway: a compilation never ended, and its method was left to C1");
+            std::process::exit(finished.exit_code().into());
+        }
+        thread::sleep(GRACE / 2000);
+    }
 }
 
 fn check_options(launch: &Launch) -> Result<()> {

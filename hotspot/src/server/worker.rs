@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use seaway_vm::{Code, DebuggerNeeds, MethodId, Request};
 
-use super::Server;
+use super::{Line, Server};
 use crate::install::{Installer, Rejection};
 use crate::live::{self, Connection, Facts, Links, LiveVm, Trouble};
 use crate::shared_file::{self, SharedFile};
@@ -15,8 +15,8 @@ use crate::wire::{Kind, Question, Reader, Writer};
 use crate::{Outcome, Refusal};
 
 /// Returns when the JVM has exited.
-pub(super) fn serve(server: &Server, socket: UnixStream) {
-    let mut worker = Worker { server, connection: Connection::new(socket), links: Links::default() };
+pub(super) fn serve(server: &Server, line: &Line, socket: UnixStream) {
+    let mut worker = Worker { server, line, connection: Connection::new(socket), links: Links::default() };
     if let Err(message) = catch_panic(|| while worker.converse().is_ok() {}) {
         server.object(format!("a compile thread {message}"));
     }
@@ -24,6 +24,7 @@ pub(super) fn serve(server: &Server, socket: UnixStream) {
 
 struct Worker<'a> {
     server: &'a Server<'a>,
+    line: &'a Line,
     connection: Connection,
     links: Links,
 }
@@ -104,7 +105,10 @@ impl Worker<'_> {
             request.method,
             launch.source_names,
         );
-        let compiled = jit.compile(&vm, &request);
+        let compiled = self.line.watch(|| catch_panic(|| jit.compile(&vm, &request)));
+        let compiled =
+            compiled.ok_or_else(|| Outcome::Fault("the compiler did not answer in time".into()))?;
+        let compiled = compiled.map_err(|message| Outcome::Fault(format!("the compiler {message}")))?;
         // Code made from declined answers would be right, but it could stay slow for good.
         if let Some(trouble) = vm.trouble() {
             return Err(outcome_of(trouble.clone()));

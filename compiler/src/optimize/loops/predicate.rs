@@ -68,7 +68,9 @@ impl Prover<'_, '_, '_> {
         let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
         let is_worth_it = self.found.trips(&self.places.cfg) >= MIN_TRIPS
             && !self.found.makes_calls(graph, &self.places.cfg);
-        if !hazards.is_empty() && !(is_worth_it && graph.may_speculate(position, Reason::LoopLimit)) {
+        let is_counted =
+            hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
+        if !is_counted {
             graph.remark(Subject::Loop, "not counted", "its counter may wrap");
             return false;
         }
