@@ -4,6 +4,7 @@ mod code_map;
 mod compile_speed;
 mod cost;
 mod counts;
+mod cycles;
 mod profile;
 mod programs;
 mod results;

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use capstone::prelude::*;
 
 use crate::code_map::{CodeMap, Kind, Region};
 use crate::counts::{Counts, Executed};
+use crate::cycles;
 
 /// A block with less of its method's instructions than this is left out.
 const LEAST_SHARE: f64 = 0.001;
@@ -25,6 +27,9 @@ pub(crate) struct Detail {
     /// Disassemble only the methods or stubs whose name contains this
     #[arg(long, value_name = "TEXT", requires = "profile")]
     method: Option<String>,
+    /// Estimate the cycles on a Neoverse N1 with this llvm-mca, of LLVM 17 or later
+    #[arg(long, value_name = "PROGRAM", requires = "profile")]
+    llvm_mca: Option<PathBuf>,
 }
 
 impl Detail {
@@ -37,9 +42,12 @@ impl Detail {
         }
         let kinds: Vec<String> =
             kinds.iter().map(|(kind, sum)| format!("{} {:.1}%", kind.label(), 100.0 * sum / total)).collect();
-        let mut text = format!("{total:.0} instructions an iteration: {}\n\n", kinds.join(", "));
+        let mut text = format!("{total:.0} instructions an iteration: {}\n", kinds.join(", "));
+        if let Some(llvm_mca) = &self.llvm_mca {
+            text += &cycles::estimate(llvm_mca, counts, code)?;
+        }
 
-        writeln!(text, " share  instructions   bytes  kind         name")?;
+        writeln!(text, "\n share  instructions   bytes  kind         name")?;
         for part in parts.iter().take(self.top) {
             let (share, region) = (100.0 * part.instructions / total, part.region);
             let (size, kind) = (region.size(), region.kind.label());

@@ -54,8 +54,9 @@ fn a_broken_rewrite_is_caught_and_reduced() {
 fn a_dropped_reference_is_caught() {
     /// Installation would notice the lack of one that deoptimisation needs. Only a collection shows these.
     fn drop_references(code: &mut Code) {
-        for DebugInfo { values, locks, references, .. } in &mut code.states {
-            let named = values.iter().chain(locks.iter().map(|lock| &lock.owner));
+        for DebugInfo { values, locks, objects, references, .. } in &mut code.states {
+            let fields = objects.iter().flat_map(|object| &object.values).map(|field| &field.1);
+            let named = values.iter().chain(locks.iter().map(|lock| &lock.owner)).chain(fields);
             let is_unnamed = |reference: &Reference| {
                 !named
                     .clone()

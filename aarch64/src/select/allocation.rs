@@ -136,13 +136,33 @@ impl Selector<'_> {
         }
     }
 
-    /// One barrier serves a run of allocations, since none of them publishes anything.
+    /// One barrier serves a run of allocations and the constructor after them, since none of that publishes anything.
     fn publish(&mut self) {
-        let is_silent = |node: &NodeId| matches!(self.graph.op(*node), Op::Anchor | Op::Guard { .. });
+        let is_silent = |&node: &NodeId| self.is_part_of_constructor(node, self.node);
         let next = |&node: &NodeId| self.graph.successors(node).next();
         let mut later = std::iter::successors(next(&self.node), next).skip_while(is_silent);
-        if !later.next().is_some_and(|next| self.graph.op(next).is_allocation()) {
+        if !later.next().is_some_and(|next| {
+            self.graph.op(next).is_allocation() || self.graph.op(next) == Op::PublishBarrier
+        }) {
             self.push(Instruction::StoreBarrier, &[]);
+        }
+    }
+
+    /// Whether a store goes into an object that is still as new as it is for the writes of its allocation.
+    pub(super) fn initialises(&self, store: NodeId) -> bool {
+        const MAX_STEPS_BACK: usize = 32;
+        let object = self.graph.uncast(self.graph.values(store)[0]);
+        let before =
+            |&node: &NodeId| self.is_part_of_constructor(node, object).then(|| self.graph.control(node));
+        matches!(self.graph.op(object), Op::New(_) | Op::NewArray(_) | Op::Build(_))
+            && std::iter::successors(Some(store), before).take(MAX_STEPS_BACK).any(|node| node == object)
+    }
+
+    /// Whether a control node neither publishes an object nor reaches a safepoint at which the code goes on.
+    fn is_part_of_constructor(&self, node: NodeId, object: NodeId) -> bool {
+        match self.graph.op(node) {
+            Op::Store(_) => self.graph.uncast(self.graph.values(node)[0]) == object,
+            op => matches!(op, Op::Anchor | Op::Guard { .. }),
         }
     }
 }

@@ -68,7 +68,7 @@ impl Selector<'_> {
         if !is_zero {
             operands.push(self.read(value));
         }
-        if ty.kind() != Kind::Reference {
+        if ty.kind() != Kind::Reference || self.initialises(self.node) {
             return self.push(Instruction::Store(access), &operands);
         }
         if !is_zero {

@@ -4,12 +4,13 @@
 //! which. With the block copied, each return jumps straight to where it was bound to go.
 
 use rustc_hash::FxHashSet;
+use seaway_vm::Kind;
 use smallvec::SmallVec;
 
 use super::dead_code;
 use super::duplicate::Duplicator;
 use super::gvn::Gvn;
-use crate::fold;
+use crate::fold::{self, Source};
 use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
@@ -99,12 +100,32 @@ fn type_on_way(graph: &Graph, node: NodeId, merge: NodeId, way: usize, depth: u3
     if op == Op::Phi && graph.control(node) == merge {
         return graph.ty(graph.values(node)[way]);
     }
+    if let Some(value) = stored_on_way(graph, node, merge, way) {
+        return graph.ty(value);
+    }
     let input_type = |input| type_on_way(graph, input, merge, way, depth - 1);
     let is_derived = depth > 0 && op.shape().place == Place::Floating;
     is_derived
         .then(|| fold::infer(graph, op, graph.inputs(node), input_type))
         .flatten()
         .unwrap_or(graph.ty(node))
+}
+
+/// For a load of a reference from an object that differs by the way, what that way has just stored there.
+fn stored_on_way(graph: &Graph, load: NodeId, merge: NodeId, way: usize) -> Option<NodeId> {
+    let on_way = |node| {
+        (graph.op(node).shape().place == Place::Phi && graph.control(node) == merge)
+            .then(|| graph.values(node)[way])
+    };
+    let (Op::Load(slice), &[base], Kind::Reference) =
+        (graph.op(load), graph.values(load), graph.ty(load).kind())
+    else {
+        return None;
+    };
+    match graph.trace_load(slice, on_way(graph.memory(load))?, on_way(graph.uncast(base))?, None) {
+        Source::Store(store) => graph.access(store)?.value,
+        Source::Memory(_) => None,
+    }
 }
 
 /// How the same condition came out, if a way into the merge has just branched on it.

@@ -5,6 +5,7 @@
 //! moves to the pre-header and leaves from the state there. It may then fail on behalf of a trip that would never
 //! have run, so it becomes a speculation of its own, which is not made again once it is lost.
 
+use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
 
 use super::Loop;
@@ -33,8 +34,16 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
         let is_worth_it =
-            |block: &&BlockId| cfg.blocks[**block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
-        for &block in blocks.iter().filter(is_worth_it) {
+            |block: BlockId| cfg.blocks[block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
+        // An invariant branch may be all that keeps a check from failing. Such a loop must be unswitched first.
+        let mut sheltered = FxHashSet::default();
+        for &block in &blocks {
+            let is_sheltered =
+                sheltered.contains(&cfg.dominators.parent(block)) || hoister.is_invariant_arm(block, header);
+            sheltered.extend(is_sheltered.then_some(block));
+            if is_sheltered || !is_worth_it(block) {
+                continue;
+            }
             let hoisted: Vec<NodeId> =
                 guards[block].extract_if(.., |guard| hoister.try_hoist(*guard, header, entry)).collect();
             has_hoisted |= !hoisted.is_empty();
@@ -77,6 +86,16 @@ impl Hoister<'_, '_> {
         graph.set_input(entry, 0, guard);
         self.verdicts[guard] = Some((header, true));
         true
+    }
+
+    /// Whether a block is one way of an invariant branch whose other way is in the loop too.
+    fn is_invariant_arm(&mut self, block: BlockId, header: BlockId) -> bool {
+        let (cfg, head) = (self.cfg, self.cfg.control_nodes(block)[0]);
+        let stays = |way| cfg.loops.contains(header, cfg.block_of(way));
+        matches!(self.graph.op(head), Op::Branch(_)) && {
+            let test = self.graph.control(head);
+            self.graph.successors(test).all(stays) && self.is_invariant(self.graph.values(test)[0], header)
+        }
     }
 
     /// Guards are tried in an order in which each follows those that its condition depends on, so a verdict stands.
