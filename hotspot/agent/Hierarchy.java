@@ -5,6 +5,7 @@ import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
 import jdk.vm.ci.meta.Assumptions;
 import jdk.vm.ci.meta.Assumptions.Assumption;
 import jdk.vm.ci.meta.Assumptions.AssumptionResult;
+import jdk.vm.ci.meta.Assumptions.CallSiteTargetValue;
 import jdk.vm.ci.meta.Assumptions.ConcreteMethod;
 import jdk.vm.ci.meta.Assumptions.ConcreteSubtype;
 import jdk.vm.ci.meta.Assumptions.LeafType;
@@ -14,7 +15,8 @@ import jdk.vm.ci.meta.ResolvedJavaType;
 
 /** Answers questions about dispatch and the class hierarchy, and translates the assumptions that they rest on. */
 final class Hierarchy {
-    private static final int NO_SUBCLASS = 0, ONLY_SUBTYPE = 1, ONLY_IMPLEMENTATION = 2, NO_FINALIZABLE_SUBCLASS = 3;
+    private static final int NO_SUBCLASS = 0, ONLY_SUBTYPE = 1, ONLY_IMPLEMENTATION = 2, NO_FINALIZABLE_SUBCLASS = 3,
+            CALL_SITE_TARGET = 4;
 
     private Hierarchy() {}
 
@@ -57,6 +59,7 @@ final class Hierarchy {
             case ONLY_SUBTYPE -> new ConcreteSubtype(names.getType(), names.getType());
             case ONLY_IMPLEMENTATION -> new ConcreteMethod(names.getMethod(), names.getType(), names.getMethod());
             case NO_FINALIZABLE_SUBCLASS -> new NoFinalizableSubclass(names.getType());
+            case CALL_SITE_TARGET -> new CallSiteTargetValue(names.getObject(), names.getObject());
             default -> throw new IllegalArgumentException("unknown assumption");
         };
     }

@@ -65,6 +65,7 @@ pub(crate) mod assumption {
     pub(crate) const ONLY_SUBTYPE: u32 = 1;
     pub(crate) const ONLY_IMPLEMENTATION: u32 = 2;
     pub(crate) const NO_FINALIZABLE_SUBCLASS: u32 = 3;
+    pub(crate) const CALL_SITE_TARGET: u32 = 4;
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bci, ClassId, MethodId};
+use crate::{Bci, ClassId, MethodId, ObjectId};
 
 /// Names one bet, so that it is not made again once it has been lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -87,13 +87,14 @@ pub struct Failure {
     pub count: u32,
 }
 
-/// A fact about the class hierarchy. The VM discards the code when loading a class breaks it.
+/// A fact about the class hierarchy or a call site. The VM discards the code when it stops being true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Assumption {
     NoSubclass(ClassId),
     OnlyConcreteSubtype { of: ClassId, subtype: ClassId },
     OnlyImplementation { of: MethodId, below: ClassId, implementation: MethodId },
     NoFinalizableSubclass(ClassId),
+    CallSiteTarget { site: ObjectId, target: ObjectId },
 }
 
 /// An answer that is true while its assumptions are.

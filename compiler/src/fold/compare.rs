@@ -109,6 +109,7 @@ impl Graph<'_> {
             (Test::Equal, _, Some(0)) if matches!(self.op(a), Op::Binary(Binary::Sub | Binary::Xor)) => {
                 Some(self.relation(Relation::Eq, self.inputs(a)[0], self.inputs(a)[1]))
             }
+            (Test::Equal, _, Some(0)) if self.op(a) == Op::Remainder => self.is_multiple(a, b),
             (Test::Equal, _, Some(1)) if self.ty(a) == Type::BOOLEAN => {
                 let zero = self.int(0);
                 Some(self.relation(Relation::Ne, a, zero))
@@ -121,6 +122,14 @@ impl Graph<'_> {
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))
+    }
+
+    /// Whether a remainder by a power of two is zero does not depend on the sign.
+    fn is_multiple(&mut self, remainder: NodeId, zero: NodeId) -> Option<Condition> {
+        let &[dividend, divisor] = self.values(remainder) else { return None };
+        let divisor = self.integer(divisor).filter(|&it| it > 1 && it.count_ones() == 1)?;
+        let low_bits = self.binary_with(Binary::And, dividend, divisor - 1);
+        Some(self.relation(Relation::Eq, low_bits, zero))
     }
 
     /// Whether an index is masked with one less than a length, as a hash table's is.

@@ -1,6 +1,6 @@
 //! Folds loads: of what cannot change, and of what a store along the same slice has put there.
 
-use seaway_vm::{Constant, JavaType};
+use seaway_vm::{Assumed, Assumption, Constant, JavaType};
 use smallvec::SmallVec;
 
 use super::infer;
@@ -8,6 +8,8 @@ use crate::ir::{Binary, Constancy, Graph, NodeId, Op, Slice, SliceInfo};
 
 /// Keeps a long run of stores to one slice from taking quadratic time.
 const MAX_STORES_SKIPPED: usize = 24;
+/// Code that has been compiled this often loads a call site's target, which may be what keeps changing.
+const MAX_RETARGETINGS: u32 = 12;
 
 /// Where a load gets its value.
 #[derive(Clone, Copy)]
@@ -80,6 +82,8 @@ impl Graph<'_> {
                 (true, dimensions - 1)
             }
             (_, Constancy::Mutable) => return None,
+            (_, Constancy::CallSiteTarget) if self.request.recompilations >= MAX_RETARGETINGS => return None,
+            (_, Constancy::CallSiteTarget) => (true, 0),
             (_, Constancy::Stable) => (true, self.dimensions(declared)),
             (_, Constancy::Final { has_stable_elements }) => {
                 (false, if has_stable_elements { self.dimensions(declared) } else { 0 })
@@ -90,6 +94,12 @@ impl Graph<'_> {
             .class_has_slice(self.vm.object(object).class, slice)
             .then(|| self.vm.value_at(object, offset, kind))??;
         self.note_stable(value, dimensions);
+        if let (Constancy::CallSiteTarget, Constant::Object(target)) = (constancy, value) {
+            self.assume(Assumed {
+                value: (),
+                assumptions: vec![Assumption::CallSiteTarget { site: object, target }],
+            });
+        }
         (!is_stable || value != Constant::zero(kind)).then(|| self.constant(value))
     }
 

@@ -56,6 +56,8 @@ fn element_kind(kind: Kind) -> Kind {
 fn constancy(vm: &dyn Vm, field: &Field) -> Constancy {
     if field.is_final && field.static_base.is_none() && trusts_final(vm, field) {
         Constancy::Final { has_stable_elements: field.is_stable }
+    } else if field.name == "target" && vm.class(field.holder).name == "java.lang.invoke.CallSite" {
+        Constancy::CallSiteTarget
     } else if field.is_stable {
         Constancy::Stable
     } else {

@@ -55,6 +55,8 @@ pub enum Constancy {
     Mutable,
     /// Once it is not zero. So do the elements of an array that it holds.
     Stable,
+    /// The target of a call site, until the VM discards the code that assumed it.
+    CallSiteTarget,
     /// Once its constructor has run. Few final fields are: reflection can set the others.
     Final {
         has_stable_elements: bool,

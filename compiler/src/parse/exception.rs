@@ -1,7 +1,8 @@
 //! Throwing and catching. A throw that is caught in the same compilation is a plain branch.
 
+use seaway_vm::bytecode::Instruction;
 use seaway_vm::code::{ImplicitException, Resume};
-use seaway_vm::{Action, CatchType, ClassId, Kind, Reason};
+use seaway_vm::{Action, Bci, CatchType, ClassId, Constant, Kind, Reason};
 
 use super::{Ended, Parser, Step};
 use crate::ir::{Bound, NodeId, Op, Type};
@@ -24,6 +25,12 @@ impl Parser<'_, '_> {
             // The VM would note the throw and never hear of our catch, and then keep the next throw from the debugger.
             return self.trap(Reason::Interpret, Action::Keep);
         }
+        if let Some(handler) = self.handler_that_ignores(kind) {
+            self.path.frame.slots.truncate(self.flow.code.body.max_locals.into());
+            self.path.frame.push(Kind::Reference, self.graph.constant(Constant::Null));
+            self.path.checkpoint = None;
+            return self.jump(handler);
+        }
         // Not the checkpoint: the stack trace comes from this state.
         let state = self.state(Resume::Reexecute);
         let exception = self.append_with_state(
@@ -33,6 +40,28 @@ impl Parser<'_, '_> {
             self.exception_type(),
         );
         self.throw(exception)
+    }
+
+    /// The handler in this method that would catch an exception and never look at it. Making one costs far more
+    /// than any check, because of its message and its stack trace.
+    fn handler_that_ignores(&self, kind: ImplicitException) -> Option<Bci> {
+        let (flow, code) = (self.flow, &self.flow.code);
+        let handlers = &code.runs[flow.blocks[self.block].run].handlers;
+        let &(catches, target) = handlers.iter().find(|handler| match handler.0 {
+            CatchType::Class(class) => is_instance_by_name(kind, &self.vm.class(class).name),
+            CatchType::Any | CatchType::Unresolved => true,
+        })?;
+        if self.is_revisit
+            || code.keeps_locals
+            || flow.loops.is_irreducible
+            || catches == CatchType::Unresolved
+        {
+            return None;
+        }
+        let first = code.runs[code.run_at(target)].instructions.start;
+        let drops_it = matches!(code.instructions[first].1, Instruction::Store(..))
+            && code.liveness.is_last_touch(first);
+        (drops_it && !flow.is_reentered(flow.blocks[self.block].successor(target))).then_some(target)
     }
 
     /// Sends an exception from the current instruction to its handler, or out of the method.
@@ -89,4 +118,20 @@ impl Parser<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Only the boot loader can define a class in `java.lang`, so there a name is enough.
+fn is_instance_by_name(kind: ImplicitException, class: &str) -> bool {
+    let own: &[&str] = match kind {
+        ImplicitException::NullPointer => &["NullPointerException"],
+        ImplicitException::IndexOutOfBounds => {
+            &["ArrayIndexOutOfBoundsException", "IndexOutOfBoundsException"]
+        }
+        ImplicitException::DivisionByZero => &["ArithmeticException"],
+        ImplicitException::ClassCast => &["ClassCastException"],
+        ImplicitException::ArrayStore => &["ArrayStoreException"],
+        ImplicitException::NegativeArraySize => &["NegativeArraySizeException"],
+    };
+    let name = class.strip_prefix("java.lang.").unwrap_or_default();
+    own.contains(&name) || ["RuntimeException", "Exception", "Throwable"].contains(&name)
 }

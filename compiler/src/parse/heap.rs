@@ -9,6 +9,9 @@ use super::{Parser, Published, Step};
 use crate::fold::Condition;
 use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type};
 
+/// The VM makes an array of arrays that has more.
+const MAX_ROWS_MADE_INLINE: i64 = 10;
+
 impl<'vm> Parser<'_, 'vm> {
     pub(super) fn get_field(&mut self) -> Step {
         let field = self.field();
@@ -139,11 +142,35 @@ impl<'vm> Parser<'_, 'vm> {
             let is_usable = self.graph.relation(Relation::Ge, length, zero);
             self.check(is_usable, ImplicitException::NegativeArraySize, None, &[length])?;
         }
-        let op = if dimensions == 1 { Op::NewArray(class) } else { Op::NewMultiArray(class) };
-        let array = self.append(op, &lengths, Bound::exactly(class).into());
+        let rows = lengths[..dimensions - 1].iter().try_fold(1, |rows: i64, &length| {
+            Some(rows * self.graph.integer(length)?.max(1)).filter(|&rows| rows <= MAX_ROWS_MADE_INLINE)
+        });
+        let array = match rows {
+            Some(_) => self.new_rows(class, &lengths),
+            None => self.append(Op::NewMultiArray(class), &lengths, Bound::exactly(class).into()),
+        };
         self.path.frame.drop_slots(dimensions);
         self.path.frame.push(Kind::Reference, array);
         Ok(())
+    }
+
+    /// An array, and those within it. All the lengths but the last are constant.
+    fn new_rows(&mut self, class: ClassId, lengths: &[NodeId]) -> NodeId {
+        let state = self.checkpoint();
+        let array = self.append(Op::NewArray(class), &lengths[..1], Bound::exactly(class).into());
+        let row_class = self.vm.class(class).component.and_then(|component| component.class);
+        if let Some((row_class, rows)) =
+            row_class.zip(self.graph.integer(lengths[0])).filter(|_| lengths.len() > 1)
+        {
+            for index in 0..rows as i32 {
+                let (row, index) = (self.new_rows(row_class, &lengths[1..]), self.graph.int(index));
+                let slice = self.graph.element_slice(Kind::Reference);
+                self.append(Op::Store(slice), &[array, index, row], Type::Void);
+                // Nobody has seen the array yet, so the interpreter can still start again.
+                self.path.checkpoint = Some(state);
+            }
+        }
+        array
     }
 
     /// The return of `Object.<init>` hands an object with a finalizer to the VM.

@@ -113,7 +113,7 @@ impl<'a> Encoder<'a> {
                 self.add_site(&[MARK, offset, id]);
             }
             SiteKind::Object { object, narrow } => {
-                self.add_site(&[OBJECT, offset, self.handle(object)?, narrow.into()])
+                self.add_site(&[OBJECT, offset, handle(self.vm, object)?, narrow.into()])
             }
             SiteKind::Class { class, narrow } => self.add_site(&[CLASS, offset, class.0, narrow.into()]),
             SiteKind::JavaCall { callee, direct, state: index, handler } => {
@@ -221,7 +221,7 @@ impl<'a> Encoder<'a> {
             Value::Constant(Constant::Float(bits)) => self.values.add(&[constant::FLOAT, bits]),
             Value::Constant(Constant::Null) => self.values.add(&[constant::NULL]),
             Value::Constant(Constant::Object(object)) => {
-                self.values.add(&[constant::OBJECT, self.handle(object)?])
+                self.values.add(&[constant::OBJECT, handle(self.vm, object)?])
             }
             Value::At(location, kind) => self.located(location, kind),
             Value::Virtual(index) => {
@@ -245,14 +245,15 @@ impl<'a> Encoder<'a> {
             Location::Stack(offset) => self.values.add(&[STACK, kind, offset]),
         }
     }
-
-    fn handle(&self, object: ObjectId) -> Result<u32, String> {
-        self.vm.and_then(|vm| vm.handle(object)).ok_or_else(|| format!("the VM never named {object:?}"))
-    }
 }
 
 /// What follows the common part for a method. `number` is that of its compilation.
-pub(super) fn append_method_details(message: &mut Writer, number: usize, code: &Code) {
+pub(super) fn append_method_details(
+    message: &mut Writer,
+    number: usize,
+    code: &Code,
+    vm: &LiveVm,
+) -> Result<(), String> {
     message
         .count(number)
         .word(code.rescue_slot.unwrap_or(NONE))
@@ -274,8 +275,18 @@ pub(super) fn append_method_details(message: &mut Writer, number: usize, code: &
             Assumption::NoFinalizableSubclass(class) => {
                 message.words(&[assumption::NO_FINALIZABLE_SUBCLASS, class.0])
             }
+            Assumption::CallSiteTarget { site, target } => message.words(&[
+                assumption::CALL_SITE_TARGET,
+                handle(Some(vm), site)?,
+                handle(Some(vm), target)?,
+            ]),
         };
     }
+    Ok(())
+}
+
+fn handle(vm: Option<&LiveVm>, object: ObjectId) -> Result<u32, String> {
+    vm.and_then(|vm| vm.handle(object)).ok_or_else(|| format!("the VM never named {object:?}"))
 }
 
 fn resume_code(resume: Resume) -> u32 {

@@ -71,7 +71,7 @@ impl Installer {
         contract::check(code, vm.runtime(), Some(&subject)).map_err(Rejection::Violation)?;
         let mut message =
             Encoder::new(self, code, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
-        encoding::append_method_details(&mut message, number, code);
+        encoding::append_method_details(&mut message, number, code, vm).map_err(Rejection::Violation)?;
 
         let mut trapping =
             Trapping { size: code.bytes.len() as u32, sites: Vec::new(), names: FxHashMap::default() };

@@ -52,6 +52,28 @@ final class Exceptions {
         }
     }
 
+    /** An exception that its handler ignores is never made, but it must still find the right handler. */
+    static final class Ignored {
+        static Object repeat() {
+            return all(pick(new int[] {6}, 0, 2), pick(null, 0, 1), pick(new int[1], 1, 1), pick(new int[1], 0, 0));
+        }
+
+        @Compiled
+        static Object pick(int[] array, int index, int divisor) {
+            try {
+                return array[index] / divisor;
+            } catch (StringIndexOutOfBoundsException | IllegalStateException e) {
+                return "never";
+            } catch (IndexOutOfBoundsException e) {
+                return "outside";
+            } catch (ArithmeticException e) {
+                return e.getMessage();
+            } catch (RuntimeException e) {
+                return "other";
+            }
+        }
+    }
+
     static final class Checks {
         static Object repeat() {
             long[] three = {1, 2, 3};

@@ -1,7 +1,7 @@
 //! The accessors of `Unsafe`, in which the atomic classes and `VarHandle`s end. Its weaker forms call these.
 
-use seaway_vm::Kind;
 use seaway_vm::bytecode::Relation;
+use seaway_vm::{Constant, Kind};
 
 use super::{Call, Expansion, Parser, Step};
 use crate::ir::{Fence, NodeId, Op, RawAccess, RawAction, Slice, Type};
@@ -33,7 +33,13 @@ impl Parser<'_, '_> {
     /// The operands begin with a base and an offset.
     fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
         if !access.is_ordered {
-            access.slice = self.slice_of_array(operands[0]);
+            // With no base it is outside the heap, and any one slice will do.
+            let is_native = self.graph.ty(operands[0]).constant() == Some(Constant::Null);
+            access.slice = if is_native {
+                self.graph.element_slice(Kind::Byte)
+            } else {
+                self.slice_of_array(operands[0])
+            };
         }
         let ty = match (access.action, access.kind) {
             (RawAction::Store, _) => Type::Void,
