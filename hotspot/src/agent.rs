@@ -53,6 +53,8 @@ pub(crate) fn flags(classes: &Path, channels: &[OwnedFd], is_stressed: bool) -> 
         "-XX:+UseJVMCICompiler".into(),
         "-XX:+EagerJVMCI".into(),
         "-Djvmci.Compiler=seaway".into(),
+        // The source launcher passes our exports on to javac, which would warn of a module that it was not given.
+        "--add-modules=jdk.internal.vm.ci".into(),
         format!("-Dseaway.channels={}", channels.join(",")).into(),
         OsString::from_iter(["-Xbootclasspath/a:".as_ref(), classes.as_os_str()]),
     ];
