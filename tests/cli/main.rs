@@ -233,6 +233,14 @@ fn a_recorded_run_replays_to_the_same_code() {
     assert_has(&seaway(1, &["replay", text(&recordings), "--check", "--stress=8"]).stderr, "changed: ");
 }
 
+/// The file is never made again: it stands for those that users have kept.
+#[test]
+fn a_recording_of_the_first_format_still_opens() {
+    let replayed: Value =
+        serde_json::from_str(&seaway(0, &["replay", "tests/cli/version-1.seaway", "--json"]).stdout).unwrap();
+    assert_eq!(replayed["compiled"], 1);
+}
+
 #[test]
 fn doctor_names_the_runtime_or_the_problem() {
     assert_has(&seaway(0, &["doctor"]).stdout, "AArch64 JDK");
