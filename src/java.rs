@@ -91,6 +91,7 @@ impl Java {
         };
         let launch = Launch {
             stress: self.launch.stress.or(self.options.stress),
+            reports_only_faults: self.launch.reports_only_faults && !self.strict,
             source_names: self.launch.source_names || self.record.is_some(),
             ..self.launch.clone()
         };

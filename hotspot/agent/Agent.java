@@ -43,7 +43,7 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         sessions = new Session[numbers.length];
         isBusy = new boolean[numbers.length];
         try {
-            sessions[0] = new Session(descriptors[0]);
+            sessions[0] = new Session(0, descriptors[0]);
             sessions[0].greet();
         } catch (IOException e) {
             throw new IllegalStateException("Seaway's agent cannot reach its launcher", e);
@@ -66,7 +66,7 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
                 return giveUp;
             }
             if (sessions[index] == null) {
-                sessions[index] = new Session(descriptors[index]);
+                sessions[index] = new Session(index, descriptors[index]);
             }
             return sessions[index].compile((HotSpotCompilationRequest) request);
         } catch (IOException e) {

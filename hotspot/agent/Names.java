@@ -24,7 +24,7 @@ final class Names {
         private static final long serialVersionUID = 1;
     }
 
-    private static final int CLASS = 0, METHOD = 1, OBJECT = 2;
+    private static final int CLASS = 0, METHOD = 1, OBJECT = 2, FORGET = 3;
     static final int INT = 0, LONG = 1, FLOAT = 2, DOUBLE = 3, NULL = 4, REFERENCE = 5;
     private static final int LABEL_LENGTH = 60;
     private static final int CONST_METHOD = Jvmci.offset("Method::_constMethod");
@@ -42,16 +42,36 @@ final class Names {
     };
 
     private final Channel channel;
-    private boolean[] knownClasses = new boolean[1 << 12];
-    private boolean[] knownMethods = new boolean[1 << 12];
+    private final int channelIndex;
+    private int sweepsSeen;
     private Object[] objects = new Object[64];
     private int objectCount;
     /** The classes that this compilation has been told of, which must stay loaded until it ends. */
     private Object[] pinned = new Object[256];
     private int pinnedCount;
 
-    Names(Channel channel) {
+    Names(Channel channel, int channelIndex) {
         this.channel = channel;
+        this.channelIndex = channelIndex;
+    }
+
+    /** Once many classes have been unloaded, each channel starts afresh, so that neither side's tables grow for ever. */
+    void beginCompilation() {
+        CLASSES.sweep();
+        int[] unloadedMethods = METHODS.sweep();
+        int sweeps = CLASSES.sweeps() + METHODS.sweeps();
+        if (sweeps == sweepsSeen) {
+            return;
+        }
+        Output out = begin(FORGET);
+        out.put(unloadedMethods.length);
+        for (int id : unloadedMethods) {
+            out.put(id);
+        }
+        channel.defined = out.size;
+        CLASSES.markAllUnknown(channelIndex);
+        METHODS.markAllUnknown(channelIndex);
+        sweepsSeen = sweeps;
     }
 
     void endCompilation() {
@@ -118,17 +138,13 @@ final class Names {
         }
         pinned = withRoom(pinned, pinnedCount);
         pinned[pinnedCount++] = type;
-        int id = CLASSES.number(type, Jvmci.address(type));
-        if (id < 0) {
-            id = ~id;
+        IdTable.Entry entry = CLASSES.number(type, Jvmci.address(type));
+        if (!entry.isKnownOn(channelIndex)) {
             ANCHORS.get(Jvmci.RUNTIME.getMirror(type))[0] = type;
+            define(type, entry.id);
+            CLASSES.markKnown(entry, channelIndex);
         }
-        knownClasses = withRoom(knownClasses, id);
-        if (!knownClasses[id]) {
-            define(type, id);
-            knownClasses[id] = true;
-        }
-        return id;
+        return entry.id;
     }
 
     private void define(HotSpotResolvedObjectType type, int id) {
@@ -160,12 +176,10 @@ final class Names {
     private int id(HotSpotResolvedJavaMethod method) {
         int holder = id(method.getDeclaringClass());
         long address = Jvmci.address(method);
-        int id = METHODS.number(method, address);
-        id = id < 0 ? ~id : id;
-        knownMethods = withRoom(knownMethods, id);
-        if (!knownMethods[id]) {
+        IdTable.Entry entry = METHODS.number(method, address);
+        if (!entry.isKnownOn(channelIndex)) {
             Output out = begin(METHOD);
-            out.put(id);
+            out.put(entry.id);
             out.put(holder);
             out.put(method.getName());
             out.put(method.getSignature().toMethodDescriptor());
@@ -176,9 +190,9 @@ final class Names {
             out.put(method.hasNeverInlineDirective());
             out.put(method.hasReservedStackAccess());
             channel.defined = out.size;
-            knownMethods[id] = true;
+            METHODS.markKnown(entry, channelIndex);
         }
-        return id;
+        return entry.id;
     }
 
     private int handle(Object object) {
@@ -223,15 +237,6 @@ final class Names {
             return array;
         }
         Object[] larger = new Object[2 * index];
-        System.arraycopy(array, 0, larger, 0, array.length);
-        return larger;
-    }
-
-    private static boolean[] withRoom(boolean[] array, int index) {
-        if (index < array.length) {
-            return array;
-        }
-        boolean[] larger = new boolean[2 * index];
         System.arraycopy(array, 0, larger, 0, array.length);
         return larger;
     }

@@ -26,9 +26,9 @@ final class Session {
     private final Names names;
     private HotSpotCompilationRequest request;
 
-    Session(int descriptor) {
+    Session(int index, int descriptor) {
         channel = new Channel(descriptor);
-        names = new Names(channel);
+        names = new Names(channel, index);
     }
 
     /** Lets the compiler inspect the VM before the program starts. */
@@ -41,6 +41,7 @@ final class Session {
         try {
             Output out = channel.answer;
             out.size = 0;
+            names.beginCompilation();
             names.put(request.getMethod());
             out.put(request.getEntryBCI());
             out.put(has(CAN_HOTSWAP));

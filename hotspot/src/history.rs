@@ -3,11 +3,13 @@
 //! A trap logs only its return address. Code can trap before its address has reached us, and a dead method's addresses
 //! are reused. So an installation holds the lock from a last look at the log until its sites are known: whatever is
 //! logged before belongs to the old code, and nobody reads what is logged after until the new code is registered.
+//!
+//! Only the report may grow with the length of a run. The rest is bounded by the loaded methods and the code cache.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_vm::{Bci, Failure, MethodId, Speculation};
 
 use crate::shared_file::SharedFile;
@@ -37,11 +39,13 @@ pub(crate) struct Trapping {
 
 struct State {
     shared: SharedFile,
-    records: Vec<Record>,
+    keeps_only_faults: bool,
+    /// By number.
+    records: BTreeMap<usize, Record>,
+    next_number: usize,
     entries: FxHashMap<Entry, EntryCounts>,
-    /// The compilation and speculation at each return address.
-    sites: BTreeMap<u64, (usize, Speculation)>,
-    names: FxHashMap<MethodId, QualifiedName>,
+    /// By the address of the first instruction.
+    installed: BTreeMap<u64, Installed>,
     failures: FxHashMap<MethodId, Vec<Failure>>,
     untraced: u64,
 }
@@ -49,7 +53,14 @@ struct State {
 struct Record {
     entry: Entry,
     compilation: Compilation,
-    traps: Vec<(Speculation, u64)>,
+}
+
+struct Installed {
+    number: usize,
+    method: MethodId,
+    code: Trapping,
+    /// In the order of the compilation's `traps`.
+    failed: Vec<Speculation>,
 }
 
 #[derive(Default)]
@@ -60,13 +71,14 @@ struct EntryCounts {
 }
 
 impl History {
-    pub(crate) fn new(shared: SharedFile) -> History {
+    pub(crate) fn new(shared: SharedFile, keeps_only_faults: bool) -> History {
         History(Mutex::new(State {
             shared,
-            records: Vec::new(),
+            keeps_only_faults,
+            records: BTreeMap::new(),
+            next_number: 0,
             entries: FxHashMap::default(),
-            sites: BTreeMap::new(),
-            names: FxHashMap::default(),
+            installed: BTreeMap::new(),
             failures: FxHashMap::default(),
             untraced: 0,
         }))
@@ -77,10 +89,11 @@ impl History {
         let state = &mut *self.lock();
         state.drain();
         for &victim in stressed {
-            let record = &mut state.records[victim as usize];
+            let Some(record) = state.records.get_mut(&(victim as usize)) else { continue };
             record.compilation.stressed = true;
-            let counts = state.entries.entry(record.entry).or_default();
-            counts.installations = counts.installations.saturating_sub(1);
+            if let Some(counts) = state.entries.get_mut(&record.entry) {
+                counts.installations = counts.installations.saturating_sub(1);
+            }
         }
         let compilation = Compilation {
             method,
@@ -94,8 +107,10 @@ impl History {
             traps: Vec::new(),
             stressed: false,
         };
-        state.records.push(Record { entry, compilation, traps: Vec::new() });
-        (state.records.len() - 1, state.entries.get(&entry).map_or(0, |counts| counts.installations))
+        let number = state.next_number;
+        state.next_number += 1;
+        state.records.insert(number, Record { entry, compilation });
+        (number, state.entries.get(&entry).map_or(0, |counts| counts.installations))
     }
 
     /// Runs `install`, which gives the code's address, and registers the code there.
@@ -108,19 +123,22 @@ impl History {
         let state = &mut *self.lock();
         state.drain();
         let start = install()?;
-        state.sites.extract_if(start..=start + u64::from(code.size), |_, _| true).for_each(drop);
-        let sites =
-            code.sites.iter().map(|site| (start + u64::from(site.return_offset), (number, site.speculation)));
-        state.sites.extend(sites);
-        state.names.extend(code.names);
-        state.entries.entry(state.records[number].entry).or_default().installations += 1;
+        let end = start + u64::from(code.size);
+        while let Some((&older, it)) = state.installed.range(..end).next_back()
+            && older + u64::from(it.code.size) > start
+        {
+            state.installed.remove(&older);
+        }
+        let entry = state.records[&number].entry;
+        state.installed.insert(start, Installed { number, method: entry.0, code, failed: Vec::new() });
+        state.entries.entry(entry).or_default().installations += 1;
         Ok(())
     }
 
     /// Closes a record, and gives its outcome: a retry too many becomes a bailout.
     pub(crate) fn finish(&self, number: usize, describe: impl FnOnce(&mut Compilation)) -> Outcome {
         let state = &mut *self.lock();
-        let Record { entry, compilation, .. } = &mut state.records[number];
+        let Record { entry, compilation } = state.records.get_mut(&number).expect("it is open");
         describe(compilation);
         let retries = &mut state.entries.entry(*entry).or_default().retries;
         match &compilation.outcome {
@@ -130,7 +148,21 @@ impl History {
             }
             _ => *retries = 0,
         }
-        compilation.outcome.clone()
+        let outcome = compilation.outcome.clone();
+        if state.keeps_only_faults && !matches!(outcome, Outcome::Fault(_)) {
+            state.records.remove(&number);
+        }
+        outcome
+    }
+
+    /// Drops all but the report's lines for methods that have been unloaded.
+    pub(crate) fn forget(&self, methods: &[MethodId]) {
+        let unloaded: FxHashSet<_> = methods.iter().collect();
+        let state = &mut *self.lock();
+        state.drain();
+        state.entries.retain(|(method, _), _| !unloaded.contains(method));
+        state.installed.retain(|_, it| !unloaded.contains(&it.method));
+        state.failures.retain(|method, _| !unloaded.contains(method));
     }
 
     pub(crate) fn failures(&self, method: MethodId) -> Vec<Failure> {
@@ -145,21 +177,14 @@ impl History {
     pub(crate) fn into_report(self, has_counters: bool) -> Report {
         let mut state = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         state.drain();
-        let finish = |(number, Record { mut compilation, traps, .. })| {
+        let finish = |(number, Record { mut compilation, .. })| {
             if has_counters && compilation.outcome == Outcome::Installed {
                 compilation.entries =
                     SharedFile::counter_offset(number).and_then(|offset| state.shared.read(offset).ok());
             }
-            let name = |(Speculation { method, bci, reason }, count)| TrapCount {
-                method: state.names[&method].clone(),
-                bci,
-                reason,
-                count,
-            };
-            compilation.traps = traps.into_iter().map(name).collect();
             compilation
         };
-        let compilations = state.records.into_iter().enumerate().map(finish).collect();
+        let compilations = state.records.into_iter().map(finish).collect();
         Report { compilations, lost_traps: state.shared.lost + state.untraced }
     }
 
@@ -172,22 +197,67 @@ impl State {
     fn drain(&mut self) {
         // If the log cannot be read, the compiler still stops speculating as its recompilations mount.
         for address in self.shared.drain().unwrap_or_default() {
-            let Some(&(number, speculation)) = self.sites.get(&address) else {
+            if self.trace(address).is_none() {
                 self.untraced += 1;
-                continue;
-            };
-            let traps = &mut self.records[number].traps;
-            if let Some((_, count)) = traps.iter_mut().find(|trap| trap.0 == speculation) {
-                *count += 1;
-                continue;
-            }
-            traps.push((speculation, 1));
-            let Speculation { method, bci, reason } = speculation;
-            let failures = self.failures.entry(method).or_default();
-            match failures.binary_search_by_key(&(bci, reason), |failure| (failure.bci, failure.reason)) {
-                Ok(index) => failures[index].count += 1,
-                Err(index) => failures.insert(index, Failure { bci, reason, count: 1 }),
             }
         }
+    }
+
+    /// Counts one trap, if any code has a site with this return address.
+    fn trace(&mut self, address: u64) -> Option<()> {
+        let (start, installed) = self.installed.range_mut(..address).next_back()?;
+        let site = installed.code.sites.iter().find(|it| start + u64::from(it.return_offset) == address)?;
+        let speculation @ Speculation { method, bci, reason } = site.speculation;
+        let traps = self.records.get_mut(&installed.number).map(|record| &mut record.compilation.traps);
+        if let Some(index) = installed.failed.iter().position(|&it| it == speculation) {
+            if let Some(traps) = traps {
+                traps[index].count += 1;
+            }
+            return Some(());
+        }
+        installed.failed.push(speculation);
+        if let Some(traps) = traps {
+            traps.push(TrapCount { method: installed.code.names[&method].clone(), bci, reason, count: 1 });
+        }
+        let failures = self.failures.entry(method).or_default();
+        match failures.binary_search_by_key(&(bci, reason), |failure| (failure.bci, failure.reason)) {
+            Ok(index) => failures[index].count += 1,
+            Err(index) => failures.insert(index, Failure { bci, reason, count: 1 }),
+        }
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use seaway_vm::Reason;
+
+    use super::*;
+
+    /// Installs 64 bytes with one trap, which then happens.
+    fn compile_and_trap(history: &History, method: MethodId, start: u64) {
+        let name = QualifiedName { class: "Plugin".into(), name: "run".into(), descriptor: "()V".into() };
+        let (number, _) = history.begin((method, None), name.clone(), &[]);
+        let speculation = Speculation { method, bci: 3, reason: Reason::TypeProfile };
+        let sites = vec![TrapSite { return_offset: 64, speculation }];
+        let code = Trapping { size: 64, sites, names: [(method, name)].into_iter().collect() };
+        history.install(number, code, || Ok::<_, ()>(start)).unwrap();
+        history.finish(number, |compilation| compilation.outcome = Outcome::Installed);
+        assert_eq!(history.lock().trace(start + 64), Some(()));
+    }
+
+    #[test]
+    fn nothing_stays_of_unloaded_methods_or_overwritten_code() {
+        let history = History::new(SharedFile::create().unwrap(), true);
+        let (kept, unloaded) = (MethodId(0), MethodId(1));
+        compile_and_trap(&history, unloaded, 0x1000);
+        for start in [0x1040, 0x1060, 0x1040] {
+            compile_and_trap(&history, kept, start);
+        }
+        assert_eq!(history.failures(unloaded).len(), 1);
+        history.forget(&[unloaded]);
+        assert_eq!(history.failures(kept)[0].count, 3);
+        let State { records, entries, installed, failures, .. } = &*history.lock();
+        assert_eq!([records.len(), entries.len(), installed.len(), failures.len()], [0, 1, 1, 1]);
     }
 }

@@ -42,6 +42,9 @@ pub struct Launch {
     pub answer_limit: Option<Duration>,
     /// Gives each request an entry counter, which the report then shows.
     pub count_entries: bool,
+    /// Leaves all but the faults out of the report, which otherwise grows with each compilation. It has no effect
+    /// under stress.
+    pub reports_only_faults: bool,
     /// Fetches the names of locals and the line numbers too, which only listings use.
     pub source_names: bool,
     /// The seed of a thread that invalidates installed code at random.

@@ -56,7 +56,12 @@ impl Java {
         let class_path = self.class_path.into_iter().flat_map(|path| ["-cp".into(), path]);
         let launch = Launch::new(class_path.chain(self.arguments));
         let java = seaway::Java {
-            launch: Launch { forward_signals: true, count_entries: self.count_entries, ..launch },
+            launch: Launch {
+                forward_signals: true,
+                count_entries: self.count_entries,
+                reports_only_faults: !self.stats && self.report.is_none(),
+                ..launch
+            },
             jdk,
             top_tier: self.top_tier,
             options: self.compiler.options(Vec::new())?,

@@ -1,7 +1,6 @@
 //! A debugger and a Java agent see and change compiled code as they do interpreted code.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
@@ -9,26 +8,15 @@ use std::time::Duration;
 use seaway::TopTier;
 use seaway::hotspot::Finished;
 use tempfile::TempDir;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
-use crate::suites::{CLASSES, Suites, assert_agrees, finish, interpreted, java, text};
+use crate::suites::{CLASSES, Suites, assert_agrees, finish, interpreted, java, java_agent, text};
 
 static WATCHED: Suites = Suites::new(&["Watched"]);
-
-/// The agent's class is on the class path already.
-fn write_agent_jar(path: &Path) {
-    let mut jar = ZipWriter::new(File::create(path).unwrap());
-    jar.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default()).unwrap();
-    jar.write_all(b"Premain-Class: live.Watched\nCan-Redefine-Classes: true\n").unwrap();
-    jar.finish().unwrap();
-}
 
 /// Gives the program's run, and what the debugger saw of it.
 fn debug(top_tier: TopTier) -> (Finished, String) {
     let scratch = TempDir::new().unwrap();
-    let (jar, port_file) = (scratch.path().join("agent.jar"), scratch.path().join("port"));
-    write_agent_jar(&jar);
+    let port_file = scratch.path().join("port");
     let debugger = interpreted(&java([Path::new("-cp"), &CLASSES, Path::new("live.Debugger"), &port_file]));
     let debugger = thread::spawn(move || finish(&debugger));
     while !port_file.exists() && !debugger.is_finished() {
@@ -36,7 +24,7 @@ fn debug(top_tier: TopTier) -> (Finished, String) {
     }
     let port = fs::read_to_string(&port_file).expect("the debugger is listening");
     let jdwp = format!("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:{port}");
-    let mut program = WATCHED.java(&[&jdwp, &format!("-javaagent:{}", jar.display())]);
+    let mut program = WATCHED.java(&[&jdwp, &java_agent(scratch.path())]);
     program.top_tier = top_tier;
     (finish(&program), text(&debugger.join().unwrap().stdout).to_owned())
 }

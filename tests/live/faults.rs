@@ -1,6 +1,8 @@
 //! Whatever goes wrong in the compiler, the program's result stays right.
 
+use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -88,6 +90,22 @@ fn the_program_finishes_while_the_compiler_does_not_answer() {
     let finished = finish_right(&java);
     std::fs::remove_file(&*DONE).unwrap();
     assert!(faults(&finished).iter().any(|it| it.1.contains("did not answer")), "{:#?}", finished.report);
+}
+
+/// The launcher's way out is to exit, so the test runs itself again in a process of its own.
+#[test]
+fn the_launcher_exits_with_the_jvm_though_a_compilation_never_ends() {
+    const IS_LAUNCHER: &str = "SEAWAY_TEST_IS_LAUNCHER";
+    if env::var_os(IS_LAUNCHER).is_some() {
+        let mut java = Java { last_pass: Some(|_| std::thread::sleep(Duration::MAX)), ..patient_victim() };
+        java.launch.answer_limit = Some(Duration::from_secs(1));
+        (java.launch.forward_signals, java.launch.capture_output) = (true, false);
+        unreachable!("{:?}", java.run());
+    }
+    let mut launcher = Command::new(env::current_exe().unwrap());
+    let output = launcher.args(["--nocapture", "never_ends"]).env(IS_LAUNCHER, "").output().unwrap();
+    assert!(output.status.success() && text(&output.stdout).ends_with(text(&EXPECTED)), "{output:?}");
+    assert!(text(&output.stderr).contains("a compilation never ended"), "{output:?}");
 }
 
 #[test]

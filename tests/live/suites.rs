@@ -1,13 +1,16 @@
 //! Launches suites of Java cases, and holds their output and the compiler's report against what is expected.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use seaway::hotspot::{Compilation, Finished, Launch, Report, compile_java};
 use seaway::{Error, Java, TopTier};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 /// Only a hang should reach it.
 const TIME_LIMIT: Duration = Duration::from_secs(900);
@@ -51,6 +54,26 @@ pub(crate) fn java(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> 
         ..Launch::new(arguments)
     };
     Java { launch, strict: true, ..Java::default() }
+}
+
+/// A run of one of the fixtures, with the white-box interface. The flags override the usual ones.
+pub(crate) fn fixture(flags: &[&str], main_and_arguments: &[&str]) -> Java {
+    let mut boot_path = OsString::from("-Xbootclasspath/a:");
+    boot_path.push(&*BOOT_CLASSES);
+    let words = FLAGS.iter().chain(flags).chain(main_and_arguments).map(OsString::from);
+    let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
+    let only = COMPILED.map(|pattern| pattern.parse().unwrap());
+    Java { only: only.into(), ..java(arguments) }
+}
+
+/// The flag that makes `live.Watched` a Java agent, through a jar that is written into the directory.
+pub(crate) fn java_agent(directory: &Path) -> String {
+    let path = directory.join("agent.jar");
+    let mut jar = ZipWriter::new(File::create(&path).unwrap());
+    jar.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default()).unwrap();
+    jar.write_all(b"Premain-Class: live.Watched\nCan-Redefine-Classes: true\n").unwrap();
+    jar.finish().unwrap();
+    format!("-javaagent:{}", path.display())
 }
 
 /// The same run under `-Xint`.
@@ -103,18 +126,7 @@ impl Suites {
 
     /// The flags override the usual ones.
     pub(crate) fn java(&self, flags: &[&str]) -> Java {
-        let mut boot_path = OsString::from("-Xbootclasspath/a:");
-        boot_path.push(&*BOOT_CLASSES);
-        let words = FLAGS
-            .iter()
-            .chain(self.flags)
-            .chain(flags)
-            .chain(&["live.Cases"])
-            .chain(self.names)
-            .map(OsString::from);
-        let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
-        let only = COMPILED.map(|pattern| pattern.parse().unwrap());
-        Java { only: only.into(), ..java(arguments) }
+        fixture(&[self.flags, flags].concat(), &[&["live.Cases"], self.names].concat())
     }
 
     #[track_caller]

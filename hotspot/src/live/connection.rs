@@ -10,7 +10,7 @@ use seaway_vm::descriptor;
 use seaway_vm::{Class, ClassId, JavaType, Kind, Method, MethodId, MethodName, Object};
 
 use crate::QualifiedName;
-use crate::wire::{self, Channel, Question, Reader, Writer};
+use crate::wire::{self, Channel, Message, Question, Reader, Writer};
 
 /// The JVM's access flags.
 pub(super) mod access {
@@ -26,6 +26,7 @@ pub(super) mod access {
 // The tags of definitions, in the order of `Names.java`.
 const CLASS: u32 = 0;
 const METHOD: u32 = 1;
+const FORGET: u32 = 3;
 
 /// Why a question has no answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -40,6 +41,15 @@ pub(crate) enum Trouble {
     Refused(String),
     #[error("the agent failed with {0}")]
     Agent(String),
+}
+
+/// The first message of a conversation.
+pub(crate) struct Opening {
+    pub(crate) kind: wire::Kind,
+    pub(crate) request: Reader,
+    /// `Some` if every description has been dropped, because many classes were unloaded. One channel hears which
+    /// methods those had.
+    pub(crate) unloaded: Option<Vec<MethodId>>,
 }
 
 pub(crate) struct Connection {
@@ -71,16 +81,31 @@ impl Connection {
     }
 
     /// Waits for the agent to open a conversation.
-    pub(crate) fn opening(&self) -> Result<(wire::Kind, Reader), Trouble> {
-        self.held.borrow_mut().clear();
+    pub(crate) fn opening(&mut self) -> Result<Opening, Trouble> {
+        self.held.get_mut().clear();
         self.waited.take();
-        self.receive()
+        let Message { kind, mut definitions, answer } = self.receive()?;
+        let mut unloaded = None::<Vec<_>>;
+        while !definitions.is_finished() {
+            match definitions.word() {
+                FORGET => {
+                    (self.classes, self.methods, self.initialized) = Default::default();
+                    self.knows_runtime.set(false);
+                    unloaded.get_or_insert_default().extend(definitions.list(|input| MethodId(input.word())));
+                }
+                tag => self.define(tag, &mut definitions),
+            }
+        }
+        Ok(Opening { kind, request: answer, unloaded })
     }
 
     pub(crate) fn ask(&self, question: Question, arguments: &Writer) -> Result<Reader, Trouble> {
         let start = Instant::now();
         self.tell(question, arguments)?;
-        let (kind, mut answer) = self.receive()?;
+        let Message { kind, mut definitions, mut answer } = self.receive()?;
+        while !definitions.is_finished() {
+            self.define(definitions.word(), &mut definitions);
+        }
         self.waited.update(|waited| waited + start.elapsed());
         let mut text = || match answer.is_finished() {
             true => "no memory for a message".into(),
@@ -131,16 +156,16 @@ impl Connection {
         QualifiedName { class: class.into(), name: name.into(), descriptor: descriptor.into() }
     }
 
-    fn receive(&self) -> Result<(wire::Kind, Reader), Trouble> {
-        let mut message = self.channel.borrow_mut().receive().map_err(|_| self.close())?;
-        while !message.definitions.is_finished() {
-            match message.definitions.word() {
-                CLASS => self.define_class(&mut message.definitions),
-                METHOD => self.define_method(&mut message.definitions),
-                _ => self.define_object(&mut message.definitions),
-            }
+    fn receive(&self) -> Result<Message, Trouble> {
+        self.channel.borrow_mut().receive().map_err(|_| self.close())
+    }
+
+    fn define(&self, tag: u32, input: &mut Reader) {
+        match tag {
+            CLASS => self.define_class(input),
+            METHOD => self.define_method(input),
+            _ => self.define_object(input),
         }
-        Ok((message.kind, message.answer))
     }
 
     fn define_class(&self, input: &mut Reader) {

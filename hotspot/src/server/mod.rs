@@ -106,7 +106,7 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
     let server = Server {
         jit,
         launch,
-        history: History::new(shared),
+        history: History::new(shared, launch.reports_only_faults && launch.stress.is_none()),
         shared_descriptor,
         killer: jvm.killer(),
         is_greeted: AtomicBool::new(false),

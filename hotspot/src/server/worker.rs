@@ -31,9 +31,14 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn converse(&mut self) -> Result<(), Trouble> {
-        let verdict = match self.connection.opening()? {
-            (Kind::Greeting, _) => self.greet(),
-            (_, request) => self.take_request(request),
+        let opening = self.connection.opening()?;
+        if let Some(unloaded) = &opening.unloaded {
+            self.links = Links::default();
+            self.server.history.forget(unloaded);
+        }
+        let verdict = match opening.kind {
+            Kind::Greeting => self.greet(),
+            _ => self.take_request(opening.request),
         };
         self.connection.tell(Question::Done, &verdict)
     }
