@@ -83,7 +83,11 @@ impl<'a> Jvms<'a> {
         let Some((platform, seaway)) = &self.target else {
             return self.run_host(&C2_OPTIONS, arguments, directory, limit);
         };
-        let launch = Launch { count_entries: true, ..launch(arguments, directory, limit) };
+        let launch = Launch {
+            count_entries: true,
+            stress: seaway.is_stressed.then_some(1),
+            ..launch(arguments, directory, limit)
+        };
         run_target(platform, Compiler::Seaway(&subject::Compiler { seaway, listings }), &launch)
     }
 

@@ -53,6 +53,9 @@ struct Arguments {
     /// Leave out a pass
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable: Vec<String>,
+    /// Stress every compilation, rather than one in four, and invalidate code at random
+    #[arg(long)]
+    stress: bool,
     /// Where to save findings
     #[arg(long, value_name = "DIR", default_value = "target/findings")]
     findings: PathBuf,
@@ -76,7 +79,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let programs = if source.is_some() { 1 } else { u64::from(arguments.programs) };
     let options = seaway::Options { disabled: arguments.disable, ..Default::default() };
     options.check().map_err(anyhow::Error::msg)?;
-    let seaway = Seaway { disabled: options.disabled, ..Seaway::default() };
+    let seaway = Seaway { disabled: options.disabled, is_stressed: arguments.stress, ..Seaway::default() };
     let subject = if arguments.host_c2 { Subject::HostC2 } else { Subject::Seaway(seaway) };
     let campaign = Campaign {
         seed: arguments.seed.unwrap_or_else(|| fastrand::u32(..).into()),

@@ -27,6 +27,8 @@ pub enum Subject {
 pub struct Seaway {
     /// The names of passes to leave out.
     pub disabled: Vec<String>,
+    /// Stresses every compilation, and has installed code invalidated at random, as `seaway java --stress` does.
+    pub is_stressed: bool,
     /// With these two, a test breaks the compiler on purpose.
     pub alter_graph: fn(&mut Graph),
     pub alter_code: fn(&mut Code),
@@ -34,7 +36,7 @@ pub struct Seaway {
 
 impl Default for Seaway {
     fn default() -> Seaway {
-        Seaway { disabled: Vec::new(), alter_graph: |_| {}, alter_code: |_| {} }
+        Seaway { disabled: Vec::new(), is_stressed: false, alter_graph: |_| {}, alter_code: |_| {} }
     }
 }
 
@@ -55,16 +57,20 @@ struct Temper {
 
 impl Temper {
     /// It depends only on the program's index, which the reducer keeps in the names of its candidates.
-    fn of(class: &str, is_osr: bool) -> Temper {
+    fn of(class: &str, is_osr: bool, is_stressed: bool) -> Temper {
         let index = class.strip_prefix("fuzz.P").and_then(|rest| rest.split('_').next()?.parse::<u64>().ok());
         let Some(index) = index else {
-            return Temper { speculates: true, survives_traps: false, stress: None };
+            return Temper {
+                speculates: true,
+                survives_traps: false,
+                stress: is_stressed.then_some(is_osr.into()),
+            };
         };
         let mut rng = fastrand::Rng::with_seed(2 * index + u64::from(is_osr));
         Temper {
             speculates: rng.u8(..3) != 0,
             survives_traps: rng.u8(..8) != 0,
-            stress: (rng.u8(..4) == 0).then(|| rng.u32(..).into()),
+            stress: (rng.u8(..4) == 0 || is_stressed).then(|| rng.u32(..).into()),
         }
     }
 }
@@ -79,7 +85,8 @@ impl Jit for Compiler<'_> {
     }
 
     fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal> {
-        let temper = Temper::of(&vm.class(vm.method(request.method).holder).name, request.osr_bci.is_some());
+        let class = &vm.class(vm.method(request.method).holder).name;
+        let temper = Temper::of(class, request.osr_bci.is_some(), self.seaway.is_stressed);
         let recompilations = if temper.speculates { request.recompilations } else { MANY_RECOMPILATIONS };
         let options = Options {
             disabled: self.seaway.disabled.clone(),

@@ -78,6 +78,8 @@ impl RegSet {
     /// What a C call clobbers: x0 to x18, x30, v0 to v7 and v16 to v31.
     pub(crate) const C_CALLER_SAVED: RegSet = RegSet(0xffff_00ff_4007_ffff);
 
+    pub(crate) const FLOAT: RegSet = RegSet::of_class(Class::Float);
+
     pub(crate) const fn of(reg: Reg) -> RegSet {
         RegSet(1 << reg.0)
     }

@@ -189,7 +189,11 @@ impl Addresses {
                         .take()
                         .filter(|&earlier| is_plain && self.are_neighbours(graph, earlier, (node, place)))
                     {
-                        Some((earlier, _)) => self.partners.extend([(node, Some(earlier)), (earlier, None)]),
+                        Some((earlier, _)) => {
+                            // No load of what it writes may move above the place where it now happens.
+                            ranks[earlier] = rank;
+                            self.partners.extend([(node, Some(earlier)), (earlier, None)]);
+                        }
                         None => store = is_plain.then_some((node, place)),
                     }
                 }

@@ -428,7 +428,12 @@ impl Selector<'_> {
 
     fn commit(&mut self, pending: Pending) -> Selected {
         let inst = self.function.push(&self.operands[pending.operands]);
-        self.function.set_clobbers(inst, pending.clobbers);
+        // A C function keeps only the low half of the float registers that it preserves.
+        let loses_halves = self.needs.has_vectors && pending.clobbers == RegSet::C_CALLER_SAVED;
+        self.function.set_clobbers(
+            inst,
+            if loses_halves { pending.clobbers | RegSet::FLOAT } else { pending.clobbers },
+        );
         if let Some(safepoint) = pending.safepoint {
             self.function.set_safepoint(inst, safepoint);
         }

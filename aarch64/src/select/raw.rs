@@ -85,7 +85,7 @@ impl Selector<'_> {
             Target::Stub(_) => abi::native_stub_clobbers(),
             // The VM's generated routines do not all keep to C's convention.
             Target::Routine(Routine::CopyReferences | Routine::CopyAnyArray) => {
-                RegSet::C_CALLER_SAVED | (8..16).map(Reg::float).collect::<RegSet>()
+                RegSet::C_CALLER_SAVED | RegSet::FLOAT
             }
             Target::Routine(_) => RegSet::ALL,
         };

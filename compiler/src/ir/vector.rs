@@ -1,7 +1,8 @@
 //! Operations on 128-bit vectors.
 //!
-//! No vector is live across a safepoint or a call, where the VM would keep only half of it. So whatever makes a
-//! vector from scalars, or a scalar from a vector, is fixed in the control flow.
+//! No vector is live across a safepoint or a Java call, where the VM would keep only half of it. So whatever makes a
+//! vector from scalars, or a scalar from a vector, is fixed in the control flow. A floating call of a mathematical
+//! routine may still land among those, and the back end spills vectors around it.
 
 use super::{Binary, Test, Unary};
 

@@ -12,10 +12,14 @@ pub(super) fn fuse(gvn: &mut Gvn, upper: NodeId) {
     if graph.ty(length).range().is_none_or(|range| range.low < 0) {
         return;
     }
-    // With one state for them all, it does not matter which of these guards fails first.
+    // With one state for them all, it does not matter which of these guards fails first. But what hangs on an
+    // anchor, or on a guard that is about to become one, relies on every test above it.
     let can_pass = |&node: &NodeId| match graph.op(node) {
-        Op::Guard { .. } => graph.state(node) == graph.state(upper),
-        op => op == Op::Anchor && graph.users(node).nth(1).is_none(),
+        Op::Guard { .. } if graph.verdict(graph.condition(graph.values(node)[0])).is_none() => {
+            graph.state(node) == graph.state(upper)
+        }
+        Op::Guard { .. } | Op::Anchor => graph.users(node).nth(1).is_none(),
+        _ => false,
     };
     let before = std::iter::successors(Some(upper), |&node| Some(graph.control(node)).filter(can_pass));
     let is_lower = |&node: &NodeId| {

@@ -7,7 +7,7 @@ public class Node {
     public byte byteField;
     public short shortField;
     public char charField;
-    public int intField;
+    public int intField, intMate;
     public long longField;
     public float floatField;
     public double doubleField;

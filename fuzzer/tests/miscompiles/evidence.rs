@@ -44,6 +44,12 @@ pub(crate) fn division_is_pinned(_: &Run) {
     assert!(divisions.get() > 0);
 }
 
+pub(crate) fn poll_is_kept(_: &Run) {
+    compile("LoopOfCopiesKeepsItsPoll::copy", &|graph| {
+        assert!(graph.nodes().any(|node| graph.op(node) == Op::Safepoint));
+    });
+}
+
 pub(crate) fn frames_are_large(_: &Run) {
     for (method, least) in [("spill600", 4 << 10), ("spill4200", 32 << 10)] {
         let compiled = compile(&format!("LargeImmediatesAreNotTruncatedCode::{method}"), &|_| {});

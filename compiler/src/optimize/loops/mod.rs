@@ -129,8 +129,10 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| schedule.nodes(block)).map(|&node| graph.op(node).cost()).sum()
     }
 
+    /// If so, a trip may take any time: a native routine can copy a whole array.
     fn makes_calls(&self, graph: &Graph, cfg: &Cfg) -> bool {
-        self.control_nodes(cfg).any(|node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_)))
+        self.control_nodes(cfg)
+            .any(|node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_) | Op::Native(_)))
     }
 }
 

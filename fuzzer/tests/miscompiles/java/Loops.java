@@ -217,3 +217,71 @@ class NestedShortLoops extends Case {
         enterLoop("mix", 3, 12345);
     }
 }
+
+class LoopOfCopiesKeepsItsPoll extends Case {
+    static int copy(byte[] from, byte[] to) {
+        for (int i = 0; i < 5000; i++) System.arraycopy(from, 0, to, 0, from.length);
+        return to[1];
+    }
+
+    void run() {
+        warm("copy", new byte[] {1, 2}, new byte[2]);
+        call("copy", new byte[] {3, 4}, new byte[2]);
+    }
+}
+
+class SignTestStaysAboveALoadThatNeedsIt extends Case {
+    static int diagonal(int[][] rows, int i) {
+        if (i >= rows.length || i < 0) return -1;
+        return i < rows[i].length ? rows[i][i] : 0;
+    }
+
+    static int isBelowItsElement(char[] chars, int i) {
+        return i < chars.length && i >= 0 && i < chars[i] ? 1 : 0;
+    }
+
+    void run() {
+        int[][] rows = {{1, 2}, {3, 4}};
+        char[] chars = {5, 6};
+        warm("diagonal", rows, 1);
+        warm("isBelowItsElement", chars, 1);
+        call("diagonal", rows, -2_000_000_000);
+        call("isBelowItsElement", chars, -2_000_000_000);
+    }
+}
+
+class IntsAreWholeInLongLanes extends Case {
+    static long[] step(int from, int border) {
+        long[] result = new long[64];
+        for (int i = from; i < from + 64; i++) result[i - from] = i < border ? 1 : -1;
+        return result;
+    }
+
+    static double[] split(double[] all, int border) {
+        for (int i = 0; i < all.length; i++) all[i] = i > border ? 1.0 : 2.0;
+        return all;
+    }
+
+    void run() {
+        warm("step", 0, 30);
+        warm("split", new double[64], 30);
+        for (int border : new int[] {-1, 30, MIN}) {
+            call("step", -32, border);
+            call("split", new double[64], border);
+        }
+    }
+}
+
+class VectorOutlivesAMathCall extends Case {
+    static double[] scale(double[] all, double factor, double x) {
+        for (int i = 0; i < all.length; i++) all[i] = all[i] * factor + Math.pow(x, factor);
+        return all;
+    }
+
+    void run() {
+        double[] ones = new double[64];
+        java.util.Arrays.fill(ones, 1);
+        warm("scale", ones.clone(), 3.0, 0.3);
+        callOnce("scale", ones, 3.0, 0.3);
+    }
+}

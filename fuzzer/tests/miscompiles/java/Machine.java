@@ -125,3 +125,24 @@ class FinalFieldsPrecedePublication extends Case {
         show(shared.value);
     }
 }
+
+class PairedLoadFollowsAPairedStore extends Case {
+    static final class Point {
+        int x, y;
+    }
+
+    static int move(Point to, Point from, int x) {
+        if (to == null || from == null) return 0;
+        to.x = x;
+        to.y = from.y + 1;
+        return from.x;
+    }
+
+    void run() {
+        Point point = new Point();
+        warm("move", null, point, 1);
+        warm("move", point, null, 1);
+        warm("move", point, point, 1);
+        call("move", point, point, -7);
+    }
+}

@@ -2,7 +2,8 @@
 //!
 //! Java computes in ints what is often only bytes. So a value is asked for in lanes of some width, and only its low
 //! bits need be right there. An operation that looks at higher bits asks its operands for lanes that hold their whole
-//! range, and a value whose own range is small is computed narrow and widened.
+//! range, and a value whose own range is small is computed narrow and widened. An int in 64-bit lanes is always
+//! sign-extended, since no wider lanes could be asked for.
 
 use rustc_hash::FxHashMap;
 use seaway_vm::Kind;
@@ -135,9 +136,10 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         }
         let (exact, signed) = self.exact(&[node]);
         let parts = if self.found.is_invariant(self.graph, self.places, node) {
-            let splat = self.before_loop(VectorOp::Splat, lane, &[node]);
+            let scalar = self.filling(node, lane);
+            let splat = self.before_loop(VectorOp::Splat, lane, &[scalar]);
             smallvec::smallvec![splat; (self.plan.factor / lane.count()) as usize]
-        } else if exact.bits() < lane.bits() && !self.is_cheaper_wide(node) {
+        } else if exact.bits() < lane.bits() && !self.is_cheaper_wide(node, lane) {
             let narrow = self.value(node, exact)?;
             self.resize(narrow, exact, lane, signed)
         } else {
@@ -148,14 +150,24 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     }
 
     /// Whether a value is made at full width anyway, however small it is.
-    fn is_cheaper_wide(&self, node: NodeId) -> bool {
+    fn is_cheaper_wide(&self, node: NodeId, lane: Lane) -> bool {
         match self.graph.op(node) {
             Op::Phi | Op::Unary(Unary::BitCount) => true,
+            // It would not wrap there.
+            _ if lane.bits() > self.natural(node).bits() => false,
             Op::Binary(_) => self.graph.inputs(node).iter().any(|&input| {
                 matches!(self.graph.op(input), Op::Load(_)) && self.exact(&[input]).0 == self.natural(node)
             }),
             _ => false,
         }
+    }
+
+    /// A scalar with all the bits of a lane. The upper half of an int's register may hold anything.
+    fn filling(&mut self, scalar: NodeId, lane: Lane) -> NodeId {
+        if lane == Lane::I64 && self.natural(scalar) == Lane::I32 {
+            return self.graph.unary(Unary::Convert(Kind::Long), scalar);
+        }
+        scalar
     }
 
     fn before_loop(&mut self, op: VectorOp, lane: Lane, values: &[NodeId]) -> NodeId {
@@ -207,7 +219,8 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     /// The counter's values.
     fn count(&mut self, lane: Lane) -> Parts {
         let splat = self.graph.add(Op::Vector(VectorOp::Splat, lane), &[], Type::Vector);
-        self.plan.within.push(Step { node: splat, values: vec![self.counted.counter], order: 0 });
+        let values = vec![self.filling(self.counted.counter, lane)];
+        self.plan.within.push(Step { node: splat, values, order: 0 });
         let firsts = (0..self.plan.factor).step_by(lane.count() as usize);
         let part = |first: u32| {
             let steps = self.before_loop(VectorOp::Count(first as u8), lane, &[]);
