@@ -117,6 +117,8 @@ pub(crate) enum Instruction {
 
     /// `[results..]`: names what a caller or callee has left in registers.
     Receive,
+    /// Emits nothing, and so only makes its operand live.
+    KeepAlive,
     /// `[result]`, from this offset in the caller's frame.
     LoadArgument(u32),
     /// `[value]`, to this offset in the frame.

@@ -32,6 +32,7 @@ const CODE_HEADER: usize = 8;
 
 pub(crate) struct ClassFile {
     pub(crate) place: String,
+    pub(crate) is_from_jdk: bool,
     pub(crate) version: u16,
     pub(crate) flags: AccessFlags,
     pub(crate) name: String,
@@ -188,6 +189,7 @@ impl<'a> Reader<'a> {
         })?;
         let mut file = ClassFile {
             place: place.to_owned(),
+            is_from_jdk: self.is_from_jdk,
             version,
             flags: class.access_flags(),
             name: self.instance_class(class.this_class()).map_err(|flaw| flaw.within("the class's name"))?,

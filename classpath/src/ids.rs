@@ -173,6 +173,7 @@ impl<'a> Ids<'a> {
             is_final: !is_interface && linked.has_flag(AccessFlags::FINAL),
             has_finalizer: linked.has_finalizer,
             is_hidden: false,
+            has_loader: !linked.file.is_from_jdk,
             instance_size: is_plain.then_some(linked.layout.instance_size),
             super_check_offset: match superclass {
                 _ if is_interface => SECONDARY_SUPER_CACHE,
@@ -197,6 +198,7 @@ impl<'a> Ids<'a> {
             is_final: component_entry.is_none_or(|entry| entry.class.is_final),
             has_finalizer: false,
             is_hidden: false,
+            has_loader: component_entry.is_some_and(|entry| entry.class.has_loader),
             instance_size: None,
             // To the VM, `T[]` extends the array of T's superclass, and so lies one deeper than T.
             super_check_offset: self.check_offset_below(component_class.unwrap_or(object)),

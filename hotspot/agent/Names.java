@@ -163,6 +163,7 @@ final class Names {
         out.put(type.getModifiers());
         out.put(type.hasFinalizer());
         out.put(Jvmci.RUNTIME.getMirror(type).isHidden());
+        out.put(Jvmci.RUNTIME.getMirror(type).getClassLoader() != null);
         out.put(type.isInitialized());
         out.put(type.layoutHelper());
         out.put(type.superCheckOffset());

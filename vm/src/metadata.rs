@@ -109,6 +109,9 @@ pub struct Class {
     /// Defined at run time with no name, as a lambda's class is. Reflection cannot set its final fields.
     #[serde(default)]
     pub is_hidden: bool,
+    /// Defined by a loader other than the boot loader, so that its name says nothing of what it does.
+    #[serde(default)]
+    pub has_loader: bool,
     /// The size of an instance in bytes, if compiled code may allocate one inline.
     pub instance_size: Option<u32>,
     /// Where a subtype's class structure holds this class, or the offset of the secondary super cache.

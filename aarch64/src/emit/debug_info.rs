@@ -36,7 +36,7 @@ impl Method<'_> {
         };
         let mut info = DebugInfo::default();
         for &(shape, values) in &parts.objects {
-            let ObjectShape { class, array_length, ref cells, box_cache } = graph.shapes[shape];
+            let ObjectShape { class, array_length, ref cells, box_cache, .. } = graph.shapes[shape];
             let key = |cell: &ObjectCell| {
                 if array_length.is_some() { cell.index } else { graph.slices[cell.slice].offset }
             };

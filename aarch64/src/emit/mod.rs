@@ -223,7 +223,7 @@ impl<'a> Emitter<'a> {
             Instruction::Lock(slot) => self.lock(regs[0], slot),
             Instruction::Unlock(slot) => self.unlock(regs[0], slot),
 
-            Instruction::Receive => {}
+            Instruction::Receive | Instruction::KeepAlive => {}
             Instruction::LoadArgument(offset) => {
                 self.asm.load(Cell::WORD, regs[0], SP, self.method.frame.size + offset);
             }

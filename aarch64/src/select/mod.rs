@@ -180,6 +180,7 @@ impl Selector<'_> {
             }
             Op::Encode | Op::Decode => self.recode(),
             Op::PublishBarrier => self.push(Instruction::StoreBarrier, &[]),
+            Op::KeepAlive => values.iter().for_each(|&object| self.consume(Instruction::KeepAlive, object)),
             Op::Raw(access) => self.raw_access(access),
             Op::Native(call) => self.native_call(call),
             Op::Fence(fence) => self.push(Instruction::Fence(fence), &[]),

@@ -75,6 +75,8 @@ pub enum Op {
     Native(NativeCall),
     /// `[]` or `[object]`: orders earlier stores before the publication of an object.
     PublishBarrier,
+    /// `[objects..]`: emits nothing, but the collector must see them until here.
+    KeepAlive,
     Fence(Fence),
     /// A zeroed instance of an initialised class, safe to publish. Traps if the VM cannot allocate.
     New(ClassId),
@@ -358,6 +360,7 @@ impl Op {
             | Raw(RawAccess { action: RawAction::Load, is_ordered: false, .. })
             | Native(NativeCall { writes: None, .. })
             | PublishBarrier
+            | KeepAlive
             | PostsExceptions
             | StressTick
             | OsrLoad(..)
@@ -416,7 +419,7 @@ impl Op {
         use Op::*;
         match self {
             Start | Region | Loop | Branch(_) | Returned | Thrown | Anchor | LoopEntry | Checkpoint
-            | Safepoint => 0,
+            | KeepAlive | Safepoint => 0,
             Phi | MemoryPhi(_) | Cast(_) | MergeMem(_) | Parameter(_) => 0,
             _ if self.is_state() => 0,
             InstanceOf(_) | CanStore | ClassTest(_) | Quotient | Remainder => 4,

@@ -71,6 +71,8 @@ fn trusts_final(vm: &dyn Vm, field: &Field) -> bool {
     let is_record = holder.superclass.is_some_and(|class| vm.class(class).name == "java.lang.Record");
     let is_updater = package == "java.util.concurrent.atomic" && holder.name.ends_with("FieldUpdaterImpl");
     // The VM itself sets a call site's target.
-    let is_jdk_value = TRUSTED_PACKAGES.contains(&package) && holder.name != "java.lang.invoke.CallSite";
+    let is_jdk_value = !holder.has_loader
+        && TRUSTED_PACKAGES.contains(&package)
+        && holder.name != "java.lang.invoke.CallSite";
     holder.is_hidden || is_record || is_updater || is_jdk_value
 }

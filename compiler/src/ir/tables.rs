@@ -72,6 +72,8 @@ pub struct ObjectShape {
     pub cells: smallvec::SmallVec<[ObjectCell; 4]>,
     /// For the result of a `valueOf`, which may be no new object at all.
     pub box_cache: Option<BoxCache>,
+    /// The final fields among the cells have their last values, which a running constructor's need not have.
+    pub is_constructed: bool,
 }
 
 /// A field, or an element with its index.

@@ -40,6 +40,9 @@ impl Gvn<'_, '_> {
             // It may have lost the last dependent that kept a diamond from being empty.
             Op::Branch(_) => self.push_successor(node),
             Op::Store(_) => self.simplify_store(node),
+            Op::KeepAlive if self.graph.values(node).iter().all(|&it| self.graph.op(it).is_constant()) => {
+                self.bypass(node)
+            }
             op if op.is_removable() && self.graph.users(node).nth(1).is_none() => {
                 self.push_successor(node);
                 self.graph.unchain(node);

@@ -31,6 +31,10 @@ impl Parser<'_, '_> {
             self.path.checkpoint = None;
             return self.jump(handler);
         }
+        if self.flow.code.instruction_at(self.graph.position.bci) == &Instruction::Throw {
+            // A frame that is deoptimised while it waits at an athrow throws whatever is in the result register.
+            return self.trap(Reason::Interpret, Action::Keep);
+        }
         // Not the checkpoint: the stack trace comes from this state.
         let state = self.state(Resume::Reexecute);
         let exception = self.append_with_state(

@@ -70,6 +70,7 @@ fn class(line: &str) -> Class {
         is_final: ["F", "G", "boolean", "int"].contains(&names[0].trim_end_matches("[]")),
         has_finalizer: false,
         is_hidden: false,
+        has_loader: false,
         instance_size: None,
         super_check_offset: 0,
     }

@@ -75,9 +75,13 @@ impl<'vm> Bytecode<'vm> {
         self.method.holder == self.vm.runtime().classes.object && self.method.name == "<init>"
     }
 
+    pub(crate) fn instruction_at(&self, bci: Bci) -> &Instruction {
+        &self.instructions[self.index_of(bci).expect("an instruction starts there")].1
+    }
+
     pub(crate) fn invoke_at(&self, bci: Bci) -> bytecode::Invoke {
-        match self.index_of(bci).map(|index| &self.instructions[index].1) {
-            Ok(&Instruction::Invoke(invoke)) => invoke,
+        match *self.instruction_at(bci) {
+            Instruction::Invoke(invoke) => invoke,
             _ => unreachable!("a call stands at an invoke"),
         }
     }

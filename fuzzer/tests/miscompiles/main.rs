@@ -86,6 +86,8 @@ groups! {
         handler_sees_a_stale_return_address_overwritten,
         cached_boxes_keep_their_identity,
         rebuilt_narrow_field_is_truncated,
+        final_field_is_written_after_its_object_escapes,
+        intrinsic_behind_a_handle_keeps_its_type,
     }
     placement in EVERY_PLACEMENT => {
         division_stays_below_its_zero_test => division_is_pinned,
@@ -101,6 +103,7 @@ groups! {
         fresh_object_moves_under_a_loop_poll,
         card_address_is_recomputed_after_a_call,
         weak_referent_is_reloaded,
+        fence_keeps_an_object_across_an_allocation,
     }
 }
 

@@ -190,7 +190,6 @@ impl Checker<'_, '_> {
                 );
                 (true, false)
             }
-            SiteKind::RuntimeCall { target: Target::Stub(Stub::CreateException(_)), .. } => (true, true),
             SiteKind::RuntimeCall { target: Target::Stub(Stub::Trap(_)), .. } | SiteKind::Trap { .. } => {
                 (true, false)
             }

@@ -177,7 +177,7 @@ impl Connection {
             .strip_prefix('[')
             .map(|component| JavaType { kind: descriptor::kind(component), class: component_class });
         let flags = input.word();
-        let (has_finalizer, is_hidden) = (input.flag(), input.flag());
+        let (has_finalizer, is_hidden, has_loader) = (input.flag(), input.flag(), input.flag());
         if input.flag() {
             self.initialized.borrow_mut().insert(id);
         }
@@ -195,6 +195,7 @@ impl Connection {
             },
             has_finalizer,
             is_hidden,
+            has_loader,
             instance_size: (layout > 0 && layout % 2 == 0).then_some(layout as u32),
             super_check_offset: input.word(),
             interfaces: input.list(|input| ClassId(input.word())),

@@ -1,11 +1,14 @@
 package live;
 
+import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 
 /** The native methods of {@code Object}, {@code Class}, {@code System}, {@code Thread} and {@code Reference}. */
@@ -193,6 +196,40 @@ final class IntrinsicObjects {
             sweep.add(reference.refersTo(object)).add(reference.refersTo(sweep)).add(reference.refersTo(null));
             reference.clear();
             sweep.add(reference.refersTo(object)).add(reference.refersTo(null));
+        }
+    }
+
+    /** Any loader may define a class with the name of one that has intrinsics. */
+    static final class Namesakes extends ClassLoader {
+        static Object once() throws Exception {
+            Namesakes loader = new Namesakes();
+            loader.defineRenamed(Impostors.class);
+            Method ask = Vm.method(loader.defineRenamed(Deceived.class), "ask");
+            Object interpreted = ask.invoke(null, 3);
+            Vm.expect(ask, false);
+            Vm.compile(ask);
+            return all(interpreted, ask.invoke(null, 3));
+        }
+
+        /** The two names are of one length. */
+        Class<?> defineRenamed(Class<?> original) throws Exception {
+            try (InputStream file = original.getResourceAsStream("/" + original.getName().replace('.', '/') + ".class")) {
+                String text = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
+                text = text.replace("live/IntrinsicObjects$Impostors", "jdk/internal/util/Preconditions");
+                return defineClass(null, text.getBytes(StandardCharsets.ISO_8859_1), 0, text.length());
+            }
+        }
+    }
+
+    public static final class Impostors {
+        public static int checkIndex(int index, int length) {
+            return index + length;
+        }
+    }
+
+    public static final class Deceived {
+        public static int ask(int index) {
+            return Impostors.checkIndex(index, 10);
         }
     }
 }

@@ -25,6 +25,7 @@ fn class(name: &str, superclass: Option<ClassId>) -> Class {
         is_final: false,
         has_finalizer: false,
         is_hidden: false,
+        has_loader: false,
         instance_size: Some(16),
         super_check_offset: 48,
     }

@@ -1,5 +1,6 @@
 //! Rewrites the graph for objects whose fate has been decided.
 
+use seaway_vm::{Constant, Kind};
 use smallvec::SmallVec;
 
 use super::Sort;
@@ -30,9 +31,11 @@ pub(super) fn replace(gvn: &mut Gvn, places: &mut Places, objects: &[Object], so
             array_length,
             cells: cells.written.clone(),
             box_cache,
+            is_constructed: object.is_constructed(gvn.graph, places, &cells.written),
         });
         let mut rewriter = Rewriter { object, member, shape, built: SmallVec::new() };
         rewriter.describe(gvn.graph, places, &mut cells);
+        rewriter.keep_contents_alive(gvn.graph, places, &mut cells);
         rewriters.push(rewriter);
     }
     gvn.adopt(first_new);
@@ -96,6 +99,16 @@ impl Rewriter<'_> {
         }
     }
 
+    /// What keeps an object alive keeps alive what it refers to, even if the object itself is never made.
+    fn keep_contents_alive(&self, graph: &mut Graph, places: &Places, cells: &mut Cells) {
+        let fences = self.object.uses_that(Action::KeepAlive);
+        for fence in fences.filter(|it| self.object.allocated_at(places, it.point).is_none()) {
+            let mut contents = cells.all_at(graph, places, self.member, fence.point);
+            contents.retain(|value| graph.ty(*value).kind() == Kind::Reference);
+            graph.set_inputs(fence.user, &[graph.inputs(fence.user), &contents].concat());
+        }
+    }
+
     fn snapshot(
         &self,
         graph: &mut Graph,
@@ -128,6 +141,11 @@ impl Rewriter<'_> {
                 (None, Action::Lock) => {
                     gvn.graph.remark_on(it.user, Subject::Lock, "removed", "its object never escapes");
                     gvn.bypass(it.user);
+                }
+                (None, Action::KeepAlive) => {
+                    let null = gvn.graph.constant(Constant::Null);
+                    gvn.graph.set_input(it.user, it.position, null);
+                    gvn.push(it.user);
                 }
                 (None, Action::Store(_) | Action::Barrier) => gvn.bypass(it.user),
                 (None, _) => {}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Sort;
-use crate::ir::{Graph, NodeId, ObjectCell, Op, Place, Role};
+use crate::ir::{Constancy, Graph, NodeId, ObjectCell, Op, Place, Role};
 use crate::optimize::places::{Places, Point};
 use crate::schedule::BlockId;
 
@@ -15,6 +15,7 @@ pub(super) enum Action {
     /// A lock or an unlock.
     Lock,
     Barrier,
+    KeepAlive,
     /// A comparison with another object.
     Compare,
     /// The user's state mentions it.
@@ -121,6 +122,21 @@ impl Object {
         self.points.iter().position(|&allocation| places.dominates(allocation, point))
     }
 
+    /// Whether each final field among some cells is written before the object is allocated, and never after.
+    pub(super) fn is_constructed(&self, graph: &Graph, places: &Places, cells: &[ObjectCell]) -> bool {
+        let began_so = matches!(graph.op(self.node), Op::Build(shape) if graph.shapes[shape].is_constructed);
+        let is_settled = |&cell: &ObjectCell| {
+            let stores = || self.uses_that(Action::Store(cell)).map(|it| it.point);
+            let is_written_by = |&point: &Point| began_so || stores().any(|it| places.dominates(it, point));
+            self.points.iter().all(is_written_by)
+                && stores().all(|it| self.allocated_at(places, it).is_none())
+        };
+        cells
+            .iter()
+            .filter(|it| matches!(graph.slices[it.slice].constancy, Constancy::Final { .. }))
+            .all(is_settled)
+    }
+
     /// Whether allocating it would need another member of its web to have been dealt with first.
     pub(super) fn is_entangled(&self, graph: &Graph, web: &[Object]) -> bool {
         web.iter().filter(|other| other.node != self.node).any(|other| {
@@ -190,6 +206,7 @@ fn classify(graph: &Graph, user: NodeId, position: usize, web: &[NodeId], sort: 
         }
         Op::Lock(_) | Op::Unlock(_) if sort.box_cache.is_none() => Action::Lock,
         Op::PublishBarrier => Action::Barrier,
+        Op::KeepAlive => Action::KeepAlive,
         Op::Compare(_) if sort.box_cache.is_none() => Action::Compare,
         Op::Phi if web.contains(&user) => Action::Merge,
         _ => Action::Escape,

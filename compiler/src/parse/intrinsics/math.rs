@@ -106,6 +106,7 @@ impl Parser<'_, '_> {
             array_length: None,
             cells: smallvec::smallvec![ObjectCell { slice, index: 0 }],
             box_cache: Some(BoxCache { array, low: if kind == Kind::Char { 0 } else { i8::MIN.into() } }),
+            is_constructed: true,
         });
         let value = self.graph.truncate(value, kind);
         Some(self.append(Op::Build(shape), &[value], Bound::exactly(class).into()))

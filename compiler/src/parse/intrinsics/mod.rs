@@ -66,7 +66,15 @@ impl<'vm> Parser<'_, 'vm> {
     /// Says whether the target was an intrinsic.
     pub(super) fn expand_intrinsic(&mut self, site: &Site<'vm>, target: Target) -> Step<bool> {
         let method = self.vm.method(target.method);
-        let class = self.vm.class(method.holder).name.as_str();
+        let holder = self.vm.class(method.holder);
+        let class = holder.name.as_str();
+        // The site of a method handle's linker has erased types, and one more argument on the stack.
+        let needs_no_site = || {
+            matches!(class, "java.lang.Math" | "java.lang.StrictMath") || method.name == "reachabilityFence"
+        };
+        if holder.has_loader || (target.is_linked && !needs_no_site()) {
+            return Ok(false);
+        }
         let arguments = &site.arguments[..method.parameters.len() + usize::from(!method.is_static)];
         let call = Call { site, target, class, name: &method.name, method, arguments };
         let expansion = match class {
@@ -88,7 +96,7 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
             "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
             "java.util.Arrays" | "jdk.internal.util.ArraysSupport" => self.array_utility(call)?,
-            "java.lang.ref.Reference" | "java.lang.ref.PhantomReference" => self.refers_to(call),
+            "java.lang.ref.Reference" | "java.lang.ref.PhantomReference" => self.reference(call),
             "jdk.internal.reflect.Reflection" => self.caller_class(call),
             _ => self.routine(call)?,
         };

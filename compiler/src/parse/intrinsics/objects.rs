@@ -78,10 +78,19 @@ impl Parser<'_, '_> {
         self.call_stub(stub, &[Argument::Value(call.arguments[0])], result)
     }
 
-    pub(super) fn refers_to(&mut self, call: Call) -> Expansion {
-        let ("refersTo0", &[reference, object]) = (call.name, call.arguments) else {
-            return Expansion::Declined;
-        };
+    pub(super) fn reference(&mut self, call: Call) -> Expansion {
+        match (call.name, call.arguments) {
+            ("refersTo0", &[reference, object]) => self.refers_to(reference, object),
+            // States alone would not do: an allocation may have one from before the object was loaded.
+            ("reachabilityFence", &[object]) => {
+                self.append(Op::KeepAlive, &[object], Type::Void);
+                Expansion::Done(None)
+            }
+            _ => Expansion::Declined,
+        }
+    }
+
+    fn refers_to(&mut self, reference: NodeId, object: NodeId) -> Expansion {
         let Some(referent) = self.field_named(self.vm.runtime().classes.reference, "referent") else {
             return Expansion::Declined;
         };
@@ -167,7 +176,13 @@ impl Parser<'_, '_> {
             self.graph.make(Op::Load(cell.slice), &[Graph::START, self.path.memory.slice(cell.slice), object])
         };
         let values: Vec<NodeId> = cells.iter().map(load).collect();
-        let shape = self.graph.shapes.push(ObjectShape { class, array_length: None, cells, box_cache: None });
+        let shape = self.graph.shapes.push(ObjectShape {
+            class,
+            array_length: None,
+            cells,
+            box_cache: None,
+            is_constructed: true,
+        });
         Some(self.append(Op::Build(shape), &values, Bound::exactly(class).into()))
     }
 

@@ -1,6 +1,9 @@
 // Objects and locks across deoptimisation and collection.
 package cases;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 
 class DeoptimizationRestoresNestedLocks extends Case {
@@ -228,5 +231,92 @@ class WeakReferentIsReloaded extends Collected {
 
     void run() throws InterruptedException {
         callWhileCollecting("spin");
+    }
+}
+
+class FinalFieldIsWrittenAfterItsObjectEscapes extends Case {
+    static final RuntimeException FAILURE = new RuntimeException();
+    static volatile int ticks;
+    static int seen;
+
+    record Cell(int x) {
+        Cell(int x) {
+            if ((x & 7) == 0) {
+                sink = this;
+                this.x = x;
+                ticks++;
+                seen = this.x;
+                throw FAILURE;
+            }
+            this.x = x;
+            seen = x;
+        }
+    }
+
+    static int make(int x) {
+        try {
+            new Cell(x);
+        } catch (RuntimeException e) {
+            return -seen;
+        }
+        return seen;
+    }
+
+    void run() {
+        for (int x = 1; x <= 8; x++) warm("make", x);
+        for (int x : new int[] {1, 16}) call("make", x);
+    }
+}
+
+class IntrinsicBehindAHandleKeepsItsType extends Case {
+    static final MethodHandle GET_CLASS = getClassHandle();
+
+    static MethodHandle getClassHandle() {
+        try {
+            return MethodHandles.lookup().unreflect(Object.class.getMethod("getClass"));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static boolean isString(Object object) throws Throwable {
+        return (Class<?>) GET_CLASS.invokeExact(object) == String.class;
+    }
+
+    void run() {
+        warm("isString", "text");
+        warm("isString", 1);
+        call("isString", "text");
+    }
+}
+
+class FenceKeepsAnObjectAcrossAnAllocation extends Case {
+    record Holder(Object held) {}
+
+    static boolean isLost(WeakReference<Object> weak, int length) {
+        Object object = weak.get();
+        if (object == null) return false;
+        long[] filler = new long[length];
+        boolean isLost = weak.refersTo(null);
+        sink = filler;
+        Reference.reachabilityFence(object);
+        return isLost;
+    }
+
+    static boolean isLostInside(WeakReference<Object> weak, int length) {
+        Holder holder = new Holder(weak.get());
+        boolean wasThere = holder.held != null;
+        long[] filler = new long[length];
+        boolean isLost = wasThere & weak.refersTo(null);
+        sink = filler;
+        Reference.reachabilityFence(holder);
+        return isLost;
+    }
+
+    void run() {
+        for (String name : new String[] {"isLost", "isLostInside"}) {
+            warm(name, new WeakReference<>(new Object()), 2);
+            for (int i = 0; i < 200; i++) callOnce(name, new WeakReference<>(new Object()), 8 << 10);
+        }
     }
 }
