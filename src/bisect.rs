@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use seaway_hotspot::{Finished, Outcome, Platform};
 
-use crate::attempt::entry_name;
-use crate::{Error, Java, PASSES, TopTier};
+use crate::{Error, Java, PASSES, TopTier, entry_name};
 
 /// A run may take this many times as long as the oracle's, and this much more, before it counts as a hang.
 const PATIENCE: (u32, Duration) = (20, Duration::from_secs(120));

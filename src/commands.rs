@@ -166,3 +166,9 @@ fn status(has_succeeded: bool) -> ExitCode {
 fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str, many: &str) -> String {
     format!("{number} {}", if number == N::from(1) { one } else { many })
 }
+
+fn warn_of_load_failures(classes: &seaway::classpath::ClassPath) {
+    for failure in classes.load_failures() {
+        note(format_args!("warning: {failure}; code that needs it traps to the interpreter"));
+    }
+}

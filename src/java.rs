@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use seaway_compiler::ir::Graph;
-use seaway_hotspot::{Compiler, Finished, Jit, Launch, Outcome, Platform, Refusal, Report};
+use seaway_hotspot::{Compiler, Finished, Jit, Launch, Platform, Refusal, Report};
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, MethodName, MethodPattern, Request, Runtime, Vm};
 
-use crate::attempt::{attempt_with, entry_name};
-use crate::{Budget, Compiled, Error, Failure, FailureKind, Options, pipeline};
+use crate::attempt::attempt_with;
+use crate::{Budget, Compiled, Error, Failure, FailureKind, Options, entry_name, pipeline};
 use record::Archive;
 
 /// For one compilation, unless the options have another. It includes the waits for the VM's answers.
@@ -109,7 +109,7 @@ impl Java {
 /// A line for each bailout and fault.
 fn failures(report: &Report) -> Vec<String> {
     let lines = report.compilations.iter().filter_map(|compilation| {
-        let (Outcome::Bailout(why) | Outcome::Fault(why)) = &compilation.outcome else { return None };
+        let why = compilation.failure()?;
         Some(format!("{}: {why}", entry_name(&compilation.method, compilation.osr_bci)))
     });
     lines.collect()

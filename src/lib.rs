@@ -32,10 +32,15 @@ pub mod pipeline;
 
 mod attempt;
 mod bisect;
+mod compiled;
 mod error;
 mod expectation;
+mod failure;
+mod files;
+mod input;
 mod java;
 mod offline;
+mod panics;
 mod replay;
 mod run;
 mod snapshot;
@@ -43,13 +48,16 @@ mod sources;
 mod threads;
 mod world;
 
-pub use attempt::{Failure, FailureKind, Uncompiled};
 pub use bisect::{Bisect, Culprit};
+pub use compiled::Compiled;
 pub use error::Error;
 pub use expectation::Expectation;
+pub use failure::{Failure, FailureKind, Uncompiled, entry_name};
+pub use input::Input;
 pub use java::{Java, TopTier};
-pub use offline::{Input, compile};
-pub use pipeline::{Compiled, Listing, Options, Stats};
+pub use offline::compile;
+pub use panics::contain;
+pub use pipeline::{Listing, Options, Stats};
 pub use replay::{Replay, ReplayReport};
 pub use run::{Call, Returned};
 pub use seaway_classpath as classpath;
@@ -58,7 +66,7 @@ pub use seaway_hotspot as hotspot;
 pub use seaway_vm as vm;
 pub use snapshot::{Checked, Entries, Snapshots, Verdict};
 pub use sources::Sources;
-pub use threads::contain;
+pub use threads::on_deep_stack;
 pub use world::{World, WorldReport};
 
 #[cfg(doctest)]

@@ -1,7 +1,7 @@
 //! Joins the front end, the entries and the back end into one compilation.
 
 use seaway_compiler::ir::Graph;
-use seaway_compiler::report::{Counts, Report};
+use seaway_compiler::report::Counts;
 use seaway_compiler::schedule::{Placement, Schedule};
 pub use seaway_compiler::stats::Stats;
 pub use seaway_compiler::{Bailout, Listing, Options};
@@ -10,25 +10,8 @@ use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, Request, Runtime, Vm};
 
+pub use crate::compiled::Compiled;
 use crate::{Sources, export};
-
-/// The result of a compilation.
-#[derive(Clone, Debug)]
-pub struct Compiled {
-    pub code: Code,
-    /// One for each stage in [`Options::print`], in the order of the stages.
-    pub listings: Vec<Listing>,
-    pub stats: Stats,
-    /// The graphs, assembly, remarks and counts as data. It is empty unless a stage was printed.
-    pub report: Report,
-}
-
-impl Compiled {
-    /// The text of a stage, if it was printed.
-    pub fn listing(&self, stage: &str) -> Option<&str> {
-        self.listings.iter().find(|listing| listing.stage == stage).map(|listing| listing.text.as_str())
-    }
-}
 
 /// Compiles one request. The same answers from the VM always give the same code.
 ///

@@ -1,6 +1,5 @@
 //! Repeats recorded compilations with no JVM.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -159,11 +158,8 @@ fn read(path: &Path) -> Result<Recording, Error> {
 }
 
 fn recordings_in(directory: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries =
-        fs::read_dir(directory).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> =
-        entries.map_err(Error::doing(format_args!("read {}", directory.display())))?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == Recording::EXTENSION));
+    let files = crate::files::with_extension(directory, Recording::EXTENSION);
+    let files = files.map_err(Error::doing(format_args!("read {}", directory.display())))?;
     if files.is_empty() {
         return Err(Error::Failed(format!(
             "{} holds no .{} files; `seaway java --record DIR` makes them",
@@ -171,6 +167,5 @@ fn recordings_in(directory: &Path) -> Result<Vec<PathBuf>, Error> {
             Recording::EXTENSION
         )));
     }
-    files.sort_unstable();
     Ok(files)
 }

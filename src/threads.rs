@@ -1,51 +1,17 @@
-//! Where compilations run: on threads with deep stacks, and behind a wall that a panic does not pass.
+//! Where compilations run: on threads with deep stacks.
 
-use std::cell::RefCell;
 use std::num::NonZero;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::panic::{self};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use crate::Error;
+use crate::{Error, contain};
 
 /// Only the pages that a compilation touches are ever backed by memory.
 const STACK_SIZE: usize = 256 << 20;
 
-thread_local! {
-    /// `Some` inside [`contain`], where it takes the text of a panic in place of stderr.
-    static LAST_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-/// Runs some work, and gives the message and place of its panic if there is one. Nothing is printed, unless
-/// `RUST_BACKTRACE` asks for it.
-pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(install_hook);
-    let outer = LAST_PANIC.replace(Some("a panic with no message".to_owned()));
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    let text = LAST_PANIC.replace(outer);
-    result.map_err(|_| text.unwrap_or_default())
-}
-
-fn install_hook() {
-    let print = panic::take_hook();
-    let wants_backtrace = std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
-    panic::set_hook(Box::new(move |info| {
-        let is_contained = LAST_PANIC.with_borrow(Option::is_some);
-        if is_contained {
-            let place =
-                info.location().map(|at| format!(" ({}:{})", at.file(), at.line())).unwrap_or_default();
-            LAST_PANIC.set(Some(format!("{}{place}", info.payload_as_str().unwrap_or("a panic"))));
-        }
-        if wants_backtrace || !is_contained {
-            print(info);
-        }
-    }));
-}
-
 /// Runs some work on a stack that is deep enough for the compiler.
-pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     thread::scope(|scope| spawn(scope, work).map(join))
 }
 

@@ -10,6 +10,12 @@ pub(crate) const X8: Reg = Reg::general(8);
 pub(crate) const X9: Reg = Reg::general(9);
 /// The link register. Every method saves it, so within a frame it is a third scratch register.
 pub(crate) const X30: Reg = Reg::general(30);
+pub(crate) const X0: Reg = Reg::general(0);
+pub(crate) const X1: Reg = Reg::general(1);
+pub(crate) const X2: Reg = Reg::general(2);
+
+/// In the access flags of a class.
+pub(crate) const INTERFACE_FLAG_BIT: u32 = 9;
 /// The base of compressed references, where that is not zero.
 pub(crate) const HEAP_BASE: Reg = Reg::general(27);
 pub(crate) const THREAD: Reg = Reg::general(28);

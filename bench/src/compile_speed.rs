@@ -80,7 +80,7 @@ pub(crate) fn compare(
         },
         c2: host_c2(bench, settings)?,
         stats: replayed.stats,
-        peak_megabytes: cost::on_deep_stack(|| peak_megabytes(&recordings, &settings.options))?,
+        peak_megabytes: seaway::on_deep_stack(|| peak_megabytes(&recordings, &settings.options))??,
         uncompiled: replayed.failures.len() + replayed.bad_input.len(),
     })
 }

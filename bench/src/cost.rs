@@ -6,8 +6,6 @@ use seaway::Options;
 use seaway::vm::{Request, Vm};
 use serde::Serialize;
 
-const STACK_BYTES: usize = 256 << 20;
-
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
@@ -28,11 +26,4 @@ pub(crate) fn of_compiling(vm: &dyn Vm, request: &Request, options: &Options) ->
         allocation_counter::measure(|| result = Some(seaway::pipeline::compile(vm, request, options)));
     let cost = Cost { seconds: start.elapsed().as_secs_f64(), peak_bytes: allocations.bytes_max };
     Ok((result.context("it did not run")??.code.bytecodes, cost))
-}
-
-pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
-        thread.join().ok().context("the compiler panicked")?
-    })
 }

@@ -69,12 +69,12 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
     let input = Input::new(path).open()?;
     let compile = |(class, _): (String, usize)| {
         let method = input.choose(&format!("{class}::run").parse()?)?;
-        cost::on_deep_stack(|| {
+        seaway::on_deep_stack(|| {
             let (vm, id) = input.vm_for(&method)?;
             let runs = (0..RUNS).map(|_| cost::of_compiling(&vm, &Request::new(id, None), options));
             let runs: Vec<(u32, Cost)> = runs.collect::<Result<_>>()?;
             runs.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)).context("nothing ran")
-        })
+        })?
     };
     let row = |shape: &Shape| {
         let [small, large] = classes(shape).map(compile);

@@ -163,7 +163,7 @@ impl Settings {
     }
 }
 
-pub(crate) fn check_exit(finished: &Finished) -> Result<()> {
+fn check_exit(finished: &Finished) -> Result<()> {
     let output = [&finished.stdout[..], &finished.stderr].concat();
     let output = String::from_utf8_lossy(&output);
     let hint = if output.contains("unknown option 'plugin'") {
@@ -182,7 +182,7 @@ pub(crate) fn check_exit(finished: &Finished) -> Result<()> {
 
 fn failures(finished: &Finished) -> Vec<String> {
     let lines = finished.report.compilations.iter().filter_map(|compilation| {
-        let (Outcome::Bailout(why) | Outcome::Fault(why)) = &compilation.outcome else { return None };
+        let why = compilation.failure()?;
         Some(format!("{} was left to C1: {why}", compilation.method))
     });
     lines.collect()

@@ -115,7 +115,6 @@ impl<'a> Ids<'a> {
                 code_size: info.code.as_ref().map_or(0, |code| code.bytes.len() as u32),
                 is_static: info.flags.contains(AccessFlags::STATIC),
                 is_synchronized: info.flags.contains(AccessFlags::SYNCHRONIZED),
-                is_abstract: info.flags.contains(AccessFlags::ABSTRACT),
                 is_final: info.flags.intersects(AccessFlags::PRIVATE | AccessFlags::FINAL)
                     || declared.holder.has_flag(AccessFlags::FINAL),
                 force_inline: info.hints.force_inline,
@@ -230,7 +229,6 @@ fn static_native(holder: ClassId, name: &str, descriptor: &str) -> Method {
         code_size: 0,
         is_static: true,
         is_synchronized: false,
-        is_abstract: false,
         is_final: true,
         force_inline: false,
         never_inline: false,

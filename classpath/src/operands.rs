@@ -11,11 +11,10 @@ use seaway_vm::{
     Body, Callee, CatchType, ClassId, Constant, Field, Handler, Kind, Operand, Unresolved, descriptor,
 };
 
-use crate::Error;
 use crate::class_file::{CodeInfo, Entry, HandlerInfo, Member, MethodInfo, java_name};
 use crate::ids::{Identity, Ids, signature};
 use crate::linked::{Declared, Linked};
-use crate::resolution;
+use crate::{Error, resolution};
 
 const LDC: u8 = 18;
 const LDC2_W: u8 = 20;

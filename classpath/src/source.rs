@@ -9,7 +9,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-use crate::class_file::ClassFile;
+use crate::class_file::{ClassFile, Found};
 pub(crate) use image::Image;
 use jar::Jar;
 
@@ -23,13 +23,6 @@ pub enum Input {
     Path(PathBuf),
     /// A module of the JDK.
     Module(String),
-}
-
-/// The bytes of a class file.
-pub(crate) struct Found {
-    pub(crate) bytes: Vec<u8>,
-    /// Where they came from, for errors.
-    pub(crate) place: String,
 }
 
 /// An entry of the class path.

@@ -4,33 +4,12 @@ use std::rc::Rc;
 
 use seaway_vm::{Request, Vm};
 
-use crate::budget::{self, Budget, Meter};
+use crate::budget::{self, Meter};
 use crate::ir::Graph;
-use crate::report::{Explainer, Report};
+use crate::report::{self, Explainer, Report};
 use crate::stats::Stats;
 use crate::typeflow::{Bytecode, Typeflow};
-use crate::{Bailout, Entry, PASSES, parse, print, verify};
-
-/// How to compile.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The names of optional passes to leave out.
-    pub disabled: Vec<String>,
-    /// Whether to run the verifier after every pass, and the allocation checker.
-    pub verify: bool,
-    /// A seed from which to make every free choice at random, and to add deoptimisations.
-    pub stress: Option<u64>,
-    /// The stages to list.
-    pub print: Vec<String>,
-    pub budget: Budget,
-}
-
-/// The text of one stage.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listing {
-    pub stage: String,
-    pub text: String,
-}
+use crate::{Bailout, Entry, Listing, Options, PASSES, parse, print, verify};
 
 /// What a compilation leaves besides its code.
 #[derive(Clone, Debug, Default)]
@@ -39,58 +18,6 @@ pub struct Journal {
     pub listings: Vec<Listing>,
     pub stats: Stats,
     pub report: Report,
-}
-
-impl Options {
-    /// The usual compilation, with the verifiers on and these stages printed.
-    pub fn printing(stages: &[&str]) -> Options {
-        Options {
-            verify: true,
-            print: stages.iter().map(|&stage| stage.into()).collect(),
-            ..Options::default()
-        }
-    }
-
-    /// Whether the compilation leaves a whole [`Report`].
-    pub fn reports(&self) -> bool {
-        self.print.iter().any(|name| name != "stats")
-    }
-
-    /// What can be printed.
-    pub fn stages() -> impl Iterator<Item = &'static str> {
-        let passes = PASSES.iter().map(|pass| pass.name);
-        ["bytecode", "typeflow", "parse"]
-            .into_iter()
-            .chain(passes)
-            .chain(["ir", "asm", "remarks", "stats", "all"])
-    }
-
-    /// Finds a name that is no stage or optional pass, and says which there are.
-    pub fn check(&self) -> Result<(), String> {
-        let optional: Vec<&str> =
-            PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name).collect();
-        let stages: Vec<&str> = Options::stages().collect();
-        for (given, known, what) in
-            [(&self.disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
-        {
-            if let Some(unknown) = given.iter().find(|name| !known.contains(&name.as_str())) {
-                return Err(format!("`{unknown}` is not a {what}; choose from {}", known.join(", ")));
-            }
-        }
-        Ok(())
-    }
-
-    /// `all` leaves out `stats`, which differ from run to run.
-    pub fn prints(&self, stage: &str) -> bool {
-        self.print.iter().any(|name| name == stage || (name == "all" && stage != "stats"))
-    }
-
-    /// Adds a stage's listing if it was asked for.
-    pub fn list(&self, stage: &str, listings: &mut Vec<Listing>, text: impl FnOnce() -> String) {
-        if self.prints(stage) {
-            listings.push(Listing { stage: stage.to_owned(), text: text() });
-        }
-    }
 }
 
 /// The optimised and lowered graph of a request. The listings so far are kept even if it fails.
@@ -192,7 +119,7 @@ impl Observer<'_> {
     fn list(&mut self, stage: &'static str, graph: &Graph) {
         if self.options.prints(stage) {
             self.journal.listings.push(Listing { stage: stage.to_owned(), text: print::graph(graph) });
-            self.journal.report.graphs.push(print::view(stage, graph));
+            self.journal.report.graphs.push(report::view(stage, graph));
         }
     }
 }

@@ -1,22 +1,10 @@
-//! The ways into a compiled method.
+//! The usual way into a compiled method.
 
 use seaway_vm::Kind;
 
 use crate::ir::Type;
 use crate::typeflow::{Bytecode, TypeState};
-use crate::{Bailout, Prologue};
-
-/// How the first frame of a compilation comes to be.
-pub trait Entry {
-    /// The states in which the frame may be. Typeflow starts from them, so [`Entry::build`] must make them true.
-    fn starts(&self, code: &Bytecode) -> Result<Vec<TypeState>, Bailout>;
-
-    /// Fills the frame for one of the starts. They are tried in order.
-    fn build(&self, code: &Bytecode, start: &TypeState, prologue: &mut Prologue) -> Result<(), Bailout>;
-
-    /// Whether a way out of one of the method's loops that the profile never saw may be left to the interpreter.
-    fn prunes_loop_exits(&self) -> bool;
-}
+use crate::{Bailout, Entry, Prologue};
 
 /// The entry of a call.
 pub struct NormalEntry;

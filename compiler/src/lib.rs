@@ -20,16 +20,19 @@ mod entry;
 mod fold;
 mod inlining;
 mod optimize;
+mod options;
 mod parse;
 mod speculation;
+mod types;
 mod verify;
 
 pub use bailout::{Bailout, EntryProblem};
 pub use budget::Budget;
-pub use driver::{Journal, Listing, Options, build_graph};
-pub use entry::{Entry, NormalEntry};
+pub use driver::{Journal, build_graph};
+pub use entry::NormalEntry;
 pub use optimize::{PASSES, Pass};
-pub use parse::Prologue;
+pub use options::{Listing, Options};
+pub use parse::{Entry, Prologue};
 
 #[cfg(test)]
 mod properties;

@@ -4,6 +4,7 @@
 //! - every control node is reachable and has exactly the successors that its op allows;
 //! - a phi has one input for each way into its merge, all of its own kind;
 //! - the operands of an operation agree in kind, and what is dereferenced is known not to be null;
+//! - the range of a floating value follows from those of its inputs, and so holds on every path;
 //! - a frame state has the values that its layout lists;
 //! - every node is dominated by its inputs, even when all stand as early as they can.
 
@@ -120,6 +121,12 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
             is_object(access.base) && access.index.is_none_or(is_int),
             "its base may be null, or its index is no int",
         );
+    }
+    if op.shape().place == Place::Floating
+        && let (Some(inferred), Some(claimed)) =
+            (graph.type_with(node, graph.inputs(node)).range(), graph.ty(node).range())
+    {
+        ensure(inferred.is_within(claimed), "its inputs do not justify its range")?;
     }
     let is_virtual = |&value: &NodeId| matches!(graph.op(value), Op::Virtual(_));
     ensure(op.is_state() || !values.iter().any(is_virtual), "it uses an object that does not exist")?;

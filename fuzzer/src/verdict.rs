@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use seaway_hotspot::{Compilation, Outcome};
+use seaway_hotspot::Compilation;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
@@ -39,11 +39,10 @@ impl Verdict {
 
 impl Failure {
     pub(crate) fn of(compilation: &Compilation) -> Option<Failure> {
-        let (Outcome::Bailout(reason) | Outcome::Fault(reason)) = &compilation.outcome else { return None };
-        let entry = compilation.osr_bci.map(|bci| format!(" at bci {bci}")).unwrap_or_default();
+        let reason = compilation.failure()?;
         Some(Failure::NotCompiled {
-            method: format!("{}{entry}", compilation.method),
-            reason: reason.clone(),
+            method: seaway::entry_name(&compilation.method, compilation.osr_bci),
+            reason: reason.into(),
         })
     }
 

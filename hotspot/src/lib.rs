@@ -14,6 +14,7 @@ mod live;
 mod options;
 mod process;
 mod report;
+mod run;
 mod server;
 mod shared_file;
 mod wire;
@@ -24,5 +25,6 @@ pub use host::{
     installed_jdk_home,
 };
 pub use jit::{Jit, Refusal};
-pub use launch::{Compiler, Finished, Launch};
+pub use launch::{Finished, Launch};
 pub use report::{Compilation, Outcome, QualifiedName, Report, TrapCount};
+pub use run::Compiler;

@@ -34,6 +34,16 @@ pub struct Compilation {
     pub stressed: bool,
 }
 
+impl Compilation {
+    /// The reason of a bailout or a fault.
+    pub fn failure(&self) -> Option<&str> {
+        match &self.outcome {
+            Outcome::Bailout(why) | Outcome::Fault(why) => Some(why),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Installed,
@@ -69,7 +79,7 @@ pub struct QualifiedName {
 }
 
 impl QualifiedName {
-    pub fn borrowed(&self) -> MethodName<'_> {
+    fn borrowed(&self) -> MethodName<'_> {
         MethodName { class: &self.class, name: &self.name, descriptor: &self.descriptor }
     }
 }

@@ -7,7 +7,7 @@ use seaway::vm::{Bci, MethodPattern};
 use seaway::{Error, Options};
 
 use super::output::OutputArgs;
-use super::{CompilerArgs, InputArgs, note};
+use super::{CompilerArgs, InputArgs, warn_of_load_failures};
 
 /// Compile one method with no JVM, and print the stages
 #[derive(clap::Args)]
@@ -40,9 +40,7 @@ impl Compile {
         let classes = input.open()?;
         let sources = self.output.sources(input.jdk.as_deref())?.near(&input, &classes);
         let result = seaway::compile(&classes, &classes.choose(&self.method)?, self.bci, &options);
-        for failure in classes.load_failures() {
-            note(format_args!("warning: {failure}; code that needs it traps to the interpreter"));
-        }
+        warn_of_load_failures(&classes);
         if let Err(Error::Uncompiled(uncompiled)) = &result {
             self.output.write_partial(uncompiled)?;
         }

@@ -7,7 +7,7 @@ use seaway::vm::{Bci, MethodPattern};
 use seaway::{Checked, Entries, Error, Expectation, Snapshots, Verdict};
 
 use super::output::stage_names;
-use super::{InputArgs, colour, count, note, optional_passes, print, status};
+use super::{InputArgs, colour, count, note, optional_passes, print, status, warn_of_load_failures};
 
 /// Pin what the compiler makes of your methods, and fail with a diff when that changes
 #[derive(clap::Args)]
@@ -60,9 +60,7 @@ impl Snapshot {
         };
         let classes = self.input.with_jdk(jdk).open()?;
         let checked = if self.update { snapshots.update(&classes)? } else { snapshots.check(&classes)? };
-        for failure in classes.load_failures() {
-            note(format_args!("warning: {failure}; code that needs it traps to the interpreter"));
-        }
+        warn_of_load_failures(&classes);
         let has_succeeded = checked.iter().all(|it| it.verdict.is_success());
         let text = checked.iter().map(describe).collect::<String>() + &summary(&checked);
         // A reader that closes the pipe must not turn a failure into a success.

@@ -73,8 +73,7 @@ fn why_not_compiled(compilation: &Compilation) -> Option<String> {
         Outcome::Declined(why) => ("refusal", why),
         _ => return None,
     };
-    let entry = compilation.osr_bci.map(|bci| format!(" at bci {bci}")).unwrap_or_default();
-    Some(format!("  {kind} in {}{entry}: {why}", compilation.method))
+    Some(format!("  {kind} in {}: {why}", seaway::entry_name(&compilation.method, compilation.osr_bci)))
 }
 
 fn traps_by_reason(report: &Report) -> Vec<String> {

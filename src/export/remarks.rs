@@ -14,7 +14,9 @@ pub fn remarks(report: &Report, sources: &Sources) -> String {
     notable.into_iter().for_each(|remark| scopes[remark.at.scope].push(remark));
     let mut callees = vec![Vec::new(); report.scopes.len()];
     for (scope, view) in report.scopes.iter().enumerate() {
-        view.caller.into_iter().for_each(|call| callees[call.scope].push((call, scope)));
+        if let Some(call) = view.caller {
+            callees[call.scope].push((call, scope));
+        }
     }
     let writer = Writer { report, sources, scopes, callees };
     let section =

@@ -99,13 +99,9 @@ impl Pin {
 
 /// The snapshots of a directory, by name. There are none if it does not exist.
 pub(super) fn read_all(directory: &Path) -> Result<Vec<(PathBuf, Pin)>, Error> {
-    let entries = match fs::read_dir(directory) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()),
+    let paths = match crate::files::with_extension(directory, EXTENSION) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        paths => paths.map_err(Error::doing(format_args!("read {}", directory.display())))?,
     };
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(Error::doing(format_args!("read {}", directory.display())))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-    paths.sort_unstable();
     paths.into_iter().map(|path| Pin::read(&path).map(|pin| (path, pin))).collect()
 }

@@ -3,7 +3,7 @@
 use crate::Kind;
 
 /// The most dimensions that an array type can have.
-pub const MAX_DIMENSIONS: usize = 255;
+const MAX_DIMENSIONS: usize = 255;
 
 /// A method descriptor, taken apart into field descriptors.
 #[derive(Clone, Debug, PartialEq, Eq)]

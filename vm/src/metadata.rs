@@ -139,7 +139,6 @@ pub struct Method {
     pub code_size: u32,
     pub is_static: bool,
     pub is_synchronized: bool,
-    pub is_abstract: bool,
     /// Nothing can override it: it is private or final, or its holder is final.
     pub is_final: bool,
     /// The JDK's `@ForceInline`.

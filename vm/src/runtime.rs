@@ -30,7 +30,6 @@ pub struct Runtime {
     /// Whether one `bl` reaches our stubs and the VM's generated ones from anywhere in the code cache.
     pub near_stubs: bool,
     pub has_lse_atomics: bool,
-    pub uses_tlabs: bool,
     /// False if every lock must be left to the VM.
     pub fast_locking: bool,
     /// The addresses of the VM's entry points.
@@ -125,7 +124,6 @@ impl Runtime {
             empty_inline_cache: u64::MAX,
             near_stubs: true,
             has_lse_atomics: true,
-            uses_tlabs: true,
             fast_locking: true,
             routines: BTreeMap::new(),
         }

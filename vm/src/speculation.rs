@@ -32,8 +32,6 @@ pub enum Reason {
     OsrType,
     /// A check failed in the pre-header of the loop that it was hoisted from.
     Hoisted,
-    /// The VM could not allocate, or an exception is pending.
-    Allocation,
     /// Something that only the interpreter does, such as raising a linkage error or telling a debugger.
     Interpret,
     Stress,
@@ -58,7 +56,6 @@ impl Reason {
             Reason::Uninitialized => "uninitialized",
             Reason::OsrType => "osr-type",
             Reason::Hoisted => "hoisted",
-            Reason::Allocation => "allocation",
             Reason::Interpret => "interpret",
             Reason::Stress => "stress",
             Reason::Intrinsic => "intrinsic",

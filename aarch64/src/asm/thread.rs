@@ -11,7 +11,9 @@ impl Assembler<'_> {
     pub(crate) fn poll(&mut self, mark: Mark, state: Option<StateIndex>) {
         self.load_thread(X8, self.runtime.thread.polling_page);
         self.mark(mark);
-        state.into_iter().for_each(|state| self.site(SiteKind::Poll { state }));
+        if let Some(state) = state {
+            self.site(SiteKind::Poll { state });
+        }
         a64!(self; ldr wzr, [x8]);
     }
 

@@ -4,12 +4,10 @@ use seaway_compiler::ir::ClassTest;
 use seaway_vm::code::Stub;
 
 use super::Emitter;
-use crate::abi::{X8, X9, X30};
+use crate::abi::{INTERFACE_FLAG_BIT, X8, X9, X30};
 use crate::asm::{Cell, Cond, Label, Literal, Size, When};
 use crate::machine::ClassCheck;
 use crate::regalloc::Reg;
-
-const INTERFACE_FLAG_BIT: u32 = 9;
 
 impl Emitter<'_> {
     /// Sets the flags to equal if the object passes.
@@ -126,7 +124,9 @@ impl Emitter<'_> {
             move |this, _| {
                 this.asm.copy(X9, class);
                 this.asm.call_stub(Stub::ScanSecondarySupers, None);
-                failed.into_iter().for_each(|failed| this.asm.branch(Cond::Ne, failed));
+                if let Some(failed) = failed {
+                    this.asm.branch(Cond::Ne, failed);
+                }
             },
         );
     }

@@ -25,7 +25,9 @@ impl Emitter<'_> {
             let holds = self.test(condition, regs);
             self.asm.branch(if sense { holds } else { !holds }, target);
         }
-        skip.into_iter().for_each(|skip| self.asm.bind(skip));
+        if let Some(skip) = skip {
+            self.asm.bind(skip);
+        }
     }
 
     pub(super) fn set(&mut self, condition: Condition, sense: bool, result: Reg, regs: &[Reg]) {
@@ -38,7 +40,9 @@ impl Emitter<'_> {
         let holds = self.test(condition, regs);
         self.asm.set(result, if sense { holds } else { !holds });
         self.flags = None;
-        skip.into_iter().for_each(|skip| self.asm.bind(skip));
+        if let Some(skip) = skip {
+            self.asm.bind(skip);
+        }
     }
 
     pub(super) fn select(

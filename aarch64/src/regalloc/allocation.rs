@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::function::index_type;
+use super::ids::index_type;
 use super::lists::slice;
 use super::{Function, Inst, Reg, VReg};
 

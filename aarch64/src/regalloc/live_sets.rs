@@ -7,8 +7,8 @@
 //! [`LiveOut`] backwards.
 
 use super::flow::Flow;
+use super::lifetime::{Lifetime, NO_BLOCK};
 use super::lists::Lists;
-use super::liveness::{Lifetime, NO_BLOCK};
 use super::{Block, Class, Function, VReg};
 
 /// Part of a set: bit `n` stands for the value numbered `64 * index + n`.

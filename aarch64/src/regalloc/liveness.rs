@@ -4,35 +4,10 @@
 //! counts once in a block, however many safepoints name it. Constants are never live: they can be made anywhere.
 
 use super::flow::Flow;
+use super::lifetime::{Lifetime, NO_BLOCK, Point};
 use super::live_sets::{LiveOut, LiveSets};
 use super::operand::Role;
 use super::{Block, Function, Inst, VReg};
-
-/// A place in the linear order of the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Point(u32);
-
-impl Point {
-    pub(super) fn before(inst: Inst) -> Point {
-        Point(2 * inst.0)
-    }
-
-    pub(super) fn after(inst: Inst) -> Point {
-        Point(2 * inst.0 + 1)
-    }
-
-    pub(super) fn next_inst(self) -> Inst {
-        Inst(self.0.div_ceil(2))
-    }
-}
-
-/// The stretch of the linear order outside which a value is dead. It may have holes.
-#[derive(Clone, Copy)]
-pub(super) struct Lifetime {
-    pub(super) block: Block,
-    pub(super) start: Point,
-    pub(super) end: Point,
-}
 
 /// `value` is not live after `inst`.
 #[derive(Clone, Copy)]
@@ -48,8 +23,6 @@ pub(super) struct Pressure {
     pub(super) at_entry: [u32; 2],
     pub(super) peak: [u32; 2],
 }
-
-pub(super) const NO_BLOCK: Block = Block(u32::MAX);
 
 pub(super) struct Liveness {
     pub(super) sets: LiveSets,
@@ -90,7 +63,7 @@ impl Liveness {
 /// An empty lifetime for each value, where it is defined.
 fn find_definitions(function: &Function) -> Vec<Lifetime> {
     let empty = |block, point| Lifetime { block, start: point, end: point };
-    let mut lifetimes = vec![empty(NO_BLOCK, Point(0)); function.values.len()];
+    let mut lifetimes = vec![empty(NO_BLOCK, Point::before(Inst(0))); function.values.len()];
     for block in function.blocks() {
         for parameter in function.parameters(block) {
             lifetimes[parameter.index()] = empty(block, Point::before(function.first_inst(block)));

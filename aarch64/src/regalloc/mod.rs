@@ -41,6 +41,8 @@ mod checker;
 mod flow;
 mod function;
 mod hints;
+mod ids;
+mod lifetime;
 mod lists;
 mod live_sets;
 mod liveness;
@@ -58,7 +60,8 @@ mod walk;
 mod well_formed;
 
 pub(crate) use allocation::{Allocation, Edit, Location, MapId, Reference, Slot};
-pub(crate) use function::{Block, Content, Function, Inst, Safepoint, StateId, VReg};
+pub(crate) use function::{Content, Function, Safepoint};
+pub(crate) use ids::{Block, Inst, StateId, VReg};
 pub(crate) use operand::Operand;
 pub(crate) use register::{Class, Reg, RegSet};
 

@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::flow::Flow;
+use super::lifetime::Point;
 use super::live_sets::Cursor;
-use super::liveness::{Liveness, Point};
+use super::liveness::Liveness;
 use super::{Block, Function, Location, Slot, VReg};
 
 /// The slot of each spilled value.

@@ -4,32 +4,20 @@
 //! The walk numbers the stretches between such safepoints, and shares a pointer only within one stretch. A loop that
 //! has no safepoint is part of the stretch before it, so it can take pointers that were made in its pre-header.
 
+mod pairs;
+
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Binary, Graph, NodeId, Op};
+use seaway_compiler::ir::{Graph, NodeId, Op};
 use seaway_compiler::schedule::{BlockId, Schedule};
-use seaway_vm::Kind;
 use smallvec::SmallVec;
 
+use super::place::{Place, place_of};
 use crate::asm::Cell;
 use crate::regalloc::{Content, Function, VReg};
 
 /// Each takes a register throughout its loop.
 const MAX_HOISTED_PER_LOOP: usize = 8;
-/// An array is never within this of the largest int, so an index this far below a sum cannot have wrapped.
-const SAFE_DECREMENT: i64 = -2;
-const MAX_CONSTANT_OFFSET: i64 = 1 << 10;
-
-/// Where an access goes.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub(super) base: NodeId,
-    pub(super) index: Option<NodeId>,
-    pub(super) offset: i64,
-    pub(super) cell: Cell,
-    /// The logarithm of the size of an element.
-    pub(super) scale: u32,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Pointer {
@@ -48,38 +36,6 @@ pub(super) struct Addresses {
     pub(super) partners: FxHashMap<NodeId, Option<NodeId>>,
     /// The loads that extend their value otherwise than its kind says.
     pub(super) cells: FxHashMap<NodeId, Cell>,
-}
-
-pub(super) fn place_of(graph: &Graph, node: NodeId) -> Option<Place> {
-    let (op, values) = (graph.op(node), graph.values(node));
-    let (slice, is_vector) = match op {
-        Op::VectorLoad(slice) | Op::VectorStore(slice) => (&graph.slices[slice], true),
-        _ => (&graph.slices[graph.access(node)?.slice], false),
-    };
-    let element = Cell::in_heap(graph.vm.runtime(), slice.declared.kind);
-    let (index, steps) = if slice.is_elements() { split_index(graph, values[1]) } else { (None, 0) };
-    Some(Place {
-        base: graph.uncast(values[0]),
-        index,
-        offset: i64::from(slice.offset) + (steps << element.scale()),
-        cell: if is_vector { Cell::Vector } else { element },
-        scale: element.scale(),
-    })
-}
-
-/// An index as a variable and a constant. It is within an array, so a sum that wrapped upward would be negative.
-fn split_index(graph: &Graph, index: NodeId) -> (Option<NodeId>, i64) {
-    if let Some(constant) = graph.integer(index) {
-        return (None, constant);
-    }
-    let (Op::Binary(Binary::Add), &[variable, constant]) = (graph.op(index), graph.inputs(index)) else {
-        return (Some(index), 0);
-    };
-    let lowest = graph.ty(variable).range().map_or(i64::MIN, |range| range.low);
-    let is_exact = |&it: &i64| {
-        it.abs() <= MAX_CONSTANT_OFFSET && (it >= SAFE_DECREMENT || lowest + it >= i32::MIN.into())
-    };
-    graph.integer(constant).filter(is_exact).map_or((Some(index), 0), |constant| (Some(variable), constant))
 }
 
 impl Addresses {
@@ -144,91 +100,6 @@ impl Addresses {
                 group.iter().map(|&(node, _)| (node, Pointer::Shared { pointer, is_first: node == first })),
             );
         }
-    }
-
-    /// A load moves up to its neighbour, and a store down.
-    fn pair_up(
-        &mut self,
-        graph: &Graph,
-        schedule: &Schedule,
-        block: BlockId,
-        ranks: &mut Table<NodeId, u32>,
-    ) {
-        let mut loads: SmallVec<[(NodeId, Place); 8]> = SmallVec::new();
-        let mut store: Option<(NodeId, Place)> = None;
-        for (rank, &node) in (1..).zip(schedule.nodes(block)) {
-            ranks[node] = rank;
-            let op = graph.op(node);
-            let place = matches!(op, Op::Load(_) | Op::Store(_) | Op::VectorLoad(_) | Op::VectorStore(_))
-                .then(|| place_of(graph, node))
-                .flatten();
-            match (op, place) {
-                (Op::Load(slice) | Op::VectorLoad(slice), Some(place)) => {
-                    let is_ready = |first: NodeId| {
-                        let is_before = |&input: &NodeId| {
-                            schedule.block_of(input) != Some(block) || ranks[input] < ranks[first]
-                        };
-                        // Its control, memory and base. A vector load is fixed, and no store has come since.
-                        matches!(op, Op::VectorLoad(_)) || graph.inputs(node)[..3].iter().all(is_before)
-                    };
-                    match loads.iter().position(|&other| {
-                        self.are_neighbours(graph, other, (node, place)) && is_ready(other.0)
-                    }) {
-                        Some(at) => self.partners.extend([(loads.remove(at).0, Some(node)), (node, None)]),
-                        None => loads.push((node, place)),
-                    }
-                    if loads.len() > loads.inline_size() {
-                        loads.remove(0);
-                    }
-                    store = store.filter(|earlier| graph.op(earlier.0).writes() != Some(slice));
-                }
-                (Op::Store(slice) | Op::VectorStore(slice), Some(place)) => {
-                    loads.retain(|load| graph.op(load.0) != Op::VectorLoad(slice));
-                    let is_plain = graph.slices[slice].declared.kind != Kind::Reference;
-                    match store
-                        .take()
-                        .filter(|&earlier| is_plain && self.are_neighbours(graph, earlier, (node, place)))
-                    {
-                        Some((earlier, _)) => {
-                            // No load of what it writes may move above the place where it now happens.
-                            ranks[earlier] = rank;
-                            self.partners.extend([(node, Some(earlier)), (earlier, None)]);
-                        }
-                        None => store = is_plain.then_some((node, place)),
-                    }
-                }
-                _ if op.is_control() && op != Op::Anchor => store = None,
-                _ => {}
-            }
-            if may_move_objects(op) {
-                loads.clear();
-            }
-        }
-    }
-
-    fn are_neighbours(
-        &self,
-        graph: &Graph,
-        (a, first): (NodeId, Place),
-        (b, second): (NodeId, Place),
-    ) -> bool {
-        let (size, low) = (1 << first.cell.scale(), first.offset.min(second.offset));
-        let have_one_base = match (self.pointers.get(&a), self.pointers.get(&b)) {
-            (Some(Pointer::Shared { pointer: a, .. }), Some(&Pointer::Shared { pointer: b, .. })) => *a == b,
-            _ => first.index.is_none() && second.index.is_none() && first.base == second.base,
-        };
-        let is_float = |node| match graph.op(node) {
-            Op::Load(slice) | Op::Store(slice) => {
-                matches!(graph.slices[slice].declared.kind, Kind::Float | Kind::Double)
-            }
-            _ => true,
-        };
-        let fits =
-            first.cell == second.cell && size >= 4 && low % size == 0 && (-64..64).contains(&(low / size));
-        have_one_base
-            && fits
-            && first.offset.abs_diff(second.offset) == size as u64
-            && is_float(a) == is_float(b)
     }
 }
 

@@ -168,12 +168,12 @@ impl Selector<'_> {
         }
         if let Some((shift, amount, shifted)) = self.folded_shift(node) {
             let is_scaled = shift == Shift::Left && amount <= 4 && !op.is_logical() && self.can_fold(shifted);
-            return Some(match self.extended_int(shifted).filter(|_| is_scaled) {
+            return Some(match self.graph.widened_int(shifted).filter(|_| is_scaled) {
                 Some(int) => (Right::SignExtended(amount), Some(int)),
                 None => (Right::Shifted(shift, amount), Some(shifted)),
             });
         }
-        let int = self.extended_int(node).filter(|_| !op.is_logical() && self.can_fold(node))?;
+        let int = self.graph.widened_int(node).filter(|_| !op.is_logical() && self.can_fold(node))?;
         Some((Right::SignExtended(0), Some(int)))
     }
 
@@ -194,18 +194,10 @@ impl Selector<'_> {
         self.graph.values(node).try_into().ok().filter(|_| folds)
     }
 
-    /// The int that a long was converted from.
-    fn extended_int(&self, node: NodeId) -> Option<NodeId> {
-        if self.graph.op(node) != Op::Unary(Unary::Convert(Kind::Long)) {
-            return None;
-        }
-        Some(self.graph.values(node)[0]).filter(|&from| self.graph.ty(from).kind() == Kind::Int)
-    }
-
     fn multiply(&mut self, a: NodeId, b: NodeId) {
         let size = self.size(self.node);
         let factor = self.graph.integer(b).map(|factor| size.truncate(factor));
-        match (factor, self.extended_int(a).zip(self.extended_int(b))) {
+        match (factor, self.graph.widened_int(a).zip(self.graph.widened_int(b))) {
             (Some(factor), _) if factor.is_power_of_two() => {
                 self.compute(Arithmetic::ShiftBy(Shift::Left, size, factor.ilog2()), &[a]);
             }
@@ -230,7 +222,7 @@ impl Selector<'_> {
             Some((Shift::Right | Shift::RightUnsigned, low, whole)) if low + width <= size.bits() => {
                 Some((low, whole))
             }
-            _ => self.extended_int(a).filter(|_| width <= 32 && self.can_fold(a)).map(|int| (0, int)),
+            _ => self.graph.widened_int(a).filter(|_| width <= 32 && self.can_fold(a)).map(|int| (0, int)),
         };
         match field {
             Some((low, whole)) => {

@@ -3,7 +3,8 @@
 use seaway_compiler::ir::{NodeId, Op};
 use seaway_vm::Kind;
 
-use super::addresses::{Pointer, place_of};
+use super::addresses::Pointer;
+use super::place::place_of;
 use super::{Operands, Selector};
 use crate::asm::{Alu, Cell, Right, Size};
 use crate::machine::{Access, Arithmetic, Index, Instruction};
@@ -33,7 +34,9 @@ impl Selector<'_> {
 
     /// Lets a load make the current node's value, if that is just its low `bits` and nothing else wants it.
     pub(super) fn load_unsigned(&mut self, load: NodeId, bits: u32) -> bool {
-        let is_alone = matches!(self.graph.op(load), Op::Load(_)) && self.graph.users(load).nth(1).is_none();
+        let is_alone = matches!(self.graph.op(load), Op::Load(_))
+            && self.graph.has_one_use(load)
+            && !self.is_wanted(load);
         let cell = is_alone.then(|| place_of(self.graph, load)).flatten().map(|place| place.cell);
         let unsigned = match (cell, bits) {
             (Some(Cell::I8), 8) => Cell::U8,

@@ -14,6 +14,7 @@ mod division;
 mod memory;
 mod null_checks;
 mod order;
+mod place;
 mod raw;
 
 use std::ops::Range;
@@ -26,12 +27,11 @@ use seaway_vm::code::ValueKind;
 use seaway_vm::{ClassId, Constant, Runtime};
 use smallvec::SmallVec;
 
-use crate::abi;
 use crate::asm::{Cell, Literal, Size};
 use crate::frame::Needs;
 use crate::machine::{Access, Arithmetic, Instruction, Program, Selected};
 use crate::regalloc::{Block, Content, Function, Operand, RegSet, Safepoint, StateId, VReg};
-use crate::states;
+use crate::{abi, states};
 use addresses::Addresses;
 
 /// The fixed part of an interpreter frame is 12 words. The rest allows for alignment and for the extra stack
@@ -238,7 +238,7 @@ impl Selector<'_> {
 
     /// Whether computing a node as a part of its user saves an instruction and moves no work into a loop.
     fn can_fold(&self, node: NodeId) -> bool {
-        self.schedule.block_of(node) == Some(self.block) && self.graph.users(node).nth(1).is_none()
+        self.schedule.block_of(node) == Some(self.block) && self.graph.has_one_use(node)
     }
 
     fn content(&self, node: NodeId) -> Content {

@@ -82,6 +82,9 @@ impl Selector<'_> {
     }
 
     fn is_guarded_on(&self, test: NodeId) -> bool {
-        self.graph.users(test).all(|user| matches!(self.graph.op(user), Op::Guard { .. }))
+        self.graph.users(test).all(|user| {
+            matches!(self.graph.op(user), Op::Guard { .. })
+                && self.schedule.block_of(user) == Some(self.block)
+        })
     }
 }

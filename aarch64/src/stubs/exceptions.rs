@@ -5,14 +5,12 @@ use seaway_vm::code::ImplicitException;
 use seaway_vm::runtime::Routine;
 
 use super::{Argument, Builder};
-use crate::abi::{EXCEPTION, THREAD, X8, X9, ZERO};
+use crate::abi::{EXCEPTION, THREAD, X1, X2, X8, X9, ZERO};
 use crate::asm::{Cond, Size, When};
 use crate::regalloc::Reg;
 
 /// Where the return address of the call that threw is, when an exception arrives in a frame.
 const THROWING_PC: Reg = Reg::general(3);
-const X1: Reg = Reg::general(1);
-const X2: Reg = Reg::general(2);
 /// Where a message is built, from its last character to its first.
 const CURSOR: Reg = Reg::general(10);
 const CLASS_NAME: Reg = Reg::general(11);

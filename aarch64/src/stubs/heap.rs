@@ -4,12 +4,8 @@ use seaway_vm::Action;
 use seaway_vm::runtime::{G1, Routine};
 
 use super::{Argument, Builder};
-use crate::abi::{X8, X9};
+use crate::abi::{X0, X1, X8, X9};
 use crate::asm::{Cell, Cond, Size, When};
-use crate::regalloc::Reg;
-
-const X0: Reg = Reg::general(0);
-const X1: Reg = Reg::general(1);
 
 impl Builder<'_> {
     /// If the VM cannot allocate, the interpreter tries again and throws.

@@ -3,24 +3,31 @@
 use seaway_vm::runtime::Routine;
 
 use super::{Argument, Builder};
-use crate::abi::{THREAD, X8, ZERO};
+use crate::abi::{THREAD, X0, X1, X8, ZERO};
 use crate::asm::{Cell, Cond, Label, Ordering, Size, When};
-use crate::regalloc::Reg;
 
-const X0: Reg = Reg::general(0);
-const X1: Reg = Reg::general(1);
 /// The bit of a mark word that says that the rest is the address of a monitor.
 const INFLATED_BIT: u32 = 1;
 
 impl Builder<'_> {
+    pub(super) fn is_locked_on_stack(&mut self) {
+        a64!(self.asm; ldr x0, [x0]);
+        self.test_for_own_lock_slot();
+        a64!(self.asm; cset w0, eq; ret);
+    }
+
+    /// Sets Z if the mark in x0 points into the page above sp, and so to a lock slot of this thread. It changes x0 and x1.
+    fn test_for_own_lock_slot(&mut self) {
+        let elsewhere = u64::from(self.runtime.page_size).wrapping_neg() | 3;
+        a64!(self.asm; mov x1, sp; sub x0, x0, x1; tst x0, elsewhere);
+    }
+
     pub(super) fn monitor_enter(&mut self, arguments: &[Argument]) {
         let monitor = self.runtime.monitor;
         self.try_without_vm(|this, done, failed| {
             let [inflated, owned] = [(); 2].map(|()| this.asm.label());
             this.asm.branch(When::BitSet(X0, INFLATED_BIT), inflated);
-            // A mark that points into the page above sp is a lock slot of this thread.
-            let elsewhere = u64::from(this.runtime.page_size).wrapping_neg() | 3;
-            a64!(this.asm; mov x1, sp; sub x0, x0, x1; tst x0, elsewhere);
+            this.test_for_own_lock_slot();
             this.asm.branch(Cond::Ne, failed);
             a64!(this.asm; str xzr, [x9]);
             this.asm.jump(done);

@@ -3,13 +3,11 @@
 use seaway_vm::Kind;
 
 use super::Builder;
+use crate::abi::{INTERFACE_FLAG_BIT, X0};
 use crate::asm::Cell;
-use crate::regalloc::Reg;
 
-const X0: Reg = Reg::general(0);
 /// Public, final and abstract.
 const PRIMITIVE_MODIFIERS: u64 = 0x411;
-const INTERFACE_FLAG_BIT: u32 = 9;
 
 impl Builder<'_> {
     pub(super) fn class_modifiers(&mut self) {
@@ -55,11 +53,5 @@ impl Builder<'_> {
             self.asm.decode(X0, X0, true);
         }
         a64!(self.asm; cmp x0, x1; cset w0, eq; ret);
-    }
-
-    /// A mark that points into the page above sp is a lock slot of this thread.
-    pub(super) fn is_locked_on_stack(&mut self) {
-        let elsewhere = u64::from(self.runtime.page_size).wrapping_neg() | 3;
-        a64!(self.asm; ldr x0, [x0]; mov x1, sp; sub x0, x0, x1; tst x0, elsewhere; cset w0, eq; ret);
     }
 }

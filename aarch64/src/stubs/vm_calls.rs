@@ -6,7 +6,7 @@ use seaway_vm::runtime::Routine;
 use super::Builder;
 use crate::abi::{self, SP, THREAD, X8, ZERO};
 use crate::asm::Cell;
-use crate::regalloc::{Class, Reg, RegSet};
+use crate::regalloc::{Reg, RegSet};
 
 #[derive(Clone, Copy)]
 pub(super) enum Argument {
@@ -73,9 +73,8 @@ impl Builder<'_> {
         saved.retain(|&reg| registers.contains(reg) && reg != abi::FRAME_POINTER);
         self.enter((8 * saved.len() as u32).next_multiple_of(16) + 16);
         for (offset, pair) in pairs(&saved) {
-            match (pair, pair[0].class()) {
-                (&[a, b], Class::General) => a64!(self.asm; stp X(a), X(b), [sp, offset]),
-                (&[a, b], Class::Float) => a64!(self.asm; stp D(a), D(b), [sp, offset]),
+            match *pair {
+                [a, b] => self.asm.access_pair(false, Cell::WORD, [a, b], SP, offset),
                 _ => self.asm.store(Cell::WORD, pair[0], SP, offset as u32),
             }
         }
@@ -84,9 +83,8 @@ impl Builder<'_> {
 
     fn restore(&mut self, saved: &[Reg]) {
         for (offset, pair) in pairs(saved) {
-            match (pair, pair[0].class()) {
-                (&[a, b], Class::General) => a64!(self.asm; ldp X(a), X(b), [sp, offset]),
-                (&[a, b], Class::Float) => a64!(self.asm; ldp D(a), D(b), [sp, offset]),
+            match *pair {
+                [a, b] => self.asm.access_pair(true, Cell::WORD, [a, b], SP, offset),
                 _ => self.asm.load(Cell::WORD, pair[0], SP, offset as u32),
             }
         }

@@ -186,13 +186,15 @@ impl Graph<'_> {
         })
     }
 
+    /// The int that a long was converted from.
+    pub fn widened_int(&self, node: NodeId) -> Option<NodeId> {
+        let is_widened = self.op(node) == Op::Unary(Unary::Convert(Kind::Long));
+        is_widened.then(|| self.inputs(node)[0]).filter(|&original| self.ty(original).kind() == Kind::Int)
+    }
+
     /// Compares two ints as ints, although both were widened.
     fn narrow_compare(&mut self, test: Test, a: NodeId, b: NodeId) -> Option<Condition> {
-        let widened_int = |node| {
-            let is_widened = self.op(node) == Op::Unary(Unary::Convert(Kind::Long));
-            is_widened.then(|| self.inputs(node)[0]).filter(|&original| self.ty(original).kind() == Kind::Int)
-        };
-        let (a, b) = (widened_int(a)?, widened_int(b)?);
+        let (a, b) = (self.widened_int(a)?, self.widened_int(b)?);
         Some(self.test(Op::Compare(test), &[a, b]))
     }
 

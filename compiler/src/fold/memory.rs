@@ -4,7 +4,7 @@ use seaway_vm::{Assumed, Assumption, Constant, JavaType};
 use smallvec::SmallVec;
 
 use super::infer;
-use crate::ir::{Binary, Constancy, Graph, NodeId, Op, Slice, SliceInfo};
+use crate::ir::{Constancy, Graph, NodeId, Op, Slice, SliceInfo};
 
 /// Keeps a long run of stores to one slice from taking quadratic time.
 const MAX_STORES_SKIPPED: usize = 24;
@@ -138,14 +138,14 @@ impl Graph<'_> {
     }
 
     fn are_different_integers(&self, a: NodeId, b: NodeId) -> bool {
-        let split = |node| self.as_binary_with(Binary::Add, node).unwrap_or((node, 0));
+        let split = |node| self.without_offset(node);
         let ((a_base, a_offset), (b_base, b_offset)) = (split(a), split(b));
         let are_apart =
             self.ty(a).range().zip(self.ty(b).range()).is_some_and(|(a, b)| a.intersect(b).is_none());
         are_apart || (a_base == b_base && a_offset != b_offset)
     }
 
-    pub(crate) fn are_different_objects(&self, a: NodeId, b: NodeId) -> bool {
+    fn are_different_objects(&self, a: NodeId, b: NodeId) -> bool {
         self.is_fresh_against(a, b) || self.is_fresh_against(b, a)
     }
 

@@ -33,6 +33,16 @@ impl Graph<'_> {
         folded.inspect(|_| self.tally(op, Fate::Folded)).unwrap_or_else(|| self.intern(op, inputs, ty))
     }
 
+    /// The type of a node like this one, but with these inputs. A range must follow from them alone.
+    pub(crate) fn type_with(&self, model: NodeId, inputs: &[NodeId]) -> Type {
+        match self.ty(model) {
+            ty @ Type::Integer(..) => {
+                infer(self, self.op(model), inputs, |input| self.ty(input)).unwrap_or(ty)
+            }
+            ty => ty,
+        }
+    }
+
     /// A better node for this op and these inputs, if there is one.
     pub(crate) fn simplify(&mut self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
         match (op, inputs) {
@@ -88,11 +98,16 @@ impl Graph<'_> {
     }
 
     /// The operands of a node that is this operation with a constant on the right.
-    pub(crate) fn as_binary_with(&self, op: Binary, node: NodeId) -> Option<(NodeId, i64)> {
+    pub fn as_binary_with(&self, op: Binary, node: NodeId) -> Option<(NodeId, i64)> {
         match (self.op(node), self.inputs(node)) {
             (Op::Binary(its_op), &[a, b]) if its_op == op => Some((a, self.integer(b)?)),
             _ => None,
         }
+    }
+
+    /// A node as a sum with a constant, which may be zero.
+    pub(crate) fn without_offset(&self, node: NodeId) -> (NodeId, i64) {
+        self.as_binary_with(Binary::Add, node).unwrap_or((node, 0))
     }
 
     /// Whether the operands of a commutative operation should swap, so that constants stand on the right and equal

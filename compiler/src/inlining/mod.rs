@@ -7,29 +7,12 @@
 mod policy;
 mod route;
 
-use std::rc::Rc;
-
 pub(crate) use route::{ReceiverTest, Receivers, Route, Target};
-use rustc_hash::FxHashMap;
 use seaway_vm::bytecode::Invoke;
-use seaway_vm::{Body, Callee, ClassId, MethodId, Operand, SiteProfile};
+use seaway_vm::{Body, Callee, ClassId, Operand, SiteProfile};
 use smallvec::SmallVec;
 
-use crate::id::Table;
-use crate::ir::{Graph, NodeId, Position, ScopeId};
-use crate::typeflow::Typeflow;
-
-/// What has been parsed so far in one compilation.
-#[derive(Default)]
-pub(crate) struct Parsed<'vm> {
-    pub scopes: Table<ScopeId, Rc<Typeflow<'vm>>>,
-    /// For each method that has been considered, its typeflow or why it cannot be inlined.
-    flows: FxHashMap<MethodId, Result<Rc<Typeflow<'vm>>, &'static str>>,
-    /// The nodes that were live when they were last counted, and the graph's capacity then.
-    pub census: (usize, usize),
-    /// Makes choices at random, where any is right.
-    pub stress: Option<fastrand::Rng>,
-}
+use crate::ir::{Graph, NodeId, Position};
 
 /// One invoke instruction, in one scope.
 #[derive(Clone)]

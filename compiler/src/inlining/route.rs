@@ -1,7 +1,7 @@
 //! Finds a call's target: from constants and types, from the class hierarchy, or by testing what the profile saw.
 
 use seaway_vm::bytecode::Invoke;
-use seaway_vm::{Assumed, ClassId, Constant, MethodId, Reason};
+use seaway_vm::{Assumed, ClassId, Constant, MethodId, Reason, Vm};
 use smallvec::{SmallVec, smallvec};
 
 use super::Site;
@@ -227,7 +227,7 @@ impl Graph<'_> {
     }
 
     fn is_expandable(&mut self, site: &Site, target: MethodId) -> bool {
-        crate::parse::is_identity_hash(self.vm, target) || self.inlinable(site, target).is_ok()
+        is_identity_hash(self.vm, target) || self.inlinable(site, target).is_ok()
     }
 
     /// The class of the one object that this compilation has stored in the field that a value is loaded from.
@@ -251,4 +251,10 @@ impl Graph<'_> {
 
 fn known(method: MethodId, is_linked: bool) -> Route {
     Route::Known(Assumed { value: Target { method, is_linked }, assumptions: Vec::new() })
+}
+
+/// It has an intrinsic.
+fn is_identity_hash(vm: &dyn Vm, method: MethodId) -> bool {
+    let method = vm.method(method);
+    method.holder == vm.runtime().classes.object && method.name == "hashCode"
 }

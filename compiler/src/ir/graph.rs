@@ -1,4 +1,7 @@
 //! The graph of one compilation: its nodes, and the tables that they refer to.
+//!
+//! Use lists always match inputs, and any edit of the control flow drops the cached blocks. A new node takes the
+//! graph's `position`, so a pass sets that before it adds any.
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
@@ -9,20 +12,18 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaway_vm::{Assumed, Assumption, Constant, JavaType, Kind, ObjectId, Request, Vm};
 use smallvec::SmallVec;
 
+use super::cfg::Cfg;
 use super::edges::Edges;
+use super::parsed::Parsed;
 use super::tables::SliceKey;
 use super::{
-    CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, ObjectShape, ObjectShapeId, Op, Place,
-    Position, Remark, Scope, ScopeId, Slice, SliceInfo, SliceListId, SwitchId, SwitchTable, TrapId, TrapSite,
-    Type,
+    CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, NodeId, ObjectShape, ObjectShapeId, Op, Place,
+    Position, Remark, Scope, ScopeId, Slice, SliceInfo, SliceListId, Subject, SwitchId, SwitchTable, TrapId,
+    TrapSite, Type,
 };
 use crate::budget::{Budget, Meter};
 use crate::id::Table;
-use crate::inlining::Parsed;
-use crate::schedule::Cfg;
 use crate::stats::Fate;
-
-id!(pub NodeId);
 
 impl Default for NodeId {
     fn default() -> NodeId {
@@ -300,6 +301,33 @@ impl<'vm> Graph<'vm> {
         if let Some(fates) = &mut self.fates {
             fates.push((op, fate, self.position));
         }
+    }
+
+    /// Records a decision about the bytecode that is being parsed.
+    pub(crate) fn remark(&mut self, subject: Subject, outcome: &'static str, reason: &'static str) {
+        self.record(Remark { position: self.position, subject, outcome, reason });
+    }
+
+    pub(crate) fn remark_on(
+        &mut self,
+        node: NodeId,
+        subject: Subject,
+        outcome: &'static str,
+        reason: &'static str,
+    ) {
+        self.record(Remark { position: self.position_of(node), subject, outcome, reason });
+    }
+
+    /// Remarks are kept only while fates are, which is when somebody has asked.
+    fn record(&mut self, remark: Remark) {
+        if self.fates.is_some() {
+            self.remarks.push(remark);
+        }
+    }
+
+    /// Or none at all.
+    pub fn has_one_use(&self, node: NodeId) -> bool {
+        self.users(node).nth(1).is_none()
     }
 
     pub(crate) fn exists(&self, op: Op, inputs: &[NodeId]) -> bool {

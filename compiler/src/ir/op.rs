@@ -7,7 +7,10 @@ use seaway_vm::code::{ImplicitException, Target};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
-use super::{Bound, CallId, FrameId, Lane, ObjectShapeId, Slice, SliceListId, SwitchId, TrapId, VectorOp};
+use super::{
+    Binary, Bound, CallId, FrameId, Lane, ObjectShapeId, Slice, SliceListId, SwitchId, Test, TrapId, Unary,
+    VectorOp,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -182,46 +185,6 @@ pub enum Op {
     Dead,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Unary {
-    Neg,
-    Abs,
-    Sqrt,
-    Floor,
-    Ceil,
-    /// To the nearest integer, and of two to the even one.
-    Rint,
-    /// The three counts are ints.
-    LeadingZeros,
-    TrailingZeros,
-    BitCount,
-    ReverseBits,
-    ReverseBytes,
-    /// A Java conversion to this kind. The small integer kinds take and give an int.
-    Convert(Kind),
-    /// The same bits as this kind.
-    Reinterpret(Kind),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binary {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    And,
-    Or,
-    Xor,
-    Shl,
-    Shr,
-    Ushr,
-    RotateRight,
-    Min,
-    Max,
-    /// The upper half of the product of two longs.
-    MulHigh,
-}
-
 /// A question about classes. No operand is null, unless it says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ClassTest {
@@ -285,17 +248,6 @@ pub enum Fence {
     /// Orders earlier loads before all later accesses.
     Acquire,
     Full,
-}
-
-/// The comparisons. The others are their negations or mirror images. All are false on NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Test {
-    Equal,
-    Less,
-    /// Floating point only.
-    LessOrEqual,
-    /// Unsigned less.
-    Below,
 }
 
 /// A probability in fixed point, so that ops can be hashed.
@@ -401,7 +353,7 @@ impl Op {
         matches!(self.shape().place, Place::BlockStart | Place::Fixed | Place::BlockEnd)
     }
 
-    pub fn is_merge(self) -> bool {
+    pub(crate) fn is_merge(self) -> bool {
         matches!(self, Op::Region | Op::Loop)
     }
 
@@ -410,7 +362,7 @@ impl Op {
     }
 
     /// Whether it describes frames for deoptimisation.
-    pub fn is_state(self) -> bool {
+    pub(crate) fn is_state(self) -> bool {
         matches!(self, Op::State { .. } | Op::Snapshot(_) | Op::Materialized(_))
     }
 
@@ -429,13 +381,18 @@ impl Op {
         }
     }
 
+    /// Of a Java method.
+    pub(crate) fn is_call(self) -> bool {
+        matches!(self, Op::Call(_) | Op::Invoke(_))
+    }
+
     pub fn is_allocation(self) -> bool {
         use Op::*;
         matches!(self, New(_) | NewArray(_) | Build(_) | NewArrayLike(_) | NewMultiArray(_))
     }
 
     /// Whether its value is 1 or 0, as a branch can test it directly.
-    pub fn is_test(self) -> bool {
+    pub(crate) fn is_test(self) -> bool {
         use Op::*;
         matches!(self, Compare(_) | Overflows(_) | InstanceOf(_) | CanStore | ClassTest(_))
     }
@@ -455,7 +412,7 @@ impl Op {
     }
 
     /// Whether a fixed node may go when nothing but the next one uses it.
-    pub fn is_removable(self) -> bool {
+    pub(crate) fn is_removable(self) -> bool {
         use Op::*;
         matches!(self, Anchor | New(_) | Build(_) | ReferentLoad(_) | PostsExceptions | OsrLoad(..))
     }

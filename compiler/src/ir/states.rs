@@ -38,7 +38,7 @@ impl Graph<'_> {
     }
 
     /// A lazy deoptimisation at an `athrow` would take the exception from a register.
-    pub(crate) fn can_be_interrupted(&self, state: NodeId) -> bool {
+    fn can_be_interrupted(&self, state: NodeId) -> bool {
         let FrameLayout { position, resume, .. } = *self.frame_of(state);
         resume != Resume::Reexecute
             || self.parsed.scopes[position.scope].code.body.code[position.bci as usize] != ATHROW
@@ -47,11 +47,7 @@ impl Graph<'_> {
     /// A state from which the interpreter would get to a fixed node, and which a new safepoint can take.
     pub(crate) fn state_before(&mut self, node: NodeId) -> NodeId {
         let state = self.state(node).expect("the node has a state");
-        if matches!(self.op(node), Op::Call(_) | Op::Invoke(_)) {
-            self.with_arguments(state, node)
-        } else {
-            state
-        }
+        if self.op(node).is_call() { self.with_arguments(state, node) } else { state }
     }
 
     /// Turns the state after a call into the one before it.

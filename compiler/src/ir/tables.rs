@@ -7,6 +7,7 @@ id! {
     /// An alias class: one field, or the elements of one kind of array. Different slices never overlap.
     pub Slice
 }
+id!(pub NodeId);
 id!(pub CallId);
 id!(pub TrapId);
 id!(pub SwitchId);

@@ -88,7 +88,7 @@ pub enum VectorOp {
 }
 
 impl VectorOp {
-    pub fn is_fixed(self) -> bool {
+    pub(crate) fn is_fixed(self) -> bool {
         matches!(self, VectorOp::Splat | VectorOp::Count(_) | VectorOp::First)
     }
 }

@@ -18,20 +18,20 @@ pub(super) fn fuse(gvn: &mut Gvn, upper: NodeId) {
         Op::Guard { .. } if graph.verdict(graph.condition(graph.values(node)[0])).is_none() => {
             graph.state(node) == graph.state(upper)
         }
-        Op::Guard { .. } | Op::Anchor => graph.users(node).nth(1).is_none(),
+        Op::Guard { .. } | Op::Anchor => graph.has_one_use(node),
         _ => false,
     };
     let before = std::iter::successors(Some(upper), |&node| Some(graph.control(node)).filter(can_pass));
     let is_lower = |&node: &NodeId| {
         less_than(graph, node, false).is_some_and(|[a, b]| a == index && graph.integer(b) == Some(0))
-            && graph.users(node).nth(1).is_none()
+            && graph.has_one_use(node)
     };
     let Some(lower) = before.take(MAX_STEPS_BACK).find(is_lower) else { return };
     let (Op::Guard { trap, .. }, Op::Guard { trap: own, .. }) = (graph.op(lower), graph.op(upper)) else {
         return;
     };
     let (lower_site, site) = (graph.traps[trap], graph.traps[own]);
-    if lower_site.action != site.action || graph.users(upper).nth(1).is_some() {
+    if lower_site.action != site.action || !graph.has_one_use(upper) {
         return;
     }
     graph.position = graph.position_of(upper);

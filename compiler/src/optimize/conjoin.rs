@@ -35,7 +35,7 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 fn find_pair(graph: &Graph, second: NodeId) -> Option<Pair> {
-    let only_user = |node| graph.users(node).next().filter(|_| graph.users(node).nth(1).is_none());
+    let only_user = |node| graph.users(node).next().filter(|_| graph.has_one_use(node));
     let test_of = |way| {
         let test = matches!(graph.op(way), Op::Branch(_)).then(|| graph.control(way))?;
         let compared = matches!(graph.op(test), Op::If(_)).then(|| graph.values(test)[0])?;

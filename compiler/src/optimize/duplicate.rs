@@ -52,7 +52,7 @@ impl<'s> Duplicator<'s> {
         let edges =
             blocks.iter().flat_map(|&from| cfg.blocks[from].successors.iter().map(move |&to| (from, to)));
         let exits: Vec<(BlockId, BlockId)> = edges.filter(|edge| !inside.contains(&edge.1)).collect();
-        let head = |block| cfg.control_nodes(block)[0];
+        let head = |block| cfg.head(block);
         let heads = exits.iter().map(|exit| head(exit.1)).filter(|&head| !graph.op(head).is_merge());
         let nodes = blocks.iter().flat_map(|&block| self.schedule.nodes(block)).copied();
         let mut nodes: Vec<NodeId> = nodes.chain(heads).collect();
@@ -194,7 +194,7 @@ impl Repair<'_> {
                 *input = self.version(graph, *input, graph.role(node, position), block);
             }
             graph.position = graph.position_of(node);
-            return graph.intern(op, &inputs, graph.ty(node));
+            return graph.intern(op, &inputs, graph.type_with(node, &inputs));
         }
         loop {
             if let Some(home) = homes.iter().find(|home| home.1 == block) {
@@ -212,7 +212,7 @@ impl Repair<'_> {
     }
 
     fn merged(&mut self, graph: &mut Graph, node: NodeId, role: Role, block: BlockId) -> NodeId {
-        let (merge, key) = (self.cfg.control_nodes(block)[0], (node, role == Role::Memory, block));
+        let (merge, key) = (self.cfg.head(block), (node, role == Role::Memory, block));
         let (op, ty) = match (role, graph.op(node)) {
             (Role::Control, _) => return merge,
             (Role::Memory, Op::MemoryPhi(slice)) => (Op::MemoryPhi(slice), Type::Void),

@@ -8,7 +8,7 @@ pub(super) fn subjects(graph: &Graph, condition: NodeId) -> [Option<NodeId>; 2] 
     match (graph.op(condition), graph.inputs(condition)) {
         (Op::InstanceOf(_), &[object]) => [Some(graph.uncast(object)), None],
         (Op::Compare(_), &[a, b]) => {
-            [a, b].map(|it| Some(without_offset(graph, it).0).filter(|&it| !graph.op(it).is_constant()))
+            [a, b].map(|it| Some(graph.without_offset(it).0).filter(|&it| !graph.op(it).is_constant()))
         }
         _ => [Some(condition), None],
     }
@@ -64,10 +64,6 @@ fn proves_less(graph: &Graph, fact: Condition, a: NodeId, b: NodeId, b_range: Ra
         Op::Compare(Test::Below) => fact.expect && graph.inputs(fact.node) == [a, b] && b_range.low >= 0,
         _ => false,
     }
-}
-
-fn without_offset(graph: &Graph, node: NodeId) -> (NodeId, i64) {
-    graph.as_binary_with(Binary::Add, node).unwrap_or((node, 0))
 }
 
 /// `None` if the facts contradict each other.

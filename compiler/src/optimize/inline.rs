@@ -34,7 +34,7 @@ pub(super) fn run(graph: &mut Graph) {
         }
         let mut gvn = Gvn::new(graph);
         for (call, frequency) in chosen {
-            if !is_call(gvn.graph.op(call)) {
+            if !gvn.graph.op(call).is_call() {
                 continue;
             }
             let site = Site::of_call(gvn.graph, call, frequency);
@@ -56,20 +56,16 @@ fn explain(graph: &mut Graph, refused: &Refused) {
     }
 }
 
-fn is_call(op: Op) -> bool {
-    matches!(op, Op::Call(_) | Op::Invoke(_))
-}
-
 /// This round's calls with their frequencies, in reverse post-order.
 fn choose(graph: &mut Graph, refused: &mut Refused) -> Vec<(NodeId, f32)> {
-    if !graph.nodes().any(|node| is_call(graph.op(node))) {
+    if !graph.nodes().any(|node| graph.op(node).is_call()) {
         return Vec::new();
     }
     graph.parsed.census = (graph.nodes().count(), graph.capacity());
     let cfg = graph.cfg();
     let mut candidates = Vec::new();
     for (step, &call) in cfg.chain.iter().enumerate() {
-        if !is_call(graph.op(call)) || refused.get(&call).is_some_and(|it| it.0[..] == *graph.values(call)) {
+        if !graph.op(call).is_call() || refused.get(&call).is_some_and(|it| it.0[..] == *graph.values(call)) {
             continue;
         }
         let site = Site::of_call(graph, call, cfg.blocks[cfg.block_of(call)].frequency);
@@ -158,7 +154,9 @@ fn replace<'vm>(gvn: &mut Gvn<'_, 'vm>, call: NodeId, site: &Site<'vm>, route: R
         if let Some(Continuation { control, memory, value }) = continuation {
             gvn.redirect(Role::Control, exit, control);
             gvn.redirect(Role::Memory, exit, memory);
-            value.into_iter().for_each(|value| gvn.redirect(Role::Value, exit, value));
+            if let Some(value) = value {
+                gvn.redirect(Role::Value, exit, value);
+            }
         }
     }
     exits.into_iter().flatten().chain([call]).for_each(|node| gvn.remove(node));

@@ -4,7 +4,6 @@ mod bounds;
 mod boxes;
 mod conjoin;
 mod constants;
-mod control;
 mod dead_code;
 mod dominated;
 mod duplicate;

@@ -77,7 +77,8 @@ impl Places {
 
     /// An `Anchor` straight after a control node that does not end its block.
     pub(super) fn anchor_after(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {
-        let (next, position) = { graph.uses(node) }
+        let (next, position) = graph
+            .uses(node)
             .find(|&(user, position)| graph.is_control_edge(user, position))
             .expect("something comes next");
         if graph.op(next) == Op::Anchor {

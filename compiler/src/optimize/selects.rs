@@ -2,8 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::control::empty_diamond;
-use super::gvn::Gvn;
+use super::gvn::{Gvn, empty_diamond};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Place, Subject, Test};
 
@@ -29,9 +28,10 @@ pub(super) fn run(graph: &mut Graph) {
                 gvn.graph.position = gvn.graph.position_of(test);
                 let condition = Condition { node: gvn.graph.values(test)[0], expect: first_is_true };
                 let select = gvn.graph.select(condition, gvn.graph.values(phi)[0], gvn.graph.values(phi)[1]);
-                // Users rely on what is known of the phi, which may be more than its inputs' types say.
-                gvn.set_type(select, gvn.graph.ty(select).intersect(gvn.graph.vm, gvn.graph.ty(phi)));
-                gvn.replace(phi, select);
+                // Users rely on what is known of the phi, which may be more than holds wherever the select can stand.
+                let bound = gvn.graph.ty(phi).bound();
+                let cast = bound.map(|bound| gvn.graph.make(Op::Cast(bound), &[merge, select]));
+                gvn.replace(phi, cast.unwrap_or(select));
             }
             gvn.push(merge);
         }
@@ -44,7 +44,7 @@ fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
     let (Op::If(probability), condition) = (graph.op(test), graph.values(test)[0]) else { return None };
     let phis: SmallVec<[NodeId; 4]> = graph.phis(merge).collect();
     let is_free_to_go = matches!(graph.op(condition), Op::Compare(_) | Op::Binary(Binary::And))
-        && graph.inputs(merge).iter().all(|&branch| graph.users(branch).nth(1).is_none())
+        && graph.inputs(merge).iter().all(|&branch| graph.has_one_use(branch))
         && phis.iter().all(|&phi| graph.op(phi) == Op::Phi);
     if !is_free_to_go || phis.is_empty() {
         return None;
@@ -68,7 +68,7 @@ fn is_extremum(graph: &Graph, condition: NodeId, choices: &[NodeId]) -> bool {
 pub(super) fn cost(graph: &Graph, node: NodeId, depth: u32) -> u32 {
     let own = match graph.op(node) {
         Op::Constant(_) => return u32::from(graph.integer(node) != Some(0)),
-        op if op.shape().place != Place::Floating || graph.users(node).nth(1).is_some() => return 0,
+        op if op.shape().place != Place::Floating || !graph.has_one_use(node) => return 0,
         Op::Parameter(_) | Op::Cast(_) => return 0,
         _ if depth == 0 => EXPENSIVE,
         Op::Binary(Binary::Div) => EXPENSIVE,

@@ -153,7 +153,9 @@ fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, ca
     correct_probability(graph, schedule, candidate);
     let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
     dead_code::keep_ways(graph, merge, &ways);
-    kept.into_iter().for_each(|outcome| graph.decide(test, outcome));
+    if let Some(outcome) = kept {
+        graph.decide(test, outcome);
+    }
 }
 
 /// Takes the decided runs out of the branch's profile.

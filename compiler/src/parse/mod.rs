@@ -7,6 +7,7 @@
 //! An inlined method gets a parser of its own, which borrows the path and gives back two: one that returned and one
 //! that threw. Nothing here can fail, since typeflow has checked the bytecode.
 
+mod allocation;
 mod branch;
 mod call;
 mod check;
@@ -22,23 +23,24 @@ mod prologue;
 mod revisit;
 mod state;
 mod switch;
+mod type_tests;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-pub(crate) use intrinsics::{is_identity_hash, waits_for_constant};
+pub(crate) use intrinsics::waits_for_constant;
 use merge::OpenMerge;
 use path::Path;
-pub use prologue::Prologue;
+pub use prologue::{Entry, Prologue};
 pub(crate) use revisit::{Continuation, revisit};
 use seaway_vm::{Bci, Operand, SiteProfile, Vm};
 use smallvec::SmallVec;
 
+use crate::Bailout;
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Position, Scope, ScopeId, Type};
 use crate::typeflow::{FlowBlockId, SlotType, Typeflow};
-use crate::{Bailout, Entry};
 
 /// The current path has left, by a jump, a trap or a throw, and there is nothing more to parse on it.
 struct Ended;

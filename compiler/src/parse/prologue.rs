@@ -5,9 +5,21 @@ use seaway_vm::{Action, Constant, Reason};
 
 use super::path::Path;
 use super::{Ended, Parser, Step};
+use crate::Bailout;
 use crate::ir::{Bound, NodeId, Op, Type};
-use crate::typeflow::SlotType;
-use crate::{Bailout, Entry};
+use crate::typeflow::{Bytecode, SlotType, TypeState};
+
+/// How the first frame of a compilation comes to be.
+pub trait Entry {
+    /// The states in which the frame may be. Typeflow starts from them, so [`Entry::build`] must make them true.
+    fn starts(&self, code: &Bytecode) -> Result<Vec<TypeState>, Bailout>;
+
+    /// Fills the frame for one of the starts. They are tried in order.
+    fn build(&self, code: &Bytecode, start: &TypeState, prologue: &mut Prologue) -> Result<(), Bailout>;
+
+    /// Whether a way out of one of the method's loops that the profile never saw may be left to the interpreter.
+    fn prunes_loop_exits(&self) -> bool;
+}
 
 /// The first frame of a compilation, while it is being built.
 pub struct Prologue<'p, 'a, 'vm> {

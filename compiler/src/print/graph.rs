@@ -25,7 +25,7 @@ pub fn graph(graph: &Graph) -> String {
     schedule.cfg.blocks.ids().map(|block| printer.block(block)).collect()
 }
 
-pub(super) struct Printer<'a> {
+pub(crate) struct Printer<'a> {
     graph: &'a Graph<'a>,
     schedule: &'a Schedule,
     numbers: Table<NodeId, Option<usize>>,
@@ -34,7 +34,7 @@ pub(super) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     /// `number` is given each node that others mention, with its rank among those.
-    pub(super) fn new(graph: &'a Graph, schedule: &'a Schedule, number: fn(NodeId, usize) -> usize) -> Self {
+    pub(crate) fn new(graph: &'a Graph, schedule: &'a Schedule, number: fn(NodeId, usize) -> usize) -> Self {
         let numbers = Table::filled(graph.capacity(), None);
         let mut printer = Printer { graph, schedule, numbers, names: SourceNames::new(graph) };
         let nodes = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
@@ -45,7 +45,7 @@ impl<'a> Printer<'a> {
         printer
     }
 
-    pub(super) fn has_name(&self, node: NodeId) -> bool {
+    pub(crate) fn has_name(&self, node: NodeId) -> bool {
         self.numbers[node].is_some()
     }
 
@@ -85,7 +85,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A node that is control, memory and value at once goes by one name.
-    pub(super) fn name(&self, node: NodeId) -> String {
+    pub(crate) fn name(&self, node: NodeId) -> String {
         let (graph, number) = (self.graph, self.numbers[node].unwrap_or_default());
         match graph.op(node) {
             Op::Constant(value) => constant(graph.vm, value),
@@ -104,7 +104,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A node without the memory, test and state that it depends on.
-    pub(super) fn operation(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
+    pub(crate) fn operation(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
         let (graph, op) = (self.graph, self.graph.op(node));
         let values = joined(graph.values(node).iter().map(|&value| self.name(value)), ", ");
         let text = match op {
@@ -211,7 +211,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The type, unless the op says it all.
-    pub(super) fn type_note(&self, node: NodeId) -> Option<String> {
+    pub(crate) fn type_note(&self, node: NodeId) -> Option<String> {
         let vm = self.graph.vm;
         let text = match (self.graph.op(node), self.graph.ty(node)) {
             (Op::ArrayLength, _) | (_, Type::Void) => return None,

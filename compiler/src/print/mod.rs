@@ -5,15 +5,14 @@ mod graph;
 mod names;
 mod ops;
 mod typeflow;
-mod view;
 
 pub(crate) use bytecode::{bytecode, instructions};
+pub(crate) use graph::Printer;
 pub use graph::graph;
 pub(crate) use names::SourceNames;
 pub(crate) use ops::{opcode, words};
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};
 pub(crate) use typeflow::typeflow;
-pub(crate) use view::view;
 
 /// A constant as Java would write it.
 fn constant(vm: &dyn Vm, constant: Constant) -> String {
@@ -40,6 +39,6 @@ fn local_name(body: &Body, slot: usize, bci: Bci) -> String {
     body.local_name(slot, bci).map_or_else(|| format!("l{slot}"), str::to_owned)
 }
 
-fn joined(items: impl IntoIterator<Item = String>, separator: &str) -> String {
+pub(crate) fn joined(items: impl IntoIterator<Item = String>, separator: &str) -> String {
     items.into_iter().collect::<Vec<_>>().join(separator)
 }

@@ -91,7 +91,6 @@ impl Hierarchy {
             code_size: 0,
             is_static: true,
             is_synchronized: false,
-            is_abstract: false,
             is_final: true,
             force_inline: false,
             never_inline: false,

@@ -54,7 +54,7 @@ impl Counts {
     pub fn new(graph: &Graph, schedule: &Schedule, assembly: &[InstructionView]) -> Counts {
         let cfg = &schedule.cfg;
         let headers: Vec<BlockId> = cfg.blocks.ids().filter(|&block| cfg.loops.is_header(block)).collect();
-        let loops = headers.iter().map(|&header| empty_loop(graph, cfg.control_nodes(header)[0])).collect();
+        let loops = headers.iter().map(|&header| empty_loop(graph, cfg.head(header))).collect();
         let mut counts = Counts { loops, ..Counts::default() };
         let mut count = |block: BlockId, thing: &'static str| {
             *counts.method.entry(thing).or_default() += 1;

@@ -3,11 +3,13 @@
 mod counts;
 mod reasons;
 mod remarks;
+mod view;
 
 pub use counts::{Counts, LoopCounts, THINGS, Tally};
 pub(crate) use remarks::Explainer;
 use seaway_vm::{Bci, Body};
 use serde::Serialize;
+pub(crate) use view::view;
 
 use crate::id::Id;
 use crate::ir::{Graph, Position};

@@ -77,7 +77,7 @@ impl Explainer {
         for &node in blocks.into_iter().flat_map(|block| schedule.nodes(block)) {
             let (op, position) = (graph.op(node), graph.position_of(node));
             survivors.extend(subject_of(graph, op).map(|subject| ((position, subject), node)));
-            calls.extend(matches!(op, Op::Call(_) | Op::Invoke(_)).then_some(position));
+            calls.extend(op.is_call().then_some(position));
         }
         let scopes: FxHashMap<(Position, MethodId), usize> =
             graph.scopes.iter().filter_map(|(id, it)| Some(((it.caller?, it.method), id.index()))).collect();

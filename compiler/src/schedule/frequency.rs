@@ -53,7 +53,7 @@ fn propagate(
 
 /// The probability that a block's predecessor goes on to it.
 fn probability(graph: &Graph, cfg: &Cfg, block: BlockId) -> f32 {
-    let head = cfg.control_nodes(block)[0];
+    let head = cfg.head(block);
     match graph.op(head) {
         Op::Branch(number) => match graph.op(graph.control(head)) {
             Op::If(probability) if number == 0 => probability.get(),

@@ -1,13 +1,14 @@
 //! Gives every node a block and a place in it.
 
-mod cfg;
+mod blocks;
 mod frequency;
 mod motion;
+mod point;
 mod writers;
 
 use std::rc::Rc;
 
-pub use cfg::{Block, BlockId, Cfg};
+pub use crate::ir::cfg::{Block, BlockId, Cfg};
 
 use crate::id::Table;
 use crate::ir::{Graph, NodeId};

@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 
+use super::point::Point;
 use super::writers::Writers;
 use super::{BlockId, Cfg, Placement, Schedule};
 use crate::id::Table;
@@ -13,24 +14,6 @@ use crate::ir::{Graph, NodeId, Op, Place};
 
 /// A block must be this much rarer to be worth a longer live range. It also absorbs rounding errors.
 const WORTH_HOISTING: f32 = 0.95;
-
-/// The gap after one control node. Of two points on a path of the dominator tree, the lower is the greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Point {
-    /// An index into the chain of control nodes.
-    pub(super) after: u32,
-    pub(super) block: BlockId,
-}
-
-impl Point {
-    const START: Point = Point { after: 0, block: BlockId(0) };
-
-    pub(super) fn end_of(graph: &Graph, cfg: &Cfg, block: BlockId) -> Point {
-        let last = cfg.blocks[block].steps.end - 1;
-        let ends_block = graph.op(cfg.chain[last as usize]).shape().place == Place::BlockEnd;
-        Point { after: last - u32::from(ends_block), block }
-    }
-}
 
 struct Motion<'a> {
     graph: &'a Graph<'a>,
@@ -237,8 +220,8 @@ fn rarer_dominators(cfg: &Cfg) -> Table<BlockId, Option<BlockId>> {
     let mut rarer: Table<BlockId, Option<BlockId>> = Table::filled(cfg.blocks.len(), None);
     for block in cfg.blocks.ids().skip(1) {
         let limit = cfg.blocks[block].frequency * WORTH_HOISTING;
-        let candidates = std::iter::successors(Some(cfg.dominators.parent(block)), |&above| rarer[above]);
-        rarer[block] = { candidates }.find(|&above| cfg.blocks[above].frequency < limit);
+        let mut candidates = std::iter::successors(Some(cfg.dominators.parent(block)), |&above| rarer[above]);
+        rarer[block] = candidates.find(|&above| cfg.blocks[above].frequency < limit);
     }
     rarer
 }

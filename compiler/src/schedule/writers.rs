@@ -4,7 +4,7 @@
 //! right at any later point that no path from there reaches through a writer of its slice. That is a question
 //! about blocks alone, which holds for irreducible flow too and needs no memory phi to have survived.
 
-use super::motion::Point;
+use super::point::Point;
 use super::{BlockId, Cfg};
 use crate::id::{Id, Table};
 use crate::ir::{Graph, Slice};

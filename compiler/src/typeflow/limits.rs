@@ -3,11 +3,7 @@
 //! Their costs are products of sizes that a class file limits one by one, such as blocks times locals. So a method of
 //! 64 KB could ask for gigabytes and minutes. No compiler writes one that comes near these limits.
 
-use super::{Bytecode, FlowBlock, transfer};
 use crate::Bailout;
-
-/// What the way from an instruction to one handler costs the parser, counted in slots.
-const SLOTS_PER_HANDLER: usize = 64;
 
 /// What is left of one resource.
 pub(super) struct Budget {
@@ -29,23 +25,11 @@ impl Budget {
     /// A unit for each slot or word that is visited on the way to a fixed point.
     pub(super) const STEPS: Budget = Budget { left: 1 << 27, excess: "its locals take too long to analyse" };
     /// In the frame states that the parser will make.
-    const STATES: Budget =
+    pub(super) const STATES: Budget =
         Budget { left: 1 << 24, excess: "too many instructions can throw, for its frame and its handlers" };
 
     pub(super) fn spend(&mut self, amount: usize) -> Result<(), Bailout> {
         self.left = self.left.checked_sub(amount).ok_or(Bailout::TooLarge(self.excess))?;
         Ok(())
     }
-}
-
-/// An instruction that can throw needs a state of the whole frame, and a way to each of its handlers.
-pub(super) fn check_states(code: &Bytecode, blocks: &[FlowBlock]) -> Result<(), Bailout> {
-    let frame = usize::from(code.body.max_locals) + usize::from(code.body.max_stack);
-    let mut states = Budget::STATES;
-    blocks.iter().try_for_each(|block| {
-        let run = &code.runs[block.run];
-        let instructions = code.instructions[run.instructions.clone()].iter();
-        let throwing = instructions.filter(|(_, instruction)| transfer::can_throw(instruction, None)).count();
-        states.spend(throwing * (frame + SLOTS_PER_HANDLER * run.handlers.len()))
-    })
 }

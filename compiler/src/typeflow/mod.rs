@@ -10,8 +10,8 @@
 
 mod bytecode;
 mod limits;
-mod liveness;
 mod loops;
+mod peeling;
 mod solve;
 mod state;
 mod transfer;
@@ -67,7 +67,7 @@ impl<'vm> Typeflow<'vm> {
     /// Flows from the entry bci of `code`, where the frame is in one of the `starts` states.
     pub(crate) fn new(code: Bytecode<'vm>, starts: Vec<TypeState>) -> Result<Self, Bailout> {
         let (mut blocks, start_blocks) = solve::solve(&code, code.entry, &starts, Paths::Resolved)?;
-        limits::check_states(&code, &blocks.values()[1..])?;
+        solve::check_states(&code, &blocks.values()[1..])?;
         let loops = LoopNest::new(&blocks, &Dominators::new(&blocks));
         loops::find_changes(&code, &loops, &mut blocks);
         Ok(Typeflow { code, blocks, loops, starts: starts.into_iter().zip(start_blocks).collect() })

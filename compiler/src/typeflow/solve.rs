@@ -9,7 +9,7 @@ use seaway_vm::{Bci, CatchType};
 use smallvec::SmallVec;
 
 use super::limits::Budget;
-use super::loops::Peeling;
+use super::peeling::Peeling;
 use super::transfer::{self, Transfer};
 use super::{Bytecode, FlowBlock, FlowBlockId, Paths, RunId, SlotType, TypeState};
 use crate::id::{Id, Table};
@@ -246,4 +246,19 @@ fn in_reverse_post_order(mut found: Table<FlowBlockId, FlowBlock>) -> Table<Flow
         }
     }
     blocks
+}
+
+/// What the way from an instruction to one handler costs the parser, counted in slots.
+const SLOTS_PER_HANDLER: usize = 64;
+
+/// An instruction that can throw needs a state of the whole frame, and a way to each of its handlers.
+pub(super) fn check_states(code: &Bytecode, blocks: &[FlowBlock]) -> Result<(), Bailout> {
+    let frame = usize::from(code.body.max_locals) + usize::from(code.body.max_stack);
+    let mut states = Budget::STATES;
+    blocks.iter().try_for_each(|block| {
+        let run = &code.runs[block.run];
+        let instructions = code.instructions[run.instructions.clone()].iter();
+        let throwing = instructions.filter(|(_, instruction)| transfer::can_throw(instruction, None)).count();
+        states.spend(throwing * (frame + SLOTS_PER_HANDLER * run.handlers.len()))
+    })
 }

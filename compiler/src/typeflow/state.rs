@@ -4,7 +4,7 @@ use seaway_vm::{Bci, ClassId, JavaType, Kind, Vm};
 
 use super::Bytecode;
 use crate::Bailout;
-use crate::ir::{Bound, RefType, Type};
+use crate::types::{Bound, RefType, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SlotType {

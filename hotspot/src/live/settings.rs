@@ -234,7 +234,6 @@ impl Settings<'_> {
             empty_inline_cache: self.data("Universe_non_oop_bits")?,
             near_stubs: false,
             has_lse_atomics: self.is_on("UseLSE")?,
-            uses_tlabs: self.is_on("UseTLAB")?,
             fast_locking: self.is_on("JVMCIUseFastLocking")?
                 && !self.is_on("UseHeavyMonitors")?
                 && self.number("DiagnoseSyncOnValueBasedClasses")? == 0,

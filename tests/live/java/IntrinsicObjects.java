@@ -208,7 +208,7 @@ final class IntrinsicObjects {
             Object interpreted = ask.invoke(null, 3);
             Vm.expect(ask, false);
             Vm.compile(ask);
-            return all(interpreted, ask.invoke(null, 3));
+            return Cases.all(interpreted, ask.invoke(null, 3));
         }
 
         /** The two names are of one length. */

@@ -19,7 +19,7 @@ const MAX_PARAMETER_SLOTS: usize = 255;
 /// No object or class structure comes near it, and sums of such offsets cannot overflow.
 const MAX_OFFSET: u32 = 1 << 28;
 
-pub(super) type Checked = Result<(), String>;
+type Checked = Result<(), String>;
 
 fn require(holds: bool, flaw: &str) -> Checked {
     if holds { Ok(()) } else { Err(flaw.to_owned()) }

@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::consistency::Checked;
 use crate::Runtime;
 
 /// The VM's own structures are smaller, and a load of any size reaches this far.
 const MAX_OFFSET: u32 = 4095;
 
-pub(super) fn check(runtime: &Runtime) -> Checked {
+pub(super) fn check(runtime: &Runtime) -> Result<(), String> {
     let Runtime { objects, klass, mirror, thread, monitor, collector, .. } = *runtime;
     let aligned =
         |size, offsets: &[u32]| offsets.iter().all(|&at| at.is_multiple_of(size) && at <= MAX_OFFSET);

@@ -45,7 +45,6 @@ fn method(name: &str) -> Method {
         code_size: 6,
         is_static: false,
         is_synchronized: false,
-        is_abstract: false,
         is_final: false,
         force_inline: false,
         never_inline: false,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Walk;
-use crate::regalloc::liveness::Point;
+use crate::regalloc::lifetime::Point;
 use crate::regalloc::{Class, Inst, OutOfRegisters, Reg, RegSet, VReg};
 
 /// What a use counts as being further away, in instructions, for each time that it is rarer than here.

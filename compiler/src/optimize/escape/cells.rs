@@ -123,7 +123,7 @@ impl<'a> Cells<'a> {
         if let Some(&phi) = self.on_entry.get(&(member, cell, block)) {
             return phi;
         }
-        let (object, merge) = (&self.objects[member], places.cfg.control_nodes(block)[0]);
+        let (object, merge) = (&self.objects[member], places.cfg.head(block));
         let phi = graph.add(Op::Phi, &[merge], self.cell_type(graph, cell));
         self.on_entry.insert((member, cell, block), phi);
         let mut inputs: SmallVec<[NodeId; 4]> = smallvec::smallvec![merge];

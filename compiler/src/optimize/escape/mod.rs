@@ -49,7 +49,7 @@ pub(super) fn run(graph: &mut Graph) {
     remove_checkpoints(graph);
 }
 
-pub(super) fn remove_checkpoints(graph: &mut Graph) {
+fn remove_checkpoints(graph: &mut Graph) {
     let checkpoints: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Checkpoint).collect();
     let mut gvn = Gvn::new(graph);
     checkpoints.into_iter().for_each(|checkpoint| gvn.bypass(checkpoint));
@@ -113,7 +113,7 @@ impl Analysis<'_, '_> {
         for object in
             objects.iter().filter(|object| self.gvn.graph.op(object.node) != Op::Phi).collect::<Vec<_>>()
         {
-            let (outcome, reason) = object.fate(&self.places);
+            let (outcome, reason) = sinking::fate(&self.places, object);
             self.removed += usize::from(object.points.is_empty());
             self.gvn.graph.remark_on(object.node, Subject::Allocation(sort.class), outcome, reason);
         }

@@ -36,7 +36,7 @@ pub(super) fn place(graph: &Graph, places: &Places, object: &mut Object) -> bool
     found
 }
 
-pub(super) fn is_rarer(places: &Places, object: &Object) -> bool {
+fn is_rarer(places: &Places, object: &Object) -> bool {
     object.points.iter().map(|&point| places.frequency(point)).sum::<f32>()
         < places.frequency(object.start) * RARER
 }
@@ -46,11 +46,7 @@ pub(super) fn is_rarer(places: &Places, object: &Object) -> bool {
 fn last_common_point(graph: &Graph, places: &Places, object: &Object, escapes: &[Point]) -> Point {
     let first_store =
         object.uses.iter().position(|it| matches!(it.action, Action::Store(_))).unwrap_or(usize::MAX);
-    let calls = object
-        .uses
-        .iter()
-        .skip(first_store)
-        .filter(|it| matches!(graph.op(it.user), Op::Call(_) | Op::Invoke(_)));
+    let calls = object.uses.iter().skip(first_store).filter(|it| graph.op(it.user).is_call());
     let common = |a: Point, b: Point| match places.cfg.dominators.common(a.block, b.block) {
         block if block == a.min(b).block => a.min(b),
         block => places.end_of(block),
@@ -109,4 +105,17 @@ fn conflict(places: &Places, object: &Object, point: Point) -> Option<Point> {
         pending.extend(&cfg.blocks[block].successors);
     }
     None
+}
+
+/// The outcome and its reason, for remarks.
+pub(super) fn fate(places: &Places, object: &Object) -> (&'static str, &'static str) {
+    if object.points.is_empty() {
+        ("removed", "it never escapes")
+    } else if object.stays {
+        ("kept", "it escapes")
+    } else if is_rarer(places, object) {
+        ("moved", "it escapes only on rarer paths")
+    } else {
+        ("kept", "it escapes, and is allocated with its fields in place")
+    }
 }

@@ -52,9 +52,9 @@ pub(super) struct Object {
 
 /// A node, and its casts.
 pub(super) fn aliases(graph: &Graph, node: NodeId) -> SmallVec<[NodeId; 4]> {
-    let mut aliases = smallvec::smallvec![node];
+    let mut aliases: SmallVec<[NodeId; 4]> = smallvec::smallvec![node];
     let mut next = 0;
-    while let Some(&alias) = SmallVec::<[NodeId; 4]>::as_slice(&aliases).get(next) {
+    while let Some(&alias) = aliases.get(next) {
         aliases.extend(
             graph
                 .uses(alias)
@@ -144,16 +144,6 @@ impl Object {
             self.uses_that(Action::Escape).any(|it| holder(it.user) == other.node)
                 || self.points.iter().any(|point| other.uses.iter().any(|it| it.user == point.node))
         })
-    }
-
-    /// For remarks.
-    pub(super) fn fate(&self, places: &Places) -> (&'static str, &'static str) {
-        match () {
-            () if self.points.is_empty() => ("removed", "it never escapes"),
-            () if self.stays => ("kept", "it escapes"),
-            () if super::sinking::is_rarer(places, self) => ("moved", "it escapes only on rarer paths"),
-            () => ("kept", "it escapes, and is allocated with its fields in place"),
-        }
     }
 
     fn find_states(&mut self, graph: &Graph, places: &Places) {

@@ -66,7 +66,7 @@ impl Counted {
             return None;
         };
         let counter_in = |node| {
-            let (counter, lead) = graph.as_binary_with(Binary::Add, node).unwrap_or((node, 0));
+            let (counter, lead) = graph.without_offset(node);
             let is_header_phi = graph.op(counter) == Op::Phi && graph.control(counter) == found.merge;
             let (stepped, stride) =
                 is_header_phi.then(|| graph.as_binary_with(Binary::Add, graph.values(counter)[1]))??;

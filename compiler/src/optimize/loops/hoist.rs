@@ -90,7 +90,7 @@ impl Hoister<'_, '_> {
 
     /// Whether a block is one way of an invariant branch whose other way is in the loop too.
     fn is_invariant_arm(&mut self, block: BlockId, header: BlockId) -> bool {
-        let (cfg, head) = (self.cfg, self.cfg.control_nodes(block)[0]);
+        let (cfg, head) = (self.cfg, self.cfg.head(block));
         let stays = |way| cfg.loops.contains(header, cfg.block_of(way));
         matches!(self.graph.op(head), Op::Branch(_)) && {
             let test = self.graph.control(head);

@@ -52,7 +52,7 @@ fn describe_loops(
     members: impl Iterator<Item = (BlockId, Vec<BlockId>)>,
 ) -> Vec<Loop> {
     let describe = |(header, blocks): (BlockId, Vec<BlockId>)| {
-        let merge = cfg.control_nodes(header)[0];
+        let merge = cfg.head(header);
         let entry = graph.inputs(merge).first().copied().filter(|&entry| graph.op(entry) == Op::LoopEntry)?;
         let (&first, latches) = cfg.blocks[header].predecessors.split_first()?;
         let is_only_way =
@@ -176,7 +176,7 @@ fn substitute(graph: &mut Graph, node: NodeId, replaced: &mut FxHashMap<NodeId, 
     let rebuilt = if inputs[..] == *graph.inputs(node) {
         node
     } else {
-        graph.intern(graph.op(node), &inputs, graph.ty(node))
+        graph.intern(graph.op(node), &inputs, graph.type_with(node, &inputs))
     };
     replaced.insert(node, rebuilt);
     rebuilt

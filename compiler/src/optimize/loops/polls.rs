@@ -10,7 +10,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         return;
     }
     let cfg = graph.cfg();
-    let starts_with_loop = |block| graph.op(cfg.control_nodes(block)[0]) == Op::Loop;
+    let starts_with_loop = |block| graph.op(cfg.head(block)) == Op::Loop;
     // Otherwise some cycle has no poll of its own, and relies on one that it passes.
     if cfg.loops.is_irreducible
         || cfg.blocks.ids().any(|block| cfg.loops.is_header(block) && !starts_with_loop(block))
@@ -20,10 +20,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     // The nearest block, at or above each, that makes a call.
     let mut last_call: Table<BlockId, Option<BlockId>> = Table::filled(cfg.blocks.len(), None);
     for block in cfg.blocks.ids() {
-        let calls = cfg
-            .control_nodes(block)
-            .iter()
-            .any(|&node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_)));
+        let calls = cfg.control_nodes(block).iter().any(|&node| graph.op(node).is_call());
         last_call[block] = if calls { Some(block) } else { last_call[cfg.dominators.parent(block)] };
     }
     for poll in polls {

@@ -78,7 +78,7 @@ fn most_trips(graph: &Graph, places: &mut Places, found: &Loop, test: NodeId) ->
     };
     match (compare, stays_if) {
         (Test::Below, true) if found.is_invariant(graph, places, b) && graph.ty(b).range()?.low >= 0 => {
-            let (index, _) = graph.as_binary_with(Binary::Add, a).unwrap_or((a, 0));
+            let (index, _) = graph.without_offset(a);
             let moves = |sign| {
                 Some(ways_back(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
             };

@@ -149,7 +149,9 @@ fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan
     let limits = Limits { conditions, bounds: plan.bounds.clone() };
     doomed.extend(poll.filter(|_| limits.is_empty()));
     let mut main = MainLoop::new(graph, found, counted, factor, found.trips(cfg), &limits);
-    poll.into_iter().for_each(|poll| main.open_strips(graph, poll));
+    if let Some(poll) = poll {
+        main.open_strips(graph, poll);
+    }
     let (_, exit) = main.open(graph);
     (before..graph.capacity()).for_each(|index| duplicator.house(graph, NodeId::new(index), found.entry));
     for copies in &trips {

@@ -34,10 +34,8 @@ impl Parser<'_, '_> {
         let to = self.require_range(target, kind, target_start, count)?;
         let mut results = Vec::new();
         let (fits, slice) = (self.fits_unchecked(kind, source, target), self.graph.element_slice(kind));
-        if self
-            .branch_into(&mut results, !fits, 0.1, |parser| parser.copy_anything(call.arguments, slice))
-            .is_ok()
-        {
+        let copy_with_checks = |parser: &mut Self| parser.copy_anything(call.arguments, slice);
+        if self.branch_into(&mut results, !fits, 0.1, copy_with_checks).is_ok() {
             self.copy_elements(from, to, count);
             results.push(std::mem::take(&mut self.path));
         }

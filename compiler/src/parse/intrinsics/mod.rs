@@ -11,7 +11,7 @@ mod routines;
 mod strings;
 mod unsafe_access;
 
-pub(crate) use objects::{is_identity_hash, waits_for_constant};
+pub(crate) use objects::waits_for_constant;
 use seaway_vm::code::{Coder, Stub, Target as Code};
 use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
 
@@ -111,16 +111,16 @@ impl<'vm> Parser<'_, 'vm> {
 
     fn finish(&mut self, call: Call, result: Option<NodeId>) {
         self.path.frame.drop_slots(self.argument_slots(call.site.callee));
-        result.into_iter().for_each(|result| self.path.frame.push(call.site.callee.result.kind, result));
+        if let Some(result) = result {
+            self.path.frame.push(call.site.callee.result.kind, result);
+        }
     }
 
     /// Gives `result` where a condition holds, and calls the method elsewhere.
     fn finish_or_call(&mut self, call: Call, usual: Condition, result: Option<NodeId>) -> Step<Expansion> {
         let mut results = Vec::new();
-        if self
-            .branch_into(&mut results, !usual, UNUSUAL, |parser| parser.call_directly(call.site, call.target))
-            .is_ok()
-        {
+        let call_it = |parser: &mut Self| parser.call_directly(call.site, call.target);
+        if self.branch_into(&mut results, !usual, UNUSUAL, call_it).is_ok() {
             self.finish(call, result);
             results.push(std::mem::take(&mut self.path));
         }

@@ -17,11 +17,6 @@ const MAX_CLONED_FIELDS: usize = 24;
 const UNLOCKED_BIT: i64 = 1;
 const REFLECTIVE_PACKAGES: [&str; 3] = ["java.lang.invoke.", "java.lang.reflect.", "jdk.internal.reflect."];
 
-pub(crate) fn is_identity_hash(vm: &dyn Vm, method: MethodId) -> bool {
-    let method = vm.method(method);
-    method.holder == vm.runtime().classes.object && method.name == "hashCode"
-}
-
 /// Whether a method is an intrinsic once its last argument is constant.
 pub(crate) fn waits_for_constant(vm: &dyn Vm, method: MethodId) -> bool {
     let method = vm.method(method);

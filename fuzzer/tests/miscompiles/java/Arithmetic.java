@@ -131,3 +131,23 @@ class RemainderByAConstant extends Case {
         }
     }
 }
+
+class LengthSaysNothingOfOtherPaths extends Case {
+    static int[] kept;
+    static int sum;
+
+    static int half(int n, boolean allocates) {
+        if (allocates) {
+            kept = new int[n];
+            for (int i = 0; i < n; i++) sum += i;
+            return kept.length >> 1;
+        }
+        return (n >> 1) < 0 ? -1 : 1;
+    }
+
+    void run() {
+        warm("half", 6, true);
+        warm("half", 6, false);
+        call("half", -4, false);
+    }
+}

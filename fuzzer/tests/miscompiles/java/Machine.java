@@ -146,3 +146,20 @@ class PairedLoadFollowsAPairedStore extends Case {
         call("move", point, point, -7);
     }
 }
+
+class MaskedByteIsTestedInTwoBlocks extends Case {
+    static int sum;
+
+    static int twice(byte[] bytes, int trips) {
+        boolean isZero = (bytes[0] & 0xff) == 0;
+        if (isZero) sum = 1;
+        for (int i = 0; i < trips; i++) sum += i;
+        if (isZero) sum = 3;
+        return sum;
+    }
+
+    void run() {
+        for (byte first : new byte[] {0, -1}) warm("twice", new byte[] {first}, 2);
+        for (byte first : new byte[] {0, -1}) call("twice", new byte[] {first}, 2);
+    }
+}

@@ -263,7 +263,7 @@ class FinalFieldIsWrittenAfterItsObjectEscapes extends Case {
     }
 
     void run() {
-        for (int x = 1; x <= 8; x++) warm("make", x);
+        for (int x = 6; x <= 8; x++) warm("make", x);
         for (int x : new int[] {1, 16}) call("make", x);
     }
 }

@@ -193,3 +193,33 @@ class LastStoreAfterALoopWins extends Case {
         show(total);
     }
 }
+
+class ClassLoadStaysBelowItsNullCheck extends Case {
+    static class Base {
+        int first;
+    }
+
+    static class Derived extends Base {
+        int second;
+    }
+
+    static int last;
+
+    static int sum(Base base, int[] all) {
+        int sum = base.first;
+        for (int i = 0; i < all.length; i++) {
+            if (all[i] > 0) {
+                last = i;
+                sum += ((Derived) base).second;
+            }
+        }
+        return sum;
+    }
+
+    void run() {
+        int[] rarelyPositive = {0, 0, 0};
+        warm("sum", new Base(), rarelyPositive);
+        interpret("sum", new Derived(), new int[] {1});
+        call("sum", null, rarelyPositive);
+    }
+}

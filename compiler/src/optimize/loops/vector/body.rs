@@ -242,7 +242,7 @@ impl Reader<'_, '_> {
             let way = self.reaches(top, from)?;
             any = self.graph.binary(Binary::Or, any, way);
         }
-        let head = self.places.cfg.control_nodes(block)[0];
+        let head = self.places.cfg.head(block);
         let Op::Branch(number) = self.graph.op(head) else { return Ok(any) };
         let tested = self.flatten(self.graph.values(self.graph.control(head))[0])?;
         let taken = self.graph.binary_with(Binary::Xor, tested, number.into());

@@ -110,7 +110,9 @@ fn build(
 ) {
     let limits = Limits { conditions: plan.is_safe.into_iter().collect(), bounds: Vec::new() };
     let mut main = MainLoop::new(graph, found, counted, plan.factor, trips, &limits);
-    poll.into_iter().for_each(|poll| main.open_strips(graph, poll));
+    if let Some(poll) = poll {
+        main.open_strips(graph, poll);
+    }
     for (node, values) in &plan.before {
         main.stage.control = attach(graph, *node, &[main.stage.control], values);
     }

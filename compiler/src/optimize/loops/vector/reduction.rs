@@ -33,8 +33,9 @@ pub(super) fn recognise(graph: &mut Graph, phi: NodeId, next: NodeId) -> Result<
     let Type::Integer(width, _) = graph.ty(phi) else {
         return Err("it carries a value whose order of updates matters");
     };
-    let ops = [Add, Min, Max, And, Or, Xor, Mul].into_iter().filter(|&op| op != Mul || width == Width::Int);
-    let term = { ops }.find_map(|op| Some(Term { phi, op, value: contribution(graph, phi, op, next, 8)? }));
+    let mut ops =
+        [Add, Min, Max, And, Or, Xor, Mul].into_iter().filter(|&op| op != Mul || width == Width::Int);
+    let term = ops.find_map(|op| Some(Term { phi, op, value: contribution(graph, phi, op, next, 8)? }));
     term.ok_or("one trip uses a value of the trip before it")
 }
 

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::dead_code;
-use super::gvn::Gvn;
-use crate::ir::{Access, Graph, NodeId, Op, Probability, Role, Subject, Type};
+use super::{Gvn, empty_diamond};
+use crate::ir::{Access, NodeId, Op, Probability, Role, Subject, Type};
+use crate::optimize::dead_code;
 
 const MAX_STEPS_BACK: usize = 16;
 
@@ -43,7 +43,7 @@ impl Gvn<'_, '_> {
             Op::KeepAlive if self.graph.values(node).iter().all(|&it| self.graph.op(it).is_constant()) => {
                 self.bypass(node)
             }
-            op if op.is_removable() && self.graph.users(node).nth(1).is_none() => {
+            op if op.is_removable() && self.graph.has_one_use(node) => {
                 self.push_successor(node);
                 self.graph.unchain(node);
                 self.remove(node);
@@ -80,7 +80,7 @@ impl Gvn<'_, '_> {
         dead_code::sweep(self.graph).into_iter().for_each(|changed| self.push(changed));
     }
 
-    pub(super) fn turn_into_anchor(&mut self, node: NodeId, after: NodeId) {
+    pub(in crate::optimize) fn turn_into_anchor(&mut self, node: NodeId, after: NodeId) {
         self.push_inputs(node);
         self.graph.rewrite_op(node, Op::Anchor);
         self.graph.set_inputs(node, &[after]);
@@ -127,7 +127,7 @@ impl Gvn<'_, '_> {
         let branches = [self.graph.inputs(merge)[0], self.graph.inputs(merge)[1]];
         if self.graph.phis(merge).next().is_some() {
             self.push_users(merge);
-        } else if branches.iter().all(|&branch| self.graph.users(branch).nth(1).is_none()) {
+        } else if branches.iter().all(|&branch| self.graph.has_one_use(branch)) {
             self.turn_into_anchor(merge, self.graph.control(test));
             branches.into_iter().chain([test]).for_each(|node| self.remove(node));
         }
@@ -146,14 +146,8 @@ impl Gvn<'_, '_> {
 
     fn push_successor(&mut self, node: NodeId) {
         let next = self.graph.successors(node).next();
-        next.into_iter().for_each(|next| self.push(next));
+        if let Some(next) = next {
+            self.push(next);
+        }
     }
-}
-
-/// The `If` whose two branches lead straight to a merge, and whether the first of them is the true one.
-pub(super) fn empty_diamond(graph: &Graph, merge: NodeId) -> Option<(NodeId, bool)> {
-    let &[first, second] = graph.inputs(merge) else { return None };
-    let (Op::Branch(number), Op::Branch(_)) = (graph.op(first), graph.op(second)) else { return None };
-    let test = graph.control(first);
-    (test == graph.control(second) && matches!(graph.op(test), Op::If(_))).then_some((test, number == 0))
 }

@@ -1,13 +1,15 @@
 //! A method's instructions, cut into runs that are entered only at the top and lie under one set of handlers.
 
+mod liveness;
+
 use seaway_vm::bytecode::{self, Instruction};
 use seaway_vm::{Bci, Body, CatchType, Method, MethodId, Request, Vm};
 use smallvec::SmallVec;
 
 use super::limits::Budget;
-use super::liveness::Liveness;
 use crate::id::{Id, Table};
 use crate::{Bailout, EntryProblem};
+use liveness::Liveness;
 
 id! {
     /// Runs are numbered in the order of their bcis.

@@ -1,8 +1,12 @@
 //! Iterative global value numbering: asks every node for its type and its better form until none has either to give.
 //!
-//! Types only narrow. A branch that folds is not cut at once: such folds wait until the worklist is empty, and are
+//! Types only narrow, but for the users of a value that gives way to a wider one.
+//!
+//! A branch that folds is not cut at once: such folds wait until the worklist is empty, and are
 //! then made together with the removal of all that they leave unreachable. So no rule ever sees half-dead code, in
 //! which a value could be its own input.
+
+mod control;
 
 use std::collections::VecDeque;
 
@@ -77,7 +81,11 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     pub(super) fn replace(&mut self, old: NodeId, new: NodeId) {
         self.push_users(old);
         self.push(new);
+        let is_wider = self.is_wider(new, old);
         self.graph.replace_uses(old, new);
+        if is_wider {
+            self.widen_users(new);
+        }
         self.remove(old);
     }
 
@@ -92,6 +100,9 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         self.push_users(old);
         self.push(new);
         self.graph.replace_uses_as(role, old, new);
+        if role == Role::Value && self.is_wider(new, old) {
+            self.widen_users(new);
+        }
         if role == Role::Memory && matches!(self.graph.op(new), Op::MergeMem(_) | Op::MemoryPhi(_)) {
             let first_new = self.graph.capacity();
             split_memory::split(self.graph, self.graph.users(new).collect());
@@ -136,6 +147,27 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             for node in std::mem::take(&mut self.control) {
                 self.queued.remove(node.index());
                 self.visit_control(node, &mut decided);
+            }
+        }
+    }
+
+    fn is_wider(&self, new: NodeId, old: NodeId) -> bool {
+        self.graph
+            .ty(new)
+            .range()
+            .zip(self.graph.ty(old).range())
+            .is_some_and(|(new, old)| !new.is_within(old))
+    }
+
+    /// What was known of a replaced value may hold only on its own path: the length of `new int[n]` is not negative,
+    /// though `n` may be. Its floating users can now stand on any path, so they must forget that.
+    fn widen_users(&mut self, value: NodeId) {
+        let mut pending: SmallVec<[NodeId; 16]> = self.graph.users(value).collect();
+        while let Some(user) = pending.pop() {
+            let ty = self.graph.type_with(user, self.graph.inputs(user));
+            if ty.range().zip(self.graph.ty(user).range()).is_some_and(|(new, old)| !new.is_within(old)) {
+                self.set_type(user, ty);
+                pending.extend(self.graph.users(user));
             }
         }
     }
@@ -223,7 +255,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             return Some(same);
         }
         // javac has no other way to make a boolean from a comparison.
-        let (test, first_is_true) = super::control::empty_diamond(graph, merge)?;
+        let (test, first_is_true) = empty_diamond(graph, merge)?;
         let expect = match (graph.op(inputs[1]), graph.op(inputs[2])) {
             (Op::Constant(Constant::Int(1)), Op::Constant(Constant::Int(0))) => first_is_true,
             (Op::Constant(Constant::Int(0)), Op::Constant(Constant::Int(1))) => !first_is_true,
@@ -231,4 +263,12 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         };
         Some(graph.materialize(Condition { node: graph.values(test)[0], expect }))
     }
+}
+
+/// The `If` whose two branches lead straight to a merge, and whether the first of them is the true one.
+pub(super) fn empty_diamond(graph: &Graph, merge: NodeId) -> Option<(NodeId, bool)> {
+    let &[first, second] = graph.inputs(merge) else { return None };
+    let (Op::Branch(number), Op::Branch(_)) = (graph.op(first), graph.op(second)) else { return None };
+    let test = graph.control(first);
+    (test == graph.control(second) && matches!(graph.op(test), Op::If(_))).then_some((test, number == 0))
 }

@@ -7,10 +7,10 @@
 use fixedbitset::FixedBitSet;
 use seaway_vm::bytecode::Instruction;
 
-use super::limits::Budget;
 use super::{Bytecode, RunId};
 use crate::Bailout;
 use crate::id::Table;
+use crate::typeflow::limits::Budget;
 
 #[derive(Default)]
 pub(crate) struct Liveness {

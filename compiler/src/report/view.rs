@@ -1,10 +1,9 @@
 //! A graph as data. Nodes are named by their ids, so that one can be followed from pass to pass.
 
-use super::graph::Printer;
-use super::opcode;
+use super::{BlockView, GraphView, Kind, NodeView};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Place, Role, Type};
-use crate::report::{BlockView, GraphView, Kind, NodeView};
+use crate::print::{Printer, joined, opcode, words};
 use crate::schedule::{Placement, Schedule};
 
 pub(crate) fn view(stage: &'static str, graph: &Graph) -> GraphView {
@@ -50,11 +49,11 @@ pub(crate) fn view(stage: &'static str, graph: &Graph) -> GraphView {
 /// Relies on nothing that the verifier checks.
 fn unchecked(graph: &Graph, node: NodeId) -> NodeView {
     let inputs: Vec<_> = graph.inputs(node).iter().map(|input| (input.index(), Kind::Value)).collect();
-    let names = super::joined(inputs.iter().map(|input| format!("v{}", input.0)), ", ");
+    let names = joined(inputs.iter().map(|input| format!("v{}", input.0)), ", ");
     NodeView {
         id: node.index(),
         kind: Kind::Value,
-        opcode: super::words(&graph.op(node)),
+        opcode: words(&graph.op(node)),
         name: format!("v{}", node.index()),
         text: format!("{:?} {names}", graph.op(node)),
         ty: String::new(),

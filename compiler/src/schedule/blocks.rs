@@ -1,40 +1,14 @@
-//! The blocks that a graph's control nodes form, with their dominators, loops and frequencies.
+//! Finds the blocks of a graph.
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::frequency;
-use crate::flow::{self, Flow, LoopNest};
+use crate::flow::{self, LoopNest};
 use crate::id::{Id, Table};
+use crate::ir::cfg::{Block, BlockId, Cfg};
 use crate::ir::{Graph, NodeId, Op, Place};
-
-id! {
-    /// Blocks are numbered in reverse post-order, so the entry is the first.
-    pub BlockId
-}
-
-#[derive(Clone, Debug)]
-pub struct Block {
-    /// In the order of the inputs of the block's merge, and so of its phis.
-    pub predecessors: SmallVec<[BlockId; 2]>,
-    /// In the order of their `Branch` numbers, or `Returned` and then `Thrown`. No edge is critical.
-    pub successors: SmallVec<[BlockId; 2]>,
-    /// How often it runs for each entry to the method.
-    pub frequency: f32,
-    /// Its stretch of [`Cfg::chain`].
-    pub(crate) steps: std::ops::Range<u32>,
-}
-
-pub struct Cfg {
-    pub blocks: Table<BlockId, Block>,
-    pub loops: LoopNest<BlockId>,
-    pub dominators: flow::Dominators<BlockId>,
-    /// The reachable control nodes, block by block.
-    pub(crate) chain: Vec<NodeId>,
-    /// For each control node, its block and its index in `chain`.
-    places: Table<NodeId, Option<(BlockId, u32)>>,
-}
 
 impl Graph<'_> {
     /// It is built again only if the control flow has changed.
@@ -57,7 +31,7 @@ impl Cfg {
             chain: Vec::with_capacity(nodes.len()),
             places,
         };
-        let mut ids = vec![BlockId(0); found.len()];
+        let mut ids = vec![BlockId::new(0); found.len()];
         for (rank, &block) in order.iter().enumerate() {
             ids[block] = BlockId::new(rank);
         }
@@ -72,7 +46,7 @@ impl Cfg {
             cfg.blocks.push(Block::new(successors, start..cfg.chain.len() as u32));
         }
         for block in cfg.blocks.ids() {
-            for &input in graph.inputs(cfg.control_nodes(block)[0]) {
+            for &input in graph.inputs(cfg.head(block)) {
                 if let Some(from) = cfg.try_block_of(input) {
                     cfg.blocks[block].predecessors.push(from);
                 }
@@ -82,37 +56,6 @@ impl Cfg {
         cfg.loops = LoopNest::new(&cfg.blocks, &cfg.dominators);
         frequency::estimate(graph, &mut cfg);
         cfg
-    }
-
-    /// A block's control nodes in order, starting with the one that begins it.
-    pub fn control_nodes(&self, block: BlockId) -> &[NodeId] {
-        let steps = &self.blocks[block].steps;
-        &self.chain[steps.start as usize..steps.end as usize]
-    }
-
-    /// The block of a reachable control node.
-    pub fn block_of(&self, node: NodeId) -> BlockId {
-        self.place_of(node).0
-    }
-
-    pub(crate) fn try_block_of(&self, node: NodeId) -> Option<BlockId> {
-        self.places.values().get(node.index())?.map(|place| place.0)
-    }
-
-    pub(crate) fn place_of(&self, node: NodeId) -> (BlockId, u32) {
-        self.places[node].expect("a reachable control node")
-    }
-}
-
-impl Flow for Table<BlockId, Block> {
-    type Block = BlockId;
-
-    fn block_count(&self) -> usize {
-        self.len()
-    }
-
-    fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self[block].predecessors
     }
 }
 
@@ -141,7 +84,7 @@ fn find_blocks(
             }
             match graph.successors(node).next() {
                 Some(next) if !graph.op(next).is_merge() => node = next,
-                merge => break merge.into_iter().for_each(|merge| after.push(merge)),
+                merge => break after.extend(merge),
             }
         }
         after.sort_unstable_by_key(|&successor| match graph.op(successor) {
