@@ -114,11 +114,11 @@ impl Graph<'_> {
                 let zero = self.int(0);
                 Some(self.relation(Relation::Ne, a, zero))
             }
-            (Test::Below, ..) if self.is_masked_by(a, b) => {
+            // A remainder's own zero check would do, but a load must hang on that and not on the remainder.
+            (Test::Below, ..) if self.is_masked_by(a, b) || self.is_remainder_by(a, b) => {
                 let zero = self.integer_like(b, 0);
                 Some(self.relation(Relation::Ne, b, zero))
             }
-            (Test::Below, ..) if self.is_remainder_by(a, b) => return Some(self.int(1)),
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))

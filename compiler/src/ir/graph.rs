@@ -22,7 +22,7 @@ use super::{
     TrapSite, Type,
 };
 use crate::budget::{Budget, Meter};
-use crate::id::Table;
+use crate::id::{Id, Table};
 use crate::stats::Fate;
 
 impl Default for NodeId {
@@ -49,8 +49,10 @@ pub struct Graph<'vm> {
     pub(crate) parsed: Parsed<'vm>,
     /// The constant arrays whose elements stay once they are not zero, and through how many dimensions that goes.
     pub(crate) stable_arrays: FxHashMap<ObjectId, usize>,
-    /// The counters of the loops that are known to reach their limits without wrapping.
-    pub(crate) counted_loops: Vec<NodeId>,
+    /// The counters that are known to reach their limits without wrapping, each with the test of which that is known.
+    pub(crate) counted_loops: Vec<(NodeId, NodeId)>,
+    /// [`Graph::intern`] gives no node from before this index, constants aside.
+    pub(crate) first_shared: usize,
     /// For a phi of all memory, the phis of the slices that have been split out of it.
     pub(crate) split_phis: FxHashMap<(NodeId, Slice), NodeId>,
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
@@ -120,6 +122,7 @@ impl<'vm> Graph<'vm> {
             parsed: Parsed::default(),
             stable_arrays: FxHashMap::default(),
             counted_loops: Vec::new(),
+            first_shared: 0,
             split_phis: FxHashMap::default(),
             slice_lists: Table::default(),
             local_slots: Vec::new(),
@@ -349,7 +352,9 @@ impl<'vm> Graph<'vm> {
 
     fn find(&self, hash: u64, op: Op, inputs: &[NodeId], except: Option<NodeId>) -> Option<NodeId> {
         let matches = |&(its_hash, node): &(u64, NodeId)| {
-            its_hash == hash && Some(node) != except && self.op(node) == op && self.inputs(node) == inputs
+            let is_offered =
+                || Some(node) != except && (node.index() >= self.first_shared || inputs.is_empty());
+            its_hash == hash && is_offered() && self.op(node) == op && self.inputs(node) == inputs
         };
         self.value_numbers.find(hash, matches).map(|entry| entry.1)
     }

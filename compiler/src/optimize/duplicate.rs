@@ -3,6 +3,9 @@
 //! Floating nodes have no block, so the copying goes by a schedule: a node is copied if it stands in a copied block,
 //! and every other node stays where it is. A value that is used outside gets phis where the copies meet. States,
 //! merged memories and tests cannot pass through a phi, and are rebuilt at each such use.
+//!
+//! Each node takes the versions that reach its own block. So from a copy until the repair, whatever is built must
+//! not share a node that stands elsewhere. Value numbering merges the equal ones afterwards.
 
 use std::rc::Rc;
 
@@ -47,6 +50,7 @@ impl<'s> Duplicator<'s> {
     /// Copies blocks that are entered only through the first. The caller must then share out the ways in between
     /// that block and its copy.
     pub(super) fn copy(&mut self, graph: &mut Graph, blocks: &[BlockId]) -> Copies {
+        graph.first_shared = graph.capacity();
         let cfg = &self.schedule.cfg;
         let inside: FxHashSet<BlockId> = blocks.iter().copied().collect();
         let edges =
@@ -107,6 +111,7 @@ impl<'s> Duplicator<'s> {
     /// To be called when the control flow is whole again.
     pub(super) fn finish(self, gvn: &mut Gvn) {
         let graph = &mut *gvn.graph;
+        graph.first_shared = graph.capacity();
         let mut repair = Repair { cfg: graph.cfg(), made: FxHashMap::default(), duplicator: &self };
         let uses =
             self.originals.iter().flat_map(|&node| graph.uses(node).map(move |(user, at)| (node, user, at)));
@@ -120,6 +125,7 @@ impl<'s> Duplicator<'s> {
         for &(user, position, version) in &edits {
             graph.set_input(user, position, version);
         }
+        graph.first_shared = 0;
         // What no schedule needed has no block, and may now use a node that does not reach it.
         super::dead_code::sweep(graph);
         super::split_memory::split(graph, edits.iter().map(|edit| edit.0).collect());
@@ -159,7 +165,7 @@ impl Repair<'_> {
             Place::Phi => graph.control(node),
             Place::Floating if node.index() >= *first_new => *homes.get(&node)?,
             Place::Floating => {
-                let head = schedule.cfg.control_nodes(schedule.block_of(node)?)[0];
+                let head = schedule.cfg.head(schedule.block_of(node)?);
                 joins.get(&head).copied().unwrap_or(head)
             }
             _ => node,

@@ -59,6 +59,8 @@ groups! {
         fill_loop_keeps_its_other_effects,
         unrolling_stops_at_an_exit,
         nested_short_loops,
+        only_the_proven_exit_is_counted,
+        neighbouring_loops_unroll_together,
         loop_of_copies_keeps_its_poll => poll_is_kept,
         sign_test_stays_above_a_load_that_needs_it,
         ints_are_whole_in_long_lanes,

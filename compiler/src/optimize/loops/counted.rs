@@ -33,7 +33,12 @@ pub(super) struct Counted {
 }
 
 impl Counted {
-    pub(super) fn new(graph: &Graph, places: &mut Places, found: &Loop) -> Option<Counted> {
+    pub(super) fn new(
+        graph: &Graph,
+        places: &mut Places,
+        found: &Loop,
+        accepts: impl Fn(&Counted) -> bool,
+    ) -> Option<Counted> {
         if graph.inputs(found.merge).len() != 2 {
             return None;
         }
@@ -50,7 +55,7 @@ impl Counted {
             own.flat_map(|&block| cfg.control_nodes(block)).copied().filter_map(exit).collect();
         // A real way out says more about the trips than one that has never been taken.
         exits.sort_by_key(|exit| exit.0 == exit.1);
-        exits.into_iter().find_map(|exit| Counted::with_test(graph, places, found, exit))
+        exits.into_iter().filter_map(|exit| Counted::with_test(graph, places, found, exit)).find(accepts)
     }
 
     fn with_test(

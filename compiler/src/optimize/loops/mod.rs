@@ -66,8 +66,9 @@ fn describe_loops(
 fn counted_loops(graph: &Graph, places: &mut Places) -> Vec<(Loop, Counted)> {
     let loops = innermost_loops(graph, &places.cfg);
     let with_counter = |found: Loop| {
-        let counted = Counted::new(graph, places, &found)?;
-        graph.counted_loops.contains(&counted.counter).then_some((found, counted))
+        // Another exit may have come to look counted since, but nothing has ruled out that its limit wraps.
+        let is_proven = |it: &Counted| graph.counted_loops.contains(&(it.counter, it.test));
+        Counted::new(graph, places, &found, is_proven).map(|counted| (found, counted))
     };
     loops.into_iter().filter_map(with_counter).collect()
 }

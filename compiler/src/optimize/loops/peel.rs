@@ -57,7 +57,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
 }
 
 fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, may_peel: bool) -> Option<Plan> {
-    let counted = Counted::new(graph, places, found);
+    let counted = Counted::new(graph, places, found, |_| true);
     if let Some(trips) =
         counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS)
     {

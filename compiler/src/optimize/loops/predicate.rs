@@ -28,7 +28,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let (first_new, mut polls) = (gvn.graph.capacity(), ShortLoops::default());
     for found in find_loops(gvn.graph, &places.cfg) {
         gvn.graph.position = gvn.graph.position_of(found.merge);
-        let Some(counted) = Counted::new(gvn.graph, &mut places, &found) else {
+        let Some(counted) = Counted::new(gvn.graph, &mut places, &found, |_| true) else {
             gvn.graph.remark(
                 Subject::Loop,
                 "not counted",
@@ -75,7 +75,7 @@ impl Prover<'_, '_, '_> {
             return false;
         }
         graph.remark(Subject::Loop, "counted", "its counter steps to an invariant limit");
-        graph.counted_loops.push(counter);
+        graph.counted_loops.push((counter, self.counted.test));
         if let Some(range) = self.counted.range(graph) {
             let ty = Type::Integer(self.counted.width, range).intersect(graph.vm, graph.ty(counter));
             self.gvn.set_type(counter, ty);

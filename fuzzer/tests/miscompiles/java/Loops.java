@@ -285,3 +285,44 @@ class VectorOutlivesAMathCall extends Case {
         callOnce("scale", ones, 3.0, 0.3);
     }
 }
+
+class OnlyTheProvenExitIsCounted extends Case {
+    static long hash(long start, long limit) {
+        long hash = 0;
+        for (long i = start & 7; ; i++) {
+            if (Math.min(i, 1000) >= limit) break;
+            if (i >= 100) break;
+            hash = hash * 31 + i;
+        }
+        return hash;
+    }
+
+    void run() {
+        warm("hash", 0L, 90L);
+        warm("hash", 0L, 200L);
+        call("hash", 0L, Long.MIN_VALUE);
+    }
+}
+
+class NeighbouringLoopsUnrollTogether extends Case {
+    static long search(int[] all, int wanted) {
+        long hash = 0;
+        int i = 0;
+        for (; i < all.length; i++) {
+            if (all[i] == wanted) {
+                for (int j = 0; j < i; j++) hash = hash * 31 + j;
+                return hash;
+            }
+        }
+        for (int j = 0; j < i; j++) hash = hash * 17 + j;
+        return hash;
+    }
+
+    void run() {
+        int[] all = new int[100];
+        all[80] = 1;
+        warm("search", all, 1);
+        warm("search", all, 2);
+        for (int wanted = 0; wanted < 3; wanted++) call("search", all, wanted);
+    }
+}

@@ -46,7 +46,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     for (found, counted, plan) in plans {
         graph.position = graph.position_of(found.merge);
         graph.remark(Subject::Loop, "vectorised", "its trips can run side by side");
-        graph.counted_loops.retain(|&counter| counter != counted.counter);
+        graph.counted_loops.retain(|&(counter, _)| counter != counted.counter);
         let poll = found.poll(graph, &places.cfg);
         polls.extend(poll.filter(|_| plan.is_safe.is_none()));
         build(graph, &found, &counted, plan, poll, found.trips(&places.cfg));
