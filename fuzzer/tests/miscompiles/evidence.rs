@@ -44,6 +44,17 @@ pub(crate) fn division_is_pinned(_: &Run) {
     assert!(divisions.get() > 0);
 }
 
+/// Only the earliest placement, with the loop left as it is, puts the class test between the two.
+pub(crate) fn null_is_checked_first(_: &Run) {
+    let disabled = ["hoist", "redundant", "peel"].map(String::from).into();
+    let options = Options { disabled, stress: Some(4), ..Options::printing(&["asm"]) };
+    let listing =
+        compile_with("ClassLoadStaysBelowItsNullCheck::sum", options, &|_| {}).listings.remove(0).text;
+    let first_look =
+        listing.lines().find(|line| line.contains("[x1") || line.contains("cbz    x1,")).expect(&listing);
+    assert!(first_look.contains("cbz") || first_look.contains("null goes to"), "{listing}");
+}
+
 pub(crate) fn poll_is_kept(_: &Run) {
     compile("LoopOfCopiesKeepsItsPoll::copy", &|graph| {
         assert!(graph.nodes().any(|node| graph.op(node) == Op::Safepoint));
@@ -94,11 +105,15 @@ pub(crate) fn traps_are_bounded(run: &Run) {
 
 /// Compiles a method offline, and shows `inspect` its finished graph.
 fn compile(method: &str, inspect: &dyn Fn(&Graph)) -> Compiled {
+    compile_with(method, Options::printing(&["asm"]), inspect)
+}
+
+fn compile_with(method: &str, options: Options, inspect: &dyn Fn(&Graph)) -> Compiled {
     let classes = classes();
     let classes = &classes[usize::from(method.contains("Code::"))];
     let (vm, id) =
         classes.vm_for(&classes.choose(&format!("cases.{method}").parse().unwrap()).unwrap()).unwrap();
-    let options = Options { verify: true, print: vec!["asm".to_owned()], ..Options::default() };
+    let options = Options { verify: true, ..options };
     pipeline::compile_with(&vm, &Request::new(id, None), &options, &|graph| inspect(graph)).unwrap()
 }
 

@@ -97,7 +97,7 @@ groups! {
         division_stays_below_its_zero_test => division_is_pinned,
         load_stays_below_its_range_check,
         load_stays_below_its_null_check,
-        class_load_stays_below_its_null_check,
+        class_load_stays_below_its_null_check => null_is_checked_first,
         load_precedes_a_conditional_store_in_its_trip,
         load_precedes_writes_beyond_merges,
         copy_holds_the_value_at_its_time,

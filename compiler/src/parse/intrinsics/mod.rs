@@ -68,11 +68,7 @@ impl<'vm> Parser<'_, 'vm> {
         let method = self.vm.method(target.method);
         let holder = self.vm.class(method.holder);
         let class = holder.name.as_str();
-        // The site of a method handle's linker has erased types, and one more argument on the stack.
-        let needs_no_site = || {
-            matches!(class, "java.lang.Math" | "java.lang.StrictMath") || method.name == "reachabilityFence"
-        };
-        if holder.has_loader || (target.is_linked && !needs_no_site()) {
+        if holder.has_loader {
             return Ok(false);
         }
         let arguments = &site.arguments[..method.parameters.len() + usize::from(!method.is_static)];
@@ -88,16 +84,19 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.System" | "java.lang.Thread" | "java.lang.invoke.MethodHandleImpl" => {
                 self.system(call)?
             }
-            "java.lang.reflect.Array" => self.reflective_array(call)?,
             // A failure within `Objects.checkIndex` would count against all of its callers.
             "java.util.Objects" | "jdk.internal.util.Preconditions" => self.check_index(call)?,
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
-            "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
-            "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
-            "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
             "java.util.Arrays" | "jdk.internal.util.ArraysSupport" => self.array_utility(call)?,
             "java.lang.ref.Reference" | "java.lang.ref.PhantomReference" => self.reference(call),
             "jdk.internal.reflect.Reflection" => self.caller_class(call),
+            // The rest take classes from the site or look into its stack. A method handle's linker has erased types
+            // there, and one more argument.
+            _ if target.is_linked => Expansion::Declined,
+            "java.lang.reflect.Array" => self.reflective_array(call)?,
+            "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
+            "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
+            "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
             _ => self.routine(call)?,
         };
         match expansion {

@@ -26,23 +26,35 @@ pub(crate) fn waits_for_constant(vm: &dyn Vm, method: MethodId) -> bool {
 impl Parser<'_, '_> {
     pub(super) fn object(&mut self, call: Call) -> Step<Expansion> {
         let object = call.arguments[0];
-        match (call.name, call.site.callee.result.class) {
-            ("getClass", Some(mirror_class)) => {
-                Ok(self.graph.make(Op::ClassOf(mirror_class), &[object]).into())
+        match call.name {
+            "getClass" => {
+                let class = self.mirror_class(call).map(|it| self.graph.make(Op::ClassOf(it), &[object]));
+                Ok(class.map_or(Expansion::Declined, Expansion::from))
             }
-            ("hashCode", _) => self.identity_hash(call, object),
+            "hashCode" => self.identity_hash(call, object),
             // To wait on an object inflates its lock, so one that is locked on the stack has no waiters.
-            ("notify" | "notifyAll", _) => {
+            "notify" | "notifyAll" => {
                 let is_thin =
                     self.call_stub(Stub::IsLockedOnStack, &[Argument::Value(object)], Type::BOOLEAN);
                 self.finish_or_call(call, self.graph.condition(is_thin), None)
             }
-            ("clone", _) => {
+            "clone" => {
                 let clone = self.clone_array(object).or_else(|| self.clone_instance(object));
                 Ok(clone.map_or(Expansion::Declined, Expansion::from))
             }
             _ => Ok(Expansion::Declined),
         }
+    }
+
+    /// `java.lang.Class`, for a call that returns one. Behind a method handle the site says only `Object`.
+    fn mirror_class(&self, call: Call) -> Option<ClassId> {
+        if call.target.is_linked {
+            return self
+                .vm
+                .mirror(self.vm.runtime().classes.object)
+                .map(|mirror| self.vm.object(mirror).class);
+        }
+        call.site.callee.result.class
     }
 
     pub(super) fn class_query(&mut self, call: Call) -> Step<Expansion> {
