@@ -1,4 +1,7 @@
 //! Records where states and references are at each safepoint.
+//!
+//! A moving collector must see every copy of a reference, and no slot that was never written. Which slots are written
+//! is known only once the spills are placed, so a map lists candidates until then.
 
 use super::allocation::Map;
 use super::lists::slice;

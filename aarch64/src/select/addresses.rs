@@ -27,13 +27,20 @@ pub(super) enum Pointer {
     Hoisted(VReg),
 }
 
+/// The part that an access has in a pair.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Partner {
+    /// Its instruction also does this other one.
+    Leads(NodeId),
+    Absorbed,
+}
+
 #[derive(Default)]
 pub(super) struct Addresses {
     pub(super) pointers: FxHashMap<NodeId, Pointer>,
     /// What each pre-header makes: a pointer, from a base and an offset.
     pub(super) hoisted: FxHashMap<BlockId, Vec<(VReg, NodeId, i64)>>,
-    /// From an access that also does another to that other, and from the other to nothing.
-    pub(super) partners: FxHashMap<NodeId, Option<NodeId>>,
+    pub(super) partners: FxHashMap<NodeId, Partner>,
     /// The loads that extend their value otherwise than its kind says.
     pub(super) cells: FxHashMap<NodeId, Cell>,
 }
@@ -52,8 +59,7 @@ impl Addresses {
         for group in group_elements(graph, schedule, &is_quiet) {
             addresses.choose_pointers(schedule, function, &group, &is_quiet);
         }
-        let mut ranks = Table::filled(graph.capacity(), 0);
-        cfg.blocks.ids().for_each(|block| addresses.pair_up(graph, schedule, block, &mut ranks));
+        pairs::pair_up(&mut addresses, graph, schedule);
         addresses
     }
 

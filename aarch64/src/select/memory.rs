@@ -3,7 +3,7 @@
 use seaway_compiler::ir::{NodeId, Op};
 use seaway_vm::Kind;
 
-use super::addresses::Pointer;
+use super::addresses::{Partner, Pointer};
 use super::place::place_of;
 use super::{Operands, Selector};
 use crate::asm::{Alu, Cell, Right, Size};
@@ -15,8 +15,8 @@ impl Selector<'_> {
         self.needs.has_vectors |= matches!(self.graph.op(self.node), Op::VectorLoad(_));
         let (access, mut operands) = self.access(self.node);
         match (self.graph.op(self.node), self.addresses.partners.get(&self.node).copied()) {
-            (_, Some(None)) => {}
-            (_, Some(Some(partner))) => {
+            (_, Some(Partner::Absorbed)) => {}
+            (_, Some(Partner::Leads(partner))) => {
                 let (offset, results) = self.in_order(access, partner);
                 operands.insert_many(0, results.map(|result| Operand::def(self.value(result))));
                 self.push(Instruction::LoadPair { cell: access.cell, offset }, &operands);
@@ -53,8 +53,8 @@ impl Selector<'_> {
         let value_of = |store| *self.graph.values(store).last().expect("a store has a value");
         let value = value_of(self.node);
         match self.addresses.partners.get(&self.node).copied() {
-            Some(None) => return,
-            Some(Some(partner)) => {
+            Some(Partner::Absorbed) => return,
+            Some(Partner::Leads(partner)) => {
                 let (offset, stores) = self.in_order(access, partner);
                 let values = stores
                     .map(value_of)

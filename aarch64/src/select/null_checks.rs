@@ -6,6 +6,7 @@
 use seaway_compiler::ir::{NodeId, Op, TrapId};
 
 use super::Selector;
+use super::addresses::Partner;
 use crate::states::origin;
 
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ impl Selector<'_> {
             let is_near_field = !slice.is_elements() && slice.offset < self.runtime.page_size;
             return match graph.op(node) {
                 // The first of two stores that become one is made with the second.
-                _ if self.addresses.partners.get(&node) == Some(&None) => Finding::Obstacle,
+                _ if self.addresses.partners.get(&node) == Some(&Partner::Absorbed) => Finding::Obstacle,
                 _ if is_near_field && is_object(access.base) => Finding::Faults,
                 Op::Load(_) if is_near_field && graph.control(node) != guard => Finding::Harmless,
                 _ => Finding::Obstacle,

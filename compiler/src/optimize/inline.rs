@@ -15,6 +15,10 @@ use crate::parse::{self, Continuation};
 const MAX_ROUNDS: usize = 16;
 /// A round takes calls until their sizes add up to this, so that a hot call deep down can beat a lukewarm one.
 const BYTES_PER_ROUND: u32 = 900;
+/// Added to a target's size, so that the tiniest do not outrank all others.
+const BYTES_FOR_ANY_CALL: u32 = 20;
+/// A guess at a test of the receiver and what it leads to.
+const BYTES_FOR_EACH_RECEIVER: u32 = 30;
 
 /// The calls that were found wanting, each with its arguments then and any reason. One is weighed again when those
 /// change, and when no other is left.
@@ -56,6 +60,15 @@ fn explain(graph: &mut Graph, refused: &Refused) {
     }
 }
 
+struct Candidate {
+    /// Its gain for each byte.
+    worth: f32,
+    size: u32,
+    /// Where the call is in the chain of control nodes.
+    step: usize,
+    frequency: f32,
+}
+
 /// This round's calls with their frequencies, in reverse post-order.
 fn choose(graph: &mut Graph, refused: &mut Refused) -> Vec<(NodeId, f32)> {
     if !graph.nodes().any(|node| graph.op(node).is_call()) {
@@ -72,25 +85,26 @@ fn choose(graph: &mut Graph, refused: &mut Refused) -> Vec<(NodeId, f32)> {
         match improvement(graph, call, &site) {
             Ok(route) => {
                 let size = size_of(graph, &route);
-                candidates.push((graph.gain(&site) / (size + 20) as f32, size, step, site.frequency));
+                let worth = graph.gain(&site) / (size + BYTES_FOR_ANY_CALL) as f32;
+                candidates.push(Candidate { worth, size, step, frequency: site.frequency });
             }
             Err(reason) => _ = refused.insert(call, (site.arguments, reason)),
         }
     }
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    candidates.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     let mut total = 0;
-    candidates.retain(|&(_, size, ..)| {
+    candidates.retain(|&Candidate { size, .. }| {
         total += size;
         total - size < BYTES_PER_ROUND
     });
-    candidates.sort_unstable_by_key(|candidate| candidate.2);
-    candidates.into_iter().map(|(.., step, frequency)| (cfg.chain[step], frequency)).collect()
+    candidates.sort_unstable_by_key(|candidate| candidate.step);
+    candidates.into_iter().map(|it| (cfg.chain[it.step], it.frequency)).collect()
 }
 
 fn size_of(graph: &Graph, route: &Route) -> u32 {
     match route {
         Route::Known(target) => graph.vm.method(target.value.method).code_size,
-        Route::Tested { receivers, .. } => 30 * receivers.len() as u32,
+        Route::Tested { receivers, .. } => BYTES_FOR_EACH_RECEIVER * receivers.len() as u32,
     }
 }
 

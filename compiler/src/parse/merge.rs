@@ -1,4 +1,7 @@
 //! Where paths meet: regions, loop headers and their phis.
+//!
+//! A merge whose paths have all arrived is built at once, with phis only where they differ. A loop header, and any
+//! merge in irreducible flow, is parsed before its last path arrives. It stays open, with a phi for whatever may differ.
 
 use seaway_vm::code::Resume;
 use smallvec::SmallVec;

@@ -1,4 +1,7 @@
 //! Finds the blocks and their entry states, to a fixed point, on a worklist in reverse post-order.
+//!
+//! A state only widens, and a slot can widen only as far as the class hierarchy is deep, so the search ends. The
+//! copies of a run are the one thing that can multiply, and a budget bounds them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

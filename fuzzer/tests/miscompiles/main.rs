@@ -88,6 +88,7 @@ groups! {
         coarsened_locks_stay_balanced,
         return_address_survives_deoptimization,
         handler_sees_a_stale_return_address_overwritten,
+        overlapping_copy_is_not_repeated,
         cached_boxes_keep_their_identity,
         rebuilt_narrow_field_is_truncated,
         final_field_is_written_after_its_object_escapes,

@@ -40,6 +40,12 @@ impl Cache {
                 remedy: "Set XDG_CACHE_HOME to a directory of your own".into(),
             });
         }
+        if metadata.mode() & 0o022 != 0 && fs::read_dir(&root).doing(&action)?.next().is_some() {
+            return Err(Error::Missing {
+                problem: format!("other users could have put programs into the cache {}", root.display()),
+                remedy: "Remove it, and Seaway will make a private one".into(),
+            });
+        }
         if metadata.mode() & 0o077 != 0 {
             fs::set_permissions(&root, Permissions::from_mode(0o700)).doing(&action)?;
         }
@@ -102,5 +108,14 @@ mod tests {
         assert_eq!(builds.into_inner(), 1);
         assert!(!cache.root.join("tool/debris").exists());
         assert_eq!(fs::metadata(&cache.root).unwrap().mode() & 0o777, 0o700);
+    }
+
+    #[test]
+    fn what_others_could_have_planted_is_not_used() {
+        let directory = tempfile::tempdir().unwrap();
+        fs::create_dir(directory.path().join("qemu")).unwrap();
+        fs::set_permissions(directory.path(), Permissions::from_mode(0o777)).unwrap();
+        let error = Cache::at(directory.path().into()).err().expect("it is refused");
+        assert!(error.to_string().contains("other users could have put"), "{error}");
     }
 }

@@ -1,89 +1,106 @@
 //! Makes one instruction of two neighbouring loads or stores. A load moves up to its neighbour, and a store down.
 
 use seaway_compiler::id::Table;
-use seaway_compiler::ir::{Graph, NodeId, Op};
+use seaway_compiler::ir::{Graph, NodeId, Op, Slice};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::Kind;
 use smallvec::SmallVec;
 
-use super::{Addresses, Pointer, may_move_objects};
+use super::{Addresses, Partner, Pointer, may_move_objects};
 use crate::select::place::{Place, place_of};
 
-impl Addresses {
-    /// `ranks` is scratch, for where in the block each node happens.
-    pub(super) fn pair_up(
-        &mut self,
-        graph: &Graph,
-        schedule: &Schedule,
-        block: BlockId,
-        ranks: &mut Table<NodeId, u32>,
-    ) {
-        let mut loads: SmallVec<[(NodeId, Place); 8]> = SmallVec::new();
-        let mut store: Option<(NodeId, Place)> = None;
-        for (rank, &node) in (1..).zip(schedule.nodes(block)) {
-            ranks[node] = rank;
-            let op = graph.op(node);
-            let place = matches!(op, Op::Load(_) | Op::Store(_) | Op::VectorLoad(_) | Op::VectorStore(_))
-                .then(|| place_of(graph, node))
-                .flatten();
-            match (op, place) {
-                (Op::Load(slice) | Op::VectorLoad(slice), Some(place)) => {
-                    let is_ready = |first: NodeId| {
-                        let is_before = |&input: &NodeId| {
-                            schedule.block_of(input) != Some(block) || ranks[input] < ranks[first]
-                        };
-                        // Its control, memory and base. A vector load is fixed, and no store has come since.
-                        matches!(op, Op::VectorLoad(_)) || graph.inputs(node)[..3].iter().all(is_before)
-                    };
-                    match loads.iter().position(|&other| {
-                        self.are_neighbours(graph, other, (node, place)) && is_ready(other.0)
-                    }) {
-                        Some(at) => self.partners.extend([(loads.remove(at).0, Some(node)), (node, None)]),
-                        None => loads.push((node, place)),
-                    }
-                    if loads.len() > loads.inline_size() {
-                        loads.remove(0);
-                    }
-                    store = store.filter(|earlier| graph.op(earlier.0).writes() != Some(slice));
-                }
-                (Op::Store(slice) | Op::VectorStore(slice), Some(place)) => {
-                    loads.retain(|load| graph.op(load.0) != Op::VectorLoad(slice));
-                    let is_plain = graph.slices[slice].declared.kind != Kind::Reference;
-                    match store
-                        .take()
-                        .filter(|&earlier| is_plain && self.are_neighbours(graph, earlier, (node, place)))
-                    {
-                        Some((earlier, _)) => {
-                            // No load of what it writes may move above the place where it now happens.
-                            ranks[earlier] = rank;
-                            self.partners.extend([(node, Some(earlier)), (earlier, None)]);
-                        }
-                        None => store = is_plain.then_some((node, place)),
-                    }
-                }
-                _ if op.is_control() && op != Op::Anchor => store = None,
+type Access = (NodeId, Place);
+
+const MAX_WAITING_LOADS: usize = 8;
+
+pub(super) fn pair_up(addresses: &mut Addresses, graph: &Graph, schedule: &Schedule) {
+    let ranks = Table::filled(graph.capacity(), 0);
+    let mut pairing = Pairing { addresses, graph, schedule, ranks, loads: SmallVec::new(), store: None };
+    schedule.cfg.blocks.ids().for_each(|block| pairing.walk(block));
+}
+
+struct Pairing<'a> {
+    addresses: &'a mut Addresses,
+    graph: &'a Graph<'a>,
+    schedule: &'a Schedule,
+    /// Where in its block each node happens.
+    ranks: Table<NodeId, u32>,
+    /// Those that a later one may still join.
+    loads: SmallVec<[Access; MAX_WAITING_LOADS]>,
+    /// The last one, while it may still move down.
+    store: Option<Access>,
+}
+
+impl Pairing<'_> {
+    fn walk(&mut self, block: BlockId) {
+        (self.loads, self.store) = (SmallVec::new(), None);
+        for (rank, &node) in (1..).zip(self.schedule.nodes(block)) {
+            self.ranks[node] = rank;
+            let op = self.graph.op(node);
+            let access = || (node, place_of(self.graph, node).expect("a load or store has a place"));
+            match op {
+                Op::Load(slice) | Op::VectorLoad(slice) => self.load(access(), slice, block),
+                Op::Store(slice) | Op::VectorStore(slice) => self.store(access(), slice),
+                _ if op.is_control() && op != Op::Anchor => self.store = None,
                 _ => {}
             }
             if may_move_objects(op) {
-                loads.clear();
+                self.loads.clear();
             }
         }
     }
 
-    fn are_neighbours(
-        &self,
-        graph: &Graph,
-        (a, first): (NodeId, Place),
-        (b, second): (NodeId, Place),
-    ) -> bool {
+    fn load(&mut self, access: Access, slice: Slice, block: BlockId) {
+        let (graph, node) = (self.graph, access.0);
+        let can_join = |&first: &Access| {
+            let is_ready = |&input: &NodeId| {
+                self.schedule.block_of(input) != Some(block) || self.ranks[input] < self.ranks[first.0]
+            };
+            // Its control, memory and base. A vector load is fixed, and no store has come since.
+            self.are_neighbours(first, access)
+                && (graph.op(node) == Op::VectorLoad(slice) || graph.inputs(node)[..3].iter().all(is_ready))
+        };
+        match self.loads.iter().position(can_join) {
+            Some(at) => {
+                let (first, _) = self.loads.remove(at);
+                self.pair(first, node);
+            }
+            None => {
+                if self.loads.len() == MAX_WAITING_LOADS {
+                    self.loads.remove(0);
+                }
+                self.loads.push(access);
+            }
+        }
+        self.store.take_if(|earlier| graph.op(earlier.0).writes() == Some(slice));
+    }
+
+    fn store(&mut self, access: Access, slice: Slice) {
+        self.loads.retain(|load| self.graph.op(load.0) != Op::VectorLoad(slice));
+        let is_plain = self.graph.slices[slice].declared.kind != Kind::Reference;
+        match self.store.take() {
+            Some(earlier) if is_plain && self.are_neighbours(earlier, access) => {
+                self.pair(access.0, earlier.0)
+            }
+            _ => self.store = is_plain.then_some(access),
+        }
+    }
+
+    /// No load of what a store writes may move above the place where that store now happens.
+    fn pair(&mut self, leader: NodeId, other: NodeId) {
+        self.ranks[other] = self.ranks[other].max(self.ranks[leader]);
+        self.addresses.partners.extend([(leader, Partner::Leads(other)), (other, Partner::Absorbed)]);
+    }
+
+    fn are_neighbours(&self, (a, first): Access, (b, second): Access) -> bool {
         let (size, low) = (1 << first.cell.scale(), first.offset.min(second.offset));
-        let have_one_base = match (self.pointers.get(&a), self.pointers.get(&b)) {
+        let have_one_base = match (self.addresses.pointers.get(&a), self.addresses.pointers.get(&b)) {
             (Some(Pointer::Shared { pointer: a, .. }), Some(&Pointer::Shared { pointer: b, .. })) => *a == b,
             _ => first.index.is_none() && second.index.is_none() && first.base == second.base,
         };
-        let is_float = |node| match graph.op(node) {
+        let is_float = |node| match self.graph.op(node) {
             Op::Load(slice) | Op::Store(slice) => {
-                matches!(graph.slices[slice].declared.kind, Kind::Float | Kind::Double)
+                matches!(self.graph.slices[slice].declared.kind, Kind::Float | Kind::Double)
             }
             _ => true,
         };

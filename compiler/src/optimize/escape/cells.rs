@@ -1,4 +1,6 @@
 //! What the cells of virtual objects hold at any point. Phis are made on demand.
+//!
+//! The search reads the objects' stores and phis, so every value must be asked for before any of those changes.
 
 use rustc_hash::FxHashMap;
 use seaway_vm::{Constant, Kind};

@@ -3,7 +3,7 @@
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::{Stub, Target};
 use seaway_vm::runtime::Routine;
-use seaway_vm::{ClassId, Constant, Kind};
+use seaway_vm::{Action, ClassId, Constant, Kind, Reason};
 use smallvec::SmallVec;
 
 use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
@@ -209,6 +209,7 @@ impl Parser<'_, '_> {
         let left = self.call_native(Target::Routine(Routine::CopyAnyArray), &arguments, Some(slice), int);
         let zero = self.graph.int(0);
         let is_done = self.graph.relation(Relation::Eq, left, zero);
-        self.require(is_done).map(drop)
+        // Not a guard, whose state later ones would share, and with it repeat a copy that has succeeded.
+        self.branch_off(!is_done, UNUSUAL, |parser| parser.trap(Reason::Intrinsic, Action::Recompile))
     }
 }

@@ -73,3 +73,15 @@ class TrapsGiveWayToSlowPaths extends Case {
         for (int i = 0; i < 100; i++) callOnce("many", i % 50);
     }
 }
+
+class OverlappingCopyIsNotRepeated extends Case {
+    static int shift(Object array, boolean isRare) {
+        System.arraycopy(array, 0, array, 1, 3);
+        return isRare ? 1 : 0;
+    }
+
+    void run() {
+        warm("shift", new int[4], false);
+        callOnce("shift", new int[] {1, 2, 3, 4}, true);
+    }
+}
