@@ -4,6 +4,7 @@
 //! - every control node is reachable and has exactly the successors that its op allows;
 //! - a phi has one input for each way into its merge, all of its own kind;
 //! - the operands of an operation agree in kind, and what is dereferenced is known not to be null;
+//! - a field is loaded only from an object that has been shown to have it;
 //! - the range of a floating value follows from those of its inputs, and so holds on every path;
 //! - a frame state has the values that its layout lists;
 //! - every node is dominated by its inputs, even when all stand as early as they can.
@@ -11,7 +12,7 @@
 use seaway_vm::Kind;
 
 use crate::id::Table;
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Slice, Type};
+use crate::ir::{Binary, Graph, Holder, NodeId, Op, Place, Slice, Type};
 use crate::schedule::{Placement, Schedule};
 
 type Checked = Result<(), &'static str>;
@@ -117,6 +118,12 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
             graph.ty(access.value.unwrap_or(node)).kind() == declared,
             "the value is not of the slice's kind",
         )?;
+        if let (Op::Load(_), Holder::Instance(holder)) = (op, graph.slices[access.slice].holder) {
+            ensure(
+                graph.is_shown_to_be(access.base, holder),
+                "nothing keeps it from an object without the field",
+            )?;
+        }
         return ensure(
             is_object(access.base) && access.index.is_none_or(is_int),
             "its base may be null, or its index is no int",

@@ -128,7 +128,7 @@ fn order(vm: &dyn Vm, unordered: i8, a: Type, b: Type) -> Type {
     Type::int(range.low, range.high)
 }
 
-fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
+pub(super) fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
     let (vm, slice) = (graph.vm, &graph.slices[slice]);
     let component =
         base.bound().filter(|_| slice.is_elements()).and_then(|array| vm.class(array.class).component);

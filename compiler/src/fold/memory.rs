@@ -26,7 +26,7 @@ impl Graph<'_> {
             return Some(value);
         }
         match self.trace_load(slice, inputs[1], base, index) {
-            Source::Store(store) => self.forward(store, *self.values(store).last()?, slice, inputs),
+            Source::Store(store) => self.forward(store, slice, inputs),
             Source::Memory(memory) => (memory != inputs[1]).then(|| {
                 let mut earlier: SmallVec<[NodeId; 4]> = inputs.into();
                 earlier[1] = memory;
@@ -123,18 +123,17 @@ impl Graph<'_> {
         memory
     }
 
-    fn forward(
-        &mut self,
-        store: NodeId,
-        value: NodeId,
-        slice: Slice,
-        load_inputs: &[NodeId],
-    ) -> Option<NodeId> {
-        Some(match infer(self, Op::Load(slice), load_inputs, |input| self.ty(input))?.bound() {
-            // Users rely on the class of what was loaded, which the store may have had to check.
-            Some(bound) => self.make(Op::Cast(bound), &[store, value]),
-            None => self.truncate(value, self.slices[slice].declared.kind),
-        })
+    fn forward(&mut self, store: NodeId, slice: Slice, load_inputs: &[NodeId]) -> Option<NodeId> {
+        let (value, its_base) = (*self.values(store).last()?, self.access(store)?.base);
+        let Some(wanted) = infer::loaded(self, slice, self.ty(load_inputs[2])).bound() else {
+            return Some(self.truncate(value, self.slices[slice].declared.kind));
+        };
+        // Users rely on the class of what was loaded. The store has checked only what was known of the array there.
+        let checked = infer::loaded(self, slice, self.ty(its_base)).bound()?;
+        if checked.class_implies(self.vm, wanted) {
+            return Some(self.make(Op::Cast(wanted), &[store, value]));
+        }
+        (self.ty(value).reference()?.is_within(self.vm, wanted) == Some(true)).then_some(value)
     }
 
     fn are_different_integers(&self, a: NodeId, b: NodeId) -> bool {

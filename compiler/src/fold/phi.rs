@@ -1,5 +1,7 @@
 //! Merges of values that need no phi.
 
+use seaway_vm::ClassId;
+
 use crate::ir::{Graph, NodeId, Op, Type};
 
 impl Graph<'_> {
@@ -19,6 +21,12 @@ impl Graph<'_> {
             |&version: &NodeId| others.iter().all(|&node| self.versions(node).any(|it| it == version));
         let shared = self.versions(first).find(is_shared)?;
         Some(self.make(Op::Cast(bound), &[merge, shared]))
+    }
+
+    /// Whether an object has been shown to be of a class, even if a later cast has made its type forget that.
+    pub(crate) fn is_shown_to_be(&self, object: NodeId, class: ClassId) -> bool {
+        let implies = |ty: Type| ty.bound().is_none_or(|bound| self.vm.is_subtype(bound.class, class));
+        self.versions(object).any(|version| implies(self.ty(version)))
     }
 
     /// A value, and then the same with one cast after another taken off.

@@ -57,13 +57,26 @@ impl<'vm> Parser<'_, 'vm> {
 
     /// The object that holds a field. An instance lies under `above` slots of the stack.
     fn check_base(&mut self, field: &Field, above: usize) -> Step<NodeId> {
-        let Some(mirror) = field.static_base else { return self.check_not_null(above + 1) };
+        let Some(mirror) = field.static_base else {
+            let object = self.check_not_null(above + 1)?;
+            return Ok(self.as_verified(object, field.holder));
+        };
         self.check_ready(field.holder)?;
         Ok(self.graph.constant(Constant::Object(mirror)))
     }
 
+    /// The verifier knows the class of what is accessed, but a merge may have made the type forget it. A load must
+    /// then stay here, since it no longer depends on the casts that made it safe.
+    fn as_verified(&mut self, object: NodeId, class: ClassId) -> NodeId {
+        if self.graph.is_shown_to_be(object, class) {
+            object
+        } else {
+            self.trust(object, Bound::of(self.vm, class))
+        }
+    }
+
     pub(super) fn load_element(&mut self, kind: Kind) -> Step {
-        let (proof, array, index) = self.check_element(0)?;
+        let (proof, array, index) = self.check_element(kind, 0)?;
         let slice = self.graph.element_slice(kind);
         let value = self.graph.make(Op::Load(slice), &[proof, self.path.memory.slice(slice), array, index]);
         self.path.frame.drop_slots(2);
@@ -72,7 +85,7 @@ impl<'vm> Parser<'_, 'vm> {
     }
 
     pub(super) fn store_element(&mut self, kind: Kind) -> Step {
-        let (_, mut array, index) = self.check_element(kind.slots())?;
+        let (_, mut array, index) = self.check_element(kind, kind.slots())?;
         if kind == Kind::Reference {
             let value = self.path.frame.peek(1).node;
             array = self.expect_declared_class(array, value)?;
@@ -110,8 +123,12 @@ impl<'vm> Parser<'_, 'vm> {
     }
 
     /// Checks the array and index that lie under `above` slots, and gives the proof with them.
-    fn check_element(&mut self, above: usize) -> Step<(NodeId, NodeId, NodeId)> {
-        let array = self.check_not_null(above + 2)?;
+    fn check_element(&mut self, kind: Kind, above: usize) -> Step<(NodeId, NodeId, NodeId)> {
+        let mut array = self.check_not_null(above + 2)?;
+        // Arrays of a primitive meet only their like, so their class is never forgotten.
+        if kind == Kind::Reference {
+            array = self.as_verified(array, self.vm.runtime().classes.object_array);
+        }
         let index = self.path.frame.peek(above + 1).node;
         let length = self.graph.make(Op::ArrayLength, &[array]);
         let is_inside = self.graph.test(Op::Compare(Test::Below), &[index, length]);

@@ -21,6 +21,8 @@ type Inputs = SmallVec<[NodeId; 8]>;
 pub(super) struct OpenMerge {
     node: NodeId,
     phis: Vec<(NodeId, Merged)>,
+    /// The memory that every path must bring, if it has no phi.
+    unchanged: Option<Memory>,
 }
 
 #[derive(Clone, Copy)]
@@ -159,7 +161,8 @@ impl Parser<'_, '_> {
                 phis.push((self.path.frame.locks[lock], Merged::Lock(lock)));
             }
         }
-        if changes.is_none_or(|changes| changes.memory) {
+        let unchanged = changes.filter(|changes| !changes.memory).map(|_| self.path.memory.clone());
+        if unchanged.is_none() {
             let memory = self.path.memory.read(self.graph, Slice::ALL);
             self.path.memory =
                 Memory::of(self.graph.add(Op::MemoryPhi(Slice::ALL), &[node, memory], Type::Void));
@@ -167,11 +170,17 @@ impl Parser<'_, '_> {
         }
         self.path.control = node;
         self.path.checkpoint = None;
-        self.open[self.block] = Some(Box::new(OpenMerge { node, phis }));
+        self.open[self.block] = Some(Box::new(OpenMerge { node, phis, unchanged }));
     }
 
     pub(super) fn join_open_merge(&mut self, block: FlowBlockId, path: Path) {
         let Some(open) = &self.open[block] else { return };
+        if let Some(Memory { base, written }) = &open.unchanged {
+            assert!(
+                (base, written) == (&path.memory.base, &path.memory.written),
+                "typeflow overlooked a write in a loop"
+            );
+        }
         self.graph.push_input(open.node, path.control);
         for &(phi, merged) in &open.phis {
             let input = match merged {

@@ -42,6 +42,8 @@ pub(super) fn find_changes(
                 Instruction::PutField { .. } | Instruction::ArrayStore(_) | Instruction::Invoke(_) => {
                     changes.memory = true
                 }
+                // The parser may store the rows itself.
+                Instruction::NewArray { dimensions: 2.. } => changes.memory = true,
                 Instruction::GetField { .. } | Instruction::New => {
                     changes.memory |= acquires(code, code.body.operand(*bci))
                 }

@@ -104,6 +104,8 @@ groups! {
         copy_holds_the_value_at_its_time,
         initialising_store_follows_earlier_loads,
         last_store_after_a_loop_wins,
+        rows_made_in_a_loop_are_seen,
+        field_load_stays_below_forgotten_casts,
     }
     collection in EVERY_COLLECTOR => {
         fresh_object_moves_under_a_loop_poll,

@@ -223,3 +223,85 @@ class ClassLoadStaysBelowItsNullCheck extends Case {
         call("sum", null, rarelyPositive);
     }
 }
+
+class RowsMadeInALoopAreSeen extends Case {
+    static int lengths(int length, int row) {
+        int[][] grid = new int[2][1];
+        int sum = 0;
+        for (int i = 0; i < 2; i++) {
+            sum += grid[row].length;
+            grid = new int[2][length];
+        }
+        return sum + grid[row].length;
+    }
+
+    void run() {
+        warm("lengths", 3, 0);
+        call("lengths", 3, 1);
+    }
+}
+
+class FieldLoadStaysBelowForgottenCasts extends Case {
+    static class Base {
+        int[] data = {1, 2, 3};
+    }
+
+    static class Left extends Base implements Cloneable {}
+
+    static class Right extends Base {}
+
+    /** As a reference, its field would point far outside the heap. */
+    static final class Stranger {
+        int number = 0x7ffffff0;
+    }
+
+    static Cloneable last;
+
+    static int throughArrays(Object[] objects, int[] ways) {
+        if (objects == null) return 0;
+        int sum = 0;
+        for (int way : ways) {
+            if (way == 0) continue;
+            Base[] bases = way == 1 ? (Left[]) objects : (Right[]) objects;
+            sum += bases[0].data.length;
+        }
+        return sum;
+    }
+
+    static int throughAnInterface(Object object, int[] ways) {
+        if (object == null) return 0;
+        int sum = 0;
+        for (int way : ways) {
+            if (way == 0) continue;
+            Base base = null;
+            if (way == 1) last = (Cloneable) (base = (Base) object);
+            else base = (Base) object;
+            sum += base.data.length;
+        }
+        return sum;
+    }
+
+    static int throughAStore(Object[] objects, Object stored, int[] ways) {
+        objects[0] = stored;
+        int sum = 0;
+        for (int way : ways) {
+            if (way != 0) sum += ((Base[]) objects)[0].data.length;
+        }
+        return sum;
+    }
+
+    void run() {
+        int[] first = {0, 1, 1, 1, 1, 1}, second = {0, 2, 2, 2, 2, 2}, none = new int[6];
+        warm("throughArrays", new Left[] {new Left()}, first);
+        warm("throughArrays", new Right[] {new Right()}, second);
+        call("throughArrays", new Stranger[] {new Stranger()}, none);
+        warm("throughAnInterface", new Left(), first);
+        warm("throughAnInterface", new Right(), second);
+        warm("throughAnInterface", new Base(), second);
+        call("throughAnInterface", new Stranger(), none);
+        warm("throughAStore", new Base[1], new Base(), first);
+        warm("throughAStore", new Left[1], new Left(), first);
+        warm("throughAStore", new Stranger[1], new Stranger(), none);
+        call("throughAStore", new Stranger[1], new Stranger(), none);
+    }
+}
