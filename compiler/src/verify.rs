@@ -5,12 +5,13 @@
 //! - a phi has one input for each way into its merge, all of its own kind;
 //! - the operands of an operation agree in kind, and what is dereferenced is known not to be null;
 //! - a field is loaded only from an object that has been shown to have it;
-//! - the range of a floating value follows from those of its inputs, and so holds on every path;
+//! - the range or class of a floating value follows from those of its inputs, and so holds on every path;
 //! - a frame state has the values that its layout lists;
 //! - every node is dominated by its inputs, even when all stand as early as they can.
 
 use seaway_vm::Kind;
 
+use crate::fold::infer;
 use crate::id::Table;
 use crate::ir::{Binary, Graph, Holder, NodeId, Op, Place, Slice, Type};
 use crate::schedule::{Placement, Schedule};
@@ -112,6 +113,7 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
     let kind = |node| graph.ty(node).value_kind();
     let is_int = |node| graph.ty(node).kind() == Kind::Int;
     let is_object = |node| matches!(graph.ty(node), Type::Ref(reference) if !reference.may_be_null());
+    check_type(graph, node)?;
     if let Some(access) = graph.access(node) {
         let declared = graph.slices[access.slice].declared.kind.on_stack();
         ensure(
@@ -128,12 +130,6 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
             is_object(access.base) && access.index.is_none_or(is_int),
             "its base may be null, or its index is no int",
         );
-    }
-    if op.shape().place == Place::Floating
-        && let (Some(inferred), Some(claimed)) =
-            (graph.type_with(node, graph.inputs(node)).range(), graph.ty(node).range())
-    {
-        ensure(inferred.is_within(claimed), "its inputs do not justify its range")?;
     }
     let is_virtual = |&value: &NodeId| matches!(graph.op(value), Op::Virtual(_));
     ensure(op.is_state() || !values.iter().any(is_virtual), "it uses an object that does not exist")?;
@@ -165,6 +161,21 @@ fn check_values(graph: &Graph, node: NodeId) -> Checked {
         _ => true,
     };
     ensure(is_sound, "its operands do not suit it")
+}
+
+fn check_type(graph: &Graph, node: NodeId) -> Checked {
+    let op = graph.op(node);
+    let Some(inferred) = infer(graph, op, graph.inputs(node), |input| graph.ty(input)) else { return Ok(()) };
+    let is_justified = match (inferred, graph.ty(node)) {
+        (Type::Integer(_, inferred), Type::Integer(_, claimed)) => inferred.is_within(claimed),
+        (inferred, claimed) => match (op, inferred.bound(), claimed.bound()) {
+            (Op::Load(_) | Op::Select, Some(inferred), Some(claimed)) => {
+                inferred.class_implies(graph.vm, claimed)
+            }
+            _ => true,
+        },
+    };
+    ensure(is_justified, "its inputs do not justify its type")
 }
 
 fn check_dominance(graph: &Graph, schedule: &Schedule, ranks: &Table<NodeId, u32>, node: NodeId) -> Checked {

@@ -88,6 +88,12 @@ impl Java {
             note(format_args!("error: {error}"));
             return Ok(ExitCode::from(finished.exit_code().max(1)));
         }
+        if java.record.as_ref().is_some_and(|it| it.read_dir().is_ok_and(|mut files| files.next().is_none()))
+        {
+            note(
+                "seaway: nothing was recorded. A short program needs -Xbatch, so that it waits for the compiler",
+            );
+        }
         if !self.stats {
             note_faults(&finished.report);
         }

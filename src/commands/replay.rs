@@ -13,7 +13,7 @@ use super::{CompilerArgs, count, json, note, note_uncompiled, print, status};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  seaway java --record recordings examples/Ledger.java
+  seaway java --record recordings -- -Xbatch examples/Ledger.java
   seaway replay recordings --check
   seaway replay recordings --print stats
   seaway replay recordings --only Ledger::total --print remarks --source-path examples

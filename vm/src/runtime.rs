@@ -267,6 +267,7 @@ impl TrapLog {
 pub enum Routine {
     // Generated code in the code cache, reached by a jump.
     InlineCacheMiss,
+    WrongMethod,
     UncommonTrap,
     DeoptUnpack,
     ThrowDelayedStackOverflow,

@@ -183,11 +183,13 @@ impl<'a> Assembler<'a> {
     }
 
     fn is_far(&self, target: Target) -> bool {
-        use Routine::{DeoptUnpack, InlineCacheMiss, ThrowDelayedStackOverflow, UncommonTrap};
+        use Routine::{DeoptUnpack, InlineCacheMiss, ThrowDelayedStackOverflow, UncommonTrap, WrongMethod};
         let is_in_code_cache = matches!(
             target,
             Target::Stub(_)
-                | Target::Routine(InlineCacheMiss | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow)
+                | Target::Routine(
+                    InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow
+                )
         );
         !(self.near_stubs && is_in_code_cache)
     }

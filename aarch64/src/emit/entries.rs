@@ -2,10 +2,11 @@
 
 use seaway_vm::code::{Mark, Stub, Target};
 use seaway_vm::runtime::Routine;
+use seaway_vm::{ClassId, InitState};
 
 use super::Emitter;
 use crate::abi::{EXCEPTION, RECEIVER, SP, THREAD, X8, X9};
-use crate::asm::Cond;
+use crate::asm::{Cond, Size};
 use crate::listing::Note;
 use crate::regalloc::Reg;
 
@@ -21,6 +22,13 @@ impl Emitter<'_> {
         self.note(Note::Section("entry"));
         self.asm.mark(if request.osr_bci.is_some() { Mark::OsrEntry } else { Mark::VerifiedEntry });
         a64!(self.asm; nop);
+        let method = vm.method(request.method);
+        if request.osr_bci.is_none()
+            && method.is_static
+            && vm.init_state(method.holder) != InitState::Initialized
+        {
+            self.check_initialization(method.holder);
+        }
         self.bang();
         self.asm.push_frame(self.method.frame.size);
         self.asm.mark(Mark::FrameComplete);
@@ -41,6 +49,17 @@ impl Emitter<'_> {
             a64!(self.asm; nop);
         }
         self.asm.bind(verified);
+    }
+
+    /// A call that was bound while the method was interpreted is repointed here with no check. If the class is not
+    /// ready for this thread, the VM resolves the call again, and so waits or throws.
+    fn check_initialization(&mut self, class: ClassId) {
+        let (ready, answer) = (self.asm.label(), Reg::general(10));
+        self.class_ready(class, answer);
+        self.asm.compare_with(Size::Bits32, answer, 0);
+        self.asm.branch(Cond::Ne, ready);
+        self.asm.tail_call(Target::Routine(Routine::WrongMethod));
+        self.asm.bind(ready);
     }
 
     /// Touches every page that this frame, or the interpreter frames that may replace it, could need.

@@ -133,7 +133,7 @@ impl Graph<'_> {
         if checked.class_implies(self.vm, wanted) {
             return Some(self.make(Op::Cast(wanted), &[store, value]));
         }
-        (self.ty(value).reference()?.is_within(self.vm, wanted) == Some(true)).then_some(value)
+        self.is_within(value, wanted).then_some(value)
     }
 
     fn are_different_integers(&self, a: NodeId, b: NodeId) -> bool {

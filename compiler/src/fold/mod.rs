@@ -52,9 +52,7 @@ impl Graph<'_> {
             (Op::Compare(test), &[a, b]) => self.simplify_compare(test, a, b),
             (Op::InstanceOf(bound), &[object]) => self.simplify_instance_of(bound, object),
             (Op::CanStore, &[array, value]) => self.simplify_can_store(array, value),
-            (Op::Cast(bound), &[_, object]) => {
-                (self.ty(object).reference()?.is_within(self.vm, bound) == Some(true)).then_some(object)
-            }
+            (Op::Cast(bound), &[_, object]) => self.is_within(object, bound).then_some(object),
             (Op::ClassTest(test), _) => self.simplify_class_test(test, inputs),
             (Op::Select, &[condition, a, b]) => self.simplify_select(condition, a, b),
             (Op::ArrayLength, &[array]) => match self.op(self.uncast(array)) {

@@ -2,7 +2,7 @@
 
 use seaway_vm::ClassId;
 
-use crate::ir::{Graph, NodeId, Op, Type};
+use crate::ir::{Bound, Graph, NodeId, Op, Type};
 
 impl Graph<'_> {
     pub(crate) fn union_of(&self, nodes: impl Iterator<Item = NodeId>) -> Type {
@@ -13,14 +13,17 @@ impl Graph<'_> {
     /// What all of them have proved is `ty`.
     pub(crate) fn common_origin(&mut self, merge: NodeId, nodes: &[NodeId], ty: Type) -> Option<NodeId> {
         let (&first, others) = nodes.split_first()?;
-        if others.iter().all(|&node| node == first) {
-            return Some(first);
-        }
-        let bound = ty.bound()?;
+        let Some(bound) = ty.bound() else {
+            return others.iter().all(|&node| node == first).then_some(first);
+        };
         let is_shared =
             |&version: &NodeId| others.iter().all(|&node| self.versions(node).any(|it| it == version));
         let shared = self.versions(first).find(is_shared)?;
         Some(self.make(Op::Cast(bound), &[merge, shared]))
+    }
+
+    pub(crate) fn is_within(&self, object: NodeId, bound: Bound) -> bool {
+        self.ty(object).reference().and_then(|known| known.is_within(self.vm, bound)) == Some(true)
     }
 
     /// Whether an object has been shown to be of a class, even if a later cast has made its type forget that.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::dead_code;
 use super::gvn::Gvn;
 use crate::inlining::{Route, Site};
-use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject};
+use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject, Type};
 use crate::parse::{self, Continuation};
 
 const MAX_ROUNDS: usize = 16;
@@ -165,7 +165,14 @@ fn replace<'vm>(gvn: &mut Gvn<'_, 'vm>, call: NodeId, site: &Site<'vm>, route: R
     for (exit, continuation) in exits.into_iter().zip(continuations) {
         let Some(exit) = exit else { continue };
         has_dead_end |= continuation.is_none();
-        if let Some(Continuation { control, memory, value }) = continuation {
+        if let Some(Continuation { mut control, memory, mut value }) = continuation {
+            // Users rely on the declared class of the result, which a merge in the callee may have forgotten.
+            if let Some((result, bound)) = value.zip(gvn.graph.ty(exit).bound())
+                && !gvn.graph.is_within(result, bound)
+            {
+                control = gvn.graph.add(Op::Anchor, &[control], Type::Void);
+                value = Some(gvn.graph.make(Op::Cast(bound), &[control, result]));
+            }
             gvn.redirect(Role::Control, exit, control);
             gvn.redirect(Role::Memory, exit, memory);
             if let Some(value) = value {

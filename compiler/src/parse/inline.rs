@@ -82,7 +82,7 @@ impl<'vm> Parser<'_, 'vm> {
 
     /// An object that is within a bound for a reason that the graph does not show, from here on.
     pub(super) fn trust(&mut self, object: NodeId, bound: Bound) -> NodeId {
-        if self.graph.ty(object).reference().and_then(|known| known.is_within(self.vm, bound)) == Some(true) {
+        if self.graph.is_within(object, bound) {
             return object;
         }
         // A guard would take its dependents along when it moves.

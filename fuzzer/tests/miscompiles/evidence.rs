@@ -55,6 +55,17 @@ pub(crate) fn null_is_checked_first(_: &Run) {
     assert!(first_look.contains("cbz") || first_look.contains("null goes to"), "{listing}");
 }
 
+/// No run can choose to be deoptimised at a poll, so this looks for the state of the collapsed inner loop.
+pub(crate) fn polls_precede_the_stores(_: &Run) {
+    compile("StripResumesAtTheStartOfATrip::count", &|graph| {
+        assert!(graph.nodes().any(|node| matches!(graph.op(node), Op::Store(_) | Op::VectorStore(_))));
+        let polls = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint);
+        for poll in polls.filter(|&poll| graph.op(graph.control(poll)) == Op::Loop) {
+            assert_eq!(graph.position_of(graph.state(poll).unwrap()).bci, 2);
+        }
+    });
+}
+
 pub(crate) fn poll_is_kept(_: &Run) {
     compile("LoopOfCopiesKeepsItsPoll::copy", &|graph| {
         assert!(graph.nodes().any(|node| graph.op(node) == Op::Safepoint));

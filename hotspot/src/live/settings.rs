@@ -32,6 +32,7 @@ const ROUTINES: &[(Routine, Source, &str)] = {
     use Source::{Address, Value};
     &[
         (InlineCacheMiss, Value, "CompilerToVM::Data::SharedRuntime_ic_miss_stub"),
+        (WrongMethod, Value, "CompilerToVM::Data::SharedRuntime_handle_wrong_method_stub"),
         (UncommonTrap, Value, "CompilerToVM::Data::SharedRuntime_deopt_blob_uncommon_trap"),
         (DeoptUnpack, Value, "CompilerToVM::Data::SharedRuntime_deopt_blob_unpack"),
         (ThrowDelayedStackOverflow, Value, "StubRoutines::_throw_delayed_StackOverflowError_entry"),
@@ -91,8 +92,9 @@ const OPTIONAL_ROUTINES: &[(Routine, &str)] = {
 };
 
 /// The routines that [`Runtime::near_stubs`] speaks for.
-const GENERATED: [Routine; 4] = [
+const GENERATED: [Routine; 5] = [
     Routine::InlineCacheMiss,
+    Routine::WrongMethod,
     Routine::UncommonTrap,
     Routine::DeoptUnpack,
     Routine::ThrowDelayedStackOverflow,

@@ -92,6 +92,42 @@ final class Speculation {
         return LOG.size();
     }
 
+    /** The call is bound to the interpreter, and then repointed to code that was compiled during initialisation. */
+    static final class FailedInitialisation {
+        static class Doomed {
+            static int value = 1;
+
+            static int get() {
+                return value;
+            }
+
+            static {
+                Vm.expect(Vm.method(Doomed.class, "get"), false);
+                Vm.profile(FailedInitialisation.class, "call");
+                call();
+                Vm.compile(Doomed.class, "get");
+                call();
+                value /= 0 * call();
+            }
+        }
+
+        static int call() {
+            return Doomed.get();
+        }
+
+        static Object once() {
+            return all(failureOfCall(), failureOfCall());
+        }
+
+        static Object failureOfCall() {
+            try {
+                return call();
+            } catch (LinkageError e) {
+                return e.getClass();
+            }
+        }
+    }
+
     static final class Initialisation {
         static class ByField {
             static int value = log("field");

@@ -94,8 +94,8 @@ impl<'a> Cells<'a> {
     fn stored(&self, graph: &mut Graph, store: NodeId, cell: ObjectCell) -> NodeId {
         let value = *graph.values(store).last().expect("a store has a value");
         match self.cell_type(graph, cell).bound() {
-            // Users rely on the class of an element, which the store may have had to check.
-            Some(bound) if self.sort.array_length.is_some() => graph.make(Op::Cast(bound), &[store, value]),
+            // Users rely on the class of what they load, which the value need have only from the store on.
+            Some(bound) => graph.make(Op::Cast(bound), &[store, value]),
             _ => graph.truncate(value, graph.slices[cell.slice].declared.kind),
         }
     }

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use super::split_memory;
 use crate::fold::{self, Condition};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Place, Role, Subject, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, Place, Role, Subject, Type};
 
 /// A range that shrinks by one on each trip around a loop would otherwise keep the worklist busy for ever.
 const MAX_NARROWINGS: u8 = 4;
@@ -159,8 +159,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             .is_some_and(|(new, old)| !new.is_within(old))
     }
 
-    /// What was known of a replaced value may hold only on its own path: the length of `new int[n]` is not negative,
-    /// though `n` may be. Its floating users can now stand on any path, so they must forget that.
+    /// A floating node is shared with every path, so its range may never rest on more than its inputs say.
     fn widen_users(&mut self, value: NodeId) {
         let mut pending: SmallVec<[NodeId; 16]> = self.graph.users(value).collect();
         while let Some(user) = pending.pop() {
@@ -195,6 +194,10 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         let better = match self.graph.ty(node).constant() {
             Some(constant) => Some(self.graph.constant(constant)),
             None if op.shape().place == Place::Phi => self.simplify_phi(node, &inputs),
+            // Checks have been left out because a length is not negative. The size asked for is so only on this path.
+            None if op == Op::ArrayLength => {
+                self.graph.simplify(op, &inputs).map(|size| self.graph.binary_with(Binary::Max, size, 0))
+            }
             None => self.graph.simplify(op, &inputs),
         };
         if let Some(better) = better.filter(|&better| better != node) {

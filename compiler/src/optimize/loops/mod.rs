@@ -121,8 +121,12 @@ impl Loop {
         }
     }
 
+    /// Its own, whose state is that at the start of a trip. An inner loop that has collapsed leaves its poll behind.
     fn poll(&self, graph: &Graph, cfg: &Cfg) -> Option<NodeId> {
-        cfg.control_nodes(self.header).iter().copied().find(|&node| graph.op(node) == Op::Safepoint)
+        let is_own = |&node: &NodeId| {
+            graph.op(node) == Op::Safepoint && graph.position_of(node) == graph.position_of(self.merge)
+        };
+        cfg.control_nodes(self.header).iter().copied().find(is_own)
     }
 
     /// About how many instructions a copy would have.

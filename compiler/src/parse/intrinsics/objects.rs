@@ -177,6 +177,7 @@ impl Parser<'_, '_> {
         if fields.len() > MAX_CLONED_FIELDS {
             return None;
         }
+        let object = self.trust(object, Bound::exactly(class));
         let cells: SmallVec<_> =
             fields.iter().map(|it| ObjectCell { slice: self.graph.field_slice(it), index: 0 }).collect();
         let load = |cell: &ObjectCell| {

@@ -151,3 +151,26 @@ class LengthSaysNothingOfOtherPaths extends Case {
         call("half", -4, false);
     }
 }
+
+class LengthKeepsATableLoadInRange extends Case {
+    static final int[] TABLE = {1, 2, 3, 4};
+    static int[] kept;
+    static int total;
+
+    static int look(int size, int[] ways) {
+        int sum = 0;
+        for (int way : ways) {
+            if (way == 0) continue;
+            kept = new int[size];
+            for (int i = 0; i < way; i++) total += i;
+            sum += TABLE[Math.min(kept.length, 3)];
+        }
+        return sum;
+    }
+
+    void run() {
+        warm("look", 2, new int[] {0, 1, 1, 1, 1, 1});
+        call("look", -1, new int[6]);
+        call("look", -2_000_000_000, new int[6]);
+    }
+}

@@ -326,3 +326,17 @@ class NeighbouringLoopsUnrollTogether extends Case {
         for (int wanted = 0; wanted < 3; wanted++) call("search", all, wanted);
     }
 }
+
+class StripResumesAtTheStartOfATrip extends Case {
+    static void count(int[] counts) {
+        int i = 0;
+        do {
+            counts[i]++;
+            for (int spins = i & 0; spins > 0; ) spins--;
+        } while (++i < 5000);
+    }
+
+    void run() {
+        call("count", (Object) new int[5000]);
+    }
+}

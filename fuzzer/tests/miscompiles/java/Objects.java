@@ -320,3 +320,92 @@ class FenceKeepsAnObjectAcrossAnAllocation extends Case {
         }
     }
 }
+
+class ClassSaysNothingOfOtherPaths extends Case {
+    static class Base {
+        int number = 3;
+    }
+
+    static class Left extends Base {}
+
+    static class Right extends Base {}
+
+    static final class Holder {
+        Base[] bases;
+    }
+
+    static final Holder OTHER = new Holder();
+    static int total;
+
+    static Base[] pick(Object[] all, int way) {
+        return way == 1 ? (Left[]) all : (Right[]) all;
+    }
+
+    /** Too large for the parser to inline. */
+    static Base[] pickLate(Object[] all, int way) {
+        total += way * 3 + (way >> 1) + (way >> 2) + (way >> 3) + (way >> 4) + (way >> 5) + (way >> 6) + (way >> 7);
+        return way == 1 ? (Left[]) all : (Right[]) all;
+    }
+
+    static int byResult(Object[] all, int way) {
+        Object first = all[0];
+        if (way == 0) return first instanceof Base ? 1 : 0;
+        return pickLate(all, way)[0].number;
+    }
+
+    static int byPhi(Object[] all, int way) {
+        Object first = all[0];
+        if (way == 0) return first instanceof Base ? 1 : 0;
+        Base[] bases = pick(all, way);
+        int sum = 0;
+        for (int i = 0; i < way; i++) {
+            sum += bases[0].number;
+            if (i == 1000) bases = null;
+        }
+        return sum;
+    }
+
+    static int byField(Object[] all, int way) {
+        Object first = all[0];
+        if (way == 0) return first instanceof Base ? 1 : 0;
+        Holder holder = new Holder();
+        holder.bases = pick(all, way);
+        OTHER.bases = null;
+        return holder.bases[0].number;
+    }
+
+    void run() {
+        Object[] lefts = new Left[] {new Left()}, rights = new Right[] {new Right()}, strangers = {"text"};
+        for (String name : new String[] {"byResult", "byPhi", "byField"}) {
+            for (int i = 0; i < 15; i++) {
+                interpret(name, lefts, 1);
+                interpret(name, rights, 2);
+                interpret(name, lefts, 0);
+                interpret(name, rights, 0);
+                interpret(name, strangers, 0);
+            }
+            call(name, strangers, 0);
+        }
+    }
+}
+
+class CloneOfTheOnlySubclass extends Case {
+    abstract static class Shape implements Cloneable {
+        Object copy() throws CloneNotSupportedException {
+            return super.clone();
+        }
+    }
+
+    static class Square extends Shape {
+        int side = 3;
+    }
+
+    static int copiedSide(Shape shape) throws CloneNotSupportedException {
+        return ((Square) shape.copy()).side;
+    }
+
+    void run() {
+        warm("copiedSide", new Square());
+        call("copiedSide", new Square());
+    }
+}
