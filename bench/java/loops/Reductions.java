@@ -13,6 +13,7 @@ public final class Reductions implements Program {
     private final double[] weights = new double[LENGTH];
     private final byte[] bytes = new byte[LENGTH];
     private final int[] totals = new int[LENGTH];
+    private long stock;
 
     public Reductions() {
         Random random = new Random(23);
@@ -31,6 +32,12 @@ public final class Reductions implements Program {
             sum += value;
         }
         return sum;
+    }
+
+    private void restock(int[] deliveries) {
+        for (int delivery : deliveries) {
+            stock += delivery;
+        }
     }
 
     private static int dot(int[] a, int[] b) {
@@ -99,7 +106,9 @@ public final class Reductions implements Program {
     @Override
     public long run() {
         accumulate(amounts, totals);
-        return sum(prices) + dot(prices, amounts) + range(prices) + parity(flags) + (long) (variance(weights) * 1e12)
-                + countAbove(bytes, 20) + firstAbove(totals, 40_000);
+        stock = 0;
+        restock(amounts);
+        return stock + sum(prices) + dot(prices, amounts) + range(prices) + parity(flags)
+                + (long) (variance(weights) * 1e12) + countAbove(bytes, 20) + firstAbove(totals, 40_000);
     }
 }

@@ -65,6 +65,11 @@ public final class Locks implements Program {
         }
     }
 
+    private static int note(Statistics statistics, int time) {
+        statistics.add(time);
+        return statistics.count();
+    }
+
     private static String label(String path, int time) {
         return new StringBuffer().append(path).append(' ').append(time).toString();
     }
@@ -77,7 +82,7 @@ public final class Locks implements Program {
         Stack<String> slow = new Stack<>();
         long checksum = 0;
         for (int i = 0; i < paths.length; i++) {
-            latencies.add(times[i]);
+            checksum += note(latencies, times[i]);
             checksum += hits.computeIfAbsent(paths[i], path -> new AtomicLong()).incrementAndGet();
             if (budget.spend(times[i]) && times[i] > latencies.mean()) {
                 slow.push(label(paths[i], times[i]));
