@@ -4,7 +4,7 @@
 //! the inside out. A cycle with several entries counts as one trip, so frequencies guide and never prove.
 
 use super::{BlockId, Cfg};
-use crate::id::Table;
+use crate::id::{Id, Table};
 use crate::ir::{Graph, Op};
 
 const THROW_PROBABILITY: f32 = 1e-4;
@@ -17,24 +17,25 @@ pub(super) fn estimate(graph: &Graph, cfg: &mut Cfg) {
     // What reaches each block while the innermost loop around it, not counting its own, makes one trip.
     let mut shares: Table<BlockId, f32> = Table::filled(count, 0.0);
     let mut trips: Table<BlockId, f32> = Table::filled(count, 1.0);
+    let probabilities: Vec<f32> = cfg.blocks.ids().map(|block| probability(graph, cfg, block)).collect();
     for (header, members) in cfg.loops.members(usize::MAX) {
         shares[header] = 1.0;
-        propagate(graph, cfg, members[1..].iter().copied(), &trips, &mut shares);
+        propagate(cfg, &probabilities, members[1..].iter().copied(), &trips, &mut shares);
         let latches =
             cfg.blocks[header].predecessors.iter().filter(|&&from| cfg.loops.contains(header, from));
         let staying: f32 = latches.map(|&latch| shares[latch]).sum();
         trips[header] = 1.0 / (1.0 - staying).max(1.0 / MAX_TRIPS);
     }
     shares[BlockId(0)] = 1.0;
-    propagate(graph, cfg, cfg.blocks.ids().skip(1), &trips, &mut shares);
+    propagate(cfg, &probabilities, cfg.blocks.ids().skip(1), &trips, &mut shares);
     for block in cfg.blocks.ids() {
         cfg.blocks[block].frequency = shares[block];
     }
 }
 
 fn propagate(
-    graph: &Graph,
     cfg: &Cfg,
+    probabilities: &[f32],
     blocks: impl Iterator<Item = BlockId>,
     trips: &Table<BlockId, f32>,
     shares: &mut Table<BlockId, f32>,
@@ -46,8 +47,8 @@ fn propagate(
             .filter(|&&from| from < block)
             .map(|&from| shares[from])
             .sum();
-        shares[block] = (arriving * probability(graph, cfg, block) * trips[block])
-            .clamp(f32::MIN_POSITIVE, MAX_FREQUENCY);
+        shares[block] =
+            (arriving * probabilities[block.index()] * trips[block]).clamp(f32::MIN_POSITIVE, MAX_FREQUENCY);
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Writers {
     within: Table<BlockId, SliceSet>,
     /// What is written on the ways from a block's immediate dominator to it, and around its own loop.
     on_the_way: Table<BlockId, SliceSet>,
+    /// The nearest of a block's dominators, itself included, for which either is not empty; or else the entry.
+    last_writing: Table<BlockId, BlockId>,
 }
 
 impl Writers {
@@ -45,7 +47,12 @@ impl Writers {
                 changed |= std::mem::replace(&mut on_the_way[merge], written) != written;
             }
         }
-        Writers { within, on_the_way }
+        let mut last_writing = Table::filled(cfg.blocks.len(), BlockId::new(0));
+        for block in cfg.blocks.ids().skip(1) {
+            let writes = within[block] | on_the_way[block] != 0;
+            last_writing[block] = if writes { block } else { last_writing[cfg.dominators.parent(block)] };
+        }
+        Writers { within, on_the_way, last_writing }
     }
 
     /// The last point between `early` and `late` at which a load of `slice` still reads what it would at `early`.
@@ -75,7 +82,7 @@ impl Writers {
             if self.on_the_way[block] & set_of(slice) != 0 {
                 limit = Point::end_of(graph, cfg, parent);
             }
-            block = parent;
+            block = self.last_writing[parent].max(early.block);
         }
     }
 }

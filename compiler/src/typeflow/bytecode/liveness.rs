@@ -6,6 +6,7 @@
 
 use fixedbitset::FixedBitSet;
 use seaway_vm::bytecode::Instruction;
+use smallvec::SmallVec;
 
 use super::{Bytecode, RunId};
 use crate::Bailout;
@@ -43,19 +44,27 @@ impl Liveness {
             live_in: Table::filled(code.runs.len(), live.clone()),
             last_touches: FixedBitSet::with_capacity(code.instructions.len()),
         };
-        let goes_back = code.runs.ids().any(|run| code.all_successors(run).any(|successor| successor <= run));
-        loop {
+        let mut predecessors: Table<RunId, SmallVec<[RunId; 2]>> =
+            Table::filled(code.runs.len(), SmallVec::new());
+        for run in code.runs.ids() {
+            code.all_successors(run).for_each(|successor| predecessors[successor].push(run));
+        }
+        // A nest takes a round for each level, but a later round walks only the runs whose successors have changed.
+        let mut is_stale = Table::filled(code.runs.len(), true);
+        while is_stale.values().contains(&true) {
             steps.spend(round)?;
-            let mut changed = false;
             for run in code.runs.ids().rev() {
+                if !std::mem::take(&mut is_stale[run]) {
+                    continue;
+                }
                 liveness.walk_back(code, run, &mut live, &mut caught);
-                changed |= liveness.live_in[run] != live;
-                std::mem::swap(&mut liveness.live_in[run], &mut live);
-            }
-            if !(changed && goes_back) {
-                return Ok(liveness);
+                if liveness.live_in[run] != live {
+                    predecessors[run].iter().for_each(|&before| is_stale[before] = true);
+                    std::mem::swap(&mut liveness.live_in[run], &mut live);
+                }
             }
         }
+        Ok(liveness)
     }
 
     pub(crate) fn is_live_in(&self, run: RunId, local: usize) -> bool {
