@@ -44,7 +44,8 @@ fn calls_and_exceptions_are_the_interpreters_and_replay_to_the_same_code() {
 /// No `bl` reaches the whole of so large a code cache.
 #[test]
 fn calls_and_exceptions_survive_stress_with_far_calls_and_a_heap_base() {
-    let mut java = LANGUAGE.java(&[SERIAL, BASED.1, &["-XX:ReservedCodeCacheSize=1g"]].concat());
+    let mut java =
+        LANGUAGE.java(&[SERIAL, BASED.1, &["-XX:ReservedCodeCacheSize=1g", "-Dstressed=true"]].concat());
     java.options = Options { stress: Some(1), ..Options::default() };
     assert!(LANGUAGE.check(&java).report.compilations.iter().any(|it| it.stressed));
 }

@@ -100,7 +100,10 @@ public final class Cases {
                 return;
             }
         }
-        print("never kept its code");
+        // Stress takes code away by the clock, which a slow round cannot outrun.
+        if (!Boolean.getBoolean("stressed")) {
+            print("never kept its code");
+        }
     }
 
     private void call(Method method) throws Throwable {
