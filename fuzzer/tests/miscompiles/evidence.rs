@@ -44,6 +44,17 @@ pub(crate) fn division_is_pinned(_: &Run) {
     assert!(divisions.get() > 0);
 }
 
+/// Folding may take the remainder away, and with it the only other thing that holds the load down.
+pub(crate) fn load_hangs_on_the_length(_: &Run) {
+    compile("LoadByARemainderStaysBelowTheZeroTest::bucket", &|graph| {
+        let load = graph.nodes().find(|&node| matches!(graph.op(node), Op::Load(_))).unwrap();
+        let guard = graph.control(load);
+        assert!(matches!(graph.op(guard), Op::Guard { .. }), "{:?}", graph.op(guard));
+        let tested = graph.inputs(graph.values(guard)[0]);
+        assert!(tested.iter().any(|&node| graph.op(node) == Op::ArrayLength));
+    });
+}
+
 /// Only the earliest placement, with the loop left as it is, puts the class test between the two.
 pub(crate) fn null_is_checked_first(_: &Run) {
     let disabled = ["hoist", "redundant", "peel"].map(String::from).into();
@@ -112,6 +123,14 @@ pub(crate) fn traps_are_bounded(run: &Run) {
         let last = compilations.last().unwrap();
         assert!(last.traps.is_empty() && last.entries > Some(30), "{last:#?}");
     }
+}
+
+/// No run can choose to be deoptimised while the VM makes the exception, so this shows that the code never asks it to.
+pub(crate) fn null_always_traps(run: &Run) {
+    let compilations = run.compilations_of("raise");
+    let last = compilations.last().unwrap();
+    let traps: u64 = last.traps.iter().map(|trap| trap.count).sum();
+    assert!(traps > 1 && last.entries == Some(traps), "{compilations:#?}");
 }
 
 /// Compiles a method offline, and shows `inspect` its finished graph.

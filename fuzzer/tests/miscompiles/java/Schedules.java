@@ -305,3 +305,15 @@ class FieldLoadStaysBelowForgottenCasts extends Case {
         call("throughAStore", new Stranger[1], new Stranger(), none);
     }
 }
+
+class LoadByARemainderStaysBelowTheZeroTest extends Case {
+    static int bucket(int[] table, char hash) {
+        return table[hash % table.length];
+    }
+
+    void run() {
+        warm("bucket", new int[] {1, 2, 3}, 'x');
+        call("bucket", new int[] {4, 5, 6}, 'y');
+        call("bucket", new int[0], 'z');
+    }
+}

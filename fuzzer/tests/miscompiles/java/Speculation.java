@@ -85,3 +85,18 @@ class OverlappingCopyIsNotRepeated extends Case {
         callOnce("shift", new int[] {1, 2, 3, 4}, true);
     }
 }
+
+class ThrownNullIsLeftToTheInterpreter extends Case {
+    static Object raise(RuntimeException thrown) {
+        try {
+            throw thrown;
+        } catch (RuntimeException caught) {
+            return caught;
+        }
+    }
+
+    void run() {
+        warm("raise", new IllegalStateException());
+        for (int i = 0; i < 10; i++) callOnce("raise", (Object) null);
+    }
+}
