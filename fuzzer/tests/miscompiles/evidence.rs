@@ -5,7 +5,7 @@ use std::cell::Cell;
 use seaway::hotspot::Outcome;
 use seaway::vm::Request;
 use seaway::{Compiled, Options, pipeline};
-use seaway_compiler::ir::{Graph, Op};
+use seaway_compiler::ir::{Graph, Op, Test};
 
 use crate::runner::{Run, classes};
 
@@ -50,8 +50,9 @@ pub(crate) fn load_hangs_on_the_length(_: &Run) {
         let load = graph.nodes().find(|&node| matches!(graph.op(node), Op::Load(_))).unwrap();
         let guard = graph.control(load);
         assert!(matches!(graph.op(guard), Op::Guard { .. }), "{:?}", graph.op(guard));
-        let tested = graph.inputs(graph.values(guard)[0]);
-        assert!(tested.iter().any(|&node| graph.op(node) == Op::ArrayLength));
+        let condition = graph.values(guard)[0];
+        assert_eq!(graph.op(condition), Op::Compare(Test::Equal), "the range check was not folded");
+        assert!(graph.inputs(condition).iter().any(|&node| graph.op(node) == Op::ArrayLength));
     });
 }
 

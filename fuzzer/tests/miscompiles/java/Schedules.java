@@ -307,13 +307,13 @@ class FieldLoadStaysBelowForgottenCasts extends Case {
 }
 
 class LoadByARemainderStaysBelowTheZeroTest extends Case {
-    static int bucket(int[] table, char hash) {
-        return table[hash % table.length];
+    static int bucket(int[] table, int hash) {
+        return table[(hash >>> 1) % table.length];
     }
 
     void run() {
-        warm("bucket", new int[] {1, 2, 3}, 'x');
-        call("bucket", new int[] {4, 5, 6}, 'y');
-        call("bucket", new int[0], 'z');
+        warm("bucket", new int[] {1, 2, 3}, 120);
+        call("bucket", new int[] {4, 5, 6}, -1);
+        call("bucket", new int[0], MAX);
     }
 }
