@@ -18,7 +18,7 @@ fuzz_target!(|bytes: &[u8]| {
     if let Ok(recording) = Recording::from_bytes(bytes) {
         let settings = recording.settings().clone();
         let options = Options { disabled: settings.disabled, stress: settings.stress, ..Options::default() };
-        seaway_fuzz::compile(&recording, recording.request(), options);
+        seaway_input_fuzzer::compile(&recording, recording.request(), options);
     }
 });
 

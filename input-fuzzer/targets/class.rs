@@ -34,7 +34,7 @@ fn compile_class(path: &Path) -> Result<(), Error> {
 fn compile_method(classes: &ClassPath, method: &InputMethod) -> Result<(), Error> {
     let (vm, id) = classes.vm_for(method)?;
     for osr_bci in [None].into_iter().chain(method.loop_headers()?.into_iter().map(Some)) {
-        seaway_fuzz::compile(&vm, &Request::new(id, osr_bci), Options::default());
+        seaway_input_fuzzer::compile(&vm, &Request::new(id, osr_bci), Options::default());
     }
     Ok(())
 }

@@ -34,10 +34,10 @@ struct Built {
 
 static BUILT: LazyLock<Built> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let boot = compile_java(&[root.join("java/boot/WhiteBox.java")], &[], None).unwrap();
+    let boot = compile_java(&[root.join("program-fuzzer/java/boot/WhiteBox.java")], &[], None).unwrap();
     let files = fs::read_dir(root.join("tests/miscompiles/java")).unwrap();
     let mut sources: Vec<_> = files.map(|file| file.unwrap().path()).collect();
-    sources.push(root.join("java/harness/Tier.java"));
+    sources.push(root.join("program-fuzzer/java/harness/Tier.java"));
     sources.sort();
     let java =
         compile_java(&sources, std::slice::from_ref(&boot), None).unwrap_or_else(|error| panic!("{error}"));
