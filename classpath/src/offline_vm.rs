@@ -1,7 +1,9 @@
 //! The [`Vm`] of one offline compilation.
 
 use seaway_vm::runtime::KnownClasses;
-use seaway_vm::{Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Runtime, Vm};
+use seaway_vm::{
+    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Processor, Runtime, Vm,
+};
 
 use crate::ids::Ids;
 use crate::linked::Declared;
@@ -67,6 +69,10 @@ impl<'a> OfflineVm<'a> {
 impl Vm for OfflineVm<'_> {
     fn runtime(&self) -> &Runtime {
         &self.runtime
+    }
+
+    fn processor(&self) -> Processor {
+        Processor::NEOVERSE_N1
     }
 
     fn class(&self, class: ClassId) -> &Class {

@@ -1,6 +1,6 @@
-//! A JVM that Seaway cannot serve is refused, and never runs without it.
+//! A JVM that Seaway cannot serve is refused, and never runs without it. Any other has its flags obeyed.
 
-use crate::suites::{finish, interpreted, java};
+use crate::suites::{entered, finish, interpreted, java};
 
 #[test]
 fn an_unservable_jvm_is_refused_with_the_reason() {
@@ -26,4 +26,30 @@ fn another_release_is_refused() {
     let java = seaway::Java { jdk: Some(home.path().into()), ..java(["-version"]) };
     let message = java.run().unwrap_err().to_string();
     assert!(message.contains("21.0.1") && message.contains("version 17"), "{message}");
+}
+
+#[test]
+fn a_spinning_thread_pauses_as_the_flags_of_the_vm_say() {
+    let directory = tempfile::tempdir().unwrap();
+    let source = directory.path().join("Spin.java");
+    let text = "class Spin { static void pause() { Thread.onSpinWait(); }
+        public static void main(String[] arguments) { for (int i = 0; i < 100_000; i++) pause(); } }";
+    std::fs::write(&source, text).unwrap();
+    let classes = seaway::hotspot::compile_java(&[source], &[], None).unwrap();
+    let mut java = java([
+        "-Xbatch",
+        "-XX:-Inline",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:OnSpinWaitInst=yield",
+        "-XX:OnSpinWaitInstCount=3",
+        "-cp",
+        classes.to_str().unwrap(),
+        "Spin",
+    ]);
+    let recordings = directory.path().join("recordings");
+    (java.only, java.record) = (vec!["Spin::pause".parse().unwrap()], Some(recordings.clone()));
+    assert!(entered(&finish(&java).report, "Spin::pause").next().is_some());
+    let replayed = seaway::Replay { options: seaway::Options::printing(&["asm"]) }.run(&recordings).unwrap();
+    let assembly = &replayed.printed[0].listings[0].text;
+    assert_eq!(assembly.matches("yield").count(), 3, "{assembly}");
 }

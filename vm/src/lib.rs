@@ -11,6 +11,7 @@ pub mod runtime;
 mod body;
 mod metadata;
 mod pattern;
+mod processor;
 mod query;
 mod speculation;
 
@@ -20,6 +21,7 @@ pub use metadata::{
     Class, ClassId, Constant, Field, InitState, JavaType, Kind, Method, MethodId, Object, ObjectId,
 };
 pub use pattern::{MethodName, MethodPattern, PatternError};
+pub use processor::{Processor, SpinHint};
 pub use query::{DebuggerNeeds, Request, Vm};
 pub use runtime::Runtime;
 pub use speculation::{Action, Assumed, Assumption, Failure, Reason, Speculation};

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
-    Runtime,
+    Processor, Runtime,
 };
 
 /// One thing to compile.
@@ -51,6 +51,11 @@ pub struct DebuggerNeeds {
 /// `false` or `Incomplete`, which costs speed and never correctness.
 pub trait Vm {
     fn runtime(&self) -> &Runtime;
+
+    /// The processor that will run the code. A VM on real hardware must answer this, or the code may be wrong there.
+    fn processor(&self) -> Processor {
+        Processor::default()
+    }
 
     fn class(&self, class: ClassId) -> &Class;
 

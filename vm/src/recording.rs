@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Assumed, Body, Class, ClassId, Code, Constant, Field, InitState, Kind, Method, MethodId, Object,
-    ObjectId, Request, Runtime, Vm,
+    ObjectId, Processor, Request, Runtime, Vm,
 };
 pub use file::RecordingError;
 pub use recorder::Recorder;
@@ -32,6 +32,8 @@ pub struct Recording {
     settings: Settings,
     outcome: Outcome,
     runtime: Runtime,
+    #[serde(default)]
+    processor: Processor,
     classes: BTreeMap<ClassId, Class>,
     methods: BTreeMap<MethodId, Method>,
     objects: BTreeMap<ObjectId, Object>,
@@ -94,6 +96,10 @@ impl Recording {
 impl Vm for Recording {
     fn runtime(&self) -> &Runtime {
         &self.runtime
+    }
+
+    fn processor(&self) -> Processor {
+        self.processor
     }
 
     fn class(&self, class: ClassId) -> &Class {

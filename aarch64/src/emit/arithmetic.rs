@@ -12,6 +12,12 @@ impl Emitter<'_> {
     pub(super) fn compute(&mut self, op: Arithmetic, to: Reg, inputs: &[Reg]) {
         let asm = &mut self.asm;
         let [a, b, c] = [0, 1, 2].map(|index| inputs.get(index).copied().unwrap_or(to));
+        // As in HotSpot's own code, the nop is there whatever comes before, which may be a reload or another block.
+        if self.processor.has_multiply_add_erratum
+            && matches!(op, Arithmetic::MultiplyAdd(_) | Arithmetic::MultiplySubtract(_))
+        {
+            a64!(asm; nop);
+        }
         match op {
             Arithmetic::Copy => asm.copy(to, a),
             Arithmetic::Alu(op, size, right) => asm.alu(op, size, to, inputs, right),

@@ -15,7 +15,7 @@ mod vector;
 use seaway_compiler::ir::{Fence, Graph, Op, SwitchId, TrapId, TrapSite};
 use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub, Target};
 use seaway_vm::runtime::TrapLog;
-use seaway_vm::{ClassId, Code, MethodId, Runtime};
+use seaway_vm::{ClassId, Code, MethodId, Processor, Runtime, SpinHint};
 
 use crate::Emitted;
 use crate::abi::{SP, THREAD, X8, X9, ZERO};
@@ -56,6 +56,7 @@ struct Emitter<'a> {
     asm: Assembler<'a>,
     method: Method<'a>,
     runtime: &'a Runtime,
+    processor: Processor,
     labels: Vec<Label>,
     /// The block that the current one falls into.
     next_block: Option<Block>,
@@ -83,6 +84,7 @@ impl<'a> Emitter<'a> {
             asm,
             method,
             runtime,
+            processor: method.graph.vm.processor(),
             next_block: None,
             inst: Inst(0),
             flags: None,
@@ -197,6 +199,7 @@ impl<'a> Emitter<'a> {
 
             Instruction::Fence(Fence::Acquire) => a64!(self.asm; dmb ishld),
             Instruction::Fence(Fence::Full) => a64!(self.asm; dmb ish),
+            Instruction::Fence(Fence::SpinWait) => self.spin_wait(),
             Instruction::StorePair { cell, offset, has_first } => {
                 let first = if has_first { regs[1] } else { ZERO };
                 let second = regs.get(1 + usize::from(has_first)).copied().unwrap_or(ZERO);
@@ -353,6 +356,17 @@ impl<'a> Emitter<'a> {
         if let Some(trap) = self.selected().null_check {
             let resume = self.trap_label(trap);
             self.asm.null_check_site(resume);
+        }
+    }
+
+    fn spin_wait(&mut self) {
+        let Some((hint, count)) = self.processor.spin_wait else { return };
+        for _ in 0..count {
+            match hint {
+                SpinHint::Isb => a64!(self.asm; isb sy),
+                SpinHint::Yield => a64!(self.asm; yield),
+                _ => a64!(self.asm; nop),
+            }
         }
     }
 

@@ -4,6 +4,8 @@
 
 use seaway_compiler::ir::{ArrayModel, NodeId, ObjectShapeId, Op};
 use seaway_vm::ClassId;
+use seaway_vm::code::{Stub, Target};
+use seaway_vm::runtime::Routine;
 use smallvec::SmallVec;
 
 use super::{Operands, Selector};
@@ -162,6 +164,13 @@ impl Selector<'_> {
     fn is_part_of_constructor(&self, node: NodeId, object: NodeId) -> bool {
         match self.graph.op(node) {
             Op::Store(_) => self.graph.uncast(self.graph.values(node)[0]) == object,
+            // A copy takes its source and then its target, each as an object and an offset.
+            Op::Native(call) => {
+                matches!(
+                    call.target,
+                    Target::Stub(Stub::CopyBytes) | Target::Routine(Routine::CopyReferences)
+                ) && self.graph.uncast(self.graph.values(node)[2]) == object
+            }
             op => matches!(op, Op::Anchor | Op::Guard { .. }),
         }
     }

@@ -6,11 +6,12 @@ use seaway_vm::runtime::{G1, Routine};
 use super::{Argument, Builder};
 use crate::abi::{X0, X1, X8, X9};
 use crate::asm::{Cell, Cond, Size, When};
+use crate::regalloc::RegSet;
 
 impl Builder<'_> {
     /// If the VM cannot allocate, the interpreter tries again and throws.
     pub(super) fn allocate(&mut self, routine: Routine, arguments: &[Argument]) {
-        self.call_preserving(routine, arguments);
+        self.call_preserving(RegSet::ALL, routine, arguments);
         self.asm.take_from_thread(X8, self.runtime.thread.vm_result);
         a64!(self.asm; dmb ishst);
         let failed = self.asm.label();
@@ -21,7 +22,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn register_finalizer(&mut self, arguments: &[Argument]) {
-        self.call_preserving(Routine::RegisterFinalizer, arguments);
+        self.call_preserving(RegSet::ALL, Routine::RegisterFinalizer, arguments);
         self.return_unless_pending();
         self.trap(Action::Keep);
     }

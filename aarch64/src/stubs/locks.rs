@@ -5,6 +5,7 @@ use seaway_vm::runtime::Routine;
 use super::{Argument, Builder};
 use crate::abi::{THREAD, X0, X1, X8, ZERO};
 use crate::asm::{Cell, Cond, Label, Ordering, Size, When};
+use crate::regalloc::RegSet;
 
 /// The bit of a mark word that says that the rest is the address of a monitor.
 const INFLATED_BIT: u32 = 1;
@@ -45,7 +46,7 @@ impl Builder<'_> {
             this.asm.add_offset(X0, X0, i64::from(monitor.recursions) - i64::from(monitor.owner));
             a64!(this.asm; ldr x1, [x0]; add x1, x1, 1; str x1, [x0]);
         });
-        self.call_preserving(Routine::MonitorEnter, arguments);
+        self.call_preserving(RegSet::ALL, Routine::MonitorEnter, arguments);
         a64!(self.asm; ret);
     }
 
@@ -72,7 +73,9 @@ impl Builder<'_> {
             this.asm.add_offset(X0, X0, monitor.owner.into());
             this.asm.store_release(Cell::WORD, ZERO, X0);
         });
-        self.finish_in_leaf(Routine::MonitorExit, arguments);
+        // The routine reaches no safepoint, but it demands a last Java frame, from which an event's stack is walked.
+        self.call_preserving(RegSet::C_CALLER_SAVED, Routine::MonitorExit, arguments);
+        a64!(self.asm; ret);
     }
 
     /// `attempt` has the mark word in x0, and x1 to spare. The stub returns unless it goes to the second label.

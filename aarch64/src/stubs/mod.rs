@@ -15,6 +15,8 @@ mod heap;
 mod locks;
 mod queries;
 mod search;
+#[cfg(test)]
+mod tests;
 mod traps;
 mod vm_calls;
 

@@ -27,9 +27,10 @@ impl Builder<'_> {
         a64!(self.asm; ret);
     }
 
-    /// Calls a function that may reach a safepoint, where the VM finds and updates all the caller's registers.
-    pub(super) fn call_preserving(&mut self, routine: Routine, arguments: &[Argument]) {
-        let saved = self.save(RegSet::ALL);
+    /// Calls a function that may walk the stack. If it may also reach a safepoint, `registers` must be all of them,
+    /// since the VM then finds and updates the caller's references there.
+    pub(super) fn call_preserving(&mut self, registers: RegSet, routine: Routine, arguments: &[Argument]) {
+        let saved = self.save(registers);
         self.call_with_frame(routine, arguments, &saved);
         self.restore(&saved);
     }

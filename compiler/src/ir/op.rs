@@ -248,6 +248,8 @@ pub enum Fence {
     /// Orders earlier loads before all later accesses.
     Acquire,
     Full,
+    /// `Thread.onSpinWait`. It orders nothing in the processor, but a loop that waits must load again after it.
+    SpinWait,
 }
 
 /// A probability in fixed point, so that ops can be hashed.

@@ -1,5 +1,6 @@
 //! Loads and stores of fields and elements.
 
+use seaway_vm::bytecode::Instruction;
 use seaway_vm::code::ImplicitException;
 use seaway_vm::{Action, ClassId, Constant, Field, Kind, Operand, Reason};
 
@@ -46,13 +47,23 @@ impl<'vm> Parser<'_, 'vm> {
             &[base, value],
             Type::Void,
         );
-        if (field.is_final && field.static_base.is_none()) || field.is_stable {
+        if needs_barrier(field) {
             let is_constructed =
                 self.constructed.is_some_and(|it| self.graph.uncast(it) == self.graph.uncast(base));
             self.published =
                 self.published.max(if is_constructed { Published::Constructed } else { Published::Anything });
         }
         Ok(())
+    }
+
+    /// Whether the method has a store that calls for a barrier at its end. Before an OSR entry the interpreter may
+    /// have made that store, and left the barrier to whoever returns.
+    pub(super) fn may_have_written_finals(&self) -> bool {
+        let code = &self.flow.code;
+        code.body.operands.iter().any(|(bci, operand)| {
+            matches!(operand, Operand::Field(field) if needs_barrier(field))
+                && matches!(code.instruction_at(*bci), Instruction::PutField { .. })
+        })
     }
 
     /// The object that holds a field. An instance lies under `above` slots of the stack.
@@ -146,4 +157,9 @@ impl<'vm> Parser<'_, 'vm> {
     pub(super) fn class_operand(&self) -> Option<ClassId> {
         if let &Operand::Class(class) = self.operand() { Some(class) } else { None }
     }
+}
+
+/// Whether a store to a field must be ordered before the publication of its object.
+fn needs_barrier(field: &Field) -> bool {
+    (field.is_final && field.static_base.is_none()) || field.is_stable
 }

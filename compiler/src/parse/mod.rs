@@ -104,6 +104,9 @@ pub(crate) fn parse<'vm>(
     let scope = graph.open_scope(flow.clone(), None);
     let mut parser = Parser::new(graph, &flow, scope, Callers::default(), Path::at_start());
     parser.prunes_loop_exits = entry.prunes_loop_exits();
+    if parser.graph.request.osr_bci.is_some() && parser.may_have_written_finals() {
+        parser.published = Published::Anything;
+    }
     prologue::enter(&mut parser, entry)?;
     let exits = parser.parse_body();
     for (exit, op) in [(exits.returned, Op::Return), (exits.thrown, Op::Unwind)] {

@@ -6,7 +6,7 @@ use elsa::{FrozenMap, FrozenVec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaway_vm::{
     Assumed, Assumption, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object,
-    ObjectId, Runtime, Vm,
+    ObjectId, Processor, Runtime, Vm,
 };
 
 use super::links::{Handle, read_constant, read_field};
@@ -104,6 +104,10 @@ impl<'a> LiveVm<'a> {
 impl Vm for LiveVm<'_> {
     fn runtime(&self) -> &Runtime {
         &self.facts.runtime
+    }
+
+    fn processor(&self) -> Processor {
+        self.facts.processor
     }
 
     fn class(&self, class: ClassId) -> &Class {

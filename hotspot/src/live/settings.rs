@@ -7,10 +7,10 @@ use seaway_vm::runtime::{
     Collector, Compression, G1, KlassLayout, KnownClasses, MirrorLayout, MonitorLayout, ObjectLayout,
     Routine, ThreadLayout, TrapLog,
 };
-use seaway_vm::{ClassId, Runtime};
+use seaway_vm::{ClassId, Processor, Runtime, SpinHint};
 
 use super::{Connection, Trouble};
-use crate::wire::{Question, Writer};
+use crate::wire::{Question, Reader, Writer};
 
 /// How far a `bl` reaches, less the slack that the VM's own checks allow for.
 const BRANCH_RANGE: u64 = (128 << 20) - 8;
@@ -25,6 +25,8 @@ enum Source {
     Address,
     Switch,
     NumericFlag,
+    /// Empty if this release has no such flag.
+    TextFlag,
 }
 
 const ROUTINES: &[(Routine, Source, &str)] = {
@@ -120,6 +122,7 @@ const MARKS: [(Mark, &str); 14] = [
 /// What stays the same for the life of one VM.
 pub(crate) struct Facts {
     pub(crate) runtime: Runtime,
+    pub(super) processor: Processor,
     /// `java.lang.Class`.
     pub(super) mirror_class: ClassId,
     /// How many classes a type profile has room for.
@@ -136,6 +139,7 @@ impl Facts {
         let (classes, mirror_class) = vm.classes()?;
         Ok(Facts {
             runtime: vm.runtime(classes, trap_log)?,
+            processor: vm.processor()?,
             mirror_class,
             type_rows: vm.number("TypeProfileWidth")? as usize,
             marks: MARKS.iter().map(mark).collect::<Result<_, _>>()?,
@@ -241,6 +245,22 @@ impl Settings<'_> {
                 && self.number("DiagnoseSyncOnValueBasedClasses")? == 0,
             routines: self.routines()?,
         })
+    }
+
+    fn processor(&self) -> Result<Processor, Trouble> {
+        let mut processor = Processor::default();
+        let features = self.get(Source::Value, "Abstract_VM_Version::_features")?;
+        processor.has_multiply_add_erratum =
+            features & self.get(Source::Constant, "VM_Version::CPU_A53MAC")? != 0;
+        let hint = match self.ask(Source::TextFlag, "OnSpinWaitInst")?.string().as_str() {
+            "nop" => SpinHint::Nop,
+            "yield" => SpinHint::Yield,
+            "isb" => SpinHint::Isb,
+            _ => return Ok(processor),
+        };
+        // The VM allows at most 99.
+        processor.spin_wait = Some((hint, self.number("OnSpinWaitInstCount")? as u8));
+        Ok(processor)
     }
 
     fn routines(&self) -> Result<BTreeMap<Routine, u64>, Trouble> {
@@ -360,6 +380,10 @@ impl Settings<'_> {
     }
 
     fn get(&self, source: Source, name: &str) -> Result<u64, Trouble> {
-        Ok(self.0.ask(Question::Setting, Writer::default().word(source as u32).string(name))?.long())
+        Ok(self.ask(source, name)?.long())
+    }
+
+    fn ask(&self, source: Source, name: &str) -> Result<Reader, Trouble> {
+        self.0.ask(Question::Setting, Writer::default().word(source as u32).string(name))
     }
 }

@@ -74,6 +74,12 @@ final class IntrinsicStrings {
                     for (int absent : new int[] {0, length, 2 * length, rare, first - 0x10000}) {
                         sweep.under("absent").add(plain.indexOf(absent));
                     }
+                    // A negative start becomes zero, which in an empty string is already past the end.
+                    for (int start : new int[] {Integer.MIN_VALUE, -1, length, length + 1, Integer.MAX_VALUE}) {
+                        sweep.under("start").add(plain.indexOf(0, start)).add(plain.indexOf(1, start));
+                        sweep.add(plain.indexOf(first, start)).add(plain.indexOf("\0", start));
+                        sweep.add(plain.indexOf("", start)).add(plain.indexOf(plain, start));
+                    }
                     sweep.add(plain.indexOf(plain, 0)).add(plain.indexOf("\0\0", 0));
                     for (int place : Sweep.places(length)) {
                         String text = new String(with(letters, place, rare));

@@ -8,7 +8,7 @@ use super::mentions::{Mention, mentions};
 use super::{Answers, Outcome, Recording, Settings};
 use crate::{
     Assumed, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
-    Request, Runtime, Vm,
+    Processor, Request, Runtime, Vm,
 };
 
 /// A [`Vm`] that passes every question on to another, and remembers the answers.
@@ -30,6 +30,7 @@ impl<'a> Recorder<'a> {
             settings,
             outcome,
             runtime: vm.runtime().clone(),
+            processor: vm.processor(),
             classes: BTreeMap::new(),
             methods: BTreeMap::new(),
             objects: BTreeMap::new(),
@@ -72,6 +73,10 @@ fn describe<'a, Id: Ord, T: Clone + serde::Serialize + 'a>(
 impl Vm for Recorder<'_> {
     fn runtime(&self) -> &Runtime {
         self.vm.runtime()
+    }
+
+    fn processor(&self) -> Processor {
+        self.vm.processor()
     }
 
     fn class(&self, class: ClassId) -> &Class {

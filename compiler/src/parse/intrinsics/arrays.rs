@@ -26,7 +26,8 @@ impl Parser<'_, '_> {
             return Ok(Expansion::Declined);
         }
         let Some((class, kind)) = self.array_class(source).or(self.array_class(target)) else {
-            return self.copy_anything(call.arguments, Slice::ALL).map(|()| Expansion::Done(None));
+            self.copy_anything(call.arguments, Slice::ALL)?;
+            return Ok(self.finish_copy(target));
         };
         let class = if kind == Kind::Reference { self.vm.runtime().classes.object_array } else { class };
         let (source, target) = (self.require_array(class, source)?, self.require_array(class, target)?);
@@ -39,7 +40,18 @@ impl Parser<'_, '_> {
             self.copy_elements(from, to, count);
             results.push(std::mem::take(&mut self.path));
         }
-        self.merge(results).map(|()| Expansion::Done(None))
+        self.merge(results)?;
+        Ok(self.finish_copy(target))
+    }
+
+    /// As with C2, a thread that gets the result of `Arrays.copyOf` through a race sees the copied elements, and
+    /// never the zeros from before.
+    fn finish_copy(&mut self, target: NodeId) -> Expansion {
+        let caller = self.flow.code.method;
+        if caller.name.starts_with("copyOf") && self.vm.class(caller.holder).name == "java.util.Arrays" {
+            self.append(Op::PublishBarrier, &[target], Type::Void);
+        }
+        Expansion::Done(None)
     }
 
     pub(super) fn clone_array(&mut self, array: NodeId) -> Option<NodeId> {
@@ -56,6 +68,7 @@ impl Parser<'_, '_> {
             Argument::Element(clone, kind, start),
             length,
         );
+        self.append(Op::PublishBarrier, &[clone], Type::Void);
         Some(clone)
     }
 

@@ -54,25 +54,16 @@ impl Parser<'_, '_> {
         let lengths = arrays.map(|array| self.graph.make(Op::ArrayLength, &[array]));
         let length = lengths[usize::from(self.graph.integer(lengths[1]).is_some())];
         let differ = self.graph.relation(Relation::Ne, lengths[0], lengths[1]);
-        let mut results = Vec::new();
-        let unequal = |parser: &mut Self| {
-            let no = parser.graph.int(0);
-            parser.finish(call, Some(no));
-            Ok(())
-        };
-        if self.branch_into(&mut results, differ, 0.5, unequal).is_ok() {
-            let size = self.size_in_bytes(kind, length);
-            let result = match self.pieces(size) {
-                Some(pieces) => self.equal_pieces(arrays, pieces),
+        self.finish_with_either(call, (differ, 0.5, 0), |parser| {
+            let size = parser.size_in_bytes(kind, length);
+            match parser.pieces(size) {
+                Some(pieces) => parser.equal_pieces(arrays, pieces),
                 None => {
                     let arguments = [arrays[0], arrays[1], size].map(Argument::Value);
-                    self.call_stub(Stub::EqualArrays, &arguments, Type::BOOLEAN)
+                    parser.call_stub(Stub::EqualArrays, &arguments, Type::BOOLEAN)
                 }
-            };
-            self.finish(call, Some(result));
-            results.push(std::mem::take(&mut self.path));
-        }
-        self.merge(results).map(|()| Expansion::Finished)
+            }
+        })
     }
 
     fn equal_pieces(&mut self, arrays: [NodeId; 2], Pieces { kind, offsets }: Pieces) -> NodeId {

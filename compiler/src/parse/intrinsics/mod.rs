@@ -126,6 +126,27 @@ impl<'vm> Parser<'_, 'vm> {
         self.merge(results).map(|()| Expansion::Finished)
     }
 
+    /// Gives a constant where a condition, of some probability, holds. Elsewhere it gives what `otherwise` makes.
+    fn finish_with_either(
+        &mut self,
+        call: Call,
+        (condition, probability, constant): (Condition, f32, i32),
+        otherwise: impl FnOnce(&mut Self) -> NodeId,
+    ) -> Step<Expansion> {
+        let mut results = Vec::new();
+        let give_constant = |parser: &mut Self| {
+            let constant = parser.graph.int(constant);
+            parser.finish(call, Some(constant));
+            Ok(())
+        };
+        if self.branch_into(&mut results, condition, probability, give_constant).is_ok() {
+            let result = otherwise(self);
+            self.finish(call, Some(result));
+            results.push(std::mem::take(&mut self.path));
+        }
+        self.merge(results).map(|()| Expansion::Finished)
+    }
+
     /// Whether [`Parser::require`] may be used here.
     fn may_require(&mut self) -> bool {
         self.may_speculate(Reason::Intrinsic)

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::{Argument, Call, Expansion, Parser, Step};
 use crate::fold::mirrored;
 use crate::ir::{
-    Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice, Type,
-    Unary,
+    Binary, Bound, ClassTest, Fence, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice,
+    Type, Unary,
 };
 
 const MAX_CLONED_FIELDS: usize = 24;
@@ -134,6 +134,10 @@ impl Parser<'_, '_> {
                 .graph
                 .intern(Op::CurrentThread, &[], Bound::of(self.vm, call.method.holder).non_null().into())
                 .into(),
+            ("onSpinWait", _) => {
+                self.append(Op::Fence(Fence::SpinWait), &[], Type::Void);
+                Expansion::Done(None)
+            }
             ("profileBoolean", &[value, _]) => value.into(),
             ("isCompileConstant", &[value]) => {
                 self.graph.int(self.graph.ty(value).constant().is_some().into()).into()

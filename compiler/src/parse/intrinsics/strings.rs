@@ -7,7 +7,7 @@ use seaway_vm::Kind;
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::{Coder, Stub};
 
-use super::{Argument, Call, Expansion, INDEX, Parser, Step};
+use super::{Argument, Call, Expansion, INDEX, Parser, Step, UNUSUAL};
 use crate::ir::{Binary, Bound, NodeId, Op, RawAction, Type, Unary};
 
 const ASCII_BITS: u8 = 7;
@@ -28,7 +28,7 @@ impl Parser<'_, '_> {
                 Expansion::Done(None)
             }
             ("indexOfChar", &[bytes, wanted, from, end]) => {
-                self.call_stub(Stub::IndexOfChar(coder), &[bytes, wanted, from, end].map(Value), INDEX).into()
+                self.index_of_char(call, coder, [bytes, wanted, from, end])?
             }
             ("hashCode", &[bytes]) => self.call_stub(Stub::HashString(coder), &[Value(bytes)], int).into(),
             ("compareTo", &[a, b]) => {
@@ -82,6 +82,15 @@ impl Parser<'_, '_> {
                 self.narrow(call.arguments, ASCII_BITS)?.into()
             }
             _ => Expansion::Declined,
+        })
+    }
+
+    /// The stub needs a character to look at, and the JDK passes none for an empty string and a negative start.
+    fn index_of_char(&mut self, call: Call, coder: Coder, arguments: [NodeId; 4]) -> Step<Expansion> {
+        let [_, _, from, end] = arguments;
+        let is_empty = self.graph.relation(Relation::Ge, from, end);
+        self.finish_with_either(call, (is_empty, UNUSUAL, -1), |parser| {
+            parser.call_stub(Stub::IndexOfChar(coder), &arguments.map(Argument::Value), INDEX)
         })
     }
 
