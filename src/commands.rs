@@ -112,6 +112,9 @@ struct CompilerArgs {
     /// Make random legal choices, starve the allocator and deoptimise at random
     #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true)]
     stress: Option<Option<u64>>,
+    /// Make the emitted code test what the compiler believed, and stop if that is not so
+    #[arg(long)]
+    assert: bool,
 }
 
 fn optional_passes() -> PossibleValuesParser {
@@ -122,7 +125,8 @@ impl CompilerArgs {
     /// Prints the stress seed, so that any failure can be repeated.
     fn options(self, print: Vec<String>) -> Result<Options, Error> {
         let stress = self.stress.map(|seed| seed.unwrap_or_else(|| fastrand::u32(..).into()));
-        let options = Options { disabled: self.disable, stress, print, ..Options::default() };
+        let mut options = Options { disabled: self.disable, stress, print, ..Options::default() };
+        options.set_asserts(self.assert);
         options.check().map_err(Error::Usage)?;
         if let Some(seed) = stress {
             note(format_args!("seaway: running with --stress={seed}"));

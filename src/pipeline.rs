@@ -42,7 +42,8 @@ pub(crate) fn compile_into(
         Some(bci) => &OsrEntry { bci },
         None => &NormalEntry,
     };
-    let mut graph = seaway_compiler::build_graph(vm, request, entry, options, journal)?;
+    let arenas = seaway_compiler::Arenas::new(vm);
+    let mut graph = seaway_compiler::build_graph(&arenas, request, entry, options, journal)?;
     let stats = &mut journal.stats;
     last_pass(&mut graph);
 

@@ -5,7 +5,8 @@
 //! besides. So no derived pointer, half-built object or unfinished barrier is ever seen by a safepoint.
 
 use seaway_compiler::ir::{
-    ArrayModel, Binary, CallId, ClassTest, Fence, Lane, NodeId, RawAction, SwitchId, TrapId, Unary, VectorOp,
+    ArrayModel, AssertionId, Binary, CallId, ClassTest, Fence, Lane, NodeId, RawAction, SwitchId, TrapId,
+    Unary, VectorOp,
 };
 use seaway_compiler::schedule::BlockId;
 use seaway_vm::ClassId;
@@ -137,6 +138,13 @@ pub(crate) enum Instruction {
         condition: Condition,
         expect: bool,
         trap: TrapId,
+    },
+    /// `[shown values.., operands..]`: ends the process unless the condition is `expect`.
+    Assert {
+        id: AssertionId,
+        condition: Condition,
+        expect: bool,
+        shown: [Option<Size>; 2],
     },
     Poll,
     /// `[result]`

@@ -102,8 +102,10 @@ impl Vm for OfflineVm<'_> {
 
     /// The caller's access was checked when `callee` was resolved.
     fn select_method(&self, receiver: ClassId, callee: MethodId, _: ClassId) -> Option<MethodId> {
-        let (_, selected) =
-            self.selection(receiver, callee).filter(|_| !self.class(receiver).is_interface)?;
+        if self.class(receiver).is_interface {
+            return None;
+        }
+        let (_, selected) = self.selection(receiver, callee)?;
         Some(self.ids.method_id(selected))
     }
 

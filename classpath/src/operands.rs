@@ -190,7 +190,7 @@ impl Resolver<'_> {
         }
         let holder = self.ids.class_id(declared.holder);
         let declared_type = self.ids.java_type(&info.descriptor);
-        let value = info.value.as_ref().filter(|_| is_final).and_then(|value| self.literal(value));
+        let value = if is_final { info.value.as_ref().and_then(|value| self.literal(value)) } else { None };
         Some(Field {
             holder,
             name: info.name.clone(),

@@ -166,5 +166,5 @@ fn maximally_specific<'a>(class: &'a Arc<Linked>, name: &str, descriptor: &str) 
 
 fn only_default<'a>(candidates: &[Declared<'a>]) -> Option<Declared<'a>> {
     let mut defaults = candidates.iter().filter(|it| !it.method().flags.contains(AccessFlags::ABSTRACT));
-    defaults.next().copied().filter(|_| defaults.next().is_none())
+    if let (Some(&only), None) = (defaults.next(), defaults.next()) { Some(only) } else { None }
 }

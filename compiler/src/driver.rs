@@ -1,14 +1,14 @@
 //! Runs typeflow, the parser and the passes. Listing, checking and switching off happen here and in no pass.
 
-use std::rc::Rc;
+use seaway_vm::Request;
 
-use seaway_vm::{Request, Vm};
-
+use crate::arenas::{Arenas, Storage};
+use crate::assertions::{Authors, assert_beliefs};
 use crate::budget::{self, Meter};
 use crate::ir::Graph;
 use crate::report::{self, Explainer, Report};
 use crate::stats::Stats;
-use crate::typeflow::{Bytecode, Typeflow};
+use crate::typeflow::Bytecode;
 use crate::{Bailout, Entry, Listing, Options, PASSES, parse, print, verify};
 
 /// What a compilation leaves besides its code.
@@ -22,57 +22,64 @@ pub struct Journal {
 
 /// The optimised and lowered graph of a request. The listings so far are kept even if it fails.
 pub fn build_graph<'vm>(
-    vm: &'vm dyn Vm,
+    arenas: &'vm Arenas<'_>,
     request: &Request,
     entry: &dyn Entry,
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
-    budget::enforce(|| run_stages(vm, request, entry, options, journal))
+    budget::enforce(|| run_stages(arenas, request, entry, options, journal))
 }
 
 fn run_stages<'vm>(
-    vm: &'vm dyn Vm,
+    storage: &'vm dyn Storage,
     request: &Request,
     entry: &dyn Entry,
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
+    let vm = storage.vm();
     // Decoded apart, so that it is there to read when typeflow refuses it.
     if options.prints("bytecode") {
         let code = Bytecode::new(vm, request)?;
         options.list("bytecode", &mut journal.listings, || print::bytecode(&code));
     }
-    let flow = journal.stats.time("typeflow", || {
-        let code = Bytecode::new(vm, request)?;
-        let starts = entry.starts(&code)?;
-        Typeflow::new(code, starts)
-    })?;
+    let flow = journal.stats.time("typeflow", || storage.analyse(request, entry))?;
     if !options.print.is_empty() {
         journal.report.method = vm.method_name(request.method) + &flow.code.method.descriptor;
         journal.report.osr_bci = request.osr_bci;
         journal.report.has_profile = flow.code.body.profile.is_some();
     }
-    options.list("typeflow", &mut journal.listings, || print::typeflow(&flow));
+    options.list("typeflow", &mut journal.listings, || print::typeflow(flow));
 
     let graph = journal.stats.time("parse", || {
-        let mut graph = Graph::new(vm, *request);
+        let mut graph = Graph::new(storage, *request);
+        graph.authors = options.asserts().then(Authors::default);
+        graph.begin_stage("parse");
         graph.meter = Meter::start(options.budget);
         graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
         graph.fates = (options.prints("stats") || options.prints("remarks")).then(Vec::new);
-        parse::parse(&mut graph, Rc::new(flow), entry).map(|_| graph)
+        parse::parse(&mut graph, flow, entry).map(|_| graph)
     });
     let mut graph = graph?;
-    let mut observer =
-        Observer { options, journal, explainer: options.prints("remarks").then(Explainer::default) };
+    let mut observer = Observer {
+        options,
+        journal,
+        explainer: options.prints("remarks").then(Explainer::default),
+        verified: None,
+    };
     observer.after("parse", &mut graph)?;
     let lowering = PASSES.iter().rposition(|pass| pass.is_optional).map_or(0, |last| last + 1);
     for (index, pass) in PASSES.iter().enumerate() {
         if index == lowering {
             observer.before_lowering(&graph);
+            if options.asserts() {
+                observer.journal.stats.time("assert", || assert_beliefs(&mut graph));
+                observer.after("assert", &mut graph)?;
+            }
         }
-        if !options.disabled.iter().any(|name| pass.is_optional && name == pass.name) {
-            observer.journal.stats.time(pass.name, || (pass.run)(&mut graph));
+        if pass.is_enabled(&options.disabled) {
+            observer.journal.stats.time(pass.name, || pass.run(&mut graph, &options.disabled));
             observer.after(pass.name, &mut graph)?;
         }
     }
@@ -86,6 +93,8 @@ struct Observer<'a> {
     options: &'a Options,
     journal: &'a mut Journal,
     explainer: Option<Explainer>,
+    /// The count of edits at which the graph was last verified.
+    verified: Option<u64>,
 }
 
 impl Observer<'_> {
@@ -95,13 +104,14 @@ impl Observer<'_> {
         if self.options.prints("stats") {
             let stats = &mut self.journal.stats;
             stats.stages.last_mut().expect("the stage was timed").nodes = Some(graph.nodes().count() as u64);
-            for &(op, fate, _) in fates.iter().filter(|_| stage == "parse") {
-                stats.count(print::opcode(graph, op), fate);
+            if stage == "parse" {
+                fates.iter().for_each(|&(op, fate, _)| stats.count(print::opcode(graph, op), fate));
             }
         }
         self.list(stage, graph);
-        if self.options.verify {
-            verify::verify(graph).map_err(|problem| Bailout::Fault { stage, problem })?;
+        if self.options.verify && self.verified.replace(graph.edits) != Some(graph.edits) {
+            verify::verify(graph)
+                .map_err(|problem| Bailout::Fault { stage, problem: problem.to_string() })?;
         }
         if let Some(explainer) = &mut self.explainer {
             explainer.observe(stage, graph, &fates);

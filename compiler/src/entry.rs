@@ -17,10 +17,14 @@ impl Entry for NormalEntry {
     fn build(&self, code: &Bytecode, start: &TypeState, prologue: &mut Prologue) -> Result<(), Bailout> {
         let parameters = start.locals.iter().enumerate().filter(|(_, slot)| slot.kind() != Kind::Void);
         for (position, (local, slot)) in (0..).zip(parameters) {
-            let ty = slot.node_type(code.vm);
-            let receiver = ty.bound().filter(|_| position == 0 && !code.method.is_static);
-            let value =
-                prologue.parameter(position, receiver.map_or(ty, |bound| Type::from(bound.non_null())));
+            let mut ty = slot.node_type(code.vm);
+            if position == 0
+                && !code.method.is_static
+                && let Some(receiver) = ty.bound()
+            {
+                ty = Type::from(receiver.non_null());
+            }
+            let value = prologue.parameter(position, ty);
             prologue.set_local(local, value);
         }
         prologue.lock_method()

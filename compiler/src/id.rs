@@ -1,7 +1,7 @@
 //! Typed 32-bit indices, and dense tables keyed by them.
 
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 pub trait Id: Copy {
     fn new(index: usize) -> Self;
@@ -28,11 +28,11 @@ macro_rules! id {
     };
 }
 
-/// A vector indexed by an id.
+/// A vector indexed by an id. Its values may also lie in a slice of scratch memory.
 #[derive(Clone, Debug)]
-pub struct Table<K, V> {
-    values: Vec<V>,
-    key: PhantomData<K>,
+pub struct Table<K, V, S = Vec<V>> {
+    values: S,
+    entries: PhantomData<(K, V)>,
 }
 
 impl<K: Id, V> Table<K, V> {
@@ -51,6 +51,12 @@ impl<K: Id, V> Table<K, V> {
         self.values.push(value);
         K::new(self.values.len() - 1)
     }
+}
+
+impl<K: Id, V, S: Deref<Target = [V]>> Table<K, V, S> {
+    pub(crate) fn over(values: S) -> Self {
+        Table { values, entries: PhantomData }
+    }
 
     pub fn len(&self) -> usize {
         self.values.len()
@@ -60,7 +66,7 @@ impl<K: Id, V> Table<K, V> {
         self.values.is_empty()
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = K> + use<K, V, S> {
         (0..self.values.len()).map(K::new)
     }
 
@@ -81,11 +87,11 @@ impl<K, V> Default for Table<K, V> {
 
 impl<K, V> From<Vec<V>> for Table<K, V> {
     fn from(values: Vec<V>) -> Self {
-        Table { values, key: PhantomData }
+        Table { values, entries: PhantomData }
     }
 }
 
-impl<K: Id, V> Index<K> for Table<K, V> {
+impl<K: Id, V, S: Deref<Target = [V]>> Index<K> for Table<K, V, S> {
     type Output = V;
 
     #[inline]
@@ -94,7 +100,7 @@ impl<K: Id, V> Index<K> for Table<K, V> {
     }
 }
 
-impl<K: Id, V> IndexMut<K> for Table<K, V> {
+impl<K: Id, V, S: DerefMut<Target = [V]>> IndexMut<K> for Table<K, V, S> {
     #[inline]
     fn index_mut(&mut self, id: K) -> &mut V {
         &mut self.values[id.index()]

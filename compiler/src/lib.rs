@@ -13,6 +13,8 @@ pub mod schedule;
 pub mod stats;
 pub mod typeflow;
 
+mod arenas;
+mod assertions;
 mod bailout;
 mod budget;
 mod driver;
@@ -26,6 +28,7 @@ mod speculation;
 mod types;
 mod verify;
 
+pub use arenas::Arenas;
 pub use bailout::{Bailout, EntryProblem};
 pub use budget::Budget;
 pub use driver::{Journal, build_graph};

@@ -3,6 +3,10 @@
 use crate::PASSES;
 use crate::budget::Budget;
 
+/// The entry of [`Options::disabled`] that stands for `--assert`: the code does not trust what the compiler believed.
+/// It is no field of its own, since callers write `Options` out in full.
+const TRUST: &str = "trust";
+
 /// How to compile.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -34,6 +38,18 @@ impl Options {
         }
     }
 
+    /// Whether the emitted code tests what the compiler believed, and ends the process if that is not so.
+    pub fn asserts(&self) -> bool {
+        self.disabled.iter().any(|name| name == TRUST)
+    }
+
+    pub fn set_asserts(&mut self, asserts: bool) {
+        self.disabled.retain(|name| name != TRUST);
+        if asserts {
+            self.disabled.push(TRUST.to_owned());
+        }
+    }
+
     /// Whether the compilation leaves a whole [`Report`].
     pub fn reports(&self) -> bool {
         self.print.iter().any(|name| name != "stats")
@@ -53,8 +69,9 @@ impl Options {
         let optional: Vec<&str> =
             PASSES.iter().filter(|pass| pass.is_optional).map(|pass| pass.name).collect();
         let stages: Vec<&str> = Options::stages().collect();
+        let disabled: Vec<String> = self.disabled.iter().filter(|&name| name != TRUST).cloned().collect();
         for (given, known, what) in
-            [(&self.disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
+            [(&disabled, optional, "pass that can be disabled"), (&self.print, stages, "stage")]
         {
             if let Some(unknown) = given.iter().find(|name| !known.contains(&name.as_str())) {
                 return Err(format!("`{unknown}` is not a {what}; choose from {}", known.join(", ")));

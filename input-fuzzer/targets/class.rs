@@ -43,7 +43,8 @@ fn compile_method(classes: &ClassPath, method: &InputMethod) -> Result<(), Error
 // are made in place, to a method's code.
 fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut rng = Rng::with_seed(seed.into());
-    let Some(code) = rng.choice(code_ranges(&bytes[..size])).filter(|_| rng.u8(..4) > 0) else {
+    let code = if rng.u8(..4) > 0 { rng.choice(code_ranges(&bytes[..size])) } else { None };
+    let Some(code) = code else {
         return fuzzer_mutate(bytes, size, max_size);
     };
     let (length, at) = (code.len(), rng.usize(code.clone()));

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod arithmetic;
+mod assertions;
 mod calls;
 mod classes;
 mod conditions;
@@ -65,6 +66,7 @@ struct Emitter<'a> {
     flags: Option<conditions::Comparison>,
     slow_paths: Vec<SlowPath<'a>>,
     traps: Vec<(Label, TrapSite, StateIndex)>,
+    assertions: Option<assertions::Assertions>,
     /// Where an exception that only passes through the frame lands.
     unwind_pad: Option<Label>,
     /// Whether some call's exceptions do more than pass through.
@@ -90,6 +92,7 @@ impl<'a> Emitter<'a> {
             flags: None,
             slow_paths: Vec::new(),
             traps: Vec::new(),
+            assertions: None,
             unwind_pad: None,
             intercepts_exceptions: false,
             states: Vec::new(),
@@ -116,9 +119,11 @@ impl<'a> Emitter<'a> {
                 .filter(|_| is_only_way && matches!(self.selected().instruction, Instruction::Branch(..)));
         }
         self.out_of_line();
+        self.report_routine();
         self.handlers();
         let instruction_bytes = self.asm.offset() as usize;
         self.asm.emit_pool();
+        self.assertion_records();
 
         let (bytes, sites) = self.asm.finish()?;
         let inlined = graph.scopes.values().iter().map(|scope| scope.method);
@@ -240,6 +245,9 @@ impl<'a> Emitter<'a> {
                 let failed = self.trap_label(trap);
                 self.branch_if(condition, !expect, regs, failed);
             }
+            Instruction::Assert { id, condition, expect, shown } => {
+                self.assert(id, (condition, expect), shown, regs)
+            }
             Instruction::Poll => {
                 let state = self.state();
                 self.asm.poll(Mark::LoopPoll, Some(state));
@@ -323,11 +331,14 @@ impl<'a> Emitter<'a> {
         let start = self.asm.label();
         fast(self, start);
         let done = self.asm.here();
-        let emit = Box::new(move |emitter: &mut Self| {
+        self.out_of_line_at(start, move |emitter| {
             slow(emitter, done);
             emitter.asm.jump(done);
         });
-        self.slow_paths.push(SlowPath { start, inst: self.inst, emit });
+    }
+
+    fn out_of_line_at(&mut self, start: Label, emit: impl FnOnce(&mut Self) + 'a) {
+        self.slow_paths.push(SlowPath { start, inst: self.inst, emit: Box::new(emit) });
     }
 
     /// Where the current instruction goes to trap.

@@ -144,11 +144,16 @@ impl Selector<'_> {
     }
 
     fn perform(&mut self, node: NodeId) -> Test {
-        let inputs = self.graph.values(node);
-        match self.graph.op(node) {
+        self.perform_on(self.graph.op(node), self.graph.values(node))
+    }
+
+    pub(super) fn perform_on(&mut self, test: Op, inputs: &[NodeId]) -> Test {
+        match test {
             Op::Compare(test) if self.is_float(inputs[0]) => self.compare_floats(test, inputs[0], inputs[1]),
             Op::Compare(test) => self.compare_integers(test, inputs[0], inputs[1]),
-            Op::InstanceOf(bound) => self.instance_of(bound, inputs[0]),
+            Op::InstanceOf(bound) => {
+                self.instance_of(bound, inputs[0], self.graph.ty(inputs[0]).may_be_null())
+            }
             Op::CanStore => {
                 let may_be_null = self.graph.ty(inputs[1]).may_be_null();
                 self.holds(Condition::CanStore { may_be_null }, [inputs[1], inputs[0]])
@@ -225,7 +230,7 @@ impl Selector<'_> {
         }
     }
 
-    fn instance_of(&mut self, bound: Bound, object: NodeId) -> Test {
+    pub(super) fn instance_of(&mut self, bound: Bound, object: NodeId, may_be_null: bool) -> Test {
         let class = self.graph.vm.class(bound.class);
         let narrow_if = |is_narrow| if is_narrow { Size::Bits32 } else { Size::Bits64 };
         let (check, size) = if bound.exact || class.is_final {
@@ -236,7 +241,7 @@ impl Selector<'_> {
             let size = narrow_if(classes_differ_in_low_half(self.runtime));
             (ClassCheck::Primary(class.super_check_offset, size), size)
         };
-        let if_null = self.graph.ty(object).may_be_null().then_some(bound.nullable);
+        let if_null = may_be_null.then_some(bound.nullable);
         let mut test = self.holds(Condition::InstanceOf { check, if_null }, [object]);
         test.operands.push(Operand::read(self.class_constant(bound.class, size)));
         test

@@ -8,6 +8,7 @@
 mod addresses;
 mod allocation;
 mod arithmetic;
+mod assertions;
 mod calls;
 mod conditions;
 mod division;
@@ -155,6 +156,7 @@ impl Selector<'_> {
                 self.push(Instruction::Guard { condition, expect, trap }, &test.operands);
                 self.attach_state(node, Safepoint::Exit);
             }
+            Op::Assert(id) => self.assert(id),
             Op::Trap(trap) => {
                 self.push(Instruction::Trap(trap), &[]);
                 self.attach_state(node, Safepoint::Exit);

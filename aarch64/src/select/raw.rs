@@ -127,6 +127,6 @@ impl Selector<'_> {
     /// Whether a load from an object could be of a weak referent.
     fn may_be_weak(&self, object: NodeId) -> bool {
         let weak = Bound::of(self.graph.vm, self.runtime.classes.reference);
-        self.graph.ty(object).bound().is_some_and(|bound| !bound.class_excludes(self.graph.vm, weak))
+        self.graph.ty(object).bound().is_some_and(|bound| !bound.class_excludes(&self.graph.lattice, weak))
     }
 }

@@ -2,7 +2,7 @@
 
 use seaway_vm::{ClassId, Constant, Vm};
 
-use crate::ir::{Bound, ClassTest, Graph, NodeId, Op, RefType, Type};
+use crate::ir::{Bound, ClassTest, Graph, Lattice, NodeId, Op, RefType, Type};
 
 /// The class that a constant mirror stands for.
 pub(crate) fn mirrored(vm: &dyn Vm, ty: Type) -> Option<ClassId> {
@@ -11,18 +11,19 @@ pub(crate) fn mirrored(vm: &dyn Vm, ty: Type) -> Option<ClassId> {
 }
 
 /// The answer, if the types of the first and last operands give it.
-pub(super) fn test(vm: &dyn Vm, test: ClassTest, first: Type, last: Type) -> Option<bool> {
+pub(super) fn test(lattice: &Lattice, test: ClassTest, first: Type, last: Type) -> Option<bool> {
+    let vm = lattice.vm;
     if first == Type::Ref(RefType::Null) {
         return Some(false);
     }
     // Only a primitive type has a mirror and no class.
     let class = || first.constant().map(|_| mirrored(vm, first).map(|class| vm.class(class)));
     match test {
-        ClassTest::SameClass => first.bound()?.class_excludes(vm, last.bound()?).then_some(false),
+        ClassTest::SameClass => first.bound()?.class_excludes(lattice, last.bound()?).then_some(false),
         ClassTest::Inherits(holder, _) => {
             let (known, holder) = (first.bound()?, Bound::of(vm, holder));
             known
-                .class_excludes(vm, holder)
+                .class_excludes(lattice, holder)
                 .then_some(false)
                 .or((known.exact && known.class == holder.class).then_some(true))
         }
@@ -53,13 +54,13 @@ impl Graph<'_> {
             }),
             (ClassTest::IsInstance, &[object, mirror]) => instance_of(self, object, mirror),
             (ClassTest::IsAssignableFrom, &[above, below]) => {
-                instance_of(self, self.object_of(below)?, above)
+                instance_of(self, self.instance_behind(below)?, above)
             }
             (ClassTest::IsInterface | ClassTest::IsPrimitive, &[mirror]) => {
-                self.object_of(mirror).map(|_| self.int(0))
+                self.instance_behind(mirror).map(|_| self.int(0))
             }
             (ClassTest::IsArray, &[mirror]) => {
-                let class = self.ty(self.object_of(mirror)?).bound()?.class;
+                let class = self.ty(self.instance_behind(mirror)?).bound()?.class;
                 vm.class(class).component.map(|_| self.int(1))
             }
             _ => None,
@@ -68,16 +69,16 @@ impl Graph<'_> {
 
     /// Compares classes where they are, in the objects' headers, in place of their mirrors.
     pub(super) fn compare_mirrors(&mut self, a: NodeId, b: NodeId) -> Option<NodeId> {
-        let object = self.object_of(a)?;
-        Some(match self.object_of(b) {
+        let object = self.instance_behind(a)?;
+        Some(match self.instance_behind(b) {
             Some(other) => self.make(Op::ClassTest(ClassTest::SameClass), &[object, other]),
             None => self.make(Op::InstanceOf(Bound::exactly(mirrored(self.vm, self.ty(b))?)), &[object]),
         })
     }
 
     /// The object whose class a node is.
-    fn object_of(&self, mirror: NodeId) -> Option<NodeId> {
+    fn instance_behind(&self, mirror: NodeId) -> Option<NodeId> {
         let mirror = self.uncast(mirror);
-        matches!(self.op(mirror), Op::ClassOf(_)).then(|| self.inputs(mirror)[0])
+        matches!(self.op(mirror), Op::ClassOf(_)).then(|| self.object_of(mirror))
     }
 }

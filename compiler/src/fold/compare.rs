@@ -3,7 +3,7 @@
 use seaway_vm::bytecode::Relation;
 use seaway_vm::{Constant, Kind};
 
-use crate::ir::{Binary, Bound, Graph, NodeId, Op, Probability, Test, Type, Unary};
+use crate::ir::{Binary, Bound, Graph, NodeId, Op, OperandName, Probability, Test, Type, Unary};
 
 /// A claim that a node, which is 0 or 1, is true or is false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl Graph<'_> {
         self.binary_with(Binary::Xor, condition.node, (!condition.expect).into())
     }
 
-    /// Branches after a control node. Gives the way where a claim holds, and then the other.
+    /// Branches after a control node. Gives the branch where a claim holds, and then the other.
     pub(crate) fn fork(&mut self, control: NodeId, condition: Condition, probability: f32) -> [NodeId; 2] {
         let of_true = if condition.expect { probability } else { 1.0 - probability };
         let test = self.add(Op::If(Probability::new(of_true)), &[control, condition.node], Type::Void);
@@ -47,10 +47,29 @@ impl Graph<'_> {
             .map(|is_false| self.add(Op::Branch(is_false.into()), &[test], Type::Void))
     }
 
-    /// Fixes the condition of a branch or guard. Value numbering then removes it.
+    /// What holds below a guard, or below one branch of an `If`.
+    pub(crate) fn condition_below(&self, node: NodeId) -> Option<Condition> {
+        let (test, expect) = match self.op(node) {
+            Op::Guard { expect, .. } => (node, expect),
+            Op::Branch(number) if matches!(self.op(self.control(node)), Op::If(_)) => {
+                (self.control(node), number == 0)
+            }
+            _ => return None,
+        };
+        let condition = self.condition(self.condition_of(test));
+        Some(if expect { condition } else { !condition })
+    }
+
+    /// Gives a branch or guard the outcome that it is known to have. Value numbering then removes it.
     pub(crate) fn decide(&mut self, test: NodeId, outcome: bool) {
+        self.assert_outcome(test, outcome);
+        self.force(test, outcome);
+    }
+
+    /// The same for a test that may have either outcome, but whose work another now does.
+    pub(crate) fn force(&mut self, test: NodeId, outcome: bool) {
         let constant = self.int(outcome.into());
-        self.set_input(test, 1, constant);
+        self.set_operand(test, OperandName::Condition, constant);
     }
 
     pub(crate) fn test(&mut self, op: Op, inputs: &[NodeId]) -> Condition {
@@ -107,7 +126,7 @@ impl Graph<'_> {
             }
             (Test::Less, Some(0), _) if matches!(self.op(b), Op::Order(_)) => self.order_test(test, b, true),
             (Test::Equal, _, Some(0)) if matches!(self.op(a), Op::Binary(Binary::Sub | Binary::Xor)) => {
-                Some(self.relation(Relation::Eq, self.inputs(a)[0], self.inputs(a)[1]))
+                Some(self.relation(Relation::Eq, self.left_of(a), self.right_of(a)))
             }
             (Test::Equal, _, Some(0)) if self.op(a) == Op::Remainder => self.is_multiple(a, b),
             (Test::Equal, _, Some(1)) if self.ty(a) == Type::BOOLEAN => {
@@ -189,7 +208,7 @@ impl Graph<'_> {
     /// The int that a long was converted from.
     pub fn widened_int(&self, node: NodeId) -> Option<NodeId> {
         let is_widened = self.op(node) == Op::Unary(Unary::Convert(Kind::Long));
-        is_widened.then(|| self.inputs(node)[0]).filter(|&original| self.ty(original).kind() == Kind::Int)
+        is_widened.then(|| self.value_of(node)).filter(|&original| self.ty(original).kind() == Kind::Int)
     }
 
     /// Compares two ints as ints, although both were widened.
@@ -200,7 +219,7 @@ impl Graph<'_> {
 
     pub(super) fn simplify_instance_of(&mut self, bound: Bound, object: NodeId) -> Option<NodeId> {
         let known = self.ty(object).bound()?;
-        if known.class_implies(self.vm, bound) || known.class_excludes(self.vm, bound) {
+        if known.class_implies(&self.lattice, bound) || known.class_excludes(&self.lattice, bound) {
             // The type did not decide it, so only null gives the other answer.
             let is_null = self.is_null(object);
             return Some(self.materialize(if bound.nullable { is_null } else { !is_null }));

@@ -6,7 +6,7 @@ use seaway_vm::runtime::Routine;
 use seaway_vm::{Kind, Vm};
 
 use super::{classes, evaluate, ranges};
-use crate::ir::{Binary, Bound, Graph, NodeId, Op, Range, RefType, Slice, Test, Type, Unary};
+use crate::ir::{Binary, Bound, Graph, Lattice, NodeId, Op, Range, RefType, Slice, Test, Type, Unary};
 
 /// `None` for a phi, and for a node whose type was given when it was made.
 pub(crate) fn infer(
@@ -15,7 +15,7 @@ pub(crate) fn infer(
     inputs: &[NodeId],
     type_of: impl Fn(NodeId) -> Type,
 ) -> Option<Type> {
-    let vm = graph.vm;
+    let (vm, lattice) = (graph.vm, &graph.lattice);
     Some(match (op, inputs) {
         (Op::Unary(op), &[value]) => unary(vm, op, type_of(value)),
         (Op::Binary(op), &[a, b]) => binary(vm, op, type_of(a), type_of(b)),
@@ -31,24 +31,24 @@ pub(crate) fn infer(
         (Op::FusedMultiplyAdd, &[a, ..]) => Type::of_kind(vm, type_of(a).kind()),
         (Op::Select, &[condition, a, b]) => match type_of(condition).range()?.constant() {
             Some(truth) => type_of(if truth == 0 { b } else { a }),
-            None => type_of(a).union(vm, type_of(b)),
+            None => type_of(a).union(lattice, type_of(b)),
         },
         (Op::Overflows(op), &[a, b]) => {
             let (Type::Integer(width, a), b) = (type_of(a), type_of(b).range()?) else { return None };
             truth((!ranges::may_overflow(op, width, a, b)).then_some(false))
         }
         (Op::ClassTest(test), &[first, ..]) => {
-            truth(classes::test(vm, test, type_of(first), type_of(*inputs.last()?)))
+            truth(classes::test(lattice, test, type_of(first), type_of(*inputs.last()?)))
         }
         (Op::ClassOf(mirror_class), &[object]) => {
             let exact = type_of(object).bound().filter(|bound| bound.exact);
             Type::Ref(RefType::Within(Bound::exactly(mirror_class), exact.and_then(|it| vm.mirror(it.class))))
         }
-        (Op::Compare(test), &[a, b]) => truth(compare(vm, test, type_of(a), type_of(b))),
-        (Op::Order(unordered), &[a, b]) => order(vm, unordered, type_of(a), type_of(b)),
-        (Op::InstanceOf(bound), &[object]) => truth(type_of(object).reference()?.is_within(vm, bound)),
+        (Op::Compare(test), &[a, b]) => truth(compare(lattice, test, type_of(a), type_of(b))),
+        (Op::Order(unordered), &[a, b]) => order(lattice, unordered, type_of(a), type_of(b)),
+        (Op::InstanceOf(bound), &[object]) => truth(type_of(object).reference()?.is_within(lattice, bound)),
         (Op::CanStore, &[_, value]) => truth((type_of(value) == Type::Ref(RefType::Null)).then_some(true)),
-        (Op::Cast(bound), &[_, object]) => type_of(object).intersect(vm, bound.into()),
+        (Op::Cast(bound), &[_, object]) => type_of(object).intersect(lattice, bound.into())?,
         (Op::Load(slice), &[_, _, base, ..]) => loaded(graph, slice, type_of(base)),
         (Op::ArrayLength, &[array]) => match type_of(array).reference()? {
             RefType::Within(_, Some(array)) => vm.object(array).array_length,
@@ -94,14 +94,14 @@ fn binary(vm: &dyn Vm, op: Binary, a: Type, b: Type) -> Type {
     }
 }
 
-fn compare(vm: &dyn Vm, test: Test, a: Type, b: Type) -> Option<bool> {
+fn compare(lattice: &Lattice, test: Test, a: Type, b: Type) -> Option<bool> {
     match (a, b) {
         (Type::Integer(_, a), Type::Integer(_, b)) => ranges::compare(test, a, b),
         (Type::Ref(RefType::Within(a_bound, _)), Type::Ref(RefType::Within(b_bound, _))) => {
             let both_may_be_null = a_bound.nullable && b_bound.nullable;
             match a.constant().zip(b.constant()) {
                 Some((a, b)) => Some(a == b),
-                None => (!both_may_be_null && a_bound.class_excludes(vm, b_bound)).then_some(false),
+                None => (!both_may_be_null && a_bound.class_excludes(lattice, b_bound)).then_some(false),
             }
         }
         (Type::Ref(_), Type::Ref(_)) if a == b => Some(true),
@@ -114,11 +114,11 @@ fn compare(vm: &dyn Vm, test: Test, a: Type, b: Type) -> Option<bool> {
     }
 }
 
-fn order(vm: &dyn Vm, unordered: i8, a: Type, b: Type) -> Type {
+fn order(lattice: &Lattice, unordered: i8, a: Type, b: Type) -> Type {
     let outcomes = [
-        (-1, compare(vm, Test::Less, a, b)),
-        (0, compare(vm, Test::Equal, a, b)),
-        (1, compare(vm, Test::Less, b, a)),
+        (-1, compare(lattice, Test::Less, a, b)),
+        (0, compare(lattice, Test::Equal, a, b)),
+        (1, compare(lattice, Test::Less, b, a)),
     ];
     let possible = outcomes
         .into_iter()
@@ -128,16 +128,19 @@ fn order(vm: &dyn Vm, unordered: i8, a: Type, b: Type) -> Type {
     Type::int(range.low, range.high)
 }
 
-pub(super) fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
+/// The type of what is loaded from a slice of an object.
+pub(crate) fn loaded(graph: &Graph, slice: Slice, base: Type) -> Type {
     let (vm, slice) = (graph.vm, &graph.slices[slice]);
-    let component =
-        base.bound().filter(|_| slice.is_elements()).and_then(|array| vm.class(array.class).component);
-    match (slice.declared.kind, component) {
+    let array = if slice.is_elements() { base.bound() } else { None };
+    match (slice.declared.kind, array) {
+        (Kind::Reference, Some(array)) if array.is_nothing() => Type::Ref(RefType::Null),
         // Every store to the array was checked, so even an interface can be trusted here.
-        (Kind::Reference, Some(component)) => {
-            component.class.map_or(Bound::any(vm), |class| Bound::of(vm, class)).into()
+        (Kind::Reference, Some(array)) => array.component(&graph.lattice).into(),
+        (Kind::Byte, Some(array))
+            if array.is_subtype_of(&graph.lattice, vm.runtime().classes.boolean_array) =>
+        {
+            Type::BOOLEAN
         }
-        (Kind::Byte, Some(component)) if component.kind == Kind::Boolean => Type::BOOLEAN,
         _ => Type::declared(vm, slice.declared),
     }
 }

@@ -4,7 +4,7 @@ use seaway_vm::{Assumed, Assumption, Constant, JavaType};
 use smallvec::SmallVec;
 
 use super::infer;
-use crate::ir::{Constancy, Graph, NodeId, Op, Slice, SliceInfo};
+use crate::ir::{Access, Constancy, Graph, NodeId, Op, Slice, SliceInfo};
 
 /// Keeps a long run of stores to one slice from taking quadratic time.
 const MAX_STORES_SKIPPED: usize = 24;
@@ -45,7 +45,7 @@ impl Graph<'_> {
     ) -> Source {
         let (base, mut memory) = (self.uncast(base), self.select_slice(memory, slice));
         for _ in 0..MAX_STORES_SKIPPED {
-            let Some(store) = self.access(memory).filter(|_| self.op(memory) == Op::Store(slice)) else {
+            let Some(store) = self.plain_store(memory, slice) else {
                 break;
             };
             let its_base = self.uncast(store.base);
@@ -60,6 +60,11 @@ impl Graph<'_> {
             memory = self.select_slice(self.memory(memory), slice);
         }
         Source::Memory(memory)
+    }
+
+    /// The parts of a node that is a `Store` to a slice.
+    pub(crate) fn plain_store(&self, node: NodeId, slice: Slice) -> Option<Access> {
+        if self.op(node) == Op::Store(slice) { self.access(node) } else { None }
     }
 
     fn unchanging_value(&mut self, slice: Slice, base: NodeId, index: Option<NodeId>) -> Option<NodeId> {
@@ -124,13 +129,13 @@ impl Graph<'_> {
     }
 
     fn forward(&mut self, store: NodeId, slice: Slice, load_inputs: &[NodeId]) -> Option<NodeId> {
-        let (value, its_base) = (*self.values(store).last()?, self.access(store)?.base);
+        let (value, its_base) = (self.value_of(store), self.object_of(store));
         let Some(wanted) = infer::loaded(self, slice, self.ty(load_inputs[2])).bound() else {
             return Some(self.truncate(value, self.slices[slice].declared.kind));
         };
         // Users rely on the class of what was loaded. The store has checked only what was known of the array there.
         let checked = infer::loaded(self, slice, self.ty(its_base)).bound()?;
-        if checked.class_implies(self.vm, wanted) {
+        if checked.class_implies(&self.lattice, wanted) {
             return Some(self.make(Op::Cast(wanted), &[store, value]));
         }
         self.is_within(value, wanted).then_some(value)

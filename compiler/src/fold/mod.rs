@@ -15,7 +15,7 @@ pub(crate) mod ranges;
 
 pub(crate) use classes::mirrored;
 pub(crate) use compare::Condition;
-pub(crate) use infer::infer;
+pub(crate) use infer::{infer, loaded};
 pub(crate) use memory::Source;
 use seaway_vm::Constant;
 
@@ -58,7 +58,7 @@ impl Graph<'_> {
             (Op::ArrayLength, &[array]) => match self.op(self.uncast(array)) {
                 Op::Build(shape) => self.shapes[shape].array_length.map(|length| self.int(length as i32)),
                 Op::NewArray(_) | Op::NewArrayLike(_) | Op::NewMultiArray(_) => {
-                    Some(self.values(self.uncast(array))[0])
+                    Some(self.length_of(self.uncast(array)))
                 }
                 _ => None,
             },

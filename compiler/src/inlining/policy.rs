@@ -3,13 +3,12 @@
 //! The gain is the call's frequency, more if an argument will fold or need not be allocated. The cost is the
 //! method's size, and rises as the graph grows.
 
-use std::rc::Rc;
-
 use seaway_vm::{MethodId, Request};
 
 use super::Site;
 use crate::ir::{Graph, Op};
-use crate::typeflow::{Bytecode, TypeState, Typeflow};
+use crate::typeflow::Typeflow;
+use crate::{Bailout, NormalEntry};
 
 /// Sizes are bytes of bytecode. An accessor is no larger than the call that it replaces.
 const TRIVIAL_SIZE: u32 = 8;
@@ -35,26 +34,28 @@ impl<'vm> Graph<'vm> {
         &mut self,
         site: &Site,
         target: MethodId,
-    ) -> Result<(Rc<Typeflow<'vm>>, &'static str), &'static str> {
+    ) -> Result<(&'vm Typeflow<'vm>, &'static str), &'static str> {
         let reason = self.weigh(site, target)?;
         let (vm, request) = (self.vm, Request { method: target, osr_bci: None, ..self.request });
+        let storage = self.storage;
         let analyse = || {
-            let code = Bytecode::new(vm, &request).map_err(|_| "its class is not linked")?;
-            let method = code.method;
+            let flow = storage.analyse(&request, &NormalEntry).map_err(|bailout| match bailout {
+                Bailout::NoBytecode => "its class is not linked",
+                _ => "it cannot be compiled",
+            })?;
+            let method = flow.code.method;
             if method.is_synchronized && method.is_static && vm.mirror(method.holder).is_none() {
                 return Err("the object that it locks is unknown");
             }
-            let flow = TypeState::on_call(&code).and_then(|start| Typeflow::new(code, vec![start]));
-            let flow = flow.map_err(|_| "it cannot be compiled")?;
             // With no profile to prune the way there, an unresolved operand would cost the caller its code.
             let would_trap = flow.code.body.profile.is_none() && flow.is_cut();
             if would_trap && !method.force_inline {
                 Err("it has not run far enough to be linked")
             } else {
-                Ok(Rc::new(flow))
+                Ok(flow)
             }
         };
-        Ok((self.parsed.flows.entry(target).or_insert_with(analyse).clone()?, reason))
+        Ok(((*self.parsed.flows.entry(target).or_insert_with(analyse))?, reason))
     }
 
     fn weigh(&self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {

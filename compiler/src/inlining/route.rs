@@ -71,16 +71,14 @@ impl Graph<'_> {
     /// How the receivers that no test picks out find their method.
     pub(crate) fn dispatch(&self, site: &Site) -> Dispatch {
         let is_monomorphic = site.profile.is_none_or(|it| it.classes.len() <= 1 && it.other_classes == 0.0);
-        let class =
-            self.receiver_class(site.arguments[0], site.callee.named_class).filter(|_| !is_monomorphic);
-        match class
-            .filter(|_| site.invoke == Invoke::Virtual)
-            .and_then(|it| self.vm.vtable_offset(it, site.callee.method))
+        if site.invoke == Invoke::Virtual
+            && !is_monomorphic
+            && let Some(class) = self.receiver_class(site.arguments[0], site.callee.named_class)
+            && let Some(offset) = self.vm.vtable_offset(class, site.callee.method)
         {
-            Some(offset) => Dispatch::Vtable(offset),
-            None if site.invoke == Invoke::Interface => Dispatch::Interface,
-            None => Dispatch::Virtual,
+            return Dispatch::Vtable(offset);
         }
+        if site.invoke == Invoke::Interface { Dispatch::Interface } else { Dispatch::Virtual }
     }
 
     /// The target of one of the VM's linkers, whose handle or member name is constant.
@@ -174,8 +172,12 @@ impl Graph<'_> {
     fn possible_receivers(&self, site: &Site) -> (SmallVec<[(ClassId, f32); 4]>, f32) {
         let Some(profile) = site.profile else { return (SmallVec::new(), 0.0) };
         let bound = self.ty(site.arguments[0]).bound().unwrap_or(Bound::any(self.vm));
-        let mut seen: SmallVec<[_; 4]> =
-            profile.classes.iter().copied().filter(|row| self.vm.is_subtype(row.0, bound.class)).collect();
+        let mut seen: SmallVec<[_; 4]> = profile
+            .classes
+            .iter()
+            .copied()
+            .filter(|row| Bound::exactly(row.0).class_implies(&self.lattice, bound))
+            .collect();
         let total = (profile.other_classes + seen.iter().map(|row| row.1).sum::<f32>()).max(f32::EPSILON);
         seen.iter_mut().for_each(|row| row.1 /= total);
         (seen, profile.other_classes / total)
@@ -239,12 +241,12 @@ impl Graph<'_> {
     fn likely_origin(&self, value: NodeId, depth: u32) -> Option<NodeId> {
         let plain = self.uncast(value);
         let Op::Load(slice) = self.op(plain) else { return Some(value) };
-        let holder = self.uncast(self.likely_origin(self.values(plain)[0], depth.checked_sub(1)?)?);
+        let holder = self.uncast(self.likely_origin(self.object_of(plain), depth.checked_sub(1)?)?);
         let stores = self.users(holder).filter(|&user| self.op(user) == Op::Store(slice));
         let mut stores = stores.filter_map(|store| self.access(store)).filter(|store| store.base == holder);
-        let only = matches!(self.op(holder), Op::New(_))
-            .then(|| stores.next())?
-            .filter(|_| stores.next().is_none())?;
+        let (Op::New(_), Some(only), None) = (self.op(holder), stores.next(), stores.next()) else {
+            return None;
+        };
         self.likely_origin(only.value?, depth - 1)
     }
 }

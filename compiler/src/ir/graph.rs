@@ -17,10 +17,12 @@ use super::edges::Edges;
 use super::parsed::Parsed;
 use super::tables::SliceKey;
 use super::{
-    CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, NodeId, ObjectShape, ObjectShapeId, Op, Place,
-    Position, Remark, Scope, ScopeId, Slice, SliceInfo, SliceListId, Subject, SwitchId, SwitchTable, TrapId,
-    TrapSite, Type,
+    Assertion, AssertionId, CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, Lattice, NodeId,
+    ObjectShape, ObjectShapeId, Op, OperandName, Place, Position, Remark, Scope, ScopeId, Slice, SliceInfo,
+    SliceListId, Subject, SwitchId, SwitchTable, TrapId, TrapSite, Type,
 };
+use crate::arenas::{Scratch, Storage};
+use crate::assertions::Authors;
 use crate::budget::{Budget, Meter};
 use crate::id::{Id, Table};
 use crate::stats::Fate;
@@ -35,6 +37,7 @@ const _: () = assert!(size_of::<Op>() <= 16, "passes walk the ops of all nodes, 
 
 pub struct Graph<'vm> {
     pub vm: &'vm dyn Vm,
+    pub lattice: Lattice<'vm>,
     pub request: Request,
     /// The compiled method comes first.
     pub scopes: Table<ScopeId, Scope>,
@@ -44,9 +47,15 @@ pub struct Graph<'vm> {
     pub switches: Table<SwitchId, SwitchTable>,
     pub frames: Table<FrameId, FrameLayout>,
     pub shapes: Table<ObjectShapeId, ObjectShape>,
+    pub assertions: Table<AssertionId, Assertion>,
     pub assumptions: Vec<Assumption>,
     pub remarks: Vec<Remark>,
+    pub(crate) storage: &'vm dyn Storage,
     pub(crate) parsed: Parsed<'vm>,
+    /// `None` unless the code is to test what the compiler believed.
+    pub(crate) authors: Option<Authors>,
+    /// Counts the changes to nodes, so that a graph that has had none need not be verified again.
+    pub(crate) edits: u64,
     /// The constant arrays whose elements stay once they are not zero, and through how many dimensions that goes.
     pub(crate) stable_arrays: FxHashMap<ObjectId, usize>,
     /// The counters that are known to reach their limits without wrapping, each with the test of which that is known.
@@ -86,7 +95,7 @@ pub struct Access {
 }
 
 /// What an input is to its user. A call, for one, is control, memory and a value at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Control,
     Memory,
@@ -97,7 +106,8 @@ pub(crate) enum Role {
 impl<'vm> Graph<'vm> {
     pub const START: NodeId = NodeId(0);
 
-    pub(crate) fn new(vm: &'vm dyn Vm, request: Request) -> Graph<'vm> {
+    pub(crate) fn new(storage: &'vm dyn Storage, request: Request) -> Graph<'vm> {
+        let vm = storage.vm();
         let capacity = 64 + 2 * vm.method(request.method).code_size as usize;
         let declared = JavaType { kind: Kind::Void, class: None };
         let all = SliceInfo {
@@ -109,6 +119,11 @@ impl<'vm> Graph<'vm> {
         };
         let mut graph = Graph {
             vm,
+            lattice: Lattice::new(vm),
+            storage,
+            authors: None,
+            edits: 0,
+            assertions: Table::default(),
             request,
             scopes: Table::default(),
             slices: vec![all].into(),
@@ -139,6 +154,10 @@ impl<'vm> Graph<'vm> {
         };
         graph.add(Op::Start, &[], Type::Void);
         graph
+    }
+
+    pub(crate) fn scratch(&self) -> Scratch<'vm> {
+        self.storage.scratch()
     }
 
     /// One more than the highest node id, for sizing side tables.
@@ -184,18 +203,17 @@ impl<'vm> Graph<'vm> {
         self.inputs(node)[usize::from(shape.control)]
     }
 
-    /// The inputs that the comments of [`Op`] list.
+    /// All of its operands. [`Graph::operand`] gives one by name.
     #[inline]
     pub fn values(&self, node: NodeId) -> &[NodeId] {
         let (shape, inputs) = (self.op(node).shape(), self.inputs(node));
-        &inputs
-            [usize::from(shape.control) + usize::from(shape.memory)..inputs.len() - usize::from(shape.state)]
+        &inputs[shape.first_operand()..inputs.len() - usize::from(shape.state)]
     }
 
     /// A node's frame state, or a state's caller.
     #[inline]
     pub fn state(&self, node: NodeId) -> Option<NodeId> {
-        self.inputs(node).last().copied().filter(|_| self.op(node).shape().state)
+        if self.op(node).shape().state { self.inputs(node).last().copied() } else { None }
     }
 
     /// A user appears once for each input by which it uses the node.
@@ -224,7 +242,15 @@ impl<'vm> Graph<'vm> {
     #[inline]
     pub fn uncast(&self, mut node: NodeId) -> NodeId {
         while let Op::Cast(_) = self.op(node) {
-            node = self.inputs(node)[1];
+            node = self.object_of(node);
+        }
+        node
+    }
+
+    /// The value behind any casts and changes of representation.
+    pub fn origin(&self, mut node: NodeId) -> NodeId {
+        while let Op::Cast(_) | Op::Encode | Op::Decode = self.op(node) {
+            node = self.object_of(node);
         }
         node
     }
@@ -240,14 +266,13 @@ impl<'vm> Graph<'vm> {
     }
 
     pub fn access(&self, node: NodeId) -> Option<Access> {
-        let (slice, is_store) = match self.op(node) {
-            Op::Load(slice) | Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => (slice, false),
-            Op::Store(slice) | Op::VolatileStore(slice) => (slice, true),
+        let slice = match self.op(node) {
+            Op::Load(slice) | Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => slice,
+            Op::Store(slice) | Op::VolatileStore(slice) => slice,
             _ => return None,
         };
-        let values = self.values(node);
-        let index = self.slices[slice].is_elements().then(|| values[1]);
-        Some(Access { slice, base: values[0], index, value: values.last().copied().filter(|_| is_store) })
+        let (index, value) = (self.operand(node, OperandName::Index), self.operand(node, OperandName::Value));
+        Some(Access { slice, base: self.object_of(node), index, value })
     }
 
     /// The object that a condition compares with null.
@@ -286,7 +311,9 @@ impl<'vm> Graph<'vm> {
         self.ops.push(op);
         self.types.push(ty);
         self.positions.push(self.position);
-        self.edges.add_node(inputs)
+        let node = self.edges.add_node(inputs);
+        self.note_author(node);
+        node
     }
 
     /// The node with this op and these inputs, which is added if there is none.
@@ -366,20 +393,32 @@ impl<'vm> Graph<'vm> {
     }
 
     #[inline]
+    fn note_author(&mut self, node: NodeId) {
+        if let Some(authors) = &mut self.authors {
+            authors.note(node);
+        }
+    }
+
+    #[inline]
     fn note_edit(&mut self, op: Op) {
+        self.edits += 1;
         if self.cfg.get().is_some() && op.is_control() {
             self.cfg.take();
         }
     }
 
     pub(crate) fn set_type(&mut self, node: NodeId, ty: Type) {
+        self.edits += 1;
+        self.note_author(node);
         self.types[node] = ty;
     }
 
     pub(crate) fn set_input(&mut self, node: NodeId, position: usize, input: NodeId) {
         if position == 0 || self.op(node).is_merge() {
             self.note_edit(self.op(node));
+            self.note_author(node);
         }
+        self.edits += 1;
         self.edges.set_input(node, position, input);
     }
 
@@ -393,21 +432,18 @@ impl<'vm> Graph<'vm> {
         self.edges.push_input(node, input);
     }
 
-    /// Points every use of `old` at `new`.
-    pub(crate) fn replace_uses(&mut self, old: NodeId, new: NodeId) {
-        debug_assert_ne!(old, new);
-        loop {
-            let Some((user, position)) = self.uses(old).next() else { return };
-            self.set_input(user, position, new);
-        }
+    /// Points the uses of `old` as control, memory or a state at `new`. For values there is [`Graph::replace_value`].
+    pub(crate) fn redirect(&mut self, role: Role, old: NodeId, new: NodeId) {
+        assert_ne!(role, Role::Value, "a value may know more than its replacement");
+        self.replace_uses_as(role, old, new);
     }
 
-    /// Points those uses of `old` that have one role at `new`.
-    pub(crate) fn replace_uses_as(&mut self, role: Role, old: NodeId, new: NodeId) {
+    pub(super) fn replace_uses_as(&mut self, role: Role, old: NodeId, new: NodeId) {
+        debug_assert_ne!(old, new);
         self.replace_some_uses(old, new, |graph, user, position| graph.role(user, position) == role);
     }
 
-    /// The same for a new node that stands between `old` and its users, and so keeps its own use.
+    /// Puts a new node between `old` and those that use it in one role. The new one keeps its own use.
     pub(crate) fn interpose(&mut self, role: Role, old: NodeId, new: NodeId) {
         self.replace_some_uses(old, new, |graph, user, position| {
             user != new && graph.role(user, position) == role
@@ -445,6 +481,16 @@ impl<'vm> Graph<'vm> {
         let inputs: SmallVec<[NodeId; 8]> = [self.control(next)].iter().chain(inputs).copied().collect();
         let node = self.add(op, &inputs, ty);
         self.set_input(next, 0, node);
+        node
+    }
+
+    /// Puts a new fixed node with no value just after a control node that does not end its block.
+    pub(crate) fn insert_after(&mut self, previous: NodeId, op: Op, operands: &[NodeId]) -> NodeId {
+        let next = self.uses(previous).find(|&(user, position)| self.is_control_edge(user, position));
+        let (next, position) = next.expect("something comes next");
+        let inputs: SmallVec<[NodeId; 4]> = [previous].iter().chain(operands).copied().collect();
+        let node = self.add(op, &inputs, Type::Void);
+        self.set_input(next, position, node);
         node
     }
 

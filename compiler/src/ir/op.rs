@@ -1,15 +1,15 @@
 //! The operations of the graph.
 //!
-//! A node's inputs always come in one order: control, memory, values, frame state. [`Op::shape`] says which of
-//! them it has, and is the only authority on what may move or be removed. The comments list only the values.
+//! A node's inputs always come in one order: control, memory, operands, frame state. The comments here say what
+//! each op means. What it takes, needs and does is declared in [`super::declaration`].
 
 use seaway_vm::code::{ImplicitException, Target};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
 use super::{
-    Binary, Bound, CallId, FrameId, Lane, ObjectShapeId, Slice, SliceListId, SwitchId, Test, TrapId, Unary,
-    VectorOp,
+    AssertionId, Binary, Bound, CallId, FrameId, Lane, ObjectShapeId, Place, Slice, SliceListId, SwitchId,
+    Test, TrapId, Unary, VectorOp,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,11 +22,11 @@ pub enum Op {
     /// A merge whose first input enters it and whose others come back to it. If the loop is irreducible, it does
     /// not dominate those.
     Loop,
-    /// One way out of an `If` (0 if true, 1 if false) or of a `Switch`.
+    /// One successor of an `If` (0 if true, 1 if false) or of a `Switch`.
     Branch(u32),
-    /// The normal way out of an `Invoke`, with its result and the memory after it.
+    /// The normal successor of an `Invoke`, with its result and the memory after it.
     Returned,
-    /// The other way out of an `Invoke`, with the exception and the memory after it.
+    /// The other successor of an `Invoke`, with the exception and the memory after it.
     Thrown,
 
     // Nodes that end a block. A block without one falls into a merge.
@@ -104,6 +104,8 @@ pub enum Op {
     ClassReady(ClassId),
     /// Whether a debugger wants to hear of this thread's exceptions.
     PostsExceptions,
+    /// `[operands..]`: under `--assert`, ends the process unless what the compiler believed of them is so.
+    Assert(AssertionId),
     /// Counts, and is true once in a while.
     StressTick,
     /// `[buffer]`: the value at a byte offset of the OSR buffer. A reference there is never narrow.
@@ -269,86 +271,7 @@ impl Probability {
     }
 }
 
-/// Where a node stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    BlockStart,
-    /// On the control chain.
-    Fixed,
-    BlockEnd,
-    /// At the start of its merge's block.
-    Phi,
-    Floating,
-}
-
-/// Which inputs a node has besides values, and where it stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub place: Place,
-    pub control: bool,
-    pub memory: bool,
-    pub state: bool,
-}
-
 impl Op {
-    #[inline(always)]
-    pub fn shape(self) -> Shape {
-        use Op::*;
-        const NONE: (bool, bool, bool) = (false, false, false);
-        const CONTROL: (bool, bool, bool) = (true, false, false);
-        const CONTROL_MEMORY: (bool, bool, bool) = (true, true, false);
-        const CONTROL_STATE: (bool, bool, bool) = (true, false, true);
-        const ALL: (bool, bool, bool) = (true, true, true);
-        let (place, (control, memory, state)) = match self {
-            Start | Region | Loop => (Place::BlockStart, NONE),
-            Branch(_) | Returned | Thrown => (Place::BlockStart, CONTROL),
-            If(_) | Switch(_) | Return | Unwind => (Place::BlockEnd, CONTROL),
-            Invoke(_) => (Place::BlockEnd, ALL),
-            Trap(_) => (Place::BlockEnd, CONTROL_STATE),
-            Vector(op, _) if op.is_fixed() => (Place::Fixed, CONTROL),
-            Vector(..) => (Place::Floating, NONE),
-            VectorStore(_) => (Place::Fixed, CONTROL_MEMORY),
-            Anchor
-            | VectorLoad(_)
-            | ReferentLoad(_)
-            | Raw(RawAccess { action: RawAction::Load, is_ordered: false, .. })
-            | Native(NativeCall { writes: None, .. })
-            | PublishBarrier
-            | KeepAlive
-            | PostsExceptions
-            | StressTick
-            | OsrLoad(..)
-            | OsrLock { .. }
-            | OsrEnd => (Place::Fixed, CONTROL),
-            Guard { .. }
-            | LoopEntry
-            | Checkpoint
-            | Build(_)
-            | NewArrayLike(_)
-            | Safepoint
-            | New(_)
-            | NewArray(_)
-            | NewMultiArray(_)
-            | RegisterFinalizer
-            | CreateException(..) => (Place::Fixed, CONTROL_STATE),
-            Store(_) | VolatileLoad(_) | VolatileStore(_) | Unlock(_) | ClassReady(_) | Raw(_)
-            | Native(_) | Fence(_) => (Place::Fixed, CONTROL_MEMORY),
-            Call(_) | Lock(_) => (Place::Fixed, ALL),
-            Phi | MemoryPhi(_) => (Place::Phi, CONTROL),
-            Quotient | Remainder | Cast(_) => (Place::Floating, CONTROL),
-            Load(_) => (Place::Floating, CONTROL_MEMORY),
-            MergeMem(_) => (Place::Floating, (false, true, false)),
-            State { inlined, .. } => (Place::Floating, (false, false, inlined)),
-            Snapshot(_) | Materialized(_) => (Place::Floating, (false, false, true)),
-            FusedMultiplyAdd | Select | Overflows(_) | ClassTest(_) | ClassOf(_) | CurrentThread
-            | Virtual(_) | Constant(_) | NarrowNull | Parameter(_) | Unary(_) | Binary(_) | Math(_)
-            | Compare(_) | Order(_) | InstanceOf(_) | CanStore | ArrayLength | Encode | Decode | Dead => {
-                (Place::Floating, NONE)
-            }
-        };
-        Shape { place, control, memory, state }
-    }
-
     /// Whether it is part of the control flow.
     #[inline]
     pub fn is_control(self) -> bool {
@@ -368,22 +291,7 @@ impl Op {
         matches!(self, Op::State { .. } | Op::Snapshot(_) | Op::Materialized(_))
     }
 
-    /// About how many instructions it becomes, for passes that copy code.
-    pub(crate) fn cost(self) -> u32 {
-        use Op::*;
-        match self {
-            Start | Region | Loop | Branch(_) | Returned | Thrown | Anchor | LoopEntry | Checkpoint
-            | KeepAlive | Safepoint => 0,
-            Phi | MemoryPhi(_) | Cast(_) | MergeMem(_) | Parameter(_) => 0,
-            _ if self.is_state() => 0,
-            InstanceOf(_) | CanStore | ClassTest(_) | Quotient | Remainder => 4,
-            Call(_) | Invoke(_) | Native(_) | Math(_) | Lock(_) | Unlock(_) | CreateException(..) => 12,
-            _ if self.is_allocation() => 12,
-            _ => 1,
-        }
-    }
-
-    /// Of a Java method.
+    /// Whether it calls a Java method.
     pub(crate) fn is_call(self) -> bool {
         matches!(self, Op::Call(_) | Op::Invoke(_))
     }
@@ -397,25 +305,5 @@ impl Op {
     pub(crate) fn is_test(self) -> bool {
         use Op::*;
         matches!(self, Compare(_) | Overflows(_) | InstanceOf(_) | CanStore | ClassTest(_))
-    }
-
-    /// The slice of which it makes a new state. No load of that slice may move past it.
-    pub fn writes(self) -> Option<Slice> {
-        use Op::*;
-        match self {
-            Store(slice) | VectorStore(slice) => Some(slice),
-            Raw(access) => self.shape().memory.then_some(access.slice),
-            Native(call) => call.writes,
-            Fence(_) => Some(Slice::ALL),
-            Start | Call(_) | Invoke(_) | Returned | Thrown | VolatileLoad(_) | VolatileStore(_)
-            | Lock(_) | Unlock(_) | ClassReady(_) => Some(Slice::ALL),
-            _ => None,
-        }
-    }
-
-    /// Whether a fixed node may go when nothing but the next one uses it.
-    pub(crate) fn is_removable(self) -> bool {
-        use Op::*;
-        matches!(self, Anchor | New(_) | Build(_) | ReferentLoad(_) | PostsExceptions | OsrLoad(..))
     }
 }

@@ -1,7 +1,5 @@
 //! What the graph keeps of its bytecode, so that a pass can have more of it parsed.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 use seaway_vm::MethodId;
 
@@ -12,9 +10,9 @@ use crate::typeflow::Typeflow;
 /// What has been parsed so far in one compilation.
 #[derive(Default)]
 pub(crate) struct Parsed<'vm> {
-    pub scopes: Table<ScopeId, Rc<Typeflow<'vm>>>,
+    pub scopes: Table<ScopeId, &'vm Typeflow<'vm>>,
     /// For each method that has been considered, its typeflow or why it cannot be inlined.
-    pub flows: FxHashMap<MethodId, Result<Rc<Typeflow<'vm>>, &'static str>>,
+    pub flows: FxHashMap<MethodId, Result<&'vm Typeflow<'vm>, &'static str>>,
     /// The nodes that were live when they were last counted, and the graph's capacity then.
     pub census: (usize, usize),
     /// Makes choices at random, where any is right.

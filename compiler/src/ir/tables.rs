@@ -8,6 +8,7 @@ id! {
     pub Slice
 }
 id!(pub NodeId);
+id!(pub AssertionId);
 id!(pub CallId);
 id!(pub TrapId);
 id!(pub SwitchId);
@@ -22,6 +23,10 @@ id! {
 impl Slice {
     /// Every slice at once.
     pub const ALL: Slice = Slice(0);
+
+    pub fn overlaps(self, other: Slice) -> bool {
+        self == other || self == Slice::ALL || other == Slice::ALL
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -86,9 +86,3 @@ pub enum VectorOp {
     /// `[a]`, with this many bytes moved from its start to its end.
     Rotate(u8),
 }
-
-impl VectorOp {
-    pub(crate) fn is_fixed(self) -> bool {
-        matches!(self, VectorOp::Splat | VectorOp::Count(_) | VectorOp::First)
-    }
-}

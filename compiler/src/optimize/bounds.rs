@@ -1,7 +1,7 @@
 //! Makes one unsigned comparison of the two guards that `index < 0 || index >= length` leaves.
 
 use super::gvn::Gvn;
-use crate::ir::{Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test};
 
 const MAX_STEPS_BACK: usize = 6;
 
@@ -15,7 +15,7 @@ pub(super) fn fuse(gvn: &mut Gvn, upper: NodeId) {
     // With one state for them all, it does not matter which of these guards fails first. But what hangs on an
     // anchor, or on a guard that is about to become one, relies on every test above it.
     let can_pass = |&node: &NodeId| match graph.op(node) {
-        Op::Guard { .. } if graph.verdict(graph.condition(graph.values(node)[0])).is_none() => {
+        Op::Guard { .. } if graph.verdict(graph.condition(graph.condition_of(node))).is_none() => {
             graph.state(node) == graph.state(upper)
         }
         Op::Guard { .. } | Op::Anchor => graph.has_one_use(node),
@@ -35,9 +35,10 @@ pub(super) fn fuse(gvn: &mut Gvn, upper: NodeId) {
         return;
     }
     graph.position = graph.position_of(upper);
-    let (tested, within) = (graph.values(upper)[0], graph.test(Op::Compare(Test::Below), &[index, length]));
+    let (tested, within) =
+        (graph.condition_of(upper), graph.test(Op::Compare(Test::Below), &[index, length]));
     graph.rewrite_op(upper, Op::Guard { expect: within.expect, trap: own });
-    graph.set_input(upper, 1, within.node);
+    graph.set_operand(upper, OperandName::Condition, within.node);
     graph.remark_on(
         lower,
         Subject::Check(lower_site.speculation.reason),
@@ -53,6 +54,6 @@ pub(super) fn fuse(gvn: &mut Gvn, upper: NodeId) {
 fn less_than(graph: &Graph, guard: NodeId, holds: bool) -> Option<[NodeId; 2]> {
     let is_meant = matches!(graph.op(guard), Op::Guard { expect, .. } if expect == holds);
     let condition =
-        is_meant.then(|| graph.values(guard)[0]).filter(|&it| graph.op(it) == Op::Compare(Test::Less))?;
+        is_meant.then(|| graph.condition_of(guard)).filter(|&it| graph.op(it) == Op::Compare(Test::Less))?;
     graph.inputs(condition).try_into().ok()
 }

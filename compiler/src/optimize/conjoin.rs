@@ -6,69 +6,67 @@
 use smallvec::SmallVec;
 
 use super::gvn::Gvn;
-use super::selects;
+use super::speculative_cost::cost;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Probability, Range, Subject, Test, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Probability, Range, Subject, Test, Type};
 
 /// Below this, making the second comparison every time costs more than the branch that it saves.
 const MIN_PASSING: f32 = 0.4;
 /// A larger constant needs a register in a conditional comparison.
 const MAX_CONSTANT: u64 = 31;
 
-/// Two tests, of which the second follows the first at once. Each is named by its way to one merge.
+/// Two tests, of which the second follows the first at once. Each is named by its branch to one merge.
 struct Pair {
     merge: NodeId,
-    ways: [NodeId; 2],
+    branches: [NodeId; 2],
 }
 
-pub(super) fn run(graph: &mut Graph) {
+pub(super) fn run(graph: &mut Graph, _round: usize) -> bool {
     let pairs: Vec<Pair> = graph.nodes().filter_map(|node| find_pair(graph, node)).collect();
     let (mut gvn, mut has_joined) = (Gvn::new(graph), false);
     for pair in pairs {
         // An earlier pair may have taken one of its tests.
-        has_joined |= find_pair(gvn.graph, pair.ways[1]).is_some() && join(&mut gvn, &pair);
+        has_joined |= find_pair(gvn.graph, pair.branches[1]).is_some() && join(&mut gvn, &pair);
     }
     gvn.finish();
-    if has_joined {
-        selects::run(graph);
-    }
+    has_joined
 }
 
 fn find_pair(graph: &Graph, second: NodeId) -> Option<Pair> {
-    let only_user = |node| graph.users(node).next().filter(|_| graph.has_one_use(node));
-    let test_of = |way| {
-        let test = matches!(graph.op(way), Op::Branch(_)).then(|| graph.control(way))?;
-        let compared = matches!(graph.op(test), Op::If(_)).then(|| graph.values(test)[0])?;
-        (matches!(graph.op(compared), Op::Compare(_))
-            && graph.ty(graph.inputs(compared)[0]).range().is_some())
-        .then_some(test)
+    let only_user = |node| if graph.has_one_use(node) { graph.users(node).next() } else { None };
+    let test_of = |branch| {
+        let test = matches!(graph.op(branch), Op::Branch(_)).then(|| graph.control(branch))?;
+        let compared = matches!(graph.op(test), Op::If(_)).then(|| graph.condition_of(test))?;
+        (matches!(graph.op(compared), Op::Compare(_)) && graph.ty(graph.left_of(compared)).range().is_some())
+            .then_some(test)
     };
     let between = graph.control(test_of(second)?);
-    let first = graph.successors(test_of(between)?).find(|&way| way != between)?;
+    let first = graph.successors(test_of(between)?).find(|&branch| branch != between)?;
     let merge = only_user(second)
         .filter(|&merge| graph.op(merge) == Op::Region && only_user(first) == Some(merge))?;
-    let [a, b] = [first, second].map(|way| graph.inputs(merge).iter().position(|&input| input == way));
+    let [a, b] = [first, second].map(|branch| graph.inputs(merge).iter().position(|&input| input == branch));
     let (a, b) = (a?, b?);
-    let agree = graph.phis(merge).all(|phi| graph.values(phi)[a] == graph.values(phi)[b]);
-    (agree && only_user(between).is_some()).then_some(Pair { merge, ways: [first, second] })
+    let agree = graph.phis(merge).all(|phi| graph.phi_input(phi, a) == graph.phi_input(phi, b));
+    (agree && only_user(between).is_some()).then_some(Pair { merge, branches: [first, second] })
 }
 
-/// What holds if a way is not taken, and how often that is.
-fn passing(graph: &Graph, way: NodeId) -> (Condition, f32) {
-    let (test, expect) = (graph.control(way), graph.op(way) == Op::Branch(1));
-    let Op::If(probability) = graph.op(test) else { unreachable!("it is a way out of an If") };
+/// What holds if a branch is not taken, and how often that is.
+fn passing(graph: &Graph, branch: NodeId) -> (Condition, f32) {
+    let (test, expect) = (graph.control(branch), graph.op(branch) == Op::Branch(1));
+    let Op::If(probability) = graph.op(test) else { unreachable!("it is a branch of an If") };
     (
-        Condition { node: graph.values(test)[0], expect },
+        Condition { node: graph.condition_of(test), expect },
         if expect { probability.get() } else { 1.0 - probability.get() },
     )
 }
 
 fn join(gvn: &mut Gvn, pair: &Pair) -> bool {
     let graph = &mut *gvn.graph;
-    let ([first, second], tests) =
-        (pair.ways.map(|way| passing(graph, way)), pair.ways.map(|way| graph.control(way)));
-    if first.1 < MIN_PASSING || graph.inputs(second.0.node).iter().any(|&it| selects::cost(graph, it, 2) > 1)
-    {
+    let ([first, second], tests) = (
+        pair.branches.map(|branch| passing(graph, branch)),
+        pair.branches.map(|branch| graph.control(branch)),
+    );
+    if first.1 < MIN_PASSING || graph.inputs(second.0.node).iter().any(|&it| cost(graph, it, 2) > 1) {
         return false;
     }
     graph.position = graph.position_of(tests[1]);
@@ -80,12 +78,12 @@ fn join(gvn: &mut Gvn, pair: &Pair) -> bool {
     graph.remark_on(tests[0], Subject::Branch, "joined", "the next test shares its way out");
     let passes = first.1 * second.1;
     let of_true = if both.expect { passes } else { 1.0 - passes };
-    graph.set_input(tests[1], 1, both.node);
-    for way in graph.successors(tests[1]).collect::<SmallVec<[NodeId; 2]>>() {
-        graph.rewrite_op(way, Op::Branch(((way == pair.ways[1]) == both.expect).into()));
+    graph.set_operand(tests[1], OperandName::Condition, both.node);
+    for branch in graph.successors(tests[1]).collect::<SmallVec<[NodeId; 2]>>() {
+        graph.rewrite_op(branch, Op::Branch(((branch == pair.branches[1]) == both.expect).into()));
     }
     graph.rewrite_op(tests[1], Op::If(Probability::new(of_true)));
-    graph.decide(tests[0], first.0.expect);
+    graph.force(tests[0], first.0.expect);
     [first.0.node, second.0.node, tests[0], tests[1], pair.merge].into_iter().for_each(|node| gvn.push(node));
     true
 }

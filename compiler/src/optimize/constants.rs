@@ -8,22 +8,26 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::gvn::Gvn;
+use crate::arenas::{Scratch, ScratchTable};
 use crate::fold;
-use crate::id::{Id, Table};
+use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Range, Type};
 
 /// A range that has grown this often jumps ahead, or counting to a billion would take a billion rounds.
 const GROWTH_BEFORE_WIDENING: u8 = 3;
 
+type Types<'s> = ScratchTable<'s, NodeId, Option<Type>>;
+
 pub(super) fn run(graph: &mut Graph) {
     if !super::loops::has_loops(graph) {
         return;
     }
-    let types = propagate(graph);
+    let scratch = graph.scratch();
+    let types = propagate(graph, &scratch);
     let mut gvn = Gvn::new(graph);
     for (node, &ty) in types.iter() {
         let known = gvn.graph.ty(node);
-        if let Some(ty) = ty.map(|ty| ty.intersect(gvn.graph.vm, known)).filter(|&ty| ty != known) {
+        if let Some(ty) = ty.map(|ty| known.narrowed_by(&gvn.graph.lattice, ty)).filter(|&ty| ty != known) {
             gvn.set_type(node, ty);
             gvn.push(node);
         }
@@ -32,16 +36,16 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 /// `None` for a node that is never reached. A guard counts as reached only if it can pass.
-fn propagate(graph: &Graph) -> Table<NodeId, Option<Type>> {
-    let mut types: Table<NodeId, Option<Type>> = Table::filled(graph.capacity(), None);
-    let mut growth: Table<NodeId, u8> = Table::filled(graph.capacity(), 0);
+fn propagate<'s>(graph: &Graph, scratch: &'s Scratch) -> Types<'s> {
+    let mut types: Types = scratch.table(graph.capacity(), None);
+    let mut growth: ScratchTable<NodeId, u8> = scratch.table(graph.capacity(), 0);
     let mut queue: VecDeque<NodeId> = graph.nodes().filter(|&node| is_tracked(graph.op(node))).collect();
     let mut queued: FixedBitSet = queue.iter().map(|node| node.index()).collect();
     while let Some(node) = queue.pop_front() {
         queued.remove(node.index());
         let Some(mut new) = evaluate(graph, node, &types) else { continue };
         if let Some(old) = types[node] {
-            new = old.union(graph.vm, new);
+            new = old.union(&graph.lattice, new);
             if new == old {
                 continue;
             }
@@ -69,9 +73,9 @@ fn is_tracked(op: Op) -> bool {
     !op.is_state() && !matches!(op, Op::MergeMem(_) | Op::MemoryPhi(_))
 }
 
-fn evaluate(graph: &Graph, node: NodeId, types: &Table<NodeId, Option<Type>>) -> Option<Type> {
+fn evaluate(graph: &Graph, node: NodeId, types: &Types) -> Option<Type> {
     let (op, inputs, known) = (graph.op(node), graph.inputs(node), graph.ty(node));
-    let may_be = |test: NodeId, value: i64| Some(types[graph.values(test)[0]]?.range()?.contains(value));
+    let may_be = |test: NodeId, value: i64| Some(types[graph.condition_of(test)]?.range()?.contains(value));
     let is_reached = match op {
         Op::Start => true,
         Op::Region | Op::Loop => inputs.iter().any(|&input| types[input].is_some()),
@@ -83,12 +87,14 @@ fn evaluate(graph: &Graph, node: NodeId, types: &Table<NodeId, Option<Type>>) ->
         Op::Phi => {
             let edges = graph.inputs(inputs[0]).iter().zip(&inputs[1..]);
             let arriving = edges.filter_map(|(&edge, &value)| types[edge].and(types[value]));
-            return arriving.reduce(|a, b| a.union(graph.vm, b)).map(|ty| ty.intersect(graph.vm, known));
+            return arriving
+                .reduce(|a, b| a.union(&graph.lattice, b))
+                .map(|ty| known.narrowed_by(&graph.lattice, ty));
         }
         _ if inputs.iter().any(|&input| types[input].is_none() && is_tracked(graph.op(input))) => false,
         _ => {
             let inferred = fold::infer(graph, op, inputs, |input| types[input].unwrap_or(Type::Void));
-            return Some(inferred.map_or(known, |ty| ty.intersect(graph.vm, known)));
+            return Some(inferred.map_or(known, |ty| known.narrowed_by(&graph.lattice, ty)));
         }
     };
     is_reached.then_some(known)

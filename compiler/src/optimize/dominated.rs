@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use seaway_vm::Reason;
 use smallvec::SmallVec;
 
+use super::control_order::ControlOrder;
 use super::gvn::Gvn;
-use super::places::Places;
 use super::{bounds, facts, twins};
 use crate::fold::Condition;
 use crate::ir::{Graph, NodeId, Op, Subject, Test};
@@ -25,15 +25,15 @@ struct Fact {
 }
 
 pub(super) fn run(graph: &mut Graph) {
-    let mut places = Places::new(graph.cfg());
+    let mut order = ControlOrder::new(graph.cfg());
     let mut gvn = Gvn::new(graph);
-    twins::merge(&mut gvn, &mut places);
+    twins::merge(&mut gvn, &mut order);
     let mut filed: FxHashMap<NodeId, SmallVec<[Fact; 2]>> = FxHashMap::default();
-    for block in places.cfg.blocks.ids() {
-        for step in places.cfg.blocks[block].steps.clone() {
-            let (cfg, node) = (&places.cfg, places.cfg.chain[step as usize]);
+    for block in order.cfg.blocks.ids() {
+        for step in order.cfg.blocks[block].steps.clone() {
+            let (cfg, node) = (&order.cfg, order.cfg.chain[step as usize]);
             bounds::fuse(&mut gvn, node);
-            let Some(condition) = condition_of(gvn.graph, node).filter(|it| gvn.graph.verdict(*it).is_none())
+            let Some(condition) = fact_of(gvn.graph, node).filter(|it| gvn.graph.verdict(*it).is_none())
             else {
                 continue;
             };
@@ -47,16 +47,17 @@ pub(super) fn run(graph: &mut Graph) {
                     .collect();
                 if let Some((outcome, source)) = decide(gvn.graph, &above, condition.node) {
                     if source.is_none() && cfg.loops.innermost(block).is_some() {
-                        above.sort_unstable_by_key(|&source| places.at(source));
-                        lift_loads(&mut gvn, &mut places, node, &above, outcome);
+                        above.sort_unstable_by_key(|&source| order.at(source));
+                        lift_loads(&mut gvn, &mut order, node, &above, outcome);
                     }
                     fold(&mut gvn, node, source, outcome);
                     continue;
                 }
             }
-            for subject in subjects.into_iter().flatten().filter(|_| !matches!(gvn.graph.op(node), Op::If(_)))
-            {
-                filed.entry(subject).or_default().push(Fact { source: node, block });
+            if !matches!(gvn.graph.op(node), Op::If(_)) {
+                for subject in subjects.into_iter().flatten() {
+                    filed.entry(subject).or_default().push(Fact { source: node, block });
+                }
             }
         }
     }
@@ -64,24 +65,18 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 /// What holds below a guard or branch. For an `If`, what holds below its true branch.
-fn condition_of(graph: &Graph, node: NodeId) -> Option<Condition> {
-    let (test, expect) = match graph.op(node) {
-        Op::Guard { expect, .. } => (node, expect),
-        Op::If(_) => (node, true),
-        Op::Branch(number) if matches!(graph.op(graph.control(node)), Op::If(_)) => {
-            (graph.control(node), number == 0)
-        }
-        _ => return None,
-    };
-    let condition = graph.condition(graph.values(test)[0]);
-    Some(if expect { condition } else { !condition })
+fn fact_of(graph: &Graph, node: NodeId) -> Option<Condition> {
+    match graph.op(node) {
+        Op::If(_) => Some(graph.condition(graph.condition_of(node))),
+        _ => graph.condition_below(node),
+    }
 }
 
 /// The value of a condition below some guards and branches, with the one that tested the very same, if any did.
 fn decide(graph: &Graph, sources: &[NodeId], condition: NodeId) -> Option<(bool, Option<NodeId>)> {
     let mut known: SmallVec<[Condition; 8]> = SmallVec::new();
     for &source in sources {
-        match condition_of(graph, source) {
+        match fact_of(graph, source) {
             Some(fact) if fact.node == condition => return Some((fact.expect, Some(source))),
             fact => known.extend(fact),
         }
@@ -90,13 +85,13 @@ fn decide(graph: &Graph, sources: &[NodeId], condition: NodeId) -> Option<(bool,
 }
 
 /// Lets the loads behind a range check rise to the first point where the tests above, in order, have decided it.
-fn lift_loads(gvn: &mut Gvn, places: &mut Places, guard: NodeId, above: &[NodeId], outcome: bool) {
+fn lift_loads(gvn: &mut Gvn, order: &mut ControlOrder, guard: NodeId, above: &[NodeId], outcome: bool) {
     let graph = &mut *gvn.graph;
     let is_element =
         |&user: &NodeId| matches!(graph.op(user), Op::Load(slice) if graph.slices[slice].is_elements());
     let loads: SmallVec<[NodeId; 4]> = graph.users(guard).filter(is_element).collect();
     let Op::Guard { expect, trap } = graph.op(guard) else { return };
-    let condition = graph.values(guard)[0];
+    let condition = graph.condition_of(guard);
     let is_range_check = graph.op(condition) == Op::Compare(Test::Below)
         && matches!(graph.traps[trap].speculation.reason, Reason::RangeCheck | Reason::Hoisted);
     if loads.is_empty() || !(is_range_check && expect && outcome) {
@@ -104,7 +99,7 @@ fn lift_loads(gvn: &mut Gvn, places: &mut Places, guard: NodeId, above: &[NodeId
     }
     let suffices = |&last: &usize| decide(graph, &above[..=last], condition).is_some_and(|it| it.0);
     if let Some(last) = (0..above.len()).find(suffices) {
-        let anchor = places.anchor_after(graph, above[last]);
+        let anchor = order.anchor_after(graph, above[last]);
         loads.into_iter().for_each(|load| graph.set_input(load, 0, anchor));
     }
 }
@@ -116,12 +111,12 @@ fn fold(gvn: &mut Gvn, test: NodeId, source: Option<NodeId>, outcome: bool) {
         _ => Subject::Branch,
     };
     graph.remark_on(test, subject, "removed", "the tests above it decide it");
-    let tested = graph.values(test)[0];
+    let tested = graph.condition_of(test);
     let plain = graph.condition(tested);
     // Dependents may follow only the very same condition. A stronger one can later be rewritten or moved on
     // grounds that they do not share.
     let holds =
-        |node: &NodeId| condition_of(graph, *node) == Some(Condition { node: plain.node, expect: outcome });
+        |node: &NodeId| fact_of(graph, *node) == Some(Condition { node: plain.node, expect: outcome });
     let below = match graph.op(test) {
         Op::If(_) => graph.successors(test).find(holds),
         _ => Some(test).filter(holds),

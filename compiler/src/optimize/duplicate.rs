@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::gvn::Gvn;
+use super::ssa::{Reaching, Variables, needs_phi};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Place, Role, Slice, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
@@ -33,7 +34,7 @@ pub(super) struct Duplicator<'s> {
     schedule: &'s Schedule,
     first_new: usize,
     /// For a floating node, a control node of its block.
-    homes: FxHashMap<NodeId, NodeId>,
+    blocks_of_floating: FxHashMap<NodeId, NodeId>,
     /// For the first node of a block that copies exit to, the merge that now follows it.
     joins: FxHashMap<NodeId, NodeId>,
     /// In the order in which they were first copied.
@@ -43,12 +44,19 @@ pub(super) struct Duplicator<'s> {
 
 impl<'s> Duplicator<'s> {
     pub(super) fn new(graph: &Graph, schedule: &'s Schedule) -> Self {
-        let (homes, joins, versions) = Default::default();
-        Duplicator { schedule, first_new: graph.capacity(), homes, joins, originals: Vec::new(), versions }
+        let (blocks_of_floating, joins, versions) = Default::default();
+        Duplicator {
+            schedule,
+            first_new: graph.capacity(),
+            blocks_of_floating,
+            joins,
+            originals: Vec::new(),
+            versions,
+        }
     }
 
-    /// Copies blocks that are entered only through the first. The caller must then share out the ways in between
-    /// that block and its copy.
+    /// Copies blocks that are entered only through the first. The caller must then share out that
+    /// block's predecessors between it and its copy.
     pub(super) fn copy(&mut self, graph: &mut Graph, blocks: &[BlockId]) -> Copies {
         graph.first_shared = graph.capacity();
         let cfg = &self.schedule.cfg;
@@ -77,14 +85,16 @@ impl<'s> Duplicator<'s> {
             let inputs: SmallVec<[NodeId; 8]> =
                 graph.inputs(node).iter().map(|&input| copies.of(input)).collect();
             graph.set_inputs(copies.of(node), &inputs);
-            if let Some(block) = self.schedule.block_of(node).filter(|_| !graph.op(node).is_control()) {
-                self.homes.insert(copies.of(node), copies.of(head(block)));
+            if !graph.op(node).is_control()
+                && let Some(block) = self.schedule.block_of(node)
+            {
+                self.blocks_of_floating.insert(copies.of(node), copies.of(head(block)));
             }
         }
         for (from, to) in exits {
             let last = *cfg.control_nodes(from).last().expect("a block has a first node");
             if graph.op(head(to)).is_merge() {
-                add_way(graph, head(to), last, &copies);
+                add_predecessor(graph, head(to), last, &copies);
             } else {
                 self.join(graph, head(to), copies.of(head(to)));
             }
@@ -93,9 +103,9 @@ impl<'s> Duplicator<'s> {
     }
 
     /// Says in which block a node that the caller has made stands, if it floats.
-    pub(super) fn house(&mut self, graph: &Graph, node: NodeId, control: NodeId) {
+    pub(super) fn assign_block(&mut self, graph: &Graph, node: NodeId, control: NodeId) {
         if graph.op(node).shape().place == Place::Floating {
-            self.homes.insert(node, control);
+            self.blocks_of_floating.insert(node, control);
         }
     }
 
@@ -112,14 +122,14 @@ impl<'s> Duplicator<'s> {
     pub(super) fn finish(self, gvn: &mut Gvn) {
         let graph = &mut *gvn.graph;
         graph.first_shared = graph.capacity();
-        let mut repair = Repair { cfg: graph.cfg(), made: FxHashMap::default(), duplicator: &self };
+        let mut repair = Repair { cfg: graph.cfg(), phis: FxHashMap::default(), duplicator: &self };
         let uses =
             self.originals.iter().flat_map(|&node| graph.uses(node).map(move |(user, at)| (node, user, at)));
         let uses: Vec<_> = uses.filter(|&(_, user, at)| !graph.is_control_edge(user, at)).collect();
         let mut edits = Vec::new();
         for (node, user, position) in uses {
             let Some(block) = repair.block_of_use(graph, user, position) else { continue };
-            let version = repair.version(graph, node, graph.role(user, position), block);
+            let version = repair.value(graph, (node, graph.role(user, position), block));
             edits.extend((version != node).then_some((user, position, version)));
         }
         for &(user, position, version) in &edits {
@@ -127,8 +137,8 @@ impl<'s> Duplicator<'s> {
         }
         graph.first_shared = 0;
         // What no schedule needed has no block, and may now use a node that does not reach it.
-        super::dead_code::sweep(graph);
-        super::split_memory::split(graph, edits.iter().map(|edit| edit.0).collect());
+        graph.sweep();
+        gvn.split_memory_of(edits.iter().map(|edit| edit.0).collect());
         gvn.adopt(self.first_new);
         self.originals.iter().chain(edits.iter().map(|edit| &edit.0)).for_each(|&node| gvn.push(node));
     }
@@ -143,27 +153,30 @@ fn leave_out_invariants(graph: &Graph, nodes: &mut Vec<NodeId>) {
     });
 }
 
-/// Gives a merge one more way in, like the one from `original`.
-fn add_way(graph: &mut Graph, merge: NodeId, original: NodeId, copies: &Copies) {
-    let way = graph.inputs(merge).iter().position(|&input| input == original).expect("an edge to the merge");
+/// Gives a merge one more predecessor, like the one from `original`.
+fn add_predecessor(graph: &mut Graph, merge: NodeId, original: NodeId, copies: &Copies) {
+    let edge = graph.inputs(merge).iter().position(|&input| input == original).expect("an edge to the merge");
     graph.push_input(merge, copies.of(original));
     for phi in graph.phis(merge).collect::<Vec<_>>() {
-        graph.push_input(phi, copies.of(graph.values(phi)[way]));
+        graph.push_input(phi, copies.of(graph.phi_input(phi, edge)));
     }
 }
+
+/// What stands for a copied node, in one of its roles, at the end of a block.
+type Version = (NodeId, Role, BlockId);
 
 struct Repair<'a> {
     duplicator: &'a Duplicator<'a>,
     cfg: Rc<Cfg>,
-    made: FxHashMap<(NodeId, bool, BlockId), NodeId>,
+    phis: FxHashMap<Version, NodeId>,
 }
 
 impl Repair<'_> {
     fn block_of(&self, graph: &Graph, node: NodeId) -> Option<BlockId> {
-        let Duplicator { schedule, homes, joins, first_new, .. } = self.duplicator;
+        let Duplicator { schedule, blocks_of_floating, joins, first_new, .. } = self.duplicator;
         let control = match graph.op(node).shape().place {
             Place::Phi => graph.control(node),
-            Place::Floating if node.index() >= *first_new => *homes.get(&node)?,
+            Place::Floating if node.index() >= *first_new => *blocks_of_floating.get(&node)?,
             Place::Floating => {
                 let head = schedule.cfg.head(schedule.block_of(node)?);
                 joins.get(&head).copied().unwrap_or(head)
@@ -180,63 +193,60 @@ impl Repair<'_> {
             _ => Some(block),
         }
     }
+}
 
-    /// What stands for a node at the end of a block.
-    fn version(&mut self, graph: &mut Graph, node: NodeId, role: Role, mut block: BlockId) -> NodeId {
-        let Some(versions) = self.duplicator.versions.get(&node) else { return node };
-        let homes: SmallVec<[(NodeId, BlockId); 3]> =
+impl Variables for Repair<'_> {
+    type Query = Version;
+    type Key = Version;
+
+    fn reaching(&mut self, graph: &mut Graph, (node, role, mut block): Version) -> Reaching<Version> {
+        let Some(versions) = self.duplicator.versions.get(&node) else { return Reaching::Definition(node) };
+        let definitions: SmallVec<[(NodeId, BlockId); 3]> =
             versions.iter().filter_map(|&version| Some((version, self.block_of(graph, version)?))).collect();
         let dominators = &self.cfg.dominators;
-        if let Some(home) =
-            homes.iter().filter(|home| dominators.dominates(home.1, block)).max_by_key(|home| home.1)
-            && homes.iter().all(|other| other.1 == home.1 || !dominators.dominates(home.1, other.1))
+        let nearest = definitions.iter().filter(|it| dominators.dominates(it.1, block)).max_by_key(|it| it.1);
+        if let Some(&(version, its_block)) = nearest
+            && definitions
+                .iter()
+                .all(|other| other.1 == its_block || !dominators.dominates(its_block, other.1))
         {
-            return home.0;
+            return Reaching::Definition(version);
         }
         let op = graph.op(node);
         if op.is_state() || op.is_test() || matches!(op, Op::MergeMem(_)) {
             let mut inputs: SmallVec<[NodeId; 8]> = graph.inputs(node).into();
             for (position, input) in inputs.iter_mut().enumerate() {
-                *input = self.version(graph, *input, graph.role(node, position), block);
+                *input = self.value(graph, (*input, graph.role(node, position), block));
             }
             graph.position = graph.position_of(node);
-            return graph.intern(op, &inputs, graph.type_with(node, &inputs));
+            return Reaching::Definition(graph.intern(op, &inputs, graph.type_with(node, &inputs)));
         }
         loop {
-            if let Some(home) = homes.iter().find(|home| home.1 == block) {
-                return home.0;
+            if let Some(&(version, _)) = definitions.iter().find(|it| it.1 == block) {
+                return Reaching::Definition(version);
             }
-            let parent = dominators.parent(block);
-            let lies_between =
-                |home: &(NodeId, BlockId)| home.1 != parent && dominators.dominates(parent, home.1);
-            if self.cfg.blocks[block].predecessors.len() > 1 && homes.iter().any(lies_between) {
-                return self.merged(graph, node, role, block);
+            if needs_phi(&self.cfg, block, definitions.iter().map(|it| it.1)) {
+                break;
             }
-            assert_ne!(block, parent, "some copy reaches every use");
-            block = parent;
+            assert_ne!(block, dominators.parent(block), "some copy reaches every use");
+            block = dominators.parent(block);
         }
-    }
-
-    fn merged(&mut self, graph: &mut Graph, node: NodeId, role: Role, block: BlockId) -> NodeId {
-        let (merge, key) = (self.cfg.head(block), (node, role == Role::Memory, block));
-        let (op, ty) = match (role, graph.op(node)) {
-            (Role::Control, _) => return merge,
-            (Role::Memory, Op::MemoryPhi(slice)) => (Op::MemoryPhi(slice), Type::Void),
-            (Role::Memory, op) => (Op::MemoryPhi(op.writes().unwrap_or(Slice::ALL)), Type::Void),
+        let merge = self.cfg.head(block);
+        let (op, ty) = match (role, op) {
+            (Role::Control, _) => return Reaching::Definition(merge),
+            (Role::Memory, Op::MemoryPhi(_)) => (op, Type::Void),
+            (Role::Memory, _) => (Op::MemoryPhi(op.writes().unwrap_or(Slice::ALL)), Type::Void),
             _ => (Op::Phi, graph.ty(node)),
         };
-        if let Some(&phi) = self.made.get(&key) {
-            return phi;
-        }
         graph.position = graph.position_of(merge);
-        let phi = graph.add(op, &[merge], ty);
-        self.made.insert(key, phi);
-        let ways = self.cfg.blocks[block].predecessors.clone();
-        let inputs: SmallVec<[NodeId; 4]> = [merge]
-            .into_iter()
-            .chain(ways.into_iter().map(|from| self.version(graph, node, role, from)))
-            .collect();
-        graph.set_inputs(phi, &inputs);
-        phi
+        Reaching::Merge { key: (node, role, block), merge, op, ty }
+    }
+
+    fn in_predecessor(&self, _: &Graph, (node, role, block): Version, predecessor: usize) -> Version {
+        (node, role, self.cfg.blocks[block].predecessors[predecessor])
+    }
+
+    fn phis(&mut self) -> &mut FxHashMap<Version, NodeId> {
+        &mut self.phis
     }
 }

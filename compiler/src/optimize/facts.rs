@@ -30,10 +30,10 @@ fn decide_object(graph: &Graph, fact: Condition, condition: NodeId) -> Option<bo
     }
     match (graph.op(fact.node), graph.op(condition)) {
         (Op::InstanceOf(proven), Op::InstanceOf(wanted)) if fact.expect => {
-            RefType::Within(proven, None).is_within(graph.vm, wanted)
+            RefType::Within(proven, None).is_within(&graph.lattice, wanted)
         }
         (Op::InstanceOf(excluded), Op::InstanceOf(wanted)) => {
-            (RefType::Within(wanted, None).is_within(graph.vm, excluded) == Some(true)).then_some(false)
+            (RefType::Within(wanted, None).is_within(&graph.lattice, excluded) == Some(true)).then_some(false)
         }
         (Op::InstanceOf(tested), _) if graph.null_tested(condition).is_some() => {
             (tested.nullable != fact.expect).then_some(false)
@@ -81,10 +81,10 @@ fn narrowed(graph: &Graph, fact: Condition, node: NodeId, range: Range) -> Optio
     let (Op::Compare(test), &[a, b]) = (graph.op(fact.node), graph.inputs(fact.node)) else {
         return Some(range);
     };
-    let Some(other) = graph.ty(if node == a { b } else { a }).range().filter(|_| node == a || node == b)
-    else {
+    if node != a && node != b {
         return Some(range);
-    };
+    }
+    let Some(other) = graph.ty(if node == a { b } else { a }).range() else { return Some(range) };
     let (low, high) = match (test, fact.expect, node == a) {
         (Test::Equal, true, _) => (other.low, other.high),
         (Test::Equal, false, _) if other.constant() == Some(range.low) => {

@@ -6,10 +6,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::dead_code;
 use super::gvn::Gvn;
 use crate::inlining::{Route, Site};
-use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject, Type};
+use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject};
 use crate::parse::{self, Continuation};
 
 const MAX_ROUNDS: usize = 16;
@@ -165,24 +164,18 @@ fn replace<'vm>(gvn: &mut Gvn<'_, 'vm>, call: NodeId, site: &Site<'vm>, route: R
     for (exit, continuation) in exits.into_iter().zip(continuations) {
         let Some(exit) = exit else { continue };
         has_dead_end |= continuation.is_none();
-        if let Some(Continuation { mut control, memory, mut value }) = continuation {
-            // Users rely on the declared class of the result, which a merge in the callee may have forgotten.
-            if let Some((result, bound)) = value.zip(gvn.graph.ty(exit).bound())
-                && !gvn.graph.is_within(result, bound)
-            {
-                control = gvn.graph.add(Op::Anchor, &[control], Type::Void);
-                value = Some(gvn.graph.make(Op::Cast(bound), &[control, result]));
+        if let Some(Continuation { control, memory, value }) = continuation {
+            // The value comes first: if it needs a cast, that depends on the exit, and must move with it.
+            if let Some(value) = value {
+                gvn.replace_value(exit, value);
             }
             gvn.redirect(Role::Control, exit, control);
             gvn.redirect(Role::Memory, exit, memory);
-            if let Some(value) = value {
-                gvn.redirect(Role::Value, exit, value);
-            }
         }
     }
     exits.into_iter().flatten().chain([call]).for_each(|node| gvn.remove(node));
     if has_dead_end {
-        dead_code::sweep(gvn.graph).into_iter().for_each(|changed| gvn.push(changed));
+        gvn.graph.sweep().into_iter().for_each(|changed| gvn.push(changed));
     }
     gvn.settle_values();
 }

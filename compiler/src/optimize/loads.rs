@@ -1,23 +1,22 @@
-//! Replaces a load after a merge by a phi, where its value is known on the usual ways in.
+//! Replaces a load after a merge by a phi, where its value is known on the usual paths to it.
 //!
-//! The other ways load it themselves. So a field that a loop updates lives in a register, and so does one that only
+//! The other paths load it themselves. So a field that a loop updates lives in a register, and so does one that only
 //! a rare call in the loop might change.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::control_order::{ControlOrder, Point};
 use super::gvn::Gvn;
-use super::places::{Places, Point};
+use super::ssa::{Reaching, Variables};
 use crate::fold::Source;
-use crate::ir::{Graph, NodeId, Op, Role, Subject};
+use crate::ir::{Graph, NodeId, Op, OperandName, Role, Subject};
 use crate::schedule::{Placement, Schedule};
 
 /// The new loads together must run less than this share of the old one's runs.
 const RARER: f32 = 0.6;
 const MAX_MERGES: usize = 12;
 const MAX_PRIVATE_USES: usize = 64;
-/// After control and memory.
-const BASE_POSITION: usize = 2;
 
 pub(super) fn run(graph: &mut Graph) {
     let is_candidate = |graph: &Graph, node| {
@@ -30,7 +29,7 @@ pub(super) fn run(graph: &mut Graph) {
     let schedule = Schedule::new(graph, Placement::Cheapest);
     let frequency = |load| Some((load, schedule.cfg.blocks[schedule.block_of(load)?].frequency));
     let mut loads: Vec<(NodeId, f32)> = loads.into_iter().filter_map(frequency).collect();
-    let mut places = Places::new(schedule.cfg);
+    let mut order = ControlOrder::new(schedule.cfg);
     let mut gvn = Gvn::new(graph);
     // A load's base may be an earlier load, whose own phi must exist first.
     loads.sort_by_key(|load| load.0);
@@ -38,13 +37,14 @@ pub(super) fn run(graph: &mut Graph) {
         if !is_candidate(gvn.graph, load) {
             continue;
         }
-        places.forget_values();
-        let inputs: SmallVec<[NodeId; 4]> = gvn.graph.inputs(load).into();
-        let others = inputs.iter().enumerate().filter(|input| input.0 != 1);
+        order.forget_values();
+        let graph = &*gvn.graph;
+        let dependence = order.earliest(graph, graph.control(load));
         let address =
-            others.map(|(_, &input)| places.earliest(gvn.graph, input)).max().expect("a load has a base");
-        let mut search = Search { load, inputs, address, merges: FxHashMap::default(), places: &places };
-        let memory = search.inputs[1];
+            graph.values(load).iter().map(|&it| order.earliest(graph, it)).fold(dependence, Ord::max);
+        let mut search =
+            Search { load, address, merges: FxHashSet::default(), phis: FxHashMap::default(), order: &order };
+        let memory = gvn.graph.memory(load);
         if search.can_pass(gvn.graph, memory) && search.cost(gvn.graph, memory) < frequency * RARER {
             let first_new = gvn.graph.capacity();
             gvn.graph.remark_on(load, Subject::Load, "removed", "its value is known on the usual ways to it");
@@ -59,30 +59,31 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 struct Search<'a> {
-    places: &'a Places,
+    order: &'a ControlOrder,
     load: NodeId,
-    inputs: SmallVec<[NodeId; 4]>,
     /// From where on the address is known.
     address: Point,
-    /// The memory phis that it passes, with their value phis once those are made.
-    merges: FxHashMap<NodeId, Option<NodeId>>,
+    /// The memory phis that it passes.
+    merges: FxHashSet<NodeId>,
+    /// The value phi for each of those, once it is made.
+    phis: FxHashMap<NodeId, NodeId>,
 }
 
 impl Search<'_> {
     fn can_pass(&self, graph: &Graph, memory: NodeId) -> bool {
         matches!(graph.op(memory), Op::MemoryPhi(_))
             && self.merges.len() < MAX_MERGES
-            && self.address.rank < self.places.at(graph.control(memory)).rank
+            && self.address.rank < self.order.at(graph.control(memory)).rank
     }
 
     fn source(&self, graph: &Graph, mut memory: NodeId) -> Source {
         let Op::Load(slice) = graph.op(self.load) else { unreachable!("it is a load") };
-        let base = graph.uncast(self.inputs[2]);
+        let (base, index) =
+            (graph.uncast(graph.object_of(self.load)), graph.operand(self.load, OperandName::Index));
         loop {
-            let source = graph.trace_load(slice, memory, base, self.inputs.get(3).copied());
+            let source = graph.trace_load(slice, memory, base, index);
             let Source::Memory(store) = source else { return source };
-            let written = graph.access(store).filter(|_| graph.op(store) == Op::Store(slice));
-            match written.map(|access| graph.uncast(access.base)) {
+            match graph.plain_store(store, slice).map(|access| graph.uncast(access.base)) {
                 Some(other) if other != base && (is_private(graph, base) || is_private(graph, other)) => {
                     memory = graph.memory(store);
                 }
@@ -91,54 +92,59 @@ impl Search<'_> {
         }
     }
 
-    fn with_memory(&self, memory: NodeId) -> SmallVec<[NodeId; 4]> {
-        let mut inputs = self.inputs.clone();
-        inputs[1] = memory;
-        inputs
+    /// The inputs of the load, if it read another state of memory.
+    fn with_memory(&self, graph: &Graph, memory: NodeId) -> SmallVec<[NodeId; 4]> {
+        [graph.control(self.load), memory].iter().chain(graph.values(self.load)).copied().collect()
     }
 
     /// How often the loads would run that a phi for this memory needs.
     fn cost(&mut self, graph: &Graph, phi: NodeId) -> f32 {
-        self.merges.insert(phi, None);
-        let cfg = &self.places.cfg;
-        let ways = graph.values(phi).iter().zip(&cfg.blocks[cfg.block_of(graph.control(phi))].predecessors);
-        let cost_of_way = |(&memory, &from)| match self.source(graph, memory) {
+        self.merges.insert(phi);
+        let cfg = &self.order.cfg;
+        let edges = graph.values(phi).iter().zip(&cfg.blocks[cfg.block_of(graph.control(phi))].predecessors);
+        let cost_of_edge = |(&memory, &from)| match self.source(graph, memory) {
             Source::Store(_) => 0.0,
-            Source::Memory(memory) if self.merges.contains_key(&memory) => 0.0,
-            Source::Memory(memory) if graph.exists(graph.op(self.load), &self.with_memory(memory)) => 0.0,
+            Source::Memory(memory) if self.merges.contains(&memory) => 0.0,
+            Source::Memory(memory) if graph.exists(graph.op(self.load), &self.with_memory(graph, memory)) => {
+                0.0
+            }
             Source::Memory(memory) if self.can_pass(graph, memory) && self.is_in_loop(graph, memory) => {
                 self.cost(graph, memory)
             }
             Source::Memory(_) => cfg.blocks[from].frequency,
         };
-        ways.map(cost_of_way).sum()
+        edges.map(cost_of_edge).sum()
     }
 
     /// Outside loops, a value that is carried through merge after merge is not worth its register.
     fn is_in_loop(&self, graph: &Graph, phi: NodeId) -> bool {
-        let cfg = &self.places.cfg;
+        let cfg = &self.order.cfg;
         cfg.loops.innermost(cfg.block_of(graph.control(phi))).is_some()
     }
+}
 
-    fn value(&mut self, graph: &mut Graph, memory: NodeId) -> NodeId {
-        let (op, ty) = (graph.op(self.load), graph.ty(self.load));
-        let memory = match self.source(graph, memory) {
-            Source::Memory(memory) if self.merges.contains_key(&memory) => memory,
-            Source::Memory(memory) | Source::Store(memory) => {
-                return graph.make(op, &self.with_memory(memory));
+/// The variable is the loaded location, and states of memory stand for the points in the program.
+impl Variables for Search<'_> {
+    type Query = NodeId;
+    type Key = NodeId;
+
+    fn reaching(&mut self, graph: &mut Graph, memory: NodeId) -> Reaching<NodeId> {
+        match self.source(graph, memory) {
+            Source::Memory(phi) if self.merges.contains(&phi) => {
+                Reaching::Merge { key: phi, merge: graph.control(phi), op: Op::Phi, ty: graph.ty(self.load) }
             }
-        };
-        if let Some(phi) = self.merges[&memory] {
-            return phi;
+            Source::Memory(memory) | Source::Store(memory) => {
+                Reaching::Definition(graph.make(graph.op(self.load), &self.with_memory(graph, memory)))
+            }
         }
-        let mut inputs: SmallVec<[NodeId; 4]> = graph.inputs(memory).into();
-        let phi = graph.add(Op::Phi, &inputs[..1], ty);
-        self.merges.insert(memory, Some(phi));
-        for input in &mut inputs[1..] {
-            *input = self.value(graph, *input);
-        }
-        graph.set_inputs(phi, &inputs);
-        phi
+    }
+
+    fn in_predecessor(&self, graph: &Graph, phi: NodeId, predecessor: usize) -> NodeId {
+        graph.phi_input(phi, predecessor)
+    }
+
+    fn phis(&mut self) -> &mut FxHashMap<NodeId, NodeId> {
+        &mut self.phis
     }
 }
 
@@ -146,8 +152,10 @@ impl Search<'_> {
 fn is_private(graph: &Graph, object: NodeId) -> bool {
     let keeps_it = |(user, position): (NodeId, usize)| match graph.op(user) {
         _ if graph.role(user, position) != Role::Value => true,
-        Op::Load(_) | Op::Store(_) => position == BASE_POSITION,
-        Op::ArrayLength | Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore | Op::Return => true,
+        Op::Load(_) | Op::Store(_) => graph.operand_name(user, position) == Some(OperandName::Object),
+        Op::ArrayLength | Op::Compare(_) | Op::InstanceOf(_) | Op::CanStore | Op::Return | Op::Assert(_) => {
+            true
+        }
         op => op.is_state(),
     };
     graph.is_fresh(object)

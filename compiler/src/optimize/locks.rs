@@ -1,7 +1,7 @@
 //! Keeps a lock that is released and taken again, if nothing in between can stop or leave the compiled code.
 
 use super::gvn::Gvn;
-use crate::ir::{Graph, NodeId, Op, Subject};
+use crate::ir::{Graph, NodeId, Op, Place, Subject};
 
 pub(super) fn run(graph: &mut Graph) {
     let locks: Vec<NodeId> = graph.nodes().filter(|&node| matches!(graph.op(node), Op::Lock(_))).collect();
@@ -18,10 +18,13 @@ pub(super) fn run(graph: &mut Graph) {
 
 fn release_before(graph: &Graph, lock: NodeId) -> Option<NodeId> {
     let Op::Lock(slot) = graph.op(lock) else { return None };
+    let can_hold_lock_across = |op: Op| {
+        op.shape().place == Place::Fixed && !op.effects().exposes_frame() && !op.effects().is_external
+    };
     let mut before = graph.control(lock);
-    while matches!(graph.op(before), Op::Anchor | Op::Store(_) | Op::PublishBarrier) {
+    while can_hold_lock_across(graph.op(before)) {
         before = graph.control(before);
     }
-    let owner = |node| graph.uncast(graph.values(node)[0]);
+    let owner = |node| graph.uncast(graph.object_of(node));
     (graph.op(before) == Op::Unlock(slot) && owner(before) == owner(lock)).then_some(before)
 }

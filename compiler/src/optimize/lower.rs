@@ -5,7 +5,7 @@
 
 use seaway_vm::Constant;
 
-use super::{boxes, dead_code};
+use super::boxes;
 use crate::ir::{Graph, NodeId, Op, RefType, Role, Test, Type};
 
 pub(super) fn run(graph: &mut Graph) {
@@ -20,10 +20,10 @@ pub(super) fn run(graph: &mut Graph) {
     if graph.vm.runtime().encodes_references() {
         let decodes: Vec<NodeId> = nodes.iter().filter_map(|&node| narrow_load(graph, node)).collect();
         nodes.iter().for_each(|&node| narrow_operands(graph, node));
-        dead_code::sweep(graph);
+        graph.sweep();
         decodes.into_iter().for_each(|decode| skip_for_states(graph, decode));
     } else {
-        dead_code::sweep(graph);
+        graph.sweep();
     }
 }
 
@@ -55,7 +55,7 @@ fn narrow_operands(graph: &mut Graph, node: NodeId) {
         let value = graph.inputs(node)[position];
         let (Type::Ref(reference), plain) = (graph.ty(value), graph.uncast(value)) else { continue };
         let narrow = match graph.op(plain) {
-            Op::Decode => graph.inputs(plain)[0],
+            Op::Decode => graph.object_of(plain),
             _ if reference == RefType::Null => graph.intern(Op::NarrowNull, &[], Type::Narrow(reference)),
             _ => graph.intern(Op::Encode, &[value], Type::Narrow(reference)),
         };
@@ -66,7 +66,7 @@ fn narrow_operands(graph: &mut Graph, node: NodeId) {
 /// The VM can decode what only states use. If code needs the wide value too, one register is better than two.
 fn skip_for_states(graph: &mut Graph, decode: NodeId) {
     if graph.op(decode) == Op::Decode && graph.users(decode).all(|user| graph.op(user).is_state()) {
-        graph.replace_uses(decode, graph.inputs(decode)[0]);
+        graph.replace_value(decode, graph.object_of(decode));
         graph.remove(decode);
     }
 }

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::gvn::{Gvn, empty_diamond};
+use super::speculative_cost::cost;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Subject, Test};
+use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
 
 /// A branch whose rarer way is rarer than this is predicted well.
 const UNPREDICTABLE: f32 = 0.15;
 /// In instructions that both ways must then run, besides one select.
 const MAX_COST: u32 = 4;
-const EXPENSIVE: u32 = 100;
 
 pub(super) fn run(graph: &mut Graph) {
     // An inner choice goes first, and may leave an outer one empty.
@@ -26,12 +26,10 @@ pub(super) fn run(graph: &mut Graph) {
             gvn.graph.remark_on(test, Subject::Branch, "selected", "it only chooses between cheap values");
             for phi in gvn.graph.phis(merge).collect::<Vec<_>>() {
                 gvn.graph.position = gvn.graph.position_of(test);
-                let condition = Condition { node: gvn.graph.values(test)[0], expect: first_is_true };
-                let select = gvn.graph.select(condition, gvn.graph.values(phi)[0], gvn.graph.values(phi)[1]);
-                // Users rely on what is known of the phi, which may be more than holds wherever the select can stand.
-                let bound = gvn.graph.ty(phi).bound();
-                let cast = bound.map(|bound| gvn.graph.make(Op::Cast(bound), &[merge, select]));
-                gvn.replace(phi, cast.unwrap_or(select));
+                let condition = Condition { node: gvn.graph.condition_of(test), expect: first_is_true };
+                let select =
+                    gvn.graph.select(condition, gvn.graph.phi_input(phi, 0), gvn.graph.phi_input(phi, 1));
+                gvn.replace(phi, select);
             }
             gvn.push(merge);
         }
@@ -41,7 +39,7 @@ pub(super) fn run(graph: &mut Graph) {
 
 fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
     let (test, _) = (graph.op(merge) == Op::Region).then(|| empty_diamond(graph, merge))??;
-    let (Op::If(probability), condition) = (graph.op(test), graph.values(test)[0]) else { return None };
+    let (Op::If(probability), condition) = (graph.op(test), graph.condition_of(test)) else { return None };
     let phis: SmallVec<[NodeId; 4]> = graph.phis(merge).collect();
     let is_free_to_go = matches!(graph.op(condition), Op::Compare(_) | Op::Binary(Binary::And))
         && graph.inputs(merge).iter().all(|&branch| graph.has_one_use(branch))
@@ -60,22 +58,6 @@ fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
 fn is_extremum(graph: &Graph, condition: NodeId, choices: &[NodeId]) -> bool {
     let compared = graph.inputs(condition);
     graph.op(condition) == Op::Compare(Test::Less)
-        && graph.ty(compared[0]).range().is_some()
+        && graph.ty(graph.left_of(condition)).range().is_some()
         && compared.iter().all(|it| choices.contains(it))
-}
-
-/// Of what only this choice needs.
-pub(super) fn cost(graph: &Graph, node: NodeId, depth: u32) -> u32 {
-    let own = match graph.op(node) {
-        Op::Constant(_) => return u32::from(graph.integer(node) != Some(0)),
-        op if op.shape().place != Place::Floating || !graph.has_one_use(node) => return 0,
-        Op::Parameter(_) | Op::Cast(_) => return 0,
-        _ if depth == 0 => EXPENSIVE,
-        Op::Binary(Binary::Div) => EXPENSIVE,
-        Op::Binary(_) | Op::Unary(_) | Op::Compare(_) | Op::Select => 1,
-        _ => EXPENSIVE,
-    };
-    let operands = graph.values(node).iter().filter(|&&input| !graph.op(input).is_constant());
-    own + operands.map(|&input| cost(graph, input, depth.saturating_sub(1))).sum::<u32>()
-        * u32::from(own < EXPENSIVE)
 }

@@ -1,4 +1,4 @@
-//! Duplicates a short block for those ways into it that decide its branch.
+//! Duplicates a short block for those of its incoming edges that decide its branch.
 //!
 //! Inlining makes many: a method returns true here and false there, or null or a new object, and its caller tests
 //! which. With the block copied, each return jumps straight to where it was bound to go.
@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use seaway_vm::Kind;
 use smallvec::SmallVec;
 
-use super::dead_code;
 use super::duplicate::Duplicator;
 use super::gvn::Gvn;
 use crate::fold::{self, Source};
@@ -24,7 +23,7 @@ const MAX_STEPS_BACK: usize = 12;
 struct Candidate {
     merge: NodeId,
     test: NodeId,
-    /// For each way into the merge.
+    /// For each edge into the merge.
     outcomes: SmallVec<[Option<bool>; 4]>,
 }
 
@@ -65,19 +64,22 @@ fn round(graph: &mut Graph, candidates: &[Candidate], refused: &mut FxHashSet<No
     if !touched.is_empty() {
         let mut gvn = Gvn::new(graph);
         duplicator.finish(&mut gvn);
+        // A block whose edges all agree has had its test decided, and no copy made.
+        candidates.iter().for_each(|candidate| gvn.push(candidate.test));
         gvn.finish();
     }
     !touched.is_empty()
 }
 
 fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
-    let is_light = |op| matches!(op, Op::Anchor | Op::Checkpoint | Op::Guard { .. } | Op::Store(_));
+    let is_light =
+        |op| matches!(op, Op::Anchor | Op::Assert(_) | Op::Checkpoint | Op::Guard { .. } | Op::Store(_));
     let merge = steps_back(graph, test)
         .find(|&node| !is_light(graph.op(node)))
         .filter(|&it| graph.op(it) == Op::Region)?;
-    let condition = graph.values(test)[0];
-    let outcome = |(way, &from): (usize, &NodeId)| {
-        let known = type_on_way(graph, condition, merge, way, MAX_CONDITION_DEPTH).range()?.constant();
+    let condition = graph.condition_of(test);
+    let outcome = |(edge, &from): (usize, &NodeId)| {
+        let known = type_on_edge(graph, condition, merge, edge, MAX_CONDITION_DEPTH).range()?.constant();
         known.map(|value| value != 0).or_else(|| earlier_outcome(graph, condition, from))
     };
     let outcomes: SmallVec<[Option<bool>; 4]> = graph.inputs(merge).iter().enumerate().map(outcome).collect();
@@ -94,16 +96,16 @@ fn steps_back(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
     std::iter::successors(before(&node), before).take(MAX_STEPS_BACK)
 }
 
-/// A node's type for those runs that come into a merge by one way.
-fn type_on_way(graph: &Graph, node: NodeId, merge: NodeId, way: usize, depth: u32) -> Type {
+/// A node's type for those runs that come into a merge by one edge.
+fn type_on_edge(graph: &Graph, node: NodeId, merge: NodeId, edge: usize, depth: u32) -> Type {
     let op = graph.op(node);
     if op == Op::Phi && graph.control(node) == merge {
-        return graph.ty(graph.values(node)[way]);
+        return graph.ty(graph.phi_input(node, edge));
     }
-    if let Some(value) = stored_on_way(graph, node, merge, way) {
+    if let Some(value) = stored_on_edge(graph, node, merge, edge) {
         return graph.ty(value);
     }
-    let input_type = |input| type_on_way(graph, input, merge, way, depth - 1);
+    let input_type = |input| type_on_edge(graph, input, merge, edge, depth - 1);
     let is_derived = depth > 0 && op.shape().place == Place::Floating;
     is_derived
         .then(|| fold::infer(graph, op, graph.inputs(node), input_type))
@@ -111,29 +113,30 @@ fn type_on_way(graph: &Graph, node: NodeId, merge: NodeId, way: usize, depth: u3
         .unwrap_or(graph.ty(node))
 }
 
-/// For a load of a reference from an object that differs by the way, what that way has just stored there.
-fn stored_on_way(graph: &Graph, load: NodeId, merge: NodeId, way: usize) -> Option<NodeId> {
-    let on_way = |node| {
+/// For a load of a reference from an object that differs by the edge, what that edge has just stored there.
+fn stored_on_edge(graph: &Graph, load: NodeId, merge: NodeId, edge: usize) -> Option<NodeId> {
+    let on_edge = |node| {
         (graph.op(node).shape().place == Place::Phi && graph.control(node) == merge)
-            .then(|| graph.values(node)[way])
+            .then(|| graph.phi_input(node, edge))
     };
     let (Op::Load(slice), &[base], Kind::Reference) =
         (graph.op(load), graph.values(load), graph.ty(load).kind())
     else {
         return None;
     };
-    match graph.trace_load(slice, on_way(graph.memory(load))?, on_way(graph.uncast(base))?, None) {
+    match graph.trace_load(slice, on_edge(graph.memory(load))?, on_edge(graph.uncast(base))?, None) {
         Source::Store(store) => graph.access(store)?.value,
         Source::Memory(_) => None,
     }
 }
 
-/// How the same condition came out, if a way into the merge has just branched on it.
+/// How the same condition came out, if an edge into the merge has just branched on it.
 fn earlier_outcome(graph: &Graph, condition: NodeId, from: NodeId) -> Option<bool> {
     [from].into_iter().chain(steps_back(graph, from)).find_map(|node| match graph.op(node) {
         Op::Branch(number) => {
             let test = graph.control(node);
-            (matches!(graph.op(test), Op::If(_)) && graph.values(test) == [condition]).then_some(number == 0)
+            (matches!(graph.op(test), Op::If(_)) && graph.condition_of(test) == condition)
+                .then_some(number == 0)
         }
         _ => None,
     })
@@ -142,17 +145,17 @@ fn earlier_outcome(graph: &Graph, condition: NodeId, from: NodeId) -> Option<boo
 fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, candidate: &Candidate) {
     let &Candidate { merge, test, ref outcomes } = candidate;
     graph.remark_on(test, Subject::Branch, "duplicated", "some of the paths to it decide it");
-    // The original keeps the undecided ways, or else those of one outcome.
+    // The original keeps the undecided edges, or else those of one outcome.
     let kept = if outcomes.contains(&None) { None } else { outcomes[0] };
     for outcome in [true, false].map(Some).into_iter().filter(|&it| it != kept && outcomes.contains(&it)) {
         let copies = duplicator.copy(graph, &[schedule.cfg.block_of(merge)]);
-        let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == outcome).collect();
-        dead_code::keep_ways(graph, copies.of(merge), &ways);
+        let edges: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == outcome).collect();
+        graph.retain_predecessors(copies.of(merge), &edges);
         graph.decide(copies.of(test), outcome == Some(true));
     }
     correct_probability(graph, schedule, candidate);
-    let ways: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
-    dead_code::keep_ways(graph, merge, &ways);
+    let edges: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
+    graph.retain_predecessors(merge, &edges);
     if let Some(outcome) = kept {
         graph.decide(test, outcome);
     }
@@ -163,8 +166,8 @@ fn correct_probability(graph: &mut Graph, schedule: &Schedule, candidate: &Candi
     let (Op::If(probability), cfg) = (graph.op(candidate.test), &schedule.cfg) else { return };
     let block = &cfg.blocks[cfg.block_of(candidate.merge)];
     let runs = |outcome| {
-        let ways = block.predecessors.iter().zip(&candidate.outcomes).filter(|way| *way.1 == outcome);
-        ways.map(|way| cfg.blocks[*way.0].frequency).sum::<f32>()
+        let edges = block.predecessors.iter().zip(&candidate.outcomes).filter(|edge| *edge.1 == outcome);
+        edges.map(|edge| cfg.blocks[*edge.0].frequency).sum::<f32>()
     };
     let left = (probability.get() * block.frequency - runs(Some(true))) / runs(None).max(f32::MIN_POSITIVE);
     // A callee's profile mixes all its callers, so the figures may not add up.

@@ -6,13 +6,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::control_order::ControlOrder;
 use super::gvn::Gvn;
-use super::places::Places;
 use crate::ir::{NodeId, Op};
 
 const MAX_TWINS_TRIED: usize = 8;
 
-pub(super) fn merge(gvn: &mut Gvn, places: &mut Places) {
+pub(super) fn merge(gvn: &mut Gvn, order: &mut ControlOrder) {
     let graph = &*gvn.graph;
     let is_proven = |&node: &NodeId| {
         matches!(
@@ -21,7 +21,7 @@ pub(super) fn merge(gvn: &mut Gvn, places: &mut Places) {
         )
     };
     let mut nodes: Vec<_> =
-        graph.nodes().filter(is_proven).map(|node| (places.earliest(graph, node), node)).collect();
+        graph.nodes().filter(is_proven).map(|node| (order.earliest(graph, node), node)).collect();
     nodes.sort_unstable();
     let mut seen: FxHashMap<(Op, [NodeId; 3]), SmallVec<[_; 1]>> = FxHashMap::default();
     for (point, node) in nodes {
@@ -31,7 +31,7 @@ pub(super) fn merge(gvn: &mut Gvn, places: &mut Places) {
         operands.iter_mut().zip(inputs).for_each(|(operand, &input)| *operand = graph.uncast(input));
         let twins = seen.entry((op, operands)).or_default();
         let serves = |&&(above, twin): &&(_, NodeId)| {
-            places.dominates(above, point) && graph.ty(twin) == graph.ty(node)
+            order.dominates(above, point) && graph.ty(twin) == graph.ty(node)
         };
         match twins.iter().rev().take(MAX_TWINS_TRIED).find(serves) {
             Some(&(_, twin)) => gvn.replace(node, twin),

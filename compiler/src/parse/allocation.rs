@@ -46,8 +46,8 @@ impl Parser<'_, '_> {
         let state = self.checkpoint();
         let array = self.append(Op::NewArray(class), &lengths[..1], Bound::exactly(class).into());
         let row_class = self.vm.class(class).component.and_then(|component| component.class);
-        if let Some((row_class, rows)) =
-            row_class.zip(self.graph.integer(lengths[0])).filter(|_| lengths.len() > 1)
+        if lengths.len() > 1
+            && let Some((row_class, rows)) = row_class.zip(self.graph.integer(lengths[0]))
         {
             for index in 0..rows as i32 {
                 let (row, index) = (self.new_rows(row_class, &lengths[1..]), self.graph.int(index));

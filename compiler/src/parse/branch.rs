@@ -1,4 +1,4 @@
-//! Two-way branches. A way that the profile never saw becomes a guard.
+//! Conditional branches. An outcome that the profile never saw becomes a guard.
 
 use std::convert::Infallible;
 
@@ -19,7 +19,7 @@ impl Parser<'_, '_> {
         let probability = self.profile().and_then(|profile| profile.probabilities.first().copied());
         let never = [(0.0, taken, target, next), (1.0, !taken, next, target)]
             .into_iter()
-            .find(|way| probability == Some(way.0));
+            .find(|outcome| probability == Some(outcome.0));
         if let Some((_, condition, unseen, usual)) = never
             && self.graph.verdict(condition).is_none()
             && self.may_prune(unseen)
@@ -39,7 +39,7 @@ impl Parser<'_, '_> {
         self.jump(next)
     }
 
-    /// Whether the way from here to a bci, which the profile never saw, may be left to the interpreter.
+    /// Whether the edge from here to a bci, which the profile never saw, may be left to the interpreter.
     pub(super) fn may_prune(&mut self, target: Bci) -> bool {
         self.profile().and_then(|profile| profile.count).is_none_or(|count| count >= MIN_COUNT_TO_PRUNE)
             && (self.prunes_loop_exits || !self.leaves_loop(target))

@@ -123,18 +123,33 @@ impl Parser<'_, '_> {
     /// Refines every slot that holds the object which the last control node has tested.
     pub(super) fn learn(&mut self, condition: Condition) {
         let (tested, bound) = match (self.graph.op(condition.node), self.graph.null_tested(condition.node)) {
-            (Op::InstanceOf(bound), _) if condition.expect => (self.graph.inputs(condition.node)[0], bound),
+            (Op::InstanceOf(bound), _) if condition.expect => (self.graph.object_of(condition.node), bound),
             (_, Some(object)) if !condition.expect => (object, Bound::any(self.vm).non_null()),
             _ => return,
         };
         let object = self.graph.uncast(tested);
         let is_type_test = matches!(self.graph.op(condition.node), Op::InstanceOf(_));
         for Value { node, .. } in self.path.frame.slots.iter_mut().flatten() {
-            if self.graph.uncast(*node) == object {
-                // A type test may later be simplified by the casts on its input, so its own cast must keep them.
-                let known = if is_type_test { tested } else { *node };
-                *node = self.graph.make(Op::Cast(bound), &[self.path.control, known]);
+            let graph = &mut *self.graph;
+            if graph.uncast(*node) != object {
+                continue;
             }
+            // Folding may come to rely on the casts of what a type test looks at, so the new cast must stand on
+            // those. A slot whose own casts would be lost by that stays as it is.
+            if !is_type_test || graph.versions(*node).any(|version| version == tested) {
+                *node = graph.make(Op::Cast(bound), &[self.path.control, *node]);
+            } else if graph.ty(tested).implies(&graph.lattice, graph.ty(*node)) {
+                *node = graph.make(Op::Cast(bound), &[self.path.control, tested]);
+            }
+        }
+    }
+
+    /// States a precondition of the code that follows. Under `--assert` it is tested, and otherwise it costs nothing.
+    pub(super) fn assert_that(&mut self, condition: Condition, belief: &'static str) {
+        if self.graph.asserts() && self.graph.verdict(condition) != Some(true) {
+            let claim = self.graph.claim(condition);
+            let op = self.graph.assertion(&claim, condition.node, belief);
+            self.append(op, &claim.1, Type::Void);
         }
     }
 

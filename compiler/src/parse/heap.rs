@@ -5,7 +5,7 @@ use seaway_vm::code::ImplicitException;
 use seaway_vm::{Action, ClassId, Constant, Field, Kind, Operand, Reason};
 
 use super::{Parser, Published, Step};
-use crate::ir::{Binary, Bound, Graph, NodeId, Op, Test, Type};
+use crate::ir::{Binary, Bound, Graph, Interfaces, NodeId, Op, RawAccess, RawAction, Slice, Test, Type};
 
 impl<'vm> Parser<'_, 'vm> {
     pub(super) fn get_field(&mut self) -> Step {
@@ -76,20 +76,35 @@ impl<'vm> Parser<'_, 'vm> {
         Ok(self.graph.constant(Constant::Object(mirror)))
     }
 
-    /// The verifier knows the class of what is accessed, but a merge may have made the type forget it. A load must
-    /// then stay here, since it no longer depends on the casts that made it safe.
+    /// The JVM's verifier knows the class of what is accessed. The graph may not, if the class was not loaded when
+    /// the value was declared, or if a debugger may have set it.
     fn as_verified(&mut self, object: NodeId, class: ClassId) -> NodeId {
-        if self.graph.is_shown_to_be(object, class) {
-            object
-        } else {
-            self.trust(object, Bound::of(self.vm, class))
+        self.trust(object, Bound::of(self.vm, class))
+    }
+
+    /// Of an array that is not null. No bound says just "an array", so if its class is unknown, the read is fixed.
+    pub(super) fn array_length(&mut self, array: NodeId) -> NodeId {
+        if self.graph.is_array(array) {
+            return self.graph.make(Op::ArrayLength, &[array]);
         }
+        let offset = self.graph.constant(Constant::Long(self.vm.runtime().objects.array_length.into()));
+        let access =
+            RawAccess { action: RawAction::Load, kind: Kind::Int, is_ordered: false, slice: Slice::ALL };
+        self.append(Op::Raw(access), &[array, offset], Type::int(0, i32::MAX.into()))
     }
 
     pub(super) fn load_element(&mut self, kind: Kind) -> Step {
-        let (proof, array, index) = self.check_element(kind, 0)?;
+        let (mut proof, array, index) = self.check_element(kind, 0)?;
         let slice = self.graph.element_slice(kind);
-        let value = self.graph.make(Op::Load(slice), &[proof, self.path.memory.slice(slice), array, index]);
+        let value = if self.graph.has_slice(array, slice) {
+            if proof == Graph::START && !self.graph.is_always_in_range(array, index) {
+                proof = self.append(Op::Anchor, &[], Type::Void);
+            }
+            self.graph.make(Op::Load(slice), &[proof, self.path.memory.slice(slice), array, index])
+        } else {
+            let offset = self.element_offset(kind, index);
+            self.access_plainly(RawAction::Load, kind, &[array, offset])
+        };
         self.path.frame.drop_slots(2);
         self.path.frame.push(kind, value);
         Ok(())
@@ -115,13 +130,19 @@ impl<'vm> Parser<'_, 'vm> {
             value = self.graph.binary(Binary::And, value, mask);
         }
         let slice = self.graph.element_slice(kind);
-        self.append(Op::Store(slice), &[array, index, value], Type::Void);
+        if self.graph.has_slice(array, slice) {
+            self.append(Op::Store(slice), &[array, index, value], Type::Void);
+        } else {
+            let offset = self.element_offset(kind, index);
+            self.access_plainly(RawAction::Store, kind, &[array, offset, value]);
+        }
         Ok(())
     }
 
     /// Most arrays are of just the class that they are declared with, and then what is stored needs no check.
     fn expect_declared_class(&mut self, array: NodeId, value: NodeId) -> Step<NodeId> {
-        let declared = self.graph.ty(array).bound().filter(|bound| !bound.exact);
+        let declared =
+            self.graph.ty(array).bound().filter(|it| !it.exact && it.interfaces == Interfaces::NONE);
         let fits = self.graph.test(Op::CanStore, &[array, value]);
         if let Some(bound) = declared.filter(|bound| self.vm.class(bound.class).component.is_some())
             && self.graph.verdict(fits).is_none()
@@ -136,12 +157,13 @@ impl<'vm> Parser<'_, 'vm> {
     /// Checks the array and index that lie under `above` slots, and gives the proof with them.
     fn check_element(&mut self, kind: Kind, above: usize) -> Step<(NodeId, NodeId, NodeId)> {
         let mut array = self.check_not_null(above + 2)?;
-        // Arrays of a primitive meet only their like, so their class is never forgotten.
+
         if kind == Kind::Reference {
             array = self.as_verified(array, self.vm.runtime().classes.object_array);
+            self.path.frame.refine(above + 2, array);
         }
         let index = self.path.frame.peek(above + 1).node;
-        let length = self.graph.make(Op::ArrayLength, &[array]);
+        let length = self.array_length(array);
         let is_inside = self.graph.test(Op::Compare(Test::Below), &[index, length]);
         let proof = self.check(is_inside, ImplicitException::IndexOutOfBounds, None, &[index, length])?;
         Ok((proof, array, index))

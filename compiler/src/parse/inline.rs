@@ -1,7 +1,5 @@
 //! Parses a method in the place of a call to it.
 
-use std::rc::Rc;
-
 use seaway_vm::Kind;
 use seaway_vm::code::Resume;
 
@@ -12,7 +10,7 @@ use crate::ir::{Bound, NodeId, Op, Type};
 use crate::typeflow::Typeflow;
 
 impl<'vm> Parser<'_, 'vm> {
-    pub(super) fn inline(&mut self, site: &Site, target: Target, flow: Rc<Typeflow<'vm>>) -> Step {
+    pub(super) fn inline(&mut self, site: &Site, target: Target, flow: &'vm Typeflow<'vm>) -> Step {
         let (code, callee) = (&flow.code, site.callee);
         let mut locals = self.pop_arguments(callee);
         // A linker has its member name after the method's own arguments.
@@ -28,8 +26,8 @@ impl<'vm> Parser<'_, 'vm> {
         let mut path = std::mem::take(&mut self.path);
         let frame = std::mem::replace(&mut path.frame, Frame { slots: locals, ..Frame::default() });
 
-        let scope = self.graph.open_scope(flow.clone(), Some(position));
-        let mut parser = Parser::new(self.graph, &flow, scope, callers, path);
+        let scope = self.graph.open_scope(flow, Some(position));
+        let mut parser = Parser::new(self.graph, flow, scope, callers, path);
         parser.lock_method().expect("an inlinable method's lock is known");
         parser.arrive(flow.starts[0].1);
         let exits = parser.parse_body();
@@ -42,7 +40,9 @@ impl<'vm> Parser<'_, 'vm> {
         }
         self.path = exits.returned.ok_or(Ended)?;
         let result = std::mem::replace(&mut self.path.frame, frame).slots.pop().flatten();
-        if let Some(mut result) = result.filter(|_| callee.result.kind != Kind::Void) {
+        if callee.result.kind != Kind::Void
+            && let Some(mut result) = result
+        {
             // An adapter's own result is erased.
             if callee.result.kind == Kind::Reference && (target.is_linked || callee.appendix.is_some()) {
                 result.node = self.trust(result.node, Bound::declared(self.vm, callee.result.class));

@@ -6,7 +6,7 @@ use seaway_vm::{Constant, Kind, Operand};
 
 use super::path::Value;
 use super::{Ended, Parser, Step};
-use crate::ir::{Binary, Op, Unary};
+use crate::ir::{Binary, Graph, Op, Type, Unary};
 
 impl Parser<'_, '_> {
     pub(super) fn parse_instruction(&mut self, index: usize) -> Step {
@@ -84,8 +84,10 @@ impl Parser<'_, '_> {
             ArrayLoad(kind) => self.load_element(kind)?,
             ArrayStore(kind) => self.store_element(kind)?,
             ArrayLength => {
-                self.check_not_null(1)?;
-                self.compute(Op::ArrayLength, &[Kind::Reference]);
+                let array = self.check_not_null(1)?;
+                let length = self.array_length(array);
+                self.path.frame.drop_slots(1);
+                self.path.frame.push(Kind::Int, length);
             }
             Invoke(kind) => self.invoke(kind)?,
             New => self.new_instance()?,
@@ -145,7 +147,11 @@ impl Parser<'_, '_> {
     }
 
     fn divide(&mut self, op: Op, kind: Kind) -> Step {
-        let proof = self.check_divisor(self.path.frame.peek(kind.slots()).node)?;
+        let divisor = self.path.frame.peek(kind.slots()).node;
+        let mut proof = self.check_divisor(divisor)?;
+        if proof == Graph::START && self.graph.ty(divisor).range().is_some_and(|range| range.contains(0)) {
+            proof = self.append(Op::Anchor, &[], Type::Void);
+        }
         let frame = &mut self.path.frame;
         let (divisor, dividend) = (frame.pop(kind).node, frame.pop(kind).node);
         frame.push(kind, self.graph.make(op, &[proof, dividend, divisor]));

@@ -3,13 +3,14 @@
 //! A merge whose paths have all arrived is built at once, with phis only where they differ. A loop header, and any
 //! merge in irreducible flow, is parsed before its last path arrives. It stays open, with a phi for whatever may differ.
 
+use seaway_vm::Constant;
 use seaway_vm::code::Resume;
 use smallvec::SmallVec;
 
 use super::path::{Memory, Path, Value};
 use super::{Ended, Parser, Step};
 use crate::ir::{Bound, NodeId, Op, Slice, Type};
-use crate::typeflow::FlowBlockId;
+use crate::typeflow::{FlowBlockId, SlotType};
 
 /// How many trips a loop is thought to make, for want of a count.
 const GUESSED_TRIPS: f32 = 10.0;
@@ -34,16 +35,35 @@ enum Merged {
 
 impl Parser<'_, '_> {
     pub(super) fn begin_block(&mut self) -> Step {
-        let block = &self.flow.blocks[self.block];
         let paths = std::mem::take(&mut self.waiting[self.block]);
         self.merge(paths)?;
         if self.flow.is_reentered(self.block) {
             self.begin_loop()?;
-        } else if self.flow.loops.is_irreducible && block.predecessors.len() > 1 {
-            // A block that is reached only from behind is parsed late, and so are its ways to this one.
+        } else if self.stays_open(self.block) {
             self.open_merge(Op::Region);
         }
         Ok(())
+    }
+
+    /// Whether a block may be parsed before its last path arrives. In irreducible flow, a block that is reached only
+    /// from behind is parsed late, and so are its edges to other merges.
+    pub(super) fn stays_open(&self, block: FlowBlockId) -> bool {
+        self.flow.is_reentered(block)
+            || (self.flow.loops.is_irreducible && self.flow.blocks[block].predecessors.len() > 1)
+    }
+
+    /// The phis of an open merge take their types from typeflow, so each value that goes to one must know as much.
+    pub(super) fn fit_to_phis(&mut self, block: FlowBlockId) {
+        let entry = &self.flow.blocks[block].entry;
+        for (slot, &ty) in entry.locals.iter().chain(&entry.stack).enumerate() {
+            let Some(value) = self.path.frame.slots[slot] else { continue };
+            let node = match ty {
+                SlotType::Null => self.graph.constant(Constant::Null),
+                SlotType::Object(class) => self.trust(value.node, Bound::of(self.vm, class)),
+                _ => continue,
+            };
+            self.path.frame.slots[slot] = Some(Value { node, ..value });
+        }
     }
 
     /// Continues on the merge of some paths, whose frames have one shape.
@@ -142,13 +162,13 @@ impl Parser<'_, '_> {
     /// Makes a merge with one input so far, and a phi for whatever a later path may have changed.
     fn open_merge(&mut self, op: Op) {
         let block = &self.flow.blocks[self.block];
-        let changes = block.changes.as_ref().filter(|_| !self.flow.loops.is_irreducible);
+        let changes = if self.flow.loops.is_irreducible { None } else { block.changes.as_ref() };
         let node = self.graph.add(op, &[self.path.control], Type::Void);
         let mut phis = Vec::new();
         for (slot, ty) in block.entry.locals.iter().chain(&block.entry.stack).enumerate() {
             let may_change = slot >= block.entry.locals.len()
                 || changes.is_none_or(|changes| changes.locals.contains(slot));
-            if let Some(value) = self.path.frame.slots[slot].filter(|_| may_change) {
+            if may_change && let Some(value) = self.path.frame.slots[slot] {
                 let phi = self.add_phi(&[node, value.node], ty.node_type(self.vm), Some(slot));
                 self.path.frame.slots[slot] = Some(phi.into());
                 phis.push((phi, Merged::Slot(slot)));

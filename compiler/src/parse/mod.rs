@@ -27,7 +27,6 @@ mod type_tests;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::rc::Rc;
 
 pub(crate) use intrinsics::waits_for_constant;
 use merge::OpenMerge;
@@ -90,7 +89,7 @@ enum Published {
     Anything,
 }
 
-/// The ways out of a method, each with its result or exception alone in the frame.
+/// The paths that leave a method, each with its result or exception alone in the frame.
 struct Exits {
     returned: Option<Path>,
     thrown: Option<Path>,
@@ -98,11 +97,11 @@ struct Exits {
 
 pub(crate) fn parse<'vm>(
     graph: &mut Graph<'vm>,
-    flow: Rc<Typeflow<'vm>>,
+    flow: &'vm Typeflow<'vm>,
     entry: &dyn Entry,
 ) -> Result<(), Bailout> {
-    let scope = graph.open_scope(flow.clone(), None);
-    let mut parser = Parser::new(graph, &flow, scope, Callers::default(), Path::at_start());
+    let scope = graph.open_scope(flow, None);
+    let mut parser = Parser::new(graph, flow, scope, Callers::default(), Path::at_start());
     parser.prunes_loop_exits = entry.prunes_loop_exits();
     if parser.graph.request.osr_bci.is_some() && parser.may_have_written_finals() {
         parser.published = Published::Anything;
@@ -120,7 +119,7 @@ pub(crate) fn parse<'vm>(
 }
 
 impl<'vm> Graph<'vm> {
-    fn open_scope(&mut self, flow: Rc<Typeflow<'vm>>, caller: Option<Position>) -> ScopeId {
+    fn open_scope(&mut self, flow: &'vm Typeflow<'vm>, caller: Option<Position>) -> ScopeId {
         let interpreter_words = u32::from(flow.code.body.max_locals) + u32::from(flow.code.body.max_stack);
         self.scopes.push(Scope { method: flow.code.id, caller, interpreter_words });
         self.parsed.scopes.push(flow)
@@ -135,8 +134,11 @@ impl<'a, 'vm> Parser<'a, 'vm> {
         callers: Callers,
         path: Path,
     ) -> Self {
-        let receiver =
-            path.frame.slots.first().copied().flatten().filter(|_| flow.code.method.name == "<init>");
+        let receiver = if flow.code.method.name == "<init>" {
+            path.frame.slots.first().copied().flatten()
+        } else {
+            None
+        };
         let mut parser = Parser {
             vm: graph.vm,
             graph,
@@ -188,7 +190,7 @@ impl<'a, 'vm> Parser<'a, 'vm> {
     fn finish_exit(&mut self, paths: Vec<Path>, published: Published) -> Option<Path> {
         self.merge(paths).ok()?;
         if published != Published::Nothing {
-            let object = self.constructed.filter(|_| published == Published::Constructed);
+            let object = if published == Published::Constructed { self.constructed } else { None };
             self.append(Op::PublishBarrier, object.as_slice(), Type::Void);
         }
         if self.elides_method_lock {
@@ -206,9 +208,14 @@ impl<'a, 'vm> Parser<'a, 'vm> {
     }
 
     fn arrive(&mut self, block: FlowBlockId) {
+        if self.stays_open(block) {
+            self.fit_to_phis(block);
+        }
         let mut path = std::mem::take(&mut self.path);
         for (slot, ty) in path.frame.slots.iter_mut().zip(&self.flow.blocks[block].entry.locals) {
-            *slot = slot.filter(|_| *ty != SlotType::Dead);
+            if *ty == SlotType::Dead {
+                *slot = None;
+            }
         }
         if self.open[block].is_some() {
             return self.join_open_merge(block, path);

@@ -106,6 +106,12 @@ impl Frame {
         self.get(self.slots.len() - depth)
     }
 
+    /// Gives the slot that lies this far below the top a node that knows more.
+    pub(super) fn refine(&mut self, depth: usize, node: NodeId) {
+        let slot = self.slots.len() - depth;
+        self.slots[slot] = Some(Value { node, ..self.get(slot) });
+    }
+
     pub(super) fn push(&mut self, kind: Kind, value: impl Into<Value>) {
         self.slots.extend_from_slice(&[Some(value.into()), None][..kind.slots()]);
     }

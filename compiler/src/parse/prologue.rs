@@ -17,7 +17,7 @@ pub trait Entry {
     /// Fills the frame for one of the starts. They are tried in order.
     fn build(&self, code: &Bytecode, start: &TypeState, prologue: &mut Prologue) -> Result<(), Bailout>;
 
-    /// Whether a way out of one of the method's loops that the profile never saw may be left to the interpreter.
+    /// Whether an exit from one of the method's loops that the profile never saw may be left to the interpreter.
     fn prunes_loop_exits(&self) -> bool;
 }
 

@@ -12,14 +12,14 @@ use super::{Callers, Parser, Step};
 use crate::inlining::{Route, Site};
 use crate::ir::{Graph, NodeId, Op, Slice, Type};
 
-/// What takes the place of one way out of a call.
+/// What takes the place of one exit of a call.
 pub(crate) struct Continuation {
     pub control: NodeId,
     pub memory: NodeId,
     pub value: Option<NodeId>,
 }
 
-/// Gives the ways on from the new code, after a return and after an exception that the graph handles.
+/// Gives where the new code goes on: after a return and after an exception that the graph handles.
 pub(crate) fn revisit<'vm>(
     graph: &mut Graph<'vm>,
     call: NodeId,
@@ -28,7 +28,7 @@ pub(crate) fn revisit<'vm>(
 ) -> [Option<Continuation>; 2] {
     let (op, state) = (graph.op(call), graph.state(call).expect("a call has a state"));
     let unwinds = matches!(op, Op::Call(id) if graph.calls[id].unwinds);
-    let flow = graph.parsed.scopes[site.position.scope].clone();
+    let flow = graph.parsed.scopes[site.position.scope];
     let outer = graph.state(state);
     let callers = Callers {
         state: outer,
@@ -51,7 +51,7 @@ pub(crate) fn revisit<'vm>(
     let (before, memory) = (graph.control(call), Memory::of(graph.memory(call)));
     let path = Path { control: before, memory, frame, checkpoint: None, frequency: site.frequency };
 
-    let mut parser = Parser::new(graph, &flow, site.position.scope, callers, path);
+    let mut parser = Parser::new(graph, flow, site.position.scope, callers, path);
     (parser.is_revisit, parser.elides_method_lock) = (true, elides_method_lock);
     parser.move_to(site.position.bci);
     let kind = site.callee.result.kind;

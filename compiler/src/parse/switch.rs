@@ -39,17 +39,18 @@ impl Parser<'_, '_> {
         let count = switch.cases.len();
         let profile =
             self.profile().map(|profile| &profile.probabilities[..]).filter(|seen| seen.len() == count + 1);
-        let mut way = |case: usize, target| {
+        let mut outcome = |case: usize, target| {
             let weight = profile.map_or(1.0, |seen| seen[case]);
-            (Some(target).filter(|_| weight > 0.0 || !self.may_prune(target)), weight.max(LEAST_WEIGHT))
+            let is_pruned = weight <= 0.0 && self.may_prune(target);
+            (if is_pruned { None } else { Some(target) }, weight.max(LEAST_WEIGHT))
         };
-        let (default, default_weight) = way(count, switch.default);
+        let (default, default_weight) = outcome(count, switch.default);
         let mut ranges = Vec::with_capacity(2 * count + 1);
         let mut low = i64::from(i32::MIN);
         let gap =
             |low, high| Keys { low, high, target: default, weight: default_weight / (count + 1) as f32 };
         for (case, &(key, target)) in switch.cases.iter().enumerate() {
-            let (key, (target, weight)) = (i64::from(key), way(case, target));
+            let (key, (target, weight)) = (i64::from(key), outcome(case, target));
             ranges.extend([gap(low, key - 1), Keys { low: key, high: key, target, weight }]);
             low = key + 1;
         }

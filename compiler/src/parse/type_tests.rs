@@ -27,13 +27,16 @@ impl Parser<'_, '_> {
     pub(super) fn is_instance(&mut self, object: NodeId, class: ClassId, nullable: bool) -> Condition {
         let mut bound = Bound { nullable, ..Bound::of(self.vm, class) };
         let is_open = || {
-            self.graph.ty(object).reference().is_some_and(|known| known.is_within(self.vm, bound).is_none())
+            self.graph
+                .ty(object)
+                .reference()
+                .is_some_and(|known| known.is_within(&self.graph.lattice, bound).is_none())
         };
         if !bound.exact
             && is_open()
             && let Some(only) = self.vm.only_concrete_subtype(class)
         {
-            bound = Bound { class: self.graph.assume(only), exact: true, nullable };
+            bound = Bound { nullable, ..Bound::exactly(self.graph.assume(only)) };
         }
         self.graph.test(Op::InstanceOf(bound), &[object])
     }
@@ -61,7 +64,8 @@ impl Parser<'_, '_> {
             _ => None,
         };
         let tested = Bound::of(self.vm, tested);
-        let is_open = !bound.class_implies(self.vm, tested) && !bound.class_excludes(self.vm, tested);
+        let is_open = !bound.class_implies(&self.graph.lattice, tested)
+            && !bound.class_excludes(&self.graph.lattice, tested);
         if is_open && !profile.null_seen && self.may_speculate(Reason::NullCheck) {
             let is_null = self.graph.is_null(object);
             self.guard(!is_null, Reason::NullCheck, Action::Reprofile)?;

@@ -3,8 +3,8 @@
 //! A value is `v7`, or `count.7` if it began as a local. Memory is `m7`, a frame state `s7`, and a guard or anchor
 //! that something depends on is `g7`. Constants stand in place.
 
+use seaway_vm::Kind;
 use seaway_vm::code::Resume;
-use seaway_vm::{Kind, Vm};
 
 use super::ops::{describe_bound, mnemonic, slice_name, trap_name, words};
 use super::{SourceNames, class_name, constant, joined, local_name};
@@ -212,25 +212,11 @@ impl<'a> Printer<'a> {
 
     /// The type, unless the op says it all.
     pub(crate) fn type_note(&self, node: NodeId) -> Option<String> {
-        let vm = self.graph.vm;
-        let text = match (self.graph.op(node), self.graph.ty(node)) {
-            (Op::ArrayLength, _) | (_, Type::Void) => return None,
-            (op, _) if op.is_test() || op.is_allocation() => return None,
-            (_, Type::Word) => "word".to_owned(),
-            (_, Type::Ref(reference)) => describe_reference(vm, reference),
-            (_, Type::Narrow(reference)) => format!("narrow {}", describe_reference(vm, reference)),
-            (_, ty @ Type::Integer(_, range)) => {
-                let named = [ty.kind(), Kind::Byte, Kind::Char, Kind::Short]
-                    .into_iter()
-                    .find(|&kind| Range::of(kind) == range);
-                let named = named.filter(|kind| kind.on_stack() == ty.kind());
-                named.map_or(format!("{} {}..={}", ty.kind().name(), range.low, range.high), |kind| {
-                    kind.name().to_owned()
-                })
-            }
-            (_, ty) => ty.kind().name().to_owned(),
-        };
-        Some(text)
+        match (self.graph.op(node), self.graph.ty(node)) {
+            (Op::ArrayLength, _) | (_, Type::Void) => None,
+            (op, _) if op.is_test() || op.is_allocation() => None,
+            (_, ty) => Some(describe_type(self.graph, ty)),
+        }
     }
 
     fn position(&self, position: Position) -> String {
@@ -251,6 +237,19 @@ fn labels(blocks: &[BlockId]) -> String {
     joined(blocks.iter().map(|block| format!("B{}", block.index())), " ")
 }
 
-fn describe_reference(vm: &dyn Vm, reference: RefType) -> String {
-    reference.bound().map_or("null".to_owned(), |bound| describe_bound(vm, bound))
+pub(crate) fn describe_type(graph: &Graph, ty: Type) -> String {
+    let reference = |it: RefType| it.bound().map_or("null".to_owned(), |bound| describe_bound(graph, bound));
+    match ty {
+        Type::Word => "word".to_owned(),
+        Type::Ref(it) => reference(it),
+        Type::Narrow(it) => format!("narrow {}", reference(it)),
+        Type::Integer(_, range) => {
+            let kinds = [ty.kind(), Kind::Byte, Kind::Char, Kind::Short];
+            match kinds.into_iter().find(|&kind| Range::of(kind) == range && kind.on_stack() == ty.kind()) {
+                Some(kind) => kind.name().to_owned(),
+                None => format!("{} {}..={}", ty.kind().name(), range.low, range.high),
+            }
+        }
+        _ => ty.kind().name().to_owned(),
+    }
 }

@@ -7,8 +7,8 @@ mod ops;
 mod typeflow;
 
 pub(crate) use bytecode::{bytecode, instructions};
-pub(crate) use graph::Printer;
 pub use graph::graph;
+pub(crate) use graph::{Printer, describe_type};
 pub(crate) use names::SourceNames;
 pub(crate) use ops::{opcode, words};
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};

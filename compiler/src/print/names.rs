@@ -42,7 +42,7 @@ impl<'a> SourceNames<'a> {
             let is_twin = |&user: &NodeId| {
                 graph.op(user) == Op::Phi && graph.position_of(user) == graph.position_of(phi)
             };
-            let twins = graph.users(phi).filter(is_twin).filter(|&user| graph.values(user)[0] == phi);
+            let twins = graph.users(phi).filter(is_twin).filter(|&user| graph.entry_value(user) == phi);
             names[phi] = names[phi].or_else(|| twins.into_iter().find_map(|twin| names[twin]));
         }
         SourceNames { names }

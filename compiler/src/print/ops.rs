@@ -1,10 +1,9 @@
 //! The names of operations. One that is not mentioned here goes by the name of its variant.
 
-use seaway_vm::Vm;
 use seaway_vm::code::Target;
 
 use super::class_name;
-use crate::ir::{Bound, Graph, NativeCall, Op, Slice, Test, TrapId, Unary, VectorOp};
+use crate::ir::{Assertion, Bound, Graph, NativeCall, Op, Slice, Supertype, Test, TrapId, Unary, VectorOp};
 
 /// A mnemonic without its parameters, as `new` for `new<String>`.
 pub(crate) fn opcode(graph: &Graph, op: Op) -> String {
@@ -33,12 +32,16 @@ pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
         Op::Compare(test) => words(&test),
         Op::Trap(trap) => format!("trap {}", trap_name(graph, trap)),
         Op::MemoryPhi(slice) => format!("phi<{}>", slice_name(graph, slice)),
-        Op::InstanceOf(bound) => format!("is<{}>", describe_bound(vm, bound)),
+        Op::InstanceOf(bound) => format!("is<{}>", describe_bound(graph, bound)),
         Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
             format!("new<{}>", class_name(vm, class))
         }
         Op::ClassReady(class) => format!("ready<{}>", class_name(vm, class)),
         Op::CreateException(kind, _) => format!("exception<{}>", words(&kind)),
+        Op::Assert(id) => {
+            let Assertion { test, expect, .. } = graph.assertions[id];
+            format!("assert {}{}", if expect { "" } else { "!" }, mnemonic(graph, test))
+        }
         Op::Parameter(position) => format!("parameter {position}"),
         Op::Lock(slot) | Op::Unlock(slot) => format!("{}<{slot}>", words(&op)),
         Op::OsrLoad(_, offset) => format!("osr-load<+{offset}>"),
@@ -67,9 +70,15 @@ pub(super) fn trap_name(graph: &Graph, trap: TrapId) -> &'static str {
 }
 
 /// `Foo` may be null and `Foo!` may not. `=Foo` is exactly that class, which goes without saying if it is final.
-pub(super) fn describe_bound(vm: &dyn Vm, bound: Bound) -> String {
-    let exact = if bound.exact && !vm.class(bound.class).is_final { "=" } else { "" };
-    format!("{exact}{}{}", class_name(vm, bound.class), if bound.nullable { "" } else { "!" })
+/// `Foo & Runnable` is an instance of both.
+pub(super) fn describe_bound(graph: &Graph, bound: Bound) -> String {
+    if bound.is_nothing() {
+        return "nothing!".to_owned();
+    }
+    let exact = if bound.exact && !graph.vm.class(bound.class).is_final { "=" } else { "" };
+    let name = |it: Supertype| class_name(graph.vm, it.class).to_owned() + &"[]".repeat(it.dimensions.into());
+    let names = super::joined(bound.supertypes(&graph.lattice).into_iter().map(name), " & ");
+    format!("{exact}{names}{}", if bound.nullable { "" } else { "!" })
 }
 
 /// The name of an enum's variant, as `publish-barrier`.

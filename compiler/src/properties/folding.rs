@@ -8,6 +8,7 @@ use super::evaluation::{apply, is_nan, round};
 use super::hierarchy::Hierarchy;
 use super::lattice::holds;
 use super::{integer, member, range};
+use crate::Arenas;
 use crate::ir::Binary::{Add, And, Div, Max, Min, Mul, MulHigh, Or, RotateRight, Shl, Shr, Sub, Ushr, Xor};
 use crate::ir::{Binary, Graph, NodeId, Op, Test, Type, Unary, Width};
 
@@ -41,8 +42,8 @@ fn width(kind: Kind) -> Option<Width> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(vm: &'a Hierarchy, seed: u64) -> Builder<'a> {
-        let mut graph = Graph::new(vm, Request::new(MethodId(0), None));
+    fn new(arenas: &'a Arenas<'_>, seed: u64) -> Builder<'a> {
+        let mut graph = Graph::new(arenas, Request::new(MethodId(0), None));
         let proof = graph.add(Op::Anchor, &[Graph::START], Type::Void);
         let (rng, parameters, terms) = (Rng::with_seed(seed), Vec::new(), Vec::new());
         let mut builder = Builder { graph, rng, seed, parameters, terms, proof, rewrites: 0 };
@@ -103,7 +104,7 @@ impl<'a> Builder<'a> {
             let agrees = |found| found == expected || (is_nan(found) && is_nan(expected));
             let found = self.evaluate(node, sample);
             assert!(
-                found.is_some_and(agrees) && holds(self.graph.vm, self.graph.ty(node), expected),
+                found.is_some_and(agrees) && holds(&self.graph.lattice, self.graph.ty(node), expected),
                 "seed {}: {op:?} of {:?} became {} of type {:?}; on {:?} it gives {found:?}, for {expected:?}",
                 self.seed,
                 inputs.iter().map(|&input| self.show(input)).collect::<Vec<_>>(),
@@ -259,7 +260,8 @@ impl<'a> Builder<'a> {
 fn a_folded_node_gives_what_its_expression_does() {
     let (vm, mut rewrites) = (Hierarchy::new(), 0);
     for seed in 0..GRAPHS {
-        let mut builder = Builder::new(&vm, seed);
+        let arenas = Arenas::new(&vm);
+        let mut builder = Builder::new(&arenas, seed);
         let kind = builder.choose(&[Kind::Int, Kind::Int, Kind::Long, Kind::Long, Kind::Float, Kind::Double]);
         for _ in 0..STEPS {
             builder.step(kind);

@@ -21,7 +21,7 @@ const DECLARATIONS: [&str; 12] = [
     "H D I",
 ];
 /// Arrays implement `K`, as they do `Cloneable`.
-const ARRAYS: [&str; 14] = [
+const ARRAYS: [&str; 16] = [
     "Object[]",
     "boolean[]",
     "int[]",
@@ -32,6 +32,8 @@ const ARRAYS: [&str; 14] = [
     "B[]",
     "D[]",
     "F[]",
+    "E[]",
+    "H[]",
     "Object[][]",
     "I[][]",
     "B[][]",

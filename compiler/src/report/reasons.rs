@@ -33,7 +33,7 @@ impl<'a> Reasons<'a> {
     }
 
     fn check(&self, guard: NodeId, site: TrapSite) -> (&'static str, String) {
-        let (graph, condition) = (self.graph, self.graph.values(guard)[0]);
+        let (graph, condition) = (self.graph, self.graph.condition_of(guard));
         let mut reason = match (site.speculation.reason, graph.inputs(condition)) {
             (Reason::UntakenBranch, _) => return ("pruned", why_it_traps(Reason::UntakenBranch).into()),
             (Reason::TypeProfile, _) => return ("assumed", "the profile saw no other class".into()),
@@ -66,7 +66,7 @@ impl<'a> Reasons<'a> {
         let limit = match (graph.integer(length), graph.op(length)) {
             (Some(length), _) => format!("the length is {length}"),
             (_, Op::ArrayLength) => {
-                format!("the length of {} is not known", self.describe(graph.inputs(length)[0]))
+                format!("the length of {} is not known", self.describe(graph.object_of(length)))
             }
             _ => "the length is not known".into(),
         };

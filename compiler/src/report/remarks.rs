@@ -39,7 +39,8 @@ type Verdict = (String, String, Option<&'static str>);
 impl Explainer {
     /// Takes in what a stage has done.
     pub(crate) fn observe(&mut self, stage: &'static str, graph: &Graph, fates: &[(Op, Fate, Position)]) {
-        for &(op, fate, position) in fates.iter().filter(|_| matches!(stage, "parse" | "inline")) {
+        let parsed = if matches!(stage, "parse" | "inline") { fates } else { &[] };
+        for &(op, fate, position) in parsed {
             let Some(index) = self.meet(graph, op, position) else { continue };
             let folded = &mut self.stories[index].folded;
             *folded = folded.or(match fate {
@@ -60,7 +61,7 @@ impl Explainer {
             .filter_map(|node| self.meet(graph, graph.op(node), graph.position_of(node)))
             .collect();
         for (index, story) in self.stories.iter_mut().enumerate() {
-            story.ended_in = story.ended_in.or(Some(stage)).filter(|_| !live.contains(&index));
+            story.ended_in = if live.contains(&index) { None } else { story.ended_in.or(Some(stage)) };
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) fn view(stage: &'static str, graph: &Graph) -> GraphView {
     if let Err(problem) = crate::verify::verify(graph) {
         let nodes: Vec<NodeView> = graph.nodes().map(|node| unchecked(graph, node)).collect();
         let block = BlockView { nodes: nodes.iter().map(|node| node.id).collect(), ..BlockView::default() };
-        return GraphView { stage, problem: Some(problem), blocks: vec![block], nodes };
+        return GraphView { stage, problem: Some(problem.to_string()), blocks: vec![block], nodes };
     }
     let schedule = Schedule::new(graph, Placement::Cheapest);
     let (cfg, printer) = (&schedule.cfg, Printer::new(graph, &schedule, |node, _| node.index()));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::frequency;
+use crate::arenas::{Scratch, ScratchVec};
 use crate::flow::{self, LoopNest};
 use crate::id::{Id, Table};
 use crate::ir::cfg::{Block, BlockId, Cfg};
@@ -20,7 +21,8 @@ impl Graph<'_> {
 impl Cfg {
     fn new(graph: &Graph) -> Cfg {
         let mut places = Table::filled(graph.capacity(), None);
-        let (nodes, found) = find_blocks(graph, &mut places);
+        let scratch = graph.scratch();
+        let (nodes, found) = find_blocks(graph, &scratch, &mut places);
         let order = flow::reverse_post_order(found.len(), |block| {
             found[block].successors.iter().map(|it| it.index())
         });
@@ -31,7 +33,7 @@ impl Cfg {
             chain: Vec::with_capacity(nodes.len()),
             places,
         };
-        let mut ids = vec![BlockId::new(0); found.len()];
+        let ids = scratch.alloc_slice_fill_copy(found.len(), BlockId::new(0));
         for (rank, &block) in order.iter().enumerate() {
             ids[block] = BlockId::new(rank);
         }
@@ -66,13 +68,13 @@ impl Block {
 }
 
 /// Walks forward from the start. Blocks are numbered as they are found, which `places` records for their first nodes.
-fn find_blocks(
+fn find_blocks<'s>(
     graph: &Graph,
+    scratch: &'s Scratch,
     places: &mut Table<NodeId, Option<(BlockId, u32)>>,
-) -> (Vec<NodeId>, Vec<Block>) {
-    let (mut nodes, mut found) =
-        (Vec::with_capacity(graph.capacity() / 3), Vec::with_capacity(graph.capacity() / 12));
-    let mut heads = Vec::with_capacity(found.capacity());
+) -> (ScratchVec<'s, NodeId>, ScratchVec<'s, Block>) {
+    let (mut nodes, mut found) = (scratch.vec(graph.capacity() / 3), scratch.vec(graph.capacity() / 12));
+    let mut heads = scratch.vec(found.capacity());
     heads.push(Graph::START);
     while let Some(mut node) = heads.get(found.len()).copied() {
         let (start, mut after) = (nodes.len() as u32, SmallVec::<[NodeId; 2]>::new());

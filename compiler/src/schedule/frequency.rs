@@ -4,7 +4,8 @@
 //! the inside out. A cycle with several entries counts as one trip, so frequencies guide and never prove.
 
 use super::{BlockId, Cfg};
-use crate::id::{Id, Table};
+use crate::arenas::ScratchTable;
+use crate::id::Id;
 use crate::ir::{Graph, Op};
 
 const THROW_PROBABILITY: f32 = 1e-4;
@@ -13,11 +14,11 @@ const MAX_TRIPS: f32 = 1e5;
 const MAX_FREQUENCY: f32 = 1e30;
 
 pub(super) fn estimate(graph: &Graph, cfg: &mut Cfg) {
-    let count = cfg.blocks.len();
+    let (count, scratch) = (cfg.blocks.len(), graph.scratch());
     // What reaches each block while the innermost loop around it, not counting its own, makes one trip.
-    let mut shares: Table<BlockId, f32> = Table::filled(count, 0.0);
-    let mut trips: Table<BlockId, f32> = Table::filled(count, 1.0);
-    let probabilities: Vec<f32> = cfg.blocks.ids().map(|block| probability(graph, cfg, block)).collect();
+    let mut shares = scratch.table(count, 0.0);
+    let mut trips = scratch.table(count, 1.0);
+    let probabilities = scratch.collect(cfg.blocks.ids().map(|block| probability(graph, cfg, block)));
     for (header, members) in cfg.loops.members(usize::MAX) {
         shares[header] = 1.0;
         propagate(cfg, &probabilities, members[1..].iter().copied(), &trips, &mut shares);
@@ -37,8 +38,8 @@ fn propagate(
     cfg: &Cfg,
     probabilities: &[f32],
     blocks: impl Iterator<Item = BlockId>,
-    trips: &Table<BlockId, f32>,
-    shares: &mut Table<BlockId, f32>,
+    trips: &ScratchTable<BlockId, f32>,
+    shares: &mut ScratchTable<BlockId, f32>,
 ) {
     for block in blocks {
         let arriving: f32 = cfg.blocks[block]

@@ -2,8 +2,8 @@
 
 mod blocks;
 mod frequency;
+mod gap;
 mod motion;
-mod point;
 mod writers;
 
 use std::rc::Rc;

@@ -6,9 +6,10 @@
 
 use smallvec::SmallVec;
 
-use super::point::Point;
+use super::gap::Gap;
 use super::writers::Writers;
 use super::{BlockId, Cfg, Placement, Schedule};
+use crate::arenas::{Scratch, ScratchTable, ScratchVec};
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place};
 
@@ -18,29 +19,32 @@ const WORTH_HOISTING: f32 = 0.95;
 struct Motion<'a> {
     graph: &'a Graph<'a>,
     cfg: &'a Cfg,
+    scratch: &'a Scratch<'a>,
     /// The floating nodes that are needed, each after its inputs.
-    floating: Vec<NodeId>,
+    floating: ScratchVec<'a, NodeId>,
     /// With the step of their merge.
-    phis: Vec<(u32, NodeId)>,
-    early: Table<NodeId, Option<Point>>,
+    phis: ScratchVec<'a, (u32, NodeId)>,
+    early: ScratchTable<'a, NodeId, Option<Gap>>,
     /// The point that dominates the uses seen so far, and in the end the chosen one.
-    late: Table<NodeId, Option<Point>>,
+    late: ScratchTable<'a, NodeId, Option<Gap>>,
 }
 
 pub(super) fn schedule(graph: &Graph, placement: Placement) -> Schedule {
     let cfg = graph.cfg();
-    let unplaced = Table::filled(graph.capacity(), None);
+    let scratch = graph.scratch();
     let mut motion = Motion {
         graph,
         cfg: &cfg,
-        floating: Vec::with_capacity(graph.capacity() / 3),
-        phis: Vec::new(),
-        early: unplaced.clone(),
-        late: unplaced,
+        scratch: &scratch,
+        floating: scratch.vec(graph.capacity() / 3),
+        phis: scratch.vec(0),
+        early: scratch.table(graph.capacity(), None),
+        late: scratch.table(graph.capacity(), None),
     };
     motion.find_earliest();
     motion.place(placement);
     let order = motion.order();
+    drop(motion);
 
     let mut blocks = Table::filled(graph.capacity(), None);
     let mut stretches: Table<BlockId, std::ops::Range<u32>> = Table::with_capacity(cfg.blocks.len());
@@ -61,14 +65,14 @@ impl Motion<'_> {
         let (graph, cfg) = (self.graph, self.cfg);
         for &node in &cfg.chain {
             let (block, step) = cfg.place_of(node);
-            self.early[node] = Some(Point { after: step, block });
+            self.early[node] = Some(Gap { after: step, block });
         }
-        let mut stack = Vec::new();
+        let mut stack = self.scratch.vec(32);
         for &node in cfg.chain.iter().filter(|&&node| graph.op(node).shape().place != Place::BlockStart) {
             let (block, step) = cfg.place_of(node);
             for &input in &graph.inputs(node)[1..] {
                 self.visit(input, &mut stack);
-                self.add_use(input, Point { after: step - 1, block });
+                self.add_use(input, Gap { after: step - 1, block });
             }
         }
         let mut next = 0;
@@ -77,13 +81,13 @@ impl Motion<'_> {
             let predecessors = &cfg.blocks[cfg.block_of(graph.control(phi))].predecessors;
             for (&input, &predecessor) in graph.values(phi).iter().zip(predecessors) {
                 self.visit(input, &mut stack);
-                self.add_use(input, Point::end_of(graph, cfg, predecessor));
+                self.add_use(input, Gap::end_of(graph, cfg, predecessor));
             }
         }
     }
 
     /// Gives a node and its inputs their earliest points. Every cycle passes through a phi, where the walk stops.
-    fn visit(&mut self, root: NodeId, stack: &mut Vec<(NodeId, usize)>) {
+    fn visit(&mut self, root: NodeId, stack: &mut ScratchVec<(NodeId, usize)>) {
         if self.early[root].is_none() {
             stack.push((root, 0));
         }
@@ -96,7 +100,7 @@ impl Motion<'_> {
                 stack.extend([(node, at + 1), (inputs[at], 0)]);
             } else {
                 self.early[node] =
-                    inputs.iter().map(|&input| self.early[input]).max().unwrap_or(Some(Point::START));
+                    inputs.iter().map(|&input| self.early[input]).max().unwrap_or(Some(Gap::START));
                 if !op.is_constant() {
                     self.floating.push(node);
                 }
@@ -104,14 +108,14 @@ impl Motion<'_> {
         }
     }
 
-    fn add_use(&mut self, node: NodeId, point: Point) {
+    fn add_use(&mut self, node: NodeId, point: Gap) {
         let op = self.graph.op(node);
         if op.shape().place != Place::Floating || op.is_constant() {
             return;
         }
         self.late[node] = Some(self.late[node].map_or(point, |other| {
             let (first, block) = (point.min(other), self.cfg.dominators.common(point.block, other.block));
-            if block == first.block { first } else { Point::end_of(self.graph, self.cfg, block) }
+            if block == first.block { first } else { Gap::end_of(self.graph, self.cfg, block) }
         }));
     }
 
@@ -146,31 +150,31 @@ impl Motion<'_> {
     fn cheapest_point(
         &self,
         node: NodeId,
-        early: Point,
-        late: Point,
+        early: Gap,
+        late: Gap,
         rarer: &Table<BlockId, Option<BlockId>>,
-    ) -> Point {
+    ) -> Gap {
         let mut point = late;
         while let Some(block) = rarer[point.block].filter(|&block| block >= early.block) {
-            point = Point::end_of(self.graph, self.cfg, block);
+            point = Gap::end_of(self.graph, self.cfg, block);
         }
         // Straight after its null check, a load can make the check by faulting.
         let follows_null_check = || {
             let before = self.cfg.chain[early.after as usize];
             let is_guard = matches!(self.graph.op(before), Op::Guard { .. });
-            is_guard && self.graph.null_tested(self.graph.values(before)[0]).is_some()
+            is_guard && self.graph.null_tested(self.graph.condition_of(before)).is_some()
         };
         let is_load = matches!(self.graph.op(node), Op::Load(_) | Op::ArrayLength);
         if is_load && point.block == early.block && follows_null_check() { early } else { point }
     }
 
-    fn random_point(&self, early: Point, late: Point, random: &mut fastrand::Rng) -> Point {
+    fn random_point(&self, early: Gap, late: Gap, random: &mut fastrand::Rng) -> Gap {
         let mut point = late;
         while point.block != early.block && random.bool() {
-            point = Point::end_of(self.graph, self.cfg, self.cfg.dominators.parent(point.block));
+            point = Gap::end_of(self.graph, self.cfg, self.cfg.dominators.parent(point.block));
         }
         let first = early.after.max(self.cfg.blocks[point.block].steps.start);
-        Point { after: random.u32(first..=point.after), ..point }
+        Gap { after: random.u32(first..=point.after), ..point }
     }
 
     /// Such a value comes last in its gap, so that it can take over the register of its phi.
@@ -191,11 +195,10 @@ impl Motion<'_> {
         let mut parameters: SmallVec<[NodeId; 8]> =
             self.floating.iter().copied().filter(is_parameter).collect();
         parameters.sort_unstable();
-        let (last, others): (Vec<NodeId>, Vec<NodeId>) = self
-            .floating
-            .iter()
-            .filter(|node| !is_parameter(node))
-            .partition(|&&node| self.only_steps_a_phi(node));
+        let (mut last, mut others) = (self.scratch.vec(0), self.scratch.vec(self.floating.len()));
+        for &node in self.floating.iter().filter(|node| !is_parameter(node)) {
+            if self.only_steps_a_phi(node) { last.push(node) } else { others.push(node) }
+        }
         let others = others.iter().chain(&last);
         let steps = (0..)
             .zip(self.cfg.chain.iter().copied())
@@ -203,7 +206,7 @@ impl Motion<'_> {
             .chain(parameters.iter().map(|&node| (0, node)))
             .chain(others.filter_map(|&node| Some((self.late[node]?.after, node))));
         // A counting sort by step, which is stable.
-        let mut starts = vec![0; self.cfg.chain.len() + 1];
+        let starts = self.scratch.alloc_slice_fill_copy(self.cfg.chain.len() + 1, 0);
         steps.clone().for_each(|(step, _)| starts[step as usize + 1] += 1);
         (1..starts.len()).for_each(|step| starts[step] += starts[step - 1]);
         let mut order = vec![Graph::START; starts[starts.len() - 1]];

@@ -4,7 +4,7 @@
 //! right at any later point that no path from there reaches through a writer of its slice. That is a question
 //! about blocks alone, which holds for irreducible flow too and needs no memory phi to have survived.
 
-use super::point::Point;
+use super::gap::Gap;
 use super::{BlockId, Cfg};
 use crate::id::{Id, Table};
 use crate::ir::{Graph, Slice};
@@ -18,7 +18,7 @@ fn set_of(slice: Slice) -> SliceSet {
 
 pub(super) struct Writers {
     within: Table<BlockId, SliceSet>,
-    /// What is written on the ways from a block's immediate dominator to it, and around its own loop.
+    /// What is written on the paths from a block's immediate dominator to it, and around its own loop.
     on_the_way: Table<BlockId, SliceSet>,
     /// The nearest of a block's dominators, itself included, for which either is not empty; or else the entry.
     last_writing: Table<BlockId, BlockId>,
@@ -56,7 +56,7 @@ impl Writers {
     }
 
     /// The last point between `early` and `late` at which a load of `slice` still reads what it would at `early`.
-    pub(super) fn limit(&self, graph: &Graph, cfg: &Cfg, slice: Slice, early: Point, late: Point) -> Point {
+    pub(super) fn limit(&self, graph: &Graph, cfg: &Cfg, slice: Slice, early: Gap, late: Gap) -> Gap {
         let mut limit = late;
         let mut block = late.block;
         loop {
@@ -65,14 +65,11 @@ impl Writers {
                 let first = if block == early.block { early.after + 1 } else { steps.start };
                 let end = if block == late.block { late.after + 1 } else { steps.end };
                 let overwrites = |&step: &u32| {
-                    graph
-                        .op(cfg.chain[step as usize])
-                        .writes()
-                        .is_some_and(|it| it == slice || it == Slice::ALL)
+                    graph.op(cfg.chain[step as usize]).writes().is_some_and(|written| written.overlaps(slice))
                 };
                 // A block that starts with a write follows an `Invoke`, which the next round finds.
                 if let Some(step) = (first..end).find(overwrites) {
-                    limit = Point { block, after: step.max(steps.start + 1) - 1 };
+                    limit = Gap { block, after: step.max(steps.start + 1) - 1 };
                 }
             }
             if block == early.block {
@@ -80,7 +77,7 @@ impl Writers {
             }
             let parent = cfg.dominators.parent(block);
             if self.on_the_way[block] & set_of(slice) != 0 {
-                limit = Point::end_of(graph, cfg, parent);
+                limit = Gap::end_of(graph, cfg, parent);
             }
             block = self.last_writing[parent].max(early.block);
         }

@@ -50,7 +50,9 @@ pub(super) fn find_changes(
                 _ => {}
             }
         }
-        if let Some(outer) = loops.outer(header).filter(|_| block == header) {
+        if block == header
+            && let Some(outer) = loops.outer(header)
+        {
             let inner = changes.clone();
             let changes = blocks[outer].changes.get_or_insert_with(unchanged);
             changes.locals.union_with(&inner.locals);

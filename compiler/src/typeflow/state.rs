@@ -60,12 +60,23 @@ impl SlotType {
             _ if self == other => self,
             (SlotType::Null, SlotType::Object(_)) => other,
             (SlotType::Object(_), SlotType::Null) => self,
-            (SlotType::Object(a), SlotType::Object(b)) => {
-                SlotType::Object(Bound::of(vm, a).union(vm, Bound::of(vm, b)).class)
-            }
+            (SlotType::Object(a), SlotType::Object(b)) => SlotType::Object(common_supertype(vm, a, b)),
             _ => SlotType::Dead,
         }
     }
+}
+
+/// One class that both are subtypes of. The graph's types can keep more, and the parser lets them.
+fn common_supertype(vm: &dyn Vm, a: ClassId, b: ClassId) -> ClassId {
+    if vm.is_subtype(a, b) {
+        return b;
+    }
+    let known = vm.runtime().classes;
+    let holds_references = |class| vm.is_subtype(class, known.object_array);
+    if holds_references(a) && holds_references(b) && !vm.is_subtype(b, a) {
+        return known.object_array;
+    }
+    vm.superclasses(a).find(|&class| vm.is_subtype(b, class)).unwrap_or(known.object)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,9 +92,8 @@ impl TypeState {
     pub(crate) fn on_call(code: &Bytecode) -> Result<TypeState, Bailout> {
         let receiver = JavaType { kind: Kind::Reference, class: Some(code.method.holder) };
         let mut locals = Vec::with_capacity(code.body.max_locals.into());
-        for &declared in
-            Some(&receiver).filter(|_| !code.method.is_static).into_iter().chain(&code.body.parameters)
-        {
+        let receiver = if code.method.is_static { None } else { Some(&receiver) };
+        for &declared in receiver.into_iter().chain(&code.body.parameters) {
             locals.push(SlotType::declared(code.vm, declared));
             locals.extend((declared.kind.slots() == 2).then_some(SlotType::Dead));
         }

@@ -2,41 +2,51 @@
 //!
 //! The search reads the objects' stores and phis, so every value must be asked for before any of those changes.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use seaway_vm::{Constant, Kind};
 use smallvec::SmallVec;
 
-use super::Sort;
-use super::uses::{Action, Object};
+use super::ObjectKind;
+use super::uses::{Object, UseKind};
 use crate::ir::{Bound, Graph, NodeId, ObjectCell, Op, Type};
-use crate::optimize::places::{Places, Point};
-use crate::schedule::BlockId;
+use crate::optimize::control_order::{ControlOrder, Point};
+use crate::optimize::ssa::{Reaching, Variables, needs_phi};
+use crate::schedule::{BlockId, Cfg};
 
 pub(super) struct Cells<'a> {
     objects: &'a [Object],
-    sort: Sort,
+    kind: ObjectKind,
+    cfg: Rc<Cfg>,
     /// Those that some object writes while it is virtual, in order.
     pub written: SmallVec<[ObjectCell; 4]>,
     /// By object and cell, in the order of their points.
     stores: FxHashMap<(usize, ObjectCell), SmallVec<[Point; 2]>>,
-    on_entry: FxHashMap<(usize, ObjectCell, BlockId), NodeId>,
+    phis: FxHashMap<(usize, ObjectCell, BlockId), NodeId>,
 }
 
 impl<'a> Cells<'a> {
-    pub(super) fn new(graph: &Graph, places: &Places, objects: &'a [Object], sort: Sort) -> Cells<'a> {
+    pub(super) fn new(
+        graph: &Graph,
+        order: &ControlOrder,
+        objects: &'a [Object],
+        kind: ObjectKind,
+    ) -> Cells<'a> {
         let mut cells = Cells {
             objects,
-            sort,
+            kind,
+            cfg: order.cfg.clone(),
             written: SmallVec::new(),
             stores: FxHashMap::default(),
-            on_entry: FxHashMap::default(),
+            phis: FxHashMap::default(),
         };
         for (member, object) in objects.iter().enumerate() {
             if let Op::Build(shape) = graph.op(object.node) {
                 cells.written.extend_from_slice(&graph.shapes[shape].cells);
             }
             for store in &object.uses {
-                if let (Action::Store(cell), None) = (store.action, object.allocated_at(places, store.point))
+                if let (UseKind::Store(cell), None) = (store.action, object.allocated_at(order, store.point))
                 {
                     cells.written.push(cell);
                     cells.stores.entry((member, cell)).or_default().push(store.point);
@@ -49,50 +59,12 @@ impl<'a> Cells<'a> {
     }
 
     /// The values of all written cells.
-    pub(super) fn all_at(
-        &mut self,
-        graph: &mut Graph,
-        places: &Places,
-        member: usize,
-        point: Point,
-    ) -> SmallVec<[NodeId; 8]> {
-        (0..self.written.len())
-            .map(|at| self.value_at(graph, places, member, self.written[at], point))
-            .collect()
-    }
-
-    pub(super) fn value_at(
-        &mut self,
-        graph: &mut Graph,
-        places: &Places,
-        member: usize,
-        cell: ObjectCell,
-        mut point: Point,
-    ) -> NodeId {
-        let (start, dominators) = (self.objects[member].start, &places.cfg.dominators);
-        let stores = self.stores.get(&(member, cell)).map_or(&[][..], |stores| stores);
-        loop {
-            if let Some(store) =
-                stores.iter().rfind(|store| store.block == point.block && store.rank < point.rank)
-            {
-                return self.stored(graph, store.node, cell);
-            }
-            if point.block == start.block {
-                return self.initial(graph, places, member, cell);
-            }
-            // A store on the way from the dominator to a merge is itself strictly dominated by it.
-            let parent = dominators.parent(point.block);
-            let may_differ =
-                |store: &Point| store.block != parent && dominators.dominates(parent, store.block);
-            if places.cfg.blocks[point.block].predecessors.len() > 1 && stores.iter().any(may_differ) {
-                return self.merged(graph, places, member, cell, point.block);
-            }
-            point = places.end_of(parent);
-        }
+    pub(super) fn all_at(&mut self, graph: &mut Graph, member: usize, point: Point) -> SmallVec<[NodeId; 8]> {
+        (0..self.written.len()).map(|at| self.value(graph, (member, self.written[at], point))).collect()
     }
 
     fn stored(&self, graph: &mut Graph, store: NodeId, cell: ObjectCell) -> NodeId {
-        let value = *graph.values(store).last().expect("a store has a value");
+        let value = graph.value_of(store);
         match self.cell_type(graph, cell).bound() {
             // Users rely on the class of what they load, which the value need have only from the store on.
             Some(bound) => graph.make(Op::Cast(bound), &[store, value]),
@@ -100,54 +72,68 @@ impl<'a> Cells<'a> {
         }
     }
 
-    fn initial(&mut self, graph: &mut Graph, places: &Places, member: usize, cell: ObjectCell) -> NodeId {
-        let Object { node, start, .. } = self.objects[member];
-        let given = match graph.op(node) {
-            Op::Phi if self.written.contains(&cell) => {
-                return self.merged(graph, places, member, cell, start.block);
-            }
-            Op::Build(shape) => graph.shapes[shape].cells.iter().position(|&it| it == cell),
-            _ => None,
-        };
-        given
-            .map(|at| graph.values(node)[at])
-            .unwrap_or_else(|| graph.constant(Constant::zero(graph.slices[cell.slice].declared.kind)))
-    }
-
-    fn merged(
-        &mut self,
-        graph: &mut Graph,
-        places: &Places,
-        member: usize,
-        cell: ObjectCell,
-        block: BlockId,
-    ) -> NodeId {
-        if let Some(&phi) = self.on_entry.get(&(member, cell, block)) {
-            return phi;
+    /// What a cell holds when its object is allocated.
+    fn initial(&self, graph: &mut Graph, object: NodeId, cell: ObjectCell) -> NodeId {
+        if let Op::Build(shape) = graph.op(object)
+            && let Some(at) = graph.shapes[shape].cells.iter().position(|&it| it == cell)
+        {
+            return graph.values(object)[at];
         }
-        let (object, merge) = (&self.objects[member], places.cfg.head(block));
-        let phi = graph.add(Op::Phi, &[merge], self.cell_type(graph, cell));
-        self.on_entry.insert((member, cell, block), phi);
-        let mut inputs: SmallVec<[NodeId; 4]> = smallvec::smallvec![merge];
-        for (way, &from) in places.cfg.blocks[block].predecessors.iter().enumerate() {
-            let arriving = if block == object.start.block {
-                graph.uncast(graph.values(object.node)[way])
-            } else {
-                object.node
-            };
-            let arriving = self.objects.iter().position(|it| it.node == arriving).expect("the web is closed");
-            inputs.push(self.value_at(graph, places, arriving, cell, places.end_of(from)));
-        }
-        graph.set_inputs(phi, &inputs);
-        phi
+        graph.constant(Constant::zero(graph.slices[cell.slice].declared.kind))
     }
 
     fn cell_type(&self, graph: &Graph, cell: ObjectCell) -> Type {
-        match graph.vm.class(self.sort.class).component {
+        match graph.vm.class(self.kind.class).component {
             Some(component) if component.kind == Kind::Reference => {
                 component.class.map_or(Bound::any(graph.vm), |class| Bound::of(graph.vm, class)).into()
             }
             component => Type::declared(graph.vm, component.unwrap_or(graph.slices[cell.slice].declared)),
         }
+    }
+}
+
+impl Variables for Cells<'_> {
+    /// A cell of a member of the web.
+    type Query = (usize, ObjectCell, Point);
+    type Key = (usize, ObjectCell, BlockId);
+
+    fn reaching(&mut self, graph: &mut Graph, (member, cell, mut point): Self::Query) -> Reaching<Self::Key> {
+        let Object { node, start, .. } = self.objects[member];
+        let stores = self.stores.get(&(member, cell)).map_or(&[][..], |stores| stores);
+        loop {
+            if let Some(store) = stores.iter().rfind(|it| it.block == point.block && it.rank < point.rank) {
+                return Reaching::Definition(self.stored(graph, store.node, cell));
+            }
+            if point.block == start.block {
+                if graph.op(node) == Op::Phi && self.written.contains(&cell) {
+                    break;
+                }
+                return Reaching::Definition(self.initial(graph, node, cell));
+            }
+            if needs_phi(&self.cfg, point.block, stores.iter().map(|store| store.block)) {
+                break;
+            }
+            point = Point::end_of(&self.cfg, self.cfg.dominators.parent(point.block));
+        }
+        let (key, merge) = ((member, cell, point.block), self.cfg.head(point.block));
+        Reaching::Merge { key, merge, op: Op::Phi, ty: self.cell_type(graph, cell) }
+    }
+
+    fn in_predecessor(
+        &self,
+        graph: &Graph,
+        (mut member, cell, block): Self::Key,
+        predecessor: usize,
+    ) -> Self::Query {
+        // A member that is a phi begins with the cells of whichever member comes in.
+        if block == self.objects[member].start.block {
+            let arriving = graph.uncast(graph.phi_input(self.objects[member].node, predecessor));
+            member = self.objects.iter().position(|it| it.node == arriving).expect("the web is closed");
+        }
+        (member, cell, Point::end_of(&self.cfg, self.cfg.blocks[block].predecessors[predecessor]))
+    }
+
+    fn phis(&mut self) -> &mut FxHashMap<Self::Key, NodeId> {
+        &mut self.phis
     }
 }

@@ -4,7 +4,7 @@
 //!
 //! 1. [`uses`] finds what is done with it, and where. Whatever lets others see it is an escape.
 //! 2. [`sinking`] picks the points, above the escapes, at which to allocate it. No path leads from one of those to
-//!    a use that it does not dominate, so the object is never real on one way into a merge and virtual on another.
+//!    a use that it does not dominate, so the object is never real on one edge into a merge and virtual on another.
 //! 3. [`replace`] turns loads before those points into the values that [`cells`] finds, drops the stores, describes
 //!    the object in the states there, and allocates it at the points with its values already in place.
 //!
@@ -19,9 +19,8 @@ mod uses;
 use rustc_hash::FxHashSet;
 use seaway_vm::ClassId;
 
-use super::dead_code;
+use super::control_order::ControlOrder;
 use super::gvn::Gvn;
-use super::places::Places;
 use crate::ir::{BoxCache, Graph, NodeId, Op, Subject};
 use uses::Object;
 
@@ -32,7 +31,7 @@ const MAX_WEB_SIZE: usize = 24;
 
 /// What objects must share to meet in a phi.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Sort {
+struct ObjectKind {
     class: ClassId,
     array_length: Option<u32>,
     box_cache: Option<BoxCache>,
@@ -42,7 +41,7 @@ pub(super) fn run(graph: &mut Graph) {
     // A debugger may ask for any local at any time.
     let rounds = if graph.request.debugger.all_locals { 0 } else { MAX_ROUNDS };
     for _ in 0..rounds {
-        if !graph.nodes().any(|node| sort_of(graph, node).is_some()) || !round(graph) {
+        if !graph.nodes().any(|node| object_kind(graph, node).is_some()) || !round(graph) {
             break;
         }
     }
@@ -58,11 +57,11 @@ fn remove_checkpoints(graph: &mut Graph) {
 
 /// Says whether an object was removed and others are left.
 fn round(graph: &mut Graph) -> bool {
-    dead_code::sweep(graph);
-    let places = Places::new(graph.cfg());
+    graph.sweep();
+    let order = ControlOrder::new(graph.cfg());
     let allocations: Vec<NodeId> =
-        places.cfg.chain.iter().copied().filter(|&it| sort_of(graph, it).is_some()).collect();
-    let mut analysis = Analysis { gvn: Gvn::new(graph), places, taken: FxHashSet::default(), removed: 0 };
+        order.cfg.chain.iter().copied().filter(|&it| object_kind(graph, it).is_some()).collect();
+    let mut analysis = Analysis { gvn: Gvn::new(graph), order, taken: FxHashSet::default(), removed: 0 };
     allocations.iter().for_each(|&allocation| analysis.take(allocation));
     let removed = analysis.removed;
     analysis.gvn.finish();
@@ -70,30 +69,30 @@ fn round(graph: &mut Graph) -> bool {
 }
 
 /// `None` unless a node allocates something that can be taken apart.
-fn sort_of(graph: &Graph, node: NodeId) -> Option<Sort> {
-    let sort = match graph.op(node) {
-        Op::New(class) => Sort { class, array_length: None, box_cache: None },
+fn object_kind(graph: &Graph, node: NodeId) -> Option<ObjectKind> {
+    let kind = match graph.op(node) {
+        Op::New(class) => ObjectKind { class, array_length: None, box_cache: None },
         Op::NewArray(class) => {
             let length = graph
-                .integer(graph.values(node)[0])
+                .integer(graph.length_of(node))
                 .filter(|length| (0..=MAX_ARRAY_LENGTH).contains(length))?;
-            Sort { class, array_length: Some(length as u32), box_cache: None }
+            ObjectKind { class, array_length: Some(length as u32), box_cache: None }
         }
         Op::Build(shape) => {
             let shape = &graph.shapes[shape];
-            Sort { class: shape.class, array_length: shape.array_length, box_cache: shape.box_cache }
+            ObjectKind { class: shape.class, array_length: shape.array_length, box_cache: shape.box_cache }
         }
         _ => return None,
     };
     // The collector treats these specially.
-    let is_weak = graph.vm.is_subtype(sort.class, graph.vm.runtime().classes.reference);
-    let is_plain = sort.array_length.is_some() || graph.vm.class(sort.class).instance_size.is_some();
-    (is_plain && !is_weak).then_some(sort)
+    let is_weak = graph.vm.is_subtype(kind.class, graph.vm.runtime().classes.reference);
+    let is_plain = kind.array_length.is_some() || graph.vm.class(kind.class).instance_size.is_some();
+    (is_plain && !is_weak).then_some(kind)
 }
 
 struct Analysis<'g, 'vm> {
     gvn: Gvn<'g, 'vm>,
-    places: Places,
+    order: ControlOrder,
     taken: FxHashSet<NodeId>,
     removed: usize,
 }
@@ -106,18 +105,18 @@ impl Analysis<'_, '_> {
         for container in self.containers(allocation) {
             self.take(container);
         }
-        let Some(sort) = sort_of(self.gvn.graph, allocation) else { return };
-        self.places.forget_values();
-        let web = self.web(allocation, sort).and_then(|members| self.plan(&members, sort));
-        let Some(objects) = web.or_else(|| self.plan(&[allocation], sort)) else { return };
+        let Some(kind) = object_kind(self.gvn.graph, allocation) else { return };
+        self.order.forget_values();
+        let web = self.web(allocation, kind).and_then(|members| self.plan(&members, kind));
+        let Some(objects) = web.or_else(|| self.plan(&[allocation], kind)) else { return };
         for object in
             objects.iter().filter(|object| self.gvn.graph.op(object.node) != Op::Phi).collect::<Vec<_>>()
         {
-            let (outcome, reason) = sinking::fate(&self.places, object);
+            let (outcome, reason) = sinking::fate(&self.order, object);
             self.removed += usize::from(object.points.is_empty());
-            self.gvn.graph.remark_on(object.node, Subject::Allocation(sort.class), outcome, reason);
+            self.gvn.graph.remark_on(object.node, Subject::Allocation(kind.class), outcome, reason);
         }
-        replace::replace(&mut self.gvn, &mut self.places, &objects, sort);
+        replace::replace(&mut self.gvn, &mut self.order, &objects, kind);
         self.gvn.settle_values();
     }
 
@@ -125,21 +124,26 @@ impl Analysis<'_, '_> {
     fn containers(&self, object: NodeId) -> Vec<NodeId> {
         let graph = &*self.gvn.graph;
         let holder = |user: NodeId| graph.access(user).map_or(user, |access| graph.uncast(access.base));
-        graph.users(object).map(holder).filter(|&it| it != object && sort_of(graph, it).is_some()).collect()
+        graph
+            .users(object)
+            .map(holder)
+            .filter(|&it| it != object && object_kind(graph, it).is_some())
+            .collect()
     }
 
-    /// All that an allocation meets through phis, if that is more than itself and all of one sort.
-    fn web(&self, allocation: NodeId, sort: Sort) -> Option<Vec<NodeId>> {
+    /// All that an allocation meets through phis, if that is more than itself and all of one kind.
+    fn web(&self, allocation: NodeId, kind: ObjectKind) -> Option<Vec<NodeId>> {
         let graph = &*self.gvn.graph;
         let mut members = vec![allocation];
         let mut next = 0;
         while let Some(&member) = members.get(next) {
             next += 1;
             let is_phi = graph.op(member) == Op::Phi;
-            if members.len() > MAX_WEB_SIZE || !(is_phi || sort_of(graph, member) == Some(sort)) {
+            if members.len() > MAX_WEB_SIZE || !(is_phi || object_kind(graph, member) == Some(kind)) {
                 return None;
             }
-            let inputs = graph.values(member).iter().filter(|_| is_phi).map(|&input| graph.uncast(input));
+            let inputs = if is_phi { graph.values(member) } else { &[] };
+            let inputs = inputs.iter().map(|&input| graph.uncast(input));
             let users = uses::aliases(graph, member).into_iter().flat_map(|alias| graph.users(alias));
             for other in users.filter(|&user| graph.op(user) == Op::Phi).chain(inputs) {
                 if !members.contains(&other) {
@@ -150,18 +154,18 @@ impl Analysis<'_, '_> {
         (members.len() > 1).then_some(members)
     }
 
-    fn plan(&mut self, members: &[NodeId], sort: Sort) -> Option<Vec<Object>> {
-        let (graph, places) = (&*self.gvn.graph, &mut self.places);
+    fn plan(&mut self, members: &[NodeId], kind: ObjectKind) -> Option<Vec<Object>> {
+        let (graph, order) = (&*self.gvn.graph, &mut self.order);
         let plan_one = |&member| {
-            let mut object = Object::new(graph, places, member, members, sort)?;
-            sinking::place(graph, places, &mut object).then_some(object)
+            let mut object = Object::new(graph, order, member, members, kind)?;
+            sinking::place(graph, order, &mut object).then_some(object)
         };
         let objects: Vec<Object> = members.iter().map(plan_one).collect::<Option<_>>()?;
         if objects.iter().any(|object| object.is_entangled(graph, &objects)) {
             return None;
         }
         // A web must not allocate more often than its members did.
-        let frequency = |point| places.frequency(point);
+        let frequency = |point| order.frequency(point);
         let after: f32 =
             objects.iter().flat_map(|object| &object.points).map(|&point| frequency(point)).sum();
         let before: f32 =

@@ -3,23 +3,26 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::Sort;
-use crate::ir::{Constancy, Graph, NodeId, ObjectCell, Op, Place, Role};
-use crate::optimize::places::{Places, Point};
+use super::ObjectKind;
+use crate::ir::{Constancy, Graph, NodeId, ObjectCell, Op, OperandName, Place, Role};
+use crate::optimize::control_order::{ControlOrder, Point};
 use crate::schedule::BlockId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub(super) enum UseKind {
     Load(ObjectCell),
     Store(ObjectCell),
     /// A lock or an unlock.
     Lock,
-    Barrier,
+    /// A barrier or an assertion, which goes if the object does not exist.
+    Dispensable,
     KeepAlive,
     /// A comparison with another object.
     Compare,
     /// The user's state mentions it.
     State,
+    /// The user is an allocation whose failure may be caught, so its state cannot have a virtual object.
+    MustExist,
     /// It becomes a phi of its web.
     Merge,
     Escape,
@@ -30,7 +33,7 @@ pub(super) struct Use {
     pub user: NodeId,
     /// Which of its inputs, unless this is a state.
     pub position: usize,
-    pub action: Action,
+    pub action: UseKind,
     pub point: Point,
 }
 
@@ -57,9 +60,8 @@ pub(super) fn aliases(graph: &Graph, node: NodeId) -> SmallVec<[NodeId; 4]> {
     while let Some(&alias) = aliases.get(next) {
         aliases.extend(
             graph
-                .uses(alias)
-                .filter(|&(user, at)| at == 1 && matches!(graph.op(user), Op::Cast(_)))
-                .map(|it| it.0),
+                .users(alias)
+                .filter(|&user| matches!(graph.op(user), Op::Cast(_)) && graph.object_of(user) == alias),
         );
         next += 1;
     }
@@ -70,14 +72,14 @@ impl Object {
     /// `None` if it cannot be a member of this web.
     pub(super) fn new(
         graph: &Graph,
-        places: &mut Places,
+        order: &mut ControlOrder,
         node: NodeId,
         web: &[NodeId],
-        sort: Sort,
+        kind: ObjectKind,
     ) -> Option<Object> {
         let mut object = Object {
             node,
-            start: places.earliest(graph, node),
+            start: order.earliest(graph, node),
             uses: Vec::new(),
             mentions: Vec::new(),
             live_in: FxHashSet::default(),
@@ -91,45 +93,47 @@ impl Object {
                 op if op.is_state() => object.mentions.push((user, position)),
                 op => {
                     let point = match op.shape().place {
-                        Place::Floating => places.earliest(graph, user),
+                        Place::Floating => order.earliest(graph, user),
                         Place::Phi => {
-                            let merge = places.cfg.block_of(graph.control(user));
-                            places.end_of(places.cfg.blocks[merge].predecessors[position - 1])
+                            let merge = order.cfg.block_of(graph.control(user));
+                            order.end_of(order.cfg.blocks[merge].predecessors[position - 1])
                         }
-                        _ => places.at(user),
+                        _ if matches!(op, Op::Assert(_)) => {
+                            order.earliest(graph, order.before(graph, user).node)
+                        }
+                        _ => order.at(user),
                     };
                     object.uses.push(Use {
                         user,
                         position,
-                        action: classify(graph, user, position, web, sort),
+                        action: classify(graph, user, position, web, kind),
                         point,
                     });
                 }
             }
         }
-        object.find_states(graph, places);
+        object.find_states(graph, order);
         object.uses.sort_by_key(|it| it.point);
-        object.find_live_blocks(places);
-        (web.len() == 1 || object.can_merge(graph, places)).then_some(object)
+        object.find_live_blocks(order);
+        (web.len() == 1 || object.can_merge(graph, order)).then_some(object)
     }
 
-    pub(super) fn uses_that(&self, action: Action) -> impl Iterator<Item = &Use> {
+    pub(super) fn uses_that(&self, action: UseKind) -> impl Iterator<Item = &Use> {
         self.uses.iter().filter(move |it| it.action == action)
     }
 
     /// Which of its points has allocated it, by the time of another.
-    pub(super) fn allocated_at(&self, places: &Places, point: Point) -> Option<usize> {
-        self.points.iter().position(|&allocation| places.dominates(allocation, point))
+    pub(super) fn allocated_at(&self, order: &ControlOrder, point: Point) -> Option<usize> {
+        self.points.iter().position(|&allocation| order.dominates(allocation, point))
     }
 
     /// Whether each final field among some cells is written before the object is allocated, and never after.
-    pub(super) fn is_constructed(&self, graph: &Graph, places: &Places, cells: &[ObjectCell]) -> bool {
+    pub(super) fn is_constructed(&self, graph: &Graph, order: &ControlOrder, cells: &[ObjectCell]) -> bool {
         let began_so = matches!(graph.op(self.node), Op::Build(shape) if graph.shapes[shape].is_constructed);
         let is_settled = |&cell: &ObjectCell| {
-            let stores = || self.uses_that(Action::Store(cell)).map(|it| it.point);
-            let is_written_by = |&point: &Point| began_so || stores().any(|it| places.dominates(it, point));
-            self.points.iter().all(is_written_by)
-                && stores().all(|it| self.allocated_at(places, it).is_none())
+            let stores = || self.uses_that(UseKind::Store(cell)).map(|it| it.point);
+            let is_written_by = |&point: &Point| began_so || stores().any(|it| order.dominates(it, point));
+            self.points.iter().all(is_written_by) && stores().all(|it| self.allocated_at(order, it).is_none())
         };
         cells
             .iter()
@@ -141,12 +145,12 @@ impl Object {
     pub(super) fn is_entangled(&self, graph: &Graph, web: &[Object]) -> bool {
         web.iter().filter(|other| other.node != self.node).any(|other| {
             let holder = |user| graph.access(user).map_or(user, |access| graph.uncast(access.base));
-            self.uses_that(Action::Escape).any(|it| holder(it.user) == other.node)
+            self.uses_that(UseKind::Escape).any(|it| holder(it.user) == other.node)
                 || self.points.iter().any(|point| other.uses.iter().any(|it| it.user == point.node))
         })
     }
 
-    fn find_states(&mut self, graph: &Graph, places: &Places) {
+    fn find_states(&mut self, graph: &Graph, order: &ControlOrder) {
         let mut seen: FxHashSet<NodeId> = FxHashSet::default();
         let mut pending: Vec<NodeId> = self.mentions.iter().map(|mention| mention.0).collect();
         while let Some(node) = pending.pop() {
@@ -156,59 +160,63 @@ impl Object {
             if graph.op(node).is_state() {
                 pending.extend(graph.users(node));
             } else {
-                self.uses.push(Use {
-                    user: node,
-                    position: 0,
-                    action: Action::State,
-                    point: places.at(node),
-                });
+                let state = Use { user: node, position: 0, action: UseKind::State, point: order.at(node) };
+                self.uses.push(state);
+                if graph.op(node).is_allocation() && graph.handles_out_of_memory(node, node) {
+                    self.uses.push(Use { action: UseKind::MustExist, ..state });
+                }
             }
         }
     }
 
-    fn find_live_blocks(&mut self, places: &Places) {
+    fn find_live_blocks(&mut self, order: &ControlOrder) {
         let mut pending: Vec<BlockId> = self.uses.iter().map(|it| it.point.block).collect();
         while let Some(block) = pending.pop() {
             if block != self.start.block && self.live_in.insert(block) {
-                pending.extend(&places.cfg.blocks[block].predecessors);
+                pending.extend(&order.cfg.blocks[block].predecessors);
             }
         }
     }
 
     /// Whether each phi that it goes into takes its place there.
-    fn can_merge(&self, graph: &Graph, places: &Places) -> bool {
+    fn can_merge(&self, graph: &Graph, order: &ControlOrder) -> bool {
         let is_handed_over = |merge: &Use| {
             let is_alone =
-                self.uses_that(Action::Merge).filter(|other| other.point == merge.point).count() == 1;
-            is_alone && !self.live_in.contains(&places.cfg.block_of(graph.control(merge.user)))
+                self.uses_that(UseKind::Merge).filter(|other| other.point == merge.point).count() == 1;
+            is_alone && !self.live_in.contains(&order.cfg.block_of(graph.control(merge.user)))
         };
         // Which member a comparison or a lock means would depend on the path.
-        self.uses.iter().all(|it| !matches!(it.action, Action::Compare | Action::Lock))
-            && self.uses_that(Action::Merge).all(is_handed_over)
+        self.uses.iter().all(|it| !matches!(it.action, UseKind::Compare | UseKind::Lock))
+            && self.uses_that(UseKind::Merge).all(is_handed_over)
     }
 }
 
-fn classify(graph: &Graph, user: NodeId, position: usize, web: &[NodeId], sort: Sort) -> Action {
+fn classify(graph: &Graph, user: NodeId, position: usize, web: &[NodeId], kind: ObjectKind) -> UseKind {
     match graph.op(user) {
-        Op::Load(_) | Op::VolatileLoad(_) => cell_of(graph, user, sort).map_or(Action::Escape, Action::Load),
-        Op::Store(_) | Op::VolatileStore(_) if position == 2 && sort.box_cache.is_none() => {
-            cell_of(graph, user, sort).map_or(Action::Escape, Action::Store)
+        Op::Load(_) | Op::VolatileLoad(_) => {
+            cell_of(graph, user, kind).map_or(UseKind::Escape, UseKind::Load)
         }
-        Op::Lock(_) | Op::Unlock(_) if sort.box_cache.is_none() => Action::Lock,
-        Op::PublishBarrier => Action::Barrier,
-        Op::KeepAlive => Action::KeepAlive,
-        Op::Compare(_) if sort.box_cache.is_none() => Action::Compare,
-        Op::Phi if web.contains(&user) => Action::Merge,
-        _ => Action::Escape,
+        Op::Store(_) | Op::VolatileStore(_)
+            if graph.operand_name(user, position) == Some(OperandName::Object)
+                && kind.box_cache.is_none() =>
+        {
+            cell_of(graph, user, kind).map_or(UseKind::Escape, UseKind::Store)
+        }
+        Op::Lock(_) | Op::Unlock(_) if kind.box_cache.is_none() => UseKind::Lock,
+        Op::PublishBarrier | Op::Assert(_) => UseKind::Dispensable,
+        Op::KeepAlive => UseKind::KeepAlive,
+        Op::Compare(_) if kind.box_cache.is_none() => UseKind::Compare,
+        Op::Phi if web.contains(&user) => UseKind::Merge,
+        _ => UseKind::Escape,
     }
 }
 
 /// In code that a failed cast has made dead, an access may not suit the object at all.
-fn cell_of(graph: &Graph, access: NodeId, sort: Sort) -> Option<ObjectCell> {
-    let access = graph.access(access).filter(|access| graph.class_has_slice(sort.class, access.slice))?;
+fn cell_of(graph: &Graph, access: NodeId, kind: ObjectKind) -> Option<ObjectCell> {
+    let access = graph.access(access).filter(|access| graph.class_has_slice(kind.class, access.slice))?;
     let index = match access.index {
         Some(index) => {
-            u32::try_from(graph.integer(index)?).ok().filter(|&index| Some(index) < sort.array_length)?
+            u32::try_from(graph.integer(index)?).ok().filter(|&index| Some(index) < kind.array_length)?
         }
         None => 0,
     };

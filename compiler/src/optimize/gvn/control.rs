@@ -6,19 +6,18 @@
 use smallvec::SmallVec;
 
 use super::{Gvn, empty_diamond};
-use crate::ir::{Access, NodeId, Op, Probability, Role, Subject, Type};
-use crate::optimize::dead_code;
+use crate::ir::{Access, NodeId, Op, OperandName, Place, Probability, Role, Subject, Type};
 
 const MAX_STEPS_BACK: usize = 16;
 
 impl Gvn<'_, '_> {
-    /// Adds to `decided` a node that can be left in only one way.
+    /// Adds to `decided` a node that is known to take one of its successors.
     pub(super) fn visit_control(&mut self, node: NodeId, decided: &mut Vec<NodeId>) {
         match self.graph.op(node) {
             Op::Guard { expect, trap } => {
                 let expect = expect != self.strip_negation(node);
                 self.graph.rewrite_op(node, Op::Guard { expect, trap });
-                match self.graph.integer(self.graph.values(node)[0]) {
+                match self.graph.integer(self.graph.condition_of(node)) {
                     Some(value) if (value != 0) == expect => {
                         self.turn_into_anchor(node, self.graph.control(node))
                     }
@@ -26,7 +25,7 @@ impl Gvn<'_, '_> {
                     None => {}
                 }
             }
-            Op::If(_) | Op::Switch(_) if self.graph.integer(self.graph.values(node)[0]).is_some() => {
+            Op::If(_) | Op::Switch(_) if self.graph.integer(self.graph.selector_of(node)).is_some() => {
                 decided.push(node)
             }
             Op::If(probability) if self.strip_negation(node) => {
@@ -52,7 +51,7 @@ impl Gvn<'_, '_> {
         }
     }
 
-    /// Leaves each node by its one way, and removes all that no longer can be reached.
+    /// Gives each node just the successor that it is known to take, and removes all that can no longer be reached.
     pub(super) fn cut_branches(&mut self, decided: Vec<NodeId>) {
         for node in decided {
             let op = self.graph.op(node);
@@ -60,7 +59,7 @@ impl Gvn<'_, '_> {
                 continue;
             }
             let (before, value) =
-                (self.graph.control(node), self.graph.integer(self.graph.values(node)[0]).unwrap_or(0));
+                (self.graph.control(node), self.graph.integer(self.graph.selector_of(node)).unwrap_or(0));
             let taken = match op {
                 Op::Switch(table) => {
                     self.graph.switches[table].branches.get(value as usize).copied().unwrap_or(0)
@@ -73,11 +72,11 @@ impl Gvn<'_, '_> {
             } else {
                 let branch =
                     self.graph.successors(node).find(|&branch| self.graph.op(branch) == Op::Branch(taken));
-                self.turn_into_anchor(branch.expect("every way out has its branch"), before);
+                self.turn_into_anchor(branch.expect("every outcome has its branch"), before);
             }
             self.remove(node);
         }
-        dead_code::sweep(self.graph).into_iter().for_each(|changed| self.push(changed));
+        self.graph.sweep().into_iter().for_each(|changed| self.push(changed));
     }
 
     pub(in crate::optimize) fn turn_into_anchor(&mut self, node: NodeId, after: NodeId) {
@@ -90,21 +89,23 @@ impl Gvn<'_, '_> {
     fn simplify_store(&mut self, node: NodeId) {
         let (graph, earlier) = (&*self.graph, self.graph.memory(node));
         let Some(store) = graph.access(node) else { return };
-        let is_same_place = |other: NodeId| {
-            let place = |access: Access| (access.slice, graph.uncast(access.base), access.index);
-            graph.access(other).is_some_and(|other| place(other) == place(store))
+        let is_same_address = |other: NodeId| {
+            let address = |access: Access| (access.slice, graph.uncast(access.base), access.index);
+            graph.access(other).is_some_and(|other| address(other) == address(store))
         };
         let rereads = |value| {
-            matches!(graph.op(value), Op::Load(_)) && is_same_place(value) && graph.memory(value) == earlier
+            matches!(graph.op(value), Op::Load(_)) && is_same_address(value) && graph.memory(value) == earlier
         };
         // Nothing can look at the slice, or deoptimise, between the two.
-        let is_quiet =
-            |&between: &NodeId| matches!(graph.op(between), Op::Anchor | Op::Store(_)) && between != earlier;
+        let is_quiet = |&between: &NodeId| {
+            let op = graph.op(between);
+            op.shape().place == Place::Fixed && !op.effects().observes_memory() && between != earlier
+        };
         let mut chain =
             std::iter::successors(Some(graph.control(node)), |&it| is_quiet(&it).then(|| graph.control(it)))
                 .take(MAX_STEPS_BACK);
         let is_overwritten = graph.op(earlier) == graph.op(node)
-            && is_same_place(earlier)
+            && is_same_address(earlier)
             && graph.uses(earlier).all(|(user, at)| user == node || graph.role(user, at) == Role::Control)
             && chain.any(|it| it == earlier);
         if store.value.is_some_and(|value| rereads(graph.uncast(value))) {
@@ -119,12 +120,12 @@ impl Gvn<'_, '_> {
     fn simplify_merge(&mut self, merge: NodeId) {
         if let &[only] = self.graph.inputs(merge) {
             for phi in self.graph.phis(merge).collect::<Vec<_>>() {
-                self.replace(phi, self.graph.values(phi)[0]);
+                self.replace(phi, self.graph.phi_input(phi, 0));
             }
             return self.turn_into_anchor(merge, only);
         }
         let Some((test, _)) = empty_diamond(self.graph, merge) else { return };
-        let branches = [self.graph.inputs(merge)[0], self.graph.inputs(merge)[1]];
+        let branches: SmallVec<[NodeId; 2]> = self.graph.inputs(merge).into();
         if self.graph.phis(merge).next().is_some() {
             self.push_users(merge);
         } else if branches.iter().all(|&branch| self.graph.has_one_use(branch)) {
@@ -135,10 +136,10 @@ impl Gvn<'_, '_> {
 
     /// Makes a test look at the plain form of its condition, and says whether that is the opposite.
     fn strip_negation(&mut self, test: NodeId) -> bool {
-        let tested = self.graph.values(test)[0];
+        let tested = self.graph.condition_of(test);
         let plain = self.graph.condition(tested);
         if plain.node != tested {
-            self.graph.set_input(test, 1, plain.node);
+            self.graph.set_operand(test, OperandName::Condition, plain.node);
             self.push(tested);
         }
         !plain.expect

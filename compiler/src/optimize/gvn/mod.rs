@@ -1,12 +1,13 @@
 //! Iterative global value numbering: asks every node for its type and its better form until none has either to give.
 //!
-//! Types only narrow, but for the users of a value that gives way to a wider one.
+//! Types only narrow, except that the users of an integer follow it when it is replaced by one with a wider range.
 //!
 //! A branch that folds is not cut at once: such folds wait until the worklist is empty, and are
 //! then made together with the removal of all that they leave unreachable. So no rule ever sees half-dead code, in
 //! which a value could be its own input.
 
 mod control;
+pub(super) mod split_memory;
 
 use std::collections::VecDeque;
 
@@ -15,7 +16,6 @@ use rustc_hash::FxHashMap;
 use seaway_vm::Constant;
 use smallvec::SmallVec;
 
-use super::split_memory;
 use crate::fold::{self, Condition};
 use crate::id::Id;
 use crate::ir::{Binary, Graph, NodeId, Op, Place, Role, Subject, Type};
@@ -78,15 +78,48 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         (0..self.graph.inputs(node).len()).for_each(|at| self.push(self.graph.inputs(node)[at]));
     }
 
+    /// Puts a value or a phi's memory in the place of a node that is no control node.
     pub(super) fn replace(&mut self, old: NodeId, new: NodeId) {
-        self.push_users(old);
-        self.push(new);
-        let is_wider = self.is_wider(new, old);
-        self.graph.replace_uses(old, new);
-        if is_wider {
-            self.widen_users(new);
+        assert!(self.try_replace(old, new), "the replacement of a floating reference knows less than it");
+    }
+
+    /// The same, unless [`Graph::replace_value`] refuses.
+    fn try_replace(&mut self, old: NodeId, new: NodeId) -> bool {
+        if self.graph.ty(old) == Type::Void {
+            self.push_users(old);
+            self.push(new);
+            self.graph.redirect(Role::Memory, old, new);
+        } else if !self.try_replace_value(old, new) {
+            return false;
         }
         self.remove(old);
+        true
+    }
+
+    /// Points the uses of any node's value at `new`, and leaves the node.
+    pub(super) fn replace_value(&mut self, old: NodeId, new: NodeId) {
+        assert!(
+            self.try_replace_value(old, new),
+            "the replacement of a floating reference knows less than it"
+        );
+    }
+
+    fn try_replace_value(&mut self, old: NodeId, new: NodeId) -> bool {
+        if !self.graph.can_replace(old, new) {
+            return false;
+        }
+        self.push_users(old);
+        self.push(new);
+        for changed in self.graph.replace_value(old, new) {
+            self.push(changed);
+            self.push_users(changed);
+        }
+        true
+    }
+
+    /// Gives some nodes the memory of their own slices.
+    pub(super) fn split_memory_of(&mut self, nodes: Vec<NodeId>) {
+        split_memory::split(self.graph, nodes);
     }
 
     /// Takes in the nodes that have been added since the graph had this capacity.
@@ -95,14 +128,11 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         (first_new..self.graph.capacity()).for_each(|index| self.push(NodeId::new(index)));
     }
 
-    /// Points those uses of `old` that have one role at `new`.
+    /// Points the uses of `old` as control, or as memory, at `new`.
     pub(super) fn redirect(&mut self, role: Role, old: NodeId, new: NodeId) {
         self.push_users(old);
         self.push(new);
-        self.graph.replace_uses_as(role, old, new);
-        if role == Role::Value && self.is_wider(new, old) {
-            self.widen_users(new);
-        }
+        self.graph.redirect(role, old, new);
         if role == Role::Memory && matches!(self.graph.op(new), Op::MergeMem(_) | Op::MemoryPhi(_)) {
             let first_new = self.graph.capacity();
             split_memory::split(self.graph, self.graph.users(new).collect());
@@ -151,26 +181,6 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         }
     }
 
-    fn is_wider(&self, new: NodeId, old: NodeId) -> bool {
-        self.graph
-            .ty(new)
-            .range()
-            .zip(self.graph.ty(old).range())
-            .is_some_and(|(new, old)| !new.is_within(old))
-    }
-
-    /// A floating node is shared with every path, so its range may never rest on more than its inputs say.
-    fn widen_users(&mut self, value: NodeId) {
-        let mut pending: SmallVec<[NodeId; 16]> = self.graph.users(value).collect();
-        while let Some(user) = pending.pop() {
-            let ty = self.graph.type_with(user, self.graph.inputs(user));
-            if ty.range().zip(self.graph.ty(user).range()).is_some_and(|(new, old)| !new.is_within(old)) {
-                self.set_type(user, ty);
-                pending.extend(self.graph.users(user));
-            }
-        }
-    }
-
     fn next_value(&mut self) -> Option<NodeId> {
         match &mut self.graph.parsed.stress {
             Some(random) if !self.queue.is_empty() => {
@@ -194,24 +204,36 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         let better = match self.graph.ty(node).constant() {
             Some(constant) => Some(self.graph.constant(constant)),
             None if op.shape().place == Place::Phi => self.simplify_phi(node, &inputs),
-            // Checks have been left out because a length is not negative. The size asked for is so only on this path.
+            // Users rely on a length not being negative. The size that was asked for is known not to be only below
+            // the allocation's check, and floats free of that.
             None if op == Op::ArrayLength => {
                 self.graph.simplify(op, &inputs).map(|size| self.graph.binary_with(Binary::Max, size, 0))
             }
             None => self.graph.simplify(op, &inputs),
         };
-        if let Some(better) = better.filter(|&better| better != node) {
-            if let Op::Load(_) = op {
-                self.explain_load(node, better);
+        if let Some(better) = better.filter(|&better| better != node && self.graph.can_replace(node, better))
+        {
+            match op {
+                Op::Load(_) => self.explain_load(node, better),
+                _ if op.is_test() => self.assert_folded_tests(node, better),
+                _ => {}
             }
             self.replace(node, better);
         } else if let Some(twin) = self.graph.value_number(node) {
-            // The users of both may rely on what is known of either.
-            let ty = self.graph.ty(twin).intersect(self.graph.vm, self.graph.ty(node));
-            if ty != self.graph.ty(twin) {
-                self.set_type(twin, ty);
-            }
-            self.replace(node, twin);
+            // Its inputs are the same, and so say as much of it, but it may not have been asked since they changed.
+            self.narrow(twin, &inputs);
+            self.try_replace(node, twin);
+        }
+    }
+
+    /// Under `--assert`, the guards and branches on a condition that folds to a constant go on testing it.
+    fn assert_folded_tests(&mut self, condition: NodeId, better: NodeId) {
+        if self.graph.asserts()
+            && let Some(value) = self.graph.integer(better)
+        {
+            let is_test = |&user: &NodeId| matches!(self.graph.op(user), Op::Guard { .. } | Op::If(_));
+            let tests: SmallVec<[NodeId; 4]> = self.graph.users(condition).filter(is_test).collect();
+            tests.into_iter().for_each(|test| self.graph.assert_outcome(test, value != 0));
         }
     }
 
@@ -231,7 +253,8 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             }
             op => fold::infer(graph, op, inputs, |input| graph.ty(input)),
         };
-        let Some(new) = inferred.map(|inferred| inferred.intersect(graph.vm, old)).filter(|&new| new != old)
+        let Some(new) =
+            inferred.map(|inferred| old.narrowed_by(&graph.lattice, inferred)).filter(|&new| new != old)
         else {
             return;
         };
@@ -259,12 +282,12 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         }
         // javac has no other way to make a boolean from a comparison.
         let (test, first_is_true) = empty_diamond(graph, merge)?;
-        let expect = match (graph.op(inputs[1]), graph.op(inputs[2])) {
+        let expect = match (graph.op(graph.phi_input(phi, 0)), graph.op(graph.phi_input(phi, 1))) {
             (Op::Constant(Constant::Int(1)), Op::Constant(Constant::Int(0))) => first_is_true,
             (Op::Constant(Constant::Int(0)), Op::Constant(Constant::Int(1))) => !first_is_true,
             _ => return None,
         };
-        Some(graph.materialize(Condition { node: graph.values(test)[0], expect }))
+        Some(graph.materialize(Condition { node: graph.condition_of(test), expect }))
     }
 }
 

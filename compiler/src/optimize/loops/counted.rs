@@ -8,7 +8,7 @@ use seaway_vm::Reason;
 use super::Loop;
 use super::linear::Linear;
 use crate::ir::{Binary, Graph, NodeId, Op, Range, Test, Type, Width};
-use crate::optimize::places::Places;
+use crate::optimize::control_order::ControlOrder;
 
 const MAX_STRIDE: i64 = 1 << 10;
 /// A long counter stays within this, so that sums with it do not overflow.
@@ -35,14 +35,14 @@ pub(super) struct Counted {
 impl Counted {
     pub(super) fn new(
         graph: &Graph,
-        places: &mut Places,
+        order: &mut ControlOrder,
         found: &Loop,
         accepts: impl Fn(&Counted) -> bool,
     ) -> Option<Counted> {
         if graph.inputs(found.merge).len() != 2 {
             return None;
         }
-        let cfg = &places.cfg;
+        let cfg = &order.cfg;
         let own = found
             .blocks
             .iter()
@@ -53,18 +53,18 @@ impl Counted {
         };
         let mut exits: Vec<_> =
             own.flat_map(|&block| cfg.control_nodes(block)).copied().filter_map(exit).collect();
-        // A real way out says more about the trips than one that has never been taken.
+        // A real exit says more about the trips than one that has never been taken.
         exits.sort_by_key(|exit| exit.0 == exit.1);
-        exits.into_iter().filter_map(|exit| Counted::with_test(graph, places, found, exit)).find(accepts)
+        exits.into_iter().filter_map(|exit| Counted::with_test(graph, order, found, exit)).find(accepts)
     }
 
     fn with_test(
         graph: &Graph,
-        places: &mut Places,
+        order: &mut ControlOrder,
         found: &Loop,
         (test, stay, stays_if): (NodeId, NodeId, bool),
     ) -> Option<Counted> {
-        let condition = graph.values(test)[0];
+        let condition = graph.condition_of(test);
         let (Op::Compare(compare @ (Test::Less | Test::Equal)), &[a, b]) =
             (graph.op(condition), graph.inputs(condition))
         else {
@@ -74,14 +74,16 @@ impl Counted {
             let (counter, lead) = graph.without_offset(node);
             let is_header_phi = graph.op(counter) == Op::Phi && graph.control(counter) == found.merge;
             let (stepped, stride) =
-                is_header_phi.then(|| graph.as_binary_with(Binary::Add, graph.values(counter)[1]))??;
+                is_header_phi.then(|| graph.as_binary_with(Binary::Add, graph.back_value(counter)))??;
             let is_small = |it: i64| it.unsigned_abs() <= MAX_STRIDE as u64;
             (stepped == counter && is_small(stride) && is_small(lead)).then_some((counter, lead, stride))
         };
-        let is_left = counter_in(a).is_some() && found.is_invariant(graph, places, b);
+        let is_left = counter_in(a).is_some() && found.is_invariant(graph, order, b);
         let (tested, limit) = if is_left { (a, b) } else { (b, a) };
-        let (counter, lead, stride) =
-            counter_in(tested).filter(|_| found.is_invariant(graph, places, limit))?;
+        let (counter, lead, stride) = counter_in(tested)?;
+        if !found.is_invariant(graph, order, limit) {
+            return None;
+        }
         let Type::Integer(width, _) = graph.ty(counter) else { return None };
         let is_inclusive = match compare {
             Test::Equal if !stays_if && stride.abs() == 1 => false,
@@ -90,7 +92,7 @@ impl Counted {
         };
         let bound =
             Linear::exactly(graph, limit).offset(-lead).times(stride.signum()).offset(is_inclusive.into());
-        let (first, tests_equality) = (graph.values(counter)[0], compare == Test::Equal);
+        let (first, tests_equality) = (graph.entry_value(counter), compare == Test::Equal);
         Some(Counted {
             counter,
             width,

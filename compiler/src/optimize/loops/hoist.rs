@@ -9,17 +9,17 @@ use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
 
 use super::Loop;
+use crate::arenas::ScratchTable;
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place, Subject};
-use crate::optimize::dominated;
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
 const TOLERANCE: f32 = 0.999;
 
-pub(in crate::optimize) fn run(graph: &mut Graph) {
+pub(in crate::optimize) fn run(graph: &mut Graph, _round: usize) -> bool {
     if !super::has_loops(graph) {
-        return;
+        return false;
     }
     let cfg = graph.cfg();
     // Where the guards are now, which for a hoisted one is no longer where the blocks have it.
@@ -29,19 +29,20 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
     }
     let loops = super::describe_loops(graph, &cfg, cfg.loops.members(0));
-    let mut hoister = Hoister { verdicts: Table::filled(graph.capacity(), None), graph, cfg: &cfg };
+    let scratch = graph.scratch();
+    let mut hoister = Hoister { verdicts: scratch.table(graph.capacity(), None), graph, cfg: &cfg };
     let mut has_hoisted = false;
     for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
         let is_worth_it =
             |block: BlockId| cfg.blocks[block].frequency >= cfg.blocks[pre_header].frequency * TOLERANCE;
         // An invariant branch may be all that keeps a check from failing. Such a loop must be unswitched first.
-        let mut sheltered = FxHashSet::default();
+        let mut under_invariant_branch = FxHashSet::default();
         for &block in &blocks {
-            let is_sheltered =
-                sheltered.contains(&cfg.dominators.parent(block)) || hoister.is_invariant_arm(block, header);
-            sheltered.extend(is_sheltered.then_some(block));
-            if is_sheltered || !is_worth_it(block) {
+            let is_conditional = under_invariant_branch.contains(&cfg.dominators.parent(block))
+                || hoister.is_invariant_arm(block, header);
+            under_invariant_branch.extend(is_conditional.then_some(block));
+            if is_conditional || !is_worth_it(block) {
                 continue;
             }
             let hoisted: Vec<NodeId> =
@@ -50,10 +51,8 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
             guards[pre_header].extend(hoisted);
         }
     }
-    if has_hoisted {
-        // Checks from different branches of a loop now stand one after another, and above the code after it.
-        dominated::run(graph);
-    }
+    // Checks from different branches of a loop now stand one after another, so `dominated` follows.
+    has_hoisted
 }
 
 struct Hoister<'a, 'vm> {
@@ -61,13 +60,13 @@ struct Hoister<'a, 'vm> {
     cfg: &'a Cfg,
     /// For a floating node, the last loop that asked and whether it is invariant there. For a hoisted guard, the
     /// last loop that it left.
-    verdicts: Table<NodeId, Option<(BlockId, bool)>>,
+    verdicts: ScratchTable<'a, NodeId, Option<(BlockId, bool)>>,
 }
 
 impl Hoister<'_, '_> {
     fn try_hoist(&mut self, guard: NodeId, header: BlockId, entry: NodeId) -> bool {
         let Op::Guard { expect, trap } = self.graph.op(guard) else { return false };
-        let (site, condition) = (self.graph.traps[trap], self.graph.values(guard)[0]);
+        let (site, condition) = (self.graph.traps[trap], self.graph.condition_of(guard));
         let (position, subject) = (self.graph.position_of(guard), Subject::Check(site.speculation.reason));
         // A guard that keeps its code is one that is expected to fail.
         if site.action == Action::Keep || !self.is_invariant(condition, header) {
@@ -88,13 +87,13 @@ impl Hoister<'_, '_> {
         true
     }
 
-    /// Whether a block is one way of an invariant branch whose other way is in the loop too.
+    /// Whether a block is one arm of an invariant branch whose other arm is in the loop too.
     fn is_invariant_arm(&mut self, block: BlockId, header: BlockId) -> bool {
         let (cfg, head) = (self.cfg, self.cfg.head(block));
-        let stays = |way| cfg.loops.contains(header, cfg.block_of(way));
+        let stays = |arm| cfg.loops.contains(header, cfg.block_of(arm));
         matches!(self.graph.op(head), Op::Branch(_)) && {
             let test = self.graph.control(head);
-            self.graph.successors(test).all(stays) && self.is_invariant(self.graph.values(test)[0], header)
+            self.graph.successors(test).all(stays) && self.is_invariant(self.graph.selector_of(test), header)
         }
     }
 

@@ -63,7 +63,7 @@ impl<'a> MainLoop<'a> {
     ) -> Self {
         let phis: Vec<NodeId> = graph.phis(found.merge).collect();
         let stage =
-            Stage { control: found.entry, values: phis.iter().map(|&phi| graph.values(phi)[0]).collect() };
+            Stage { control: found.entry, values: phis.iter().map(|&phi| graph.entry_value(phi)).collect() };
         let limit_of = |graph: &mut Graph, bound: &Linear| {
             let short = bound.clone().offset(-i64::from(factor - 1) * counted.stride.abs());
             short.times(counted.sign()).emit_clamped(graph, counted.width)
@@ -95,7 +95,7 @@ impl<'a> MainLoop<'a> {
         self.stage.control = graph.add(Op::Safepoint, &[self.stage.control, state], Type::Void);
     }
 
-    /// Opens the fast loop. Gives its header, and its way out.
+    /// Opens the fast loop. Gives its header, and its exit.
     pub(super) fn open(&mut self, graph: &mut Graph) -> (NodeId, Stage) {
         let mut limit = self.limit;
         if !self.headers.is_empty() {
@@ -108,7 +108,7 @@ impl<'a> MainLoop<'a> {
         (header, exit)
     }
 
-    /// Closes the innermost open loop, and goes on from its way out.
+    /// Closes the innermost open loop, and goes on from its exit.
     pub(super) fn close(&mut self, graph: &mut Graph, exit: Stage) {
         let header = self.headers.pop().expect("a loop is open");
         graph.push_input(header.control, self.stage.control);
@@ -157,7 +157,7 @@ impl<'a> MainLoop<'a> {
         header
     }
 
-    /// Goes on where the counter is short of a limit, and gives the other way.
+    /// Goes on where the counter is short of a limit, and gives the other branch.
     fn test(&mut self, graph: &mut Graph, limit: NodeId, probability: f32) -> Stage {
         let goes_on = graph.relation(
             if self.counted.stride > 0 { Relation::Lt } else { Relation::Gt },

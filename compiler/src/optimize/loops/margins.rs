@@ -6,7 +6,7 @@ use super::Loop;
 use super::counted::Counted;
 use super::linear::Linear;
 use crate::ir::{Graph, NodeId, Op, Test};
-use crate::optimize::places::Places;
+use crate::optimize::control_order::ControlOrder;
 
 /// `rest + factor * counter`, where `rest` is invariant. A comparison holds while none of its margins is negative.
 pub(super) struct Margin {
@@ -27,7 +27,7 @@ impl Margin {
 /// The margins of a condition's having a value. A comparison is taken apart only where that is exact.
 pub(super) fn margins(
     graph: &Graph,
-    places: &mut Places,
+    order: &mut ControlOrder,
     (found, counted): (&Loop, &Counted),
     condition: NodeId,
     expect: bool,
@@ -52,12 +52,12 @@ pub(super) fn margins(
     let margins: Vec<Margin> =
         sums.into_iter().map(|mut rest| Margin { factor: rest.take(counted.counter), rest }).collect();
     let is_usable = |margin: &Margin| {
-        margin.factor != 0 && margin.rest.terms.iter().all(|term| found.is_invariant(graph, places, term.0))
+        margin.factor != 0 && margin.rest.terms.iter().all(|term| found.is_invariant(graph, order, term.0))
     };
     if margins.iter().all(is_usable) {
         Ok(margins)
     } else {
-        Err(if found.is_invariant(graph, places, b) { UNRELATED } else { "the array changes in the loop" })
+        Err(if found.is_invariant(graph, order, b) { UNRELATED } else { "the array changes in the loop" })
     }
 }
 

@@ -17,13 +17,13 @@ use rustc_hash::FxHashMap;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
-use super::places::Places;
+use super::control_order::ControlOrder;
 use crate::ir::{Graph, NodeId, Op, Place, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
 use counted::Counted;
 use linear::Linear;
 
-/// A natural loop with one way in, and its `LoopEntry` still on that way.
+/// A natural loop with one entry edge, and its `LoopEntry` still on that edge.
 struct Loop {
     header: BlockId,
     /// The `Op::Loop`.
@@ -55,20 +55,20 @@ fn describe_loops(
         let merge = cfg.head(header);
         let entry = graph.inputs(merge).first().copied().filter(|&entry| graph.op(entry) == Op::LoopEntry)?;
         let (&first, latches) = cfg.blocks[header].predecessors.split_first()?;
-        let is_only_way =
+        let is_only_entry =
             !cfg.loops.contains(header, first) && latches.iter().all(|&it| cfg.loops.contains(header, it));
-        is_only_way.then_some(Loop { header, merge, entry, blocks })
+        is_only_entry.then_some(Loop { header, merge, entry, blocks })
     };
     members.filter_map(describe).collect()
 }
 
 /// The innermost loops that `predicate` has shown to reach their limits.
-fn counted_loops(graph: &Graph, places: &mut Places) -> Vec<(Loop, Counted)> {
-    let loops = innermost_loops(graph, &places.cfg);
+fn counted_loops(graph: &Graph, order: &mut ControlOrder) -> Vec<(Loop, Counted)> {
+    let loops = innermost_loops(graph, &order.cfg);
     let with_counter = |found: Loop| {
         // Another exit may have come to look counted since, but nothing has ruled out that its limit wraps.
         let is_proven = |it: &Counted| graph.counted_loops.contains(&(it.counter, it.test));
-        Counted::new(graph, places, &found, is_proven).map(|counted| (found, counted))
+        Counted::new(graph, order, &found, is_proven).map(|counted| (found, counted))
     };
     loops.into_iter().filter_map(with_counter).collect()
 }
@@ -78,9 +78,9 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| cfg.control_nodes(block)).copied()
     }
 
-    fn is_invariant(&self, graph: &Graph, places: &mut Places, node: NodeId) -> bool {
-        let block = places.earliest(graph, node).block;
-        !places.cfg.loops.contains(self.header, block)
+    fn is_invariant(&self, graph: &Graph, order: &mut ControlOrder, node: NodeId) -> bool {
+        let block = order.earliest(graph, node).block;
+        !order.cfg.loops.contains(self.header, block)
     }
 
     /// How many times the header runs for each entry.
@@ -100,7 +100,7 @@ impl Loop {
             Op::If(_) => {
                 let mut inside =
                     graph.successors(test).filter(|&it| cfg.loops.contains(self.header, cfg.block_of(it)));
-                let stay = inside.next().filter(|_| inside.next().is_none())?;
+                let (Some(stay), None) = (inside.next(), inside.next()) else { return None };
                 Some((stay, graph.op(stay) == Op::Branch(0)))
             }
             _ => None,
@@ -141,10 +141,10 @@ impl Loop {
     }
 }
 
-/// Gives each loop whose ways back agree on some integer just one way back, so that it can be counted.
+/// Gives each loop whose back edges agree on some integer just one back edge, so that it can be counted.
 fn merge_latches(graph: &mut Graph) {
     let has_counter = |graph: &Graph, merge| {
-        let agrees = |phi: NodeId| graph.values(phi)[2..].iter().all(|&value| value == graph.values(phi)[1]);
+        let agrees = |phi: NodeId| graph.back_values(phi).iter().all(|&value| value == graph.back_value(phi));
         graph.phis(merge).any(|phi| graph.ty(phi).range().is_some() && agrees(phi))
     };
     let is_wanted = |&node: &NodeId| {

@@ -3,7 +3,7 @@
 //! | A loop with | Becomes |
 //! |---|---|
 //! | A few trips, whose number is constant | Straight code |
-//! | A branch on something invariant | Two loops, one for each way, and the branch before them |
+//! | A branch on something invariant | Two loops, one for each outcome, and the branch before them |
 //! | An invariant check that may not be hoisted | A first trip, whose check then stands for the loop's |
 //! | A test that fails only on the first trip | That trip, and a loop whose counter's range decides the test |
 
@@ -15,13 +15,12 @@ use super::unroll::chain;
 use super::{Loop, innermost_loops, substitute};
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
-use crate::optimize::{dead_code, dominated};
+
 use crate::schedule::{Placement, Schedule};
 
-const MAX_ROUNDS: usize = 3;
 const MAX_STRAIGHT_TRIPS: u64 = 8;
 /// In instructions, of all that one loop adds.
 const MAX_GROWTH: u32 = 200;
@@ -35,48 +34,44 @@ enum Plan {
     Peel(&'static str),
 }
 
-pub(in crate::optimize) fn run(graph: &mut Graph) {
-    for round in 0..MAX_ROUNDS {
-        if !super::has_loops(graph) {
-            return;
-        }
-        super::merge_latches(graph);
-        let mut places = Places::new(graph.cfg());
-        let loops =
-            innermost_loops(graph, &places.cfg).into_iter().filter(|it| graph.inputs(it.merge).len() == 2);
-        let loops: Vec<Loop> = loops.collect();
-        let plans = loops
-            .into_iter()
-            .filter_map(|found| Some((plan(graph, &mut places, &found, round == 0)?, found)));
-        let plans: Vec<(Plan, Loop)> = plans.collect();
-        if plans.is_empty() || !carry_out(graph, &plans) {
-            return;
-        }
-        dominated::run(graph);
+pub(in crate::optimize) fn run(graph: &mut Graph, round: usize) -> bool {
+    if !super::has_loops(graph) {
+        return false;
     }
+    super::merge_latches(graph);
+    let mut order = ControlOrder::new(graph.cfg());
+    let mut plans = Vec::new();
+    for found in innermost_loops(graph, &order.cfg) {
+        if graph.inputs(found.merge).len() == 2
+            && let Some(plan) = plan(graph, &mut order, &found, round == 0)
+        {
+            plans.push((plan, found));
+        }
+    }
+    !plans.is_empty() && carry_out(graph, &plans)
 }
 
-fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, may_peel: bool) -> Option<Plan> {
-    let counted = Counted::new(graph, places, found, |_| true);
+fn plan(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, may_peel: bool) -> Option<Plan> {
+    let counted = Counted::new(graph, order, found, |_| true);
     if let Some(trips) =
         counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS)
     {
         return Some(Plan::Straighten(counted?, trips));
     }
-    let often = MIN_RUNS * places.frequency(places.at(found.entry)).max(1.0);
+    let often = MIN_RUNS * order.frequency(order.at(found.entry)).max(1.0);
     let is_test = |&node: &NodeId| {
-        matches!(graph.op(node), Op::If(_) | Op::Guard { .. }) && places.frequency(places.at(node)) >= often
+        matches!(graph.op(node), Op::If(_) | Op::Guard { .. }) && order.frequency(order.at(node)) >= often
     };
-    let tests: Vec<NodeId> = found.control_nodes(&places.cfg).filter(is_test).collect();
+    let tests: Vec<NodeId> = found.control_nodes(&order.cfg).filter(is_test).collect();
     tests.into_iter().find_map(|test| match graph.op(test) {
         Op::If(_) if may_peel && counted.as_ref().is_some_and(|it| marks_first_trip(graph, it, test)) => {
             Some(Plan::Peel("one of its branches sets the first trip apart"))
         }
-        _ if !found.is_invariant(graph, places, graph.values(test)[0]) => None,
+        _ if !found.is_invariant(graph, order, graph.condition_of(test)) => None,
         Op::Guard { trap, .. } => {
             let is_stuck = graph.traps[trap].action == Action::Keep
                 || !graph.may_speculate(graph.position_of(test), Reason::Hoisted);
-            (may_peel && is_stuck && found.always_runs(&places.cfg, places.at(test).block))
+            (may_peel && is_stuck && found.always_runs(&order.cfg, order.at(test).block))
                 .then_some(Plan::Peel("it has an invariant check that may not be hoisted"))
         }
         _ => Some(Plan::Unswitch(test)),
@@ -85,7 +80,7 @@ fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, may_peel: bool) ->
 
 /// Whether a branch compares the counter with the constant that it starts from.
 fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
-    let condition = graph.values(test)[0];
+    let condition = graph.condition_of(test);
     let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
         return false;
     };
@@ -98,7 +93,7 @@ fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
 
 /// Says whether any loop was small enough.
 fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
-    dead_code::sweep(graph);
+    graph.sweep();
     let schedule = Schedule::new(graph, Placement::Cheapest);
     let (mut duplicator, mut has_copied) = (Duplicator::new(graph, &schedule), false);
     let mut polls = Vec::new();
@@ -146,7 +141,7 @@ fn peel(graph: &mut Graph, duplicator: &mut Duplicator, found: &Loop, trips: u64
     let phis: Vec<NodeId> = graph.phis(found.merge).collect();
     let all: Vec<_> = (0..trips).map(|_| duplicator.copy(graph, &found.blocks)).collect();
     let mut stage =
-        Stage { control: found.entry, values: phis.iter().map(|&phi| graph.values(phi)[0]).collect() };
+        Stage { control: found.entry, values: phis.iter().map(|&phi| graph.entry_value(phi)).collect() };
     for copies in &all {
         stage = chain(graph, found, &phis, copies, &stage);
     }
@@ -158,7 +153,7 @@ fn peel(graph: &mut Graph, duplicator: &mut Duplicator, found: &Loop, trips: u64
             substitute(graph, state, &mut phis.iter().copied().zip(stage.values.iter().copied()).collect());
         stage.control = graph.add(Op::LoopEntry, &[stage.control, state], Type::Void);
         (before..graph.capacity())
-            .for_each(|index| duplicator.house(graph, NodeId::new(index), stage.control));
+            .for_each(|index| duplicator.assign_block(graph, NodeId::new(index), stage.control));
     }
     graph.set_input(found.merge, 0, stage.control);
     phis.iter().zip(&stage.values).for_each(|(&phi, &value)| graph.set_input(phi, 1, value));
@@ -169,7 +164,7 @@ fn unswitch(graph: &mut Graph, duplicator: &mut Duplicator, found: &Loop, test: 
     let Op::If(probability) = graph.op(test) else { return };
     let copies = duplicator.copy(graph, &found.blocks);
     graph.position = graph.position_of(test);
-    let condition = graph.condition(graph.values(test)[0]);
+    let condition = graph.condition(graph.condition_of(test));
     let state = graph.state(found.entry).expect("a loop entry has a state");
     let [if_true, if_false] = graph.fork(graph.control(found.entry), condition, probability.get());
     graph.set_input(found.entry, 0, if_true);

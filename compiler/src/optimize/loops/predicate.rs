@@ -12,8 +12,8 @@ use super::margins::margins;
 use super::short::ShortLoops;
 use super::{Loop, find_loops};
 use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
 
 /// With fewer trips, the guards in the pre-header cost more than those that they replace.
 const MIN_TRIPS: f32 = 2.0;
@@ -23,26 +23,26 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         return;
     }
     super::merge_latches(graph);
-    let mut places = Places::new(graph.cfg());
+    let mut order = ControlOrder::new(graph.cfg());
     let mut gvn = Gvn::new(graph);
     let (first_new, mut polls) = (gvn.graph.capacity(), ShortLoops::default());
-    for found in find_loops(gvn.graph, &places.cfg) {
+    for found in find_loops(gvn.graph, &order.cfg) {
         gvn.graph.position = gvn.graph.position_of(found.merge);
-        let Some(counted) = Counted::new(gvn.graph, &mut places, &found, |_| true) else {
+        let Some(counted) = Counted::new(gvn.graph, &mut order, &found, |_| true) else {
             gvn.graph.remark(
                 Subject::Loop,
                 "not counted",
                 "no exit compares a stepped counter with an invariant limit",
             );
-            polls.remove_if_bounded(&mut gvn, &mut places, &found);
+            polls.remove_if_bounded(&mut gvn, &mut order, &found);
             continue;
         };
-        let mut prover = Prover { gvn: &mut gvn, places: &mut places, found: &found, counted: &counted };
+        let mut prover = Prover { gvn: &mut gvn, order: &mut order, found: &found, counted: &counted };
         if prover.rule_out_wrapping() {
             prover.derive_other_counters();
             prover.remove_range_checks();
             let most = counted.distance(gvn.graph);
-            polls.remove_if_short(&mut gvn, &places.cfg, &found, &most, counted.stride.abs());
+            polls.remove_if_short(&mut gvn, &order.cfg, &found, &most, counted.stride.abs());
         }
     }
     gvn.adopt(first_new);
@@ -51,7 +51,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
 
 struct Prover<'a, 'g, 'vm> {
     gvn: &'a mut Gvn<'g, 'vm>,
-    places: &'a mut Places,
+    order: &'a mut ControlOrder,
     found: &'a Loop,
     counted: &'a Counted,
 }
@@ -66,8 +66,8 @@ impl Prover<'_, '_, '_> {
     fn rule_out_wrapping(&mut self) -> bool {
         let (graph, counter) = (&mut *self.gvn.graph, self.counted.counter);
         let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
-        let is_worth_it = self.found.trips(&self.places.cfg) >= MIN_TRIPS
-            && !self.found.makes_calls(graph, &self.places.cfg);
+        let is_worth_it =
+            self.found.trips(&self.order.cfg) >= MIN_TRIPS && !self.found.makes_calls(graph, &self.order.cfg);
         let is_counted =
             hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
         if !is_counted {
@@ -77,7 +77,7 @@ impl Prover<'_, '_, '_> {
         graph.remark(Subject::Loop, "counted", "its counter steps to an invariant limit");
         graph.counted_loops.push((counter, self.counted.test));
         if let Some(range) = self.counted.range(graph) {
-            let ty = Type::Integer(self.counted.width, range).intersect(graph.vm, graph.ty(counter));
+            let ty = graph.ty(counter).narrowed_by(&graph.lattice, Type::Integer(self.counted.width, range));
             self.gvn.set_type(counter, ty);
         }
         hazards
@@ -89,12 +89,15 @@ impl Prover<'_, '_, '_> {
     /// Writes an int that steps along with the counter in terms of the counter, so that its indices follow that too.
     fn derive_other_counters(&mut self) {
         let counted = self.counted;
+        if counted.width != Width::Int {
+            return;
+        }
         let phis: Vec<NodeId> =
             self.gvn.graph.phis(self.found.merge).filter(|&phi| phi != counted.counter).collect();
-        for phi in phis.into_iter().filter(|_| counted.width == Width::Int) {
+        for phi in phis {
             let graph = &mut *self.gvn.graph;
             let stepped = (graph.ty(phi).kind() == Kind::Int)
-                .then(|| graph.as_binary_with(Binary::Add, graph.values(phi)[1]))
+                .then(|| graph.as_binary_with(Binary::Add, graph.back_value(phi)))
                 .flatten();
             let Some((_, stride)) =
                 stepped.filter(|&(from, stride)| from == phi && stride % counted.stride == 0)
@@ -103,13 +106,13 @@ impl Prover<'_, '_, '_> {
             };
             let ratio = stride / counted.stride;
             if ratio.unsigned_abs().is_power_of_two() && ratio.abs() <= 8 {
-                let lead = Linear::wrapping(graph, graph.values(phi)[0])
+                let lead = Linear::wrapping(graph, graph.entry_value(phi))
                     .plus(-ratio, &Linear::wrapping(graph, counted.first));
                 let lead = lead.emit(graph, Width::Int);
                 let steps = graph.binary_with(Binary::Mul, counted.counter, ratio.abs());
                 let derived = graph.binary(if ratio < 0 { Binary::Sub } else { Binary::Add }, lead, steps);
                 self.gvn.replace(phi, derived);
-                self.places.forget_values();
+                self.order.forget_values();
             }
         }
     }
@@ -118,7 +121,7 @@ impl Prover<'_, '_, '_> {
         let is_guard = |node: &NodeId| {
             matches!(self.gvn.graph.op(*node), Op::Guard { .. }) && *node != self.counted.test
         };
-        let guards: Vec<NodeId> = self.found.control_nodes(&self.places.cfg).filter(is_guard).collect();
+        let guards: Vec<NodeId> = self.found.control_nodes(&self.order.cfg).filter(is_guard).collect();
         let mut claims: Vec<Claim> = Vec::new();
         for guard in guards {
             let Op::Guard { trap, .. } = self.gvn.graph.op(guard) else { continue };
@@ -153,16 +156,16 @@ impl Prover<'_, '_, '_> {
     fn predicate(&mut self, guard: NodeId) -> Result<(Vec<Linear>, NodeId), Option<&'static str>> {
         let (graph, counted, found) = (&mut *self.gvn.graph, self.counted, self.found);
         let Op::Guard { expect, trap } = graph.op(guard) else { return Err(None) };
-        let condition = graph.values(guard)[0];
+        let condition = graph.condition_of(guard);
         if graph.traps[trap].action == Action::Keep {
             return Err(None);
         }
         let is_range_check = graph.op(condition) == Op::Compare(Test::Below) && expect;
-        let explain = |reason| Some(reason).filter(|_| is_range_check);
-        let margins = margins(graph, self.places, (found, counted), condition, expect).map_err(explain)?;
-        let (places, at) = (&*self.places, self.places.at(guard));
-        let is_after_test = places.dominates(places.at(counted.stay), at);
-        if !(is_after_test || (counted.lead == counted.stride && found.always_runs(&places.cfg, at.block))) {
+        let explain = |reason| is_range_check.then_some(reason);
+        let margins = margins(graph, self.order, (found, counted), condition, expect).map_err(explain)?;
+        let (order, at) = (&*self.order, self.order.at(guard));
+        let is_after_test = order.dominates(order.at(counted.stay), at);
+        if !(is_after_test || (counted.lead == counted.stride && found.always_runs(&order.cfg, at.block))) {
             return Err(explain("it does not follow the loop's test of its counter"));
         }
         let (first, last) = (Linear::exactly(graph, counted.first), counted.last(graph));
@@ -175,12 +178,10 @@ impl Prover<'_, '_, '_> {
             ends.extend(shrinks.then(|| margin.at(&last.clone().offset(step))));
         }
         ends.retain(|sum| sum.extremes(graph).0 < 0);
-        let entries = places.frequency(places.at(found.entry));
+        let entries = order.frequency(order.at(found.entry));
         let refusal = match () {
             () if ends.is_empty() => None,
-            () if places.frequency(at) < entries * ends.len() as f32 => {
-                Some("it runs too seldom in the loop")
-            }
+            () if order.frequency(at) < entries * ends.len() as f32 => Some("it runs too seldom in the loop"),
             () if ends.iter().any(|sum| sum.extremes(graph).1 < 0) => Some("it would fail on the last trip"),
             () if !graph.may_speculate(graph.position_of(guard), Reason::Hoisted) => {
                 Some("it has failed outside its loop before")
@@ -196,13 +197,16 @@ impl Prover<'_, '_, '_> {
     fn release(&mut self, guard: NodeId, proof: NodeId) {
         let graph = &mut *self.gvn.graph;
         // They rely on the guards in the pre-header too, and so must not follow the loop's test if that moves.
-        let proof = if proof == self.found.merge { proof } else { self.places.anchor_after(graph, proof) };
+        let proof = if proof == self.found.merge { proof } else { self.order.anchor_after(graph, proof) };
         let is_pinned = |&(user, at): &(NodeId, usize)| {
             graph.role(user, at) == Role::Control && !graph.is_control_edge(user, at)
         };
         for (dependent, position) in graph.uses(guard).filter(is_pinned).collect::<Vec<_>>() {
             self.gvn.graph.set_input(dependent, position, proof);
             self.gvn.push(dependent);
+        }
+        if let Op::Guard { expect, .. } = self.gvn.graph.op(guard) {
+            self.gvn.graph.assert_outcome(guard, expect);
         }
         self.gvn.bypass(guard);
     }

@@ -6,8 +6,8 @@ use seaway_vm::Reason;
 use super::Loop;
 use super::linear::Linear;
 use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
 use crate::schedule::{BlockId, Cfg};
 
 /// No thread waits longer for a loop to reach a safepoint than this many trips take.
@@ -40,7 +40,10 @@ impl ShortLoops {
                 && !cfg.loops.is_irreducible
                 && !found.makes_calls(graph, cfg)
         };
-        let Some(poll) = found.poll(graph, cfg).filter(|_| is_candidate()) else { return };
+        let Some(poll) = found.poll(graph, cfg) else { return };
+        if !is_candidate() {
+            return;
+        }
         let (position, spare) =
             (graph.position_of(poll), distance.times(-1).offset(MOST_TRIPS_BETWEEN_POLLS * step));
         // The loop that an OSR entry is in has already run for long.
@@ -58,36 +61,36 @@ impl ShortLoops {
     }
 
     /// For a loop that is not counted.
-    pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, places: &mut Places, found: &Loop) {
-        let (graph, cfg) = (&*gvn.graph, &places.cfg);
+    pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, order: &mut ControlOrder, found: &Loop) {
+        let (graph, cfg) = (&*gvn.graph, &order.cfg);
         let always = found.blocks.iter().filter(|&&block| found.always_runs(cfg, block));
         let tests: Vec<NodeId> = always.flat_map(|&block| cfg.control_nodes(block)).copied().collect();
-        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(graph, places, found, test)) {
-            self.remove_if_short(gvn, &places.cfg, found, &trips, 1);
+        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(graph, order, found, test)) {
+            self.remove_if_short(gvn, &order.cfg, found, &trips, 1);
         }
     }
 }
 
 /// How many trips can pass a test that each of them makes.
-fn most_trips(graph: &Graph, places: &mut Places, found: &Loop, test: NodeId) -> Option<Linear> {
-    let (_, stays_if) = found.exit(graph, &places.cfg, test)?;
-    let condition = graph.values(test)[0];
+fn most_trips(graph: &Graph, order: &mut ControlOrder, found: &Loop, test: NodeId) -> Option<Linear> {
+    let (_, stays_if) = found.exit(graph, &order.cfg, test)?;
+    let condition = graph.condition_of(test);
     let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else { return None };
-    let ways_back = |phi: NodeId| {
-        (graph.op(phi) == Op::Phi && graph.control(phi) == found.merge).then(|| &graph.values(phi)[1..])
+    let back_values = |phi: NodeId| {
+        (graph.op(phi) == Op::Phi && graph.control(phi) == found.merge).then(|| graph.back_values(phi))
     };
     match (compare, stays_if) {
-        (Test::Below, true) if found.is_invariant(graph, places, b) && graph.ty(b).range()?.low >= 0 => {
+        (Test::Below, true) if found.is_invariant(graph, order, b) && graph.ty(b).range()?.low >= 0 => {
             let (index, _) = graph.without_offset(a);
             let moves = |sign| {
-                Some(ways_back(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
+                Some(back_values(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
             };
             (graph.ty(b).range()?.high <= i32::MAX.into() && (moves(1)? || moves(-1)?))
                 .then(|| Linear::exactly(graph, b))
         }
         (Test::Equal, false) | (Test::Less, true) => {
             let (value, zero) = if compare == Test::Equal { (a, b) } else { (b, a) };
-            let shrinks = ways_back(value)?.iter().all(|&next| loses_a_bit(graph, value, next));
+            let shrinks = back_values(value)?.iter().all(|&next| loses_a_bit(graph, value, next));
             (shrinks && graph.integer(zero) == Some(0)).then(|| Linear::default().offset(64))
         }
         _ => None,
@@ -97,7 +100,10 @@ fn most_trips(graph: &Graph, places: &mut Places, found: &Loop, test: NodeId) ->
 /// 1 or -1, if `next` is `index` plus a step that always has this sign. A sum that wraps fails the range check.
 fn direction(graph: &Graph, index: NodeId, next: NodeId) -> Option<i64> {
     let (Op::Binary(Binary::Add), &[a, b]) = (graph.op(next), graph.inputs(next)) else { return None };
-    let step = graph.ty(if a == index { b } else { a }).range().filter(|_| a == index || b == index)?;
+    if a != index && b != index {
+        return None;
+    }
+    let step = graph.ty(if a == index { b } else { a }).range()?;
     (!step.contains(0)).then_some(step.low.signum())
 }
 

@@ -9,10 +9,9 @@ use seaway_vm::{Constant, Kind};
 use super::Loop;
 use super::counted::Counted;
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Role, Slice, Subject, Type};
-use crate::optimize::dead_code;
+use crate::ir::{Graph, NodeId, Op, OperandName, Place, Role, Slice, Subject, Type};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
 use crate::schedule::{Placement, Schedule};
 
 const MIN_TRIPS: f32 = 3.0;
@@ -21,16 +20,16 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    let mut places = Places::new(graph.cfg());
+    let mut order = ControlOrder::new(graph.cfg());
     let mut plans = Vec::new();
-    for (found, counted) in super::counted_loops(graph, &mut places) {
-        let stores = sinkable_stores(graph, &mut places, &found, &counted);
+    for (found, counted) in super::counted_loops(graph, &mut order) {
+        let stores = sinkable_stores(graph, &mut order, &found, &counted);
         plans.extend((!stores.is_empty()).then_some((found, counted, stores)));
     }
     if plans.is_empty() {
         return;
     }
-    dead_code::sweep(graph);
+    graph.sweep();
     let (schedule, first_new) = (Schedule::new(graph, Placement::Latest), graph.capacity());
     let mut gvn = Gvn::new(graph);
     for (found, counted, mut stores) in plans {
@@ -43,7 +42,8 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
             graph.users(graph.memory(store)).all(|user| user == store || !is_inside(user))
                 && graph.users(store).all(|user| !matches!(graph.op(user), Op::Load(_)))
         });
-        let is_memory = |&node: &NodeId| matches!(graph.op(node), Op::MergeMem(_) | Op::Store(_));
+        let is_memory =
+            |&node: &NodeId| matches!(graph.op(node), Op::MergeMem(_)) || graph.op(node).writes().is_some();
         if !stores.is_empty() && !schedule.nodes(found.header).iter().any(is_memory) {
             sink(&mut gvn, &found, &counted, &stores, is_inside);
         }
@@ -52,15 +52,15 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     gvn.finish();
 }
 
-fn sinkable_stores(graph: &Graph, places: &mut Places, found: &Loop, counted: &Counted) -> Vec<NodeId> {
-    let cfg = &places.cfg;
-    let is_blind = |node: NodeId| match graph.op(node) {
+fn sinkable_stores(graph: &Graph, order: &mut ControlOrder, found: &Loop, counted: &Counted) -> Vec<NodeId> {
+    let cfg = &order.cfg;
+    let hides_memory = |node: NodeId| match graph.op(node) {
         Op::If(_) => node == counted.test || found.exit(graph, cfg, node).is_none(),
-        op => matches!(op, Op::Loop | Op::Region | Op::Branch(_) | Op::Anchor | Op::Store(_)),
+        op => op.shape().place != Place::BlockEnd && !op.effects().observes_memory(),
     };
     if cfg.block_of(counted.test) != found.header
         || found.trips(cfg) < MIN_TRIPS
-        || !found.control_nodes(cfg).all(is_blind)
+        || !found.control_nodes(cfg).all(hides_memory)
     {
         return Vec::new();
     }
@@ -70,11 +70,12 @@ fn sinkable_stores(graph: &Graph, places: &mut Places, found: &Loop, counted: &C
         graph.slices[slice].declared.kind != Kind::Reference
             && graph.op(phi) == Op::MemoryPhi(slice)
             && graph.control(phi) == found.merge
-            && graph.values(phi)[1] == node
+            && graph.back_value(phi) == node
     };
     let mut stores: Vec<NodeId> = found.control_nodes(cfg).filter(is_only_write).collect();
     stores.retain(|&store| {
-        graph.values(store).iter().rev().skip(1).all(|&it| found.is_invariant(graph, places, it))
+        let mut address = graph.operands(store).filter(|(formal, _)| formal.name != OperandName::Value);
+        address.all(|(_, operand)| found.is_invariant(graph, order, operand))
     });
     stores
 }
@@ -91,7 +92,7 @@ fn sink(
     let all = graph.phis(found.merge).find(|&phi| graph.op(phi) == Op::MemoryPhi(Slice::ALL));
     let outside =
         |graph: &Graph, phi| graph.uses(phi).filter(|&(user, _)| !is_inside(user)).collect::<Vec<_>>();
-    let exit = graph.successors(counted.test).find(|&it| it != counted.stay).expect("a way out");
+    let exit = graph.successors(counted.test).find(|&it| it != counted.stay).expect("an exit");
     let merge = graph.add(Op::Region, &[], Type::Void);
     graph.interpose(Role::Control, exit, merge);
     let has_run = graph.relation(Relation::Ne, counted.counter, counted.first);
@@ -125,7 +126,7 @@ fn sink(
 /// What a value was on the trip before, as a phi of the header.
 fn last_value(graph: &mut Graph, found: &Loop, value: NodeId) -> NodeId {
     let carried =
-        graph.phis(found.merge).find(|&phi| graph.op(phi) == Op::Phi && graph.values(phi)[1] == value);
+        graph.phis(found.merge).find(|&phi| graph.op(phi) == Op::Phi && graph.back_value(phi) == value);
     carried.unwrap_or_else(|| {
         let kind = graph.ty(value).kind();
         let unused = graph.constant(Constant::zero(kind));

@@ -11,11 +11,10 @@ use super::main_loop::{Limits, MainLoop, Stage};
 use super::margins::{margins, usual_outcome};
 use super::{Loop, counted_loops};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Subject, Test, Width};
-use crate::optimize::dead_code;
+use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test, Width};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
 use crate::schedule::{Cfg, Placement, Schedule};
 
 /// In instructions, of all the trips of one round together.
@@ -29,20 +28,18 @@ const MIN_ROUNDS: f32 = 3.5;
 const MIN_FREQUENCY: f32 = 4.0;
 /// For each entry to the loop. With fewer, working out where a test fails costs more than making it.
 const MIN_RUNS_OF_TEST: f32 = 6.0;
-/// After control, memory and the array.
-const INDEX_POSITION: usize = 3;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    let mut places = Places::new(graph.cfg());
-    let mut loops = counted_loops(graph, &mut places);
+    let mut order = ControlOrder::new(graph.cfg());
+    let mut loops = counted_loops(graph, &mut order);
     loops.retain(|(found, _)| {
         let refusal = match () {
-            () if found.makes_calls(graph, &places.cfg) => "it makes a call",
-            () if places.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
-            () if found.trips(&places.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
+            () if found.makes_calls(graph, &order.cfg) => "it makes a call",
+            () if order.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
+            () if found.trips(&order.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
             () => return true,
         };
         graph.remark_on(found.merge, Subject::Loop, "not unrolled", refusal);
@@ -52,11 +49,11 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         return;
     }
     // A phi that nothing needs would have no copy.
-    dead_code::sweep(graph);
+    graph.sweep();
     let (schedule, mut plans) = (Schedule::new(graph, Placement::Cheapest), Vec::new());
     for (found, counted) in loops {
         match choose_factor(graph, &schedule, &found) {
-            Some(factor) => plans.push(Plan::new(graph, &mut places, found, counted, factor)),
+            Some(factor) => plans.push(Plan::new(graph, &mut order, found, counted, factor)),
             None => graph.remark_on(found.merge, Subject::Loop, "not unrolled", "it is too large"),
         }
     }
@@ -87,15 +84,15 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(graph: &mut Graph, places: &mut Places, found: Loop, counted: Counted, factor: u32) -> Plan {
+    fn new(graph: &mut Graph, order: &mut ControlOrder, found: Loop, counted: Counted, factor: u32) -> Plan {
         let (mut starts, mut bounds, mut decided) =
             (Vec::new(), Vec::new(), vec![(counted.test, counted.stays_if)]);
-        let often = MIN_RUNS_OF_TEST * places.frequency(places.at(found.entry));
-        let is_frequent = |&node: &NodeId| node != counted.test && places.frequency(places.at(node)) >= often;
-        let tests: Vec<NodeId> = found.control_nodes(&places.cfg).filter(is_frequent).collect();
+        let often = MIN_RUNS_OF_TEST * order.frequency(order.at(found.entry));
+        let is_frequent = |&node: &NodeId| node != counted.test && order.frequency(order.at(node)) >= often;
+        let tests: Vec<NodeId> = found.control_nodes(&order.cfg).filter(is_frequent).collect();
         for test in tests {
             let Some(outcome) = usual_outcome(graph, test) else { continue };
-            let Ok(margins) = margins(graph, places, (&found, &counted), graph.values(test)[0], outcome)
+            let Ok(margins) = margins(graph, order, (&found, &counted), graph.condition_of(test), outcome)
             else {
                 continue;
             };
@@ -103,8 +100,8 @@ impl Plan {
                 margins.into_iter().partition(|it| it.shrinks(&counted));
             let at_start: Vec<Linear> =
                 growing.iter().map(|it| it.at(&Linear::exactly(graph, counted.first))).collect();
-            // A branch may well go its rare way on the first trips, and then the unrolled loop would never run.
-            let is_check = graph.op(graph.values(test)[0]) == Op::Compare(Test::Below);
+            // A branch may well have its rare outcome on the first trips, and then the unrolled loop would never run.
+            let is_check = graph.op(graph.condition_of(test)) == Op::Compare(Test::Below);
             let starts_well =
                 |sum: &Linear| if is_check { sum.extremes(graph).1 >= 0 } else { sum.extremes(graph).0 >= 0 };
             if shrinking.iter().all(|it| it.factor.abs() == 1) && at_start.iter().all(starts_well) {
@@ -147,13 +144,16 @@ fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan
     let before = graph.capacity();
     let conditions = plan.starts.iter().map(|sum| !sum.is_negative(graph)).collect();
     let limits = Limits { conditions, bounds: plan.bounds.clone() };
-    doomed.extend(poll.filter(|_| limits.is_empty()));
+    if limits.is_empty() {
+        doomed.extend(poll);
+    }
     let mut main = MainLoop::new(graph, found, counted, factor, found.trips(cfg), &limits);
     if let Some(poll) = poll {
         main.open_strips(graph, poll);
     }
     let (_, exit) = main.open(graph);
-    (before..graph.capacity()).for_each(|index| duplicator.house(graph, NodeId::new(index), found.entry));
+    (before..graph.capacity())
+        .for_each(|index| duplicator.assign_block(graph, NodeId::new(index), found.entry));
     for copies in &trips {
         main.stage = chain(graph, found, &main.phis, copies, &main.stage);
         plan.decided.iter().for_each(|&(test, outcome)| graph.decide(copies.of(test), outcome));
@@ -172,10 +172,9 @@ pub(super) fn chain(
     start: &Stage,
 ) -> Stage {
     let header = copies.of(found.merge);
-    let end = Stage {
-        control: graph.inputs(header)[1],
-        values: phis.iter().map(|&phi| graph.values(copies.of(phi))[1]).collect(),
-    };
+    let &[_, latch] = graph.inputs(header) else { unreachable!("the loop has one back edge") };
+    let end =
+        Stage { control: latch, values: phis.iter().map(|&phi| graph.back_value(copies.of(phi))).collect() };
     graph.rewrite_op(header, Op::Region);
     graph.set_inputs(header, &[start.control]);
     phis.iter()
@@ -196,7 +195,11 @@ fn share_indices(graph: &mut Graph, first_new: usize) {
         gvn.graph.position = gvn.graph.position_of(node);
         let shared = Linear::wrapping(gvn.graph, index).emit(gvn.graph, Width::Int);
         if shared != index {
-            gvn.graph.set_input(node, INDEX_POSITION, shared);
+            gvn.graph.set_operand(node, OperandName::Index, shared);
+            // The new form may have a wider range, where it was the range that made the access safe.
+            if gvn.graph.lacks_proof(node) {
+                gvn.graph.set_operand(node, OperandName::Index, index);
+            }
             gvn.push(index);
         }
     }

@@ -3,12 +3,12 @@
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::{Stub, Target};
 use seaway_vm::runtime::Routine;
-use seaway_vm::{Action, ClassId, Constant, Kind, Reason};
+use seaway_vm::{Action, ClassId, Kind, Reason};
 use smallvec::SmallVec;
 
 use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
 use crate::fold::Condition;
-use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAccess, RawAction, Slice, Test, Type};
+use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAction, Slice, Test, Type};
 use crate::parse::path::Path;
 
 /// The accesses of one kind that cover a few bytes. The second may overlap the first.
@@ -56,7 +56,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn clone_array(&mut self, array: NodeId) -> Option<NodeId> {
         let ((class, kind), bound) = (self.array_class(array)?, self.graph.ty(array).bound()?);
-        let length = self.graph.make(Op::ArrayLength, &[array]);
+        let length = self.array_length(array);
         let clone = if bound.exact {
             self.append(Op::NewArray(class), &[length], bound.non_null().into())
         } else {
@@ -107,21 +107,21 @@ impl Parser<'_, '_> {
     }
 
     fn length_of_any(&mut self, call: Call, array: NodeId) -> Step<Expansion> {
-        let mirror = self.vm.mirror(call.method.holder).filter(|_| self.may_require());
+        if !self.may_require() {
+            return Ok(Expansion::Declined);
+        }
+        let mirror = self.vm.mirror(call.method.holder);
         let Some(mirror_class) = mirror.map(|it| self.vm.object(it).class) else {
             return Ok(Expansion::Declined);
         };
         let array = self.require_object(array)?;
         if self.array_class(array).is_some() {
-            return Ok(self.graph.make(Op::ArrayLength, &[array]).into());
+            return Ok(self.array_length(array).into());
         }
         let class = self.graph.make(Op::ClassOf(mirror_class), &[array]);
         let is_array = self.graph.test(Op::ClassTest(ClassTest::IsArray), &[class]);
         self.require(is_array)?;
-        let offset = self.graph.constant(Constant::Long(self.vm.runtime().objects.array_length.into()));
-        let access =
-            RawAccess { action: RawAction::Load, kind: Kind::Int, is_ordered: false, slice: Slice::ALL };
-        Ok(self.append(Op::Raw(access), &[array, offset], Type::int(0, i32::MAX.into())).into())
+        Ok(self.array_length(array).into())
     }
 
     /// The class of what is known to be an array, and the kind of its elements.
@@ -151,7 +151,7 @@ impl Parser<'_, '_> {
         let array = self.require_object(array)?;
         self.require_not_negative(start)?;
         self.require_not_negative(count)?;
-        let mut length = self.graph.make(Op::ArrayLength, &[array]);
+        let mut length = self.array_length(array);
         if kind == Kind::Char && self.array_class(array).is_none_or(|(_, actual)| actual != kind) {
             length = self.graph.binary_with(Binary::Shr, length, 1);
         }

@@ -6,7 +6,7 @@ use seaway_vm::{Constant, Kind};
 
 use super::arrays::Pieces;
 use super::{Argument, Call, Expansion, Parser, Step};
-use crate::ir::{Binary, NodeId, Op, RawAction, Type, Unary};
+use crate::ir::{Binary, NodeId, RawAction, Type, Unary};
 
 impl Parser<'_, '_> {
     /// The methods of `Arrays` and `ArraysSupport`.
@@ -37,7 +37,7 @@ impl Parser<'_, '_> {
             }
             ("fill", &[array, value]) if self.may_require() => {
                 let array = self.require_object(array)?;
-                let length = self.graph.make(Op::ArrayLength, &[array]);
+                let length = self.array_length(array);
                 self.fill(kind, Argument::Element(array, kind, zero), length, value)
             }
             ("fill", &[array, from, end, value]) if self.may_require() => {
@@ -51,7 +51,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn equal_arrays(&mut self, call: Call, kind: Kind, a: NodeId, b: NodeId) -> Step<Expansion> {
         let arrays = [self.require_object(a)?, self.require_object(b)?];
-        let lengths = arrays.map(|array| self.graph.make(Op::ArrayLength, &[array]));
+        let lengths = arrays.map(|array| self.array_length(array));
         let length = lengths[usize::from(self.graph.integer(lengths[1]).is_some())];
         let differ = self.graph.relation(Relation::Ne, lengths[0], lengths[1]);
         self.finish_with_either(call, (differ, 0.5, 0), |parser| {

@@ -94,7 +94,10 @@ impl Parser<'_, '_> {
     /// The choice between the cache and a new box is put off, since most boxes are never needed.
     fn make_box(&mut self, call: Call, value: NodeId) -> Option<NodeId> {
         let (class, kind) = (call.method.holder, call.method.parameters[0]);
-        let operands = &self.vm.body(call.target.method).filter(|_| kind != Kind::Reference)?.operands;
+        if kind == Kind::Reference {
+            return None;
+        }
+        let operands = &self.vm.body(call.target.method)?.operands;
         let array = operands.iter().find_map(|(_, operand)| match operand {
             Operand::Field(field) if field.name == "cache" => field.constant,
             _ => None,

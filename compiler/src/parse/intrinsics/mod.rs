@@ -220,7 +220,7 @@ impl<'vm> Parser<'_, 'vm> {
         }
     }
 
-    fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
+    pub(super) fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
         let size = self.size_in_bytes(kind, index);
         self.graph.binary_with(Binary::Add, size, self.vm.runtime().objects.array_elements.into())
     }

@@ -108,14 +108,13 @@ impl Parser<'_, '_> {
 
     /// It is known where the method that asks has been inlined, unless its caller is one that the VM would skip.
     pub(super) fn caller_class(&mut self, call: Call) -> Expansion {
-        let Some(caller) = self.graph.scopes[self.scope].caller.filter(|_| call.name == "getCallerClass")
-        else {
+        let ("getCallerClass", Some(caller)) = (call.name, self.graph.scopes[self.scope].caller) else {
             return Expansion::Declined;
         };
         let class = self.vm.method(self.graph.scopes[caller.scope].method).holder;
         let is_skipped =
             REFLECTIVE_PACKAGES.iter().any(|package| self.vm.class(class).name.starts_with(package));
-        let mirror = self.vm.mirror(class).filter(|_| !is_skipped);
+        let mirror = if is_skipped { None } else { self.vm.mirror(class) };
         mirror.map_or(Expansion::Declined, |mirror| self.graph.constant(Constant::Object(mirror)).into())
     }
 

@@ -197,7 +197,7 @@ impl Parser<'_, '_> {
             Operand::Difference(a, b) => self.graph.binary(Binary::Sub, given[a], given[b]),
             Operand::FromEnd(array, distance) => {
                 let array = self.require_object(given[array])?;
-                let length = self.graph.make(Op::ArrayLength, &[array]);
+                let length = self.array_length(array);
                 self.graph.binary(Binary::Sub, length, given[distance])
             }
         }))
@@ -216,7 +216,7 @@ impl Parser<'_, '_> {
         };
         let is_null = self.graph.is_null(self.path.frame.peek(1).node);
         let kept = replace_if(self, is_null).and_then(|()| {
-            let room = self.graph.make(Op::ArrayLength, &[self.path.frame.peek(1).node]);
+            let room = self.array_length(self.path.frame.peek(1).node);
             let is_short = self.graph.relation(Relation::Lt, room, length);
             replace_if(self, is_short)
         });

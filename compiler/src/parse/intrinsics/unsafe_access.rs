@@ -24,7 +24,12 @@ impl Parser<'_, '_> {
     }
 
     /// An access that orders nothing, of a kind other than boolean.
-    pub(super) fn access_plainly(&mut self, action: RawAction, kind: Kind, operands: &[NodeId]) -> NodeId {
+    pub(in crate::parse) fn access_plainly(
+        &mut self,
+        action: RawAction,
+        kind: Kind,
+        operands: &[NodeId],
+    ) -> NodeId {
         let access = RawAccess { action, kind, is_ordered: false, slice: self.slice_of_array(operands[0]) };
         let ty = if action == RawAction::Store { Type::Void } else { Type::of_kind(self.vm, kind) };
         self.append(Op::Raw(access), operands, ty)

@@ -191,7 +191,7 @@ impl<'vm> Bytecode<'vm> {
                 .filter_map(after)
                 .collect(),
             last => {
-                let next = after(run).filter(|_| last.falls_through());
+                let next = if last.falls_through() { after(run) } else { None };
                 next.into_iter().chain(last.targets().map(|target| self.run_at(target))).collect()
             }
         }

@@ -9,10 +9,10 @@ use super::Refusal;
 use super::reduction::{self, Term};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice, Test, Width};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
 use crate::optimize::loops::linear::Linear;
-use crate::optimize::places::Places;
 use crate::schedule::BlockId;
 
 const MAX_OVERLAP_TESTS: usize = 6;
@@ -38,7 +38,7 @@ pub(super) struct Element {
 
 struct Reader<'a, 'vm> {
     graph: &'a mut Graph<'vm>,
-    places: &'a mut Places,
+    control_order: &'a mut ControlOrder,
     found: &'a Loop,
     counted: &'a Counted,
     stores: Vec<NodeId>,
@@ -49,7 +49,7 @@ struct Reader<'a, 'vm> {
 impl Body {
     pub(super) fn new(
         graph: &mut Graph,
-        places: &mut Places,
+        control_order: &mut ControlOrder,
         found: &Loop,
         counted: &Counted,
     ) -> Result<Body, Refusal> {
@@ -59,10 +59,10 @@ impl Body {
         if found.blocks.len() > MAX_BLOCKS {
             return Err("it branches too much");
         }
-        let stores = find_stores(graph, places, found, counted)?;
+        let stores = find_stores(graph, control_order, found, counted)?;
         let mut reader = Reader {
             graph,
-            places,
+            control_order,
             found,
             counted,
             stores,
@@ -72,11 +72,11 @@ impl Body {
         let mut body = Body { stores: Vec::new(), reductions: Vec::new(), elements: Vec::new() };
         for (number, store) in reader.stores.clone().into_iter().enumerate() {
             reader.note_element(store, 2 * number + 1)?;
-            body.stores.push((store, reader.flatten(reader.graph.values(store)[2])?));
+            body.stores.push((store, reader.flatten(reader.graph.value_of(store))?));
         }
         for phi in reader.graph.phis(found.merge).collect::<Vec<_>>() {
             if reader.graph.op(phi) == Op::Phi && phi != counted.counter {
-                let next = reader.flatten(reader.graph.values(phi)[1])?;
+                let next = reader.flatten(reader.graph.back_value(phi))?;
                 body.reductions.push(reduction::recognise(reader.graph, phi, next)?);
             }
         }
@@ -133,16 +133,17 @@ pub(super) fn lane_of(kind: Kind) -> Lane {
 /// The stores, if the loop does nothing else but branch within itself.
 fn find_stores(
     graph: &Graph,
-    places: &Places,
+    control_order: &ControlOrder,
     found: &Loop,
     counted: &Counted,
 ) -> Result<Vec<NodeId>, Refusal> {
-    let (cfg, mut stores) = (&places.cfg, Vec::new());
+    let (cfg, mut stores) = (&control_order.cfg, Vec::new());
     for node in found.control_nodes(cfg) {
         let stays = |next| cfg.loops.contains(found.header, cfg.block_of(next));
         match graph.op(node) {
             _ if node == counted.test => {}
-            Op::Loop | Op::Region | Op::Branch(_) | Op::Anchor | Op::Safepoint => {}
+            // The vector loop runs in strips, with a poll between them.
+            Op::Safepoint => {}
             Op::If(_) if graph.successors(node).all(stays) => {}
             Op::If(_) | Op::Switch(_) => return Err("it has another way out, or a switch"),
             Op::Guard { .. } => return Err("a check is left in it"),
@@ -152,6 +153,7 @@ fn find_stores(
             Op::Store(slice) if graph.phis(found.merge).any(|phi| graph.op(phi) == Op::MemoryPhi(slice)) => {
                 stores.push(node)
             }
+            op if op.effects().is_pure() => {}
             _ => return Err("it does more than load, compute and store"),
         }
     }
@@ -160,7 +162,7 @@ fn find_stores(
 
 impl Reader<'_, '_> {
     fn is_invariant(&mut self, node: NodeId) -> bool {
-        self.found.is_invariant(self.graph, self.places, node)
+        self.found.is_invariant(self.graph, self.control_order, node)
     }
 
     fn note_element(&mut self, node: NodeId, order: usize) -> Result<(), Refusal> {
@@ -202,9 +204,9 @@ impl Reader<'_, '_> {
     }
 
     fn flatten_load(&mut self, load: NodeId) -> Result<NodeId, Refusal> {
-        let proof = self.places.at(self.graph.control(load)).block;
-        if self.places.cfg.loops.contains(self.found.header, proof)
-            && !self.found.always_runs(&self.places.cfg, proof)
+        let proof = self.control_order.at(self.graph.control(load)).block;
+        if self.control_order.cfg.loops.contains(self.found.header, proof)
+            && !self.found.always_runs(&self.control_order.cfg, proof)
         {
             return Err("it may load only on some trips");
         }
@@ -215,21 +217,21 @@ impl Reader<'_, '_> {
 
     fn flatten_phi(&mut self, phi: NodeId) -> Result<NodeId, Refusal> {
         let merge = self.graph.control(phi);
-        let top = self.places.cfg.dominators.parent(self.places.cfg.block_of(merge));
-        let ways: Vec<(NodeId, NodeId)> =
+        let top = self.control_order.cfg.dominators.parent(self.control_order.cfg.block_of(merge));
+        let edges: Vec<(NodeId, NodeId)> =
             self.graph.inputs(merge).iter().copied().zip(self.graph.values(phi).iter().copied()).collect();
         let mut result = None;
-        for (from, value) in ways.into_iter().rev() {
+        for (from, value) in edges.into_iter().rev() {
             let value = self.flatten(value)?;
             result = Some(match result {
                 None => value,
                 Some(others) => {
-                    let is_taken = self.reaches(top, self.places.cfg.block_of(from))?;
+                    let is_taken = self.reaches(top, self.control_order.cfg.block_of(from))?;
                     self.graph.select(self.graph.condition(is_taken), value, others)
                 }
             });
         }
-        Ok(result.expect("a merge has a way in"))
+        Ok(result.expect("a merge has a predecessor"))
     }
 
     /// 1 if a trip that runs `top` goes on to a block below it, else 0.
@@ -238,13 +240,13 @@ impl Reader<'_, '_> {
             return Ok(self.graph.int(1));
         }
         let mut any = self.graph.int(0);
-        for from in self.places.cfg.blocks[block].predecessors.clone() {
-            let way = self.reaches(top, from)?;
-            any = self.graph.binary(Binary::Or, any, way);
+        for from in self.control_order.cfg.blocks[block].predecessors.clone() {
+            let arrives = self.reaches(top, from)?;
+            any = self.graph.binary(Binary::Or, any, arrives);
         }
-        let head = self.places.cfg.head(block);
+        let head = self.control_order.cfg.head(block);
         let Op::Branch(number) = self.graph.op(head) else { return Ok(any) };
-        let tested = self.flatten(self.graph.values(self.graph.control(head))[0])?;
+        let tested = self.flatten(self.graph.condition_of(self.graph.control(head)))?;
         let taken = self.graph.binary_with(Binary::Xor, tested, number.into());
         Ok(self.graph.binary(Binary::And, any, taken))
     }

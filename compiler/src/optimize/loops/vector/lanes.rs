@@ -14,10 +14,10 @@ use super::reduction::{self, Reduction, Term};
 use super::{Plan, Refusal, Step};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, Width};
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
 use crate::optimize::loops::linear::Linear;
-use crate::optimize::places::Places;
 
 /// The vectors of a round, first trips first.
 type Parts = SmallVec<[NodeId; 8]>;
@@ -26,7 +26,7 @@ const UNSUPPORTED: Refusal = "it has an operation that vectors lack";
 
 pub(super) struct Lanes<'a, 'vm> {
     graph: &'a mut Graph<'vm>,
-    places: &'a mut Places,
+    control_order: &'a mut ControlOrder,
     found: &'a Loop,
     counted: &'a Counted,
     body: &'a Body,
@@ -39,7 +39,7 @@ pub(super) struct Lanes<'a, 'vm> {
 impl<'a, 'vm> Lanes<'a, 'vm> {
     pub(super) fn new(
         graph: &'a mut Graph<'vm>,
-        places: &'a mut Places,
+        control_order: &'a mut ControlOrder,
         found: &'a Loop,
         counted: &'a Counted,
         body: &'a Body,
@@ -48,7 +48,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         let plan =
             Plan { factor, is_safe: None, before: Vec::new(), within: Vec::new(), reductions: Vec::new() };
         let narrowest = body.narrowest(graph).bits();
-        Lanes { graph, places, found, counted, body, plan, narrowest, values: FxHashMap::default() }
+        Lanes { graph, control_order, found, counted, body, plan, narrowest, values: FxHashMap::default() }
     }
 
     pub(super) fn write(mut self, is_safe: Option<Condition>) -> Result<Plan, Refusal> {
@@ -135,7 +135,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
             return Err(UNSUPPORTED);
         }
         let (exact, signed) = self.exact(&[node]);
-        let parts = if self.found.is_invariant(self.graph, self.places, node) {
+        let parts = if self.found.is_invariant(self.graph, self.control_order, node) {
             let scalar = self.filling(node, lane);
             let splat = self.before_loop(VectorOp::Splat, lane, &[scalar]);
             smallvec::smallvec![splat; (self.plan.factor / lane.count()) as usize]
@@ -351,11 +351,16 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         };
         let inputs: SmallVec<[NodeId; 2]> = self.graph.inputs(node).into();
         match (self.graph.op(node), &inputs[..]) {
-            (Op::Compare(test), &[a, b]) if !self.found.is_invariant(self.graph, self.places, node) => {
+            (Op::Compare(test), &[a, b])
+                if !self.found.is_invariant(self.graph, self.control_order, node) =>
+            {
                 let (mut exact, signed) = self.exact(&[a, b]);
                 let test = if test == Test::Less && !signed { Test::Below } else { test };
                 if exact.bits() < self.narrowest {
-                    exact = Some(Lane::I64).filter(|_| !exact.is_float()).ok_or(UNSUPPORTED)?;
+                    if exact.is_float() {
+                        return Err(UNSUPPORTED);
+                    }
+                    exact = Lane::I64;
                 }
                 let parts = self.each(VectorOp::Compare(test), exact, &[a, b])?;
                 Ok(self.resize(parts, Lane::integer(exact.bits()), lane, true))

@@ -13,9 +13,8 @@ use super::main_loop::{Limits, MainLoop};
 use super::{Loop, counted_loops, substitute};
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Slice, Subject, Type};
-use crate::optimize::dead_code;
+use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
-use crate::optimize::places::Places;
 use body::Body;
 use lanes::Lanes;
 
@@ -32,12 +31,12 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
         return;
     }
-    let mut places = Places::new(graph.cfg());
+    let mut order = ControlOrder::new(graph.cfg());
     let first_new = graph.capacity();
     let mut plans = Vec::new();
-    for (found, counted) in counted_loops(graph, &mut places) {
+    for (found, counted) in counted_loops(graph, &mut order) {
         graph.position = graph.position_of(found.merge);
-        match plan(graph, &mut places, &found, &counted) {
+        match plan(graph, &mut order, &found, &counted) {
             Ok(plan) => plans.push((found, counted, plan)),
             Err(reason) => graph.remark(Subject::Loop, "not vectorised", reason),
         }
@@ -47,12 +46,14 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         graph.position = graph.position_of(found.merge);
         graph.remark(Subject::Loop, "vectorised", "its trips can run side by side");
         graph.counted_loops.retain(|&(counter, _)| counter != counted.counter);
-        let poll = found.poll(graph, &places.cfg);
-        polls.extend(poll.filter(|_| plan.is_safe.is_none()));
-        build(graph, &found, &counted, plan, poll, found.trips(&places.cfg));
+        let poll = found.poll(graph, &order.cfg);
+        if plan.is_safe.is_none() {
+            polls.extend(poll);
+        }
+        build(graph, &found, &counted, plan, poll, found.trips(&order.cfg));
     }
     if graph.capacity() > first_new {
-        dead_code::sweep(graph);
+        graph.sweep();
         let mut gvn = Gvn::new(graph);
         polls.into_iter().for_each(|poll| gvn.bypass(poll));
         gvn.adopt(first_new);
@@ -77,9 +78,14 @@ struct Step {
     order: usize,
 }
 
-fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, counted: &Counted) -> Result<Plan, Refusal> {
-    let body = Body::new(graph, places, found, counted)?;
-    let (trips, single) = (found.trips(&places.cfg), body.narrowest(graph).count());
+fn plan(
+    graph: &mut Graph,
+    order: &mut ControlOrder,
+    found: &Loop,
+    counted: &Counted,
+) -> Result<Plan, Refusal> {
+    let body = Body::new(graph, order, found, counted)?;
+    let (trips, single) = (found.trips(&order.cfg), body.narrowest(graph).count());
     if trips < MIN_ROUNDS * single as f32 {
         return Err("it makes too few trips");
     }
@@ -91,7 +97,7 @@ fn plan(graph: &mut Graph, places: &mut Places, found: &Loop, counted: &Counted)
         let factor = factors.next().expect("the last attempt returns");
         let first_new = graph.capacity();
         let attempt = body.is_safe(graph, factor).and_then(|is_safe| {
-            let plan = Lanes::new(graph, places, found, counted, &body, factor).write(is_safe)?;
+            let plan = Lanes::new(graph, order, found, counted, &body, factor).write(is_safe)?;
             if graph.capacity() - first_new > MAX_OPERATIONS { Err("it is too large") } else { Ok(plan) }
         });
         if attempt.is_ok() || factors.peek().is_none() {

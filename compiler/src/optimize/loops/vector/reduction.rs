@@ -93,7 +93,7 @@ impl Reduction {
                     graph.vector(
                         VectorOp::MultiplyAdd,
                         lane,
-                        &[total, graph.inputs(part)[0], graph.inputs(part)[1]],
+                        &[total, graph.left_of(part), graph.right_of(part)],
                     )
                 }
                 (None, _) => graph.vector_binary(self.op, self.lane, total, part),

@@ -6,7 +6,7 @@
 
 use crate::ir::{Graph, NodeId, Op, Slice, Type};
 
-pub(super) fn run(graph: &mut Graph) {
+pub(in crate::optimize) fn run(graph: &mut Graph) {
     split(graph, graph.nodes().collect());
 }
 
@@ -15,10 +15,9 @@ pub(super) fn split(graph: &mut Graph, mut pending: Vec<NodeId>) {
     while let Some(node) = pending.pop() {
         for position in 1..graph.inputs(node).len() {
             let slice = match graph.op(node) {
-                Op::Load(slice) if position == 1 => slice,
                 Op::MemoryPhi(slice) => slice,
                 Op::MergeMem(list) => graph.slice_lists[list][position - 1],
-                op if op.shape().memory && position == 1 => op.writes().unwrap_or(Slice::ALL),
+                op if op.shape().memory && position == 1 => op.writes().or(op.slice()).unwrap_or(Slice::ALL),
                 _ => break,
             };
             if slice == Slice::ALL {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Graph, NodeId, Op, Place, Type};
+use crate::ir::{Graph, NodeId, Op, Place};
 use crate::schedule::{BlockId, Cfg};
 
 /// Room between two control nodes, for those that a pass puts in.
@@ -19,16 +19,23 @@ pub(super) struct Point {
     pub node: NodeId,
 }
 
-/// They stay right while no block is added or removed.
-pub(super) struct Places {
+impl Point {
+    pub(super) fn end_of(cfg: &Cfg, block: BlockId) -> Point {
+        let step = cfg.blocks[block].steps.end - 1;
+        Point { rank: u64::from(step) * SPACING + 1, block, node: cfg.chain[step as usize] }
+    }
+}
+
+/// Gives each control node its point. Those stay right while no block is added or removed.
+pub(super) struct ControlOrder {
     pub cfg: Rc<Cfg>,
     inserted: FxHashMap<NodeId, Point>,
     earliest: FxHashMap<NodeId, Point>,
 }
 
-impl Places {
-    pub(super) fn new(cfg: Rc<Cfg>) -> Places {
-        Places { cfg, inserted: FxHashMap::default(), earliest: FxHashMap::default() }
+impl ControlOrder {
+    pub(super) fn new(cfg: Rc<Cfg>) -> ControlOrder {
+        ControlOrder { cfg, inserted: FxHashMap::default(), earliest: FxHashMap::default() }
     }
 
     /// Of a control node.
@@ -40,8 +47,13 @@ impl Places {
     }
 
     pub(super) fn end_of(&self, block: BlockId) -> Point {
-        let last = self.at(*self.cfg.control_nodes(block).last().expect("a block has a first node"));
-        Point { rank: last.rank + 1, ..last }
+        Point::end_of(&self.cfg, block)
+    }
+
+    /// Of the control node before a fixed one. Assertions come and go unnoticed, and so are passed over.
+    pub(super) fn before(&self, graph: &Graph, node: NodeId) -> Point {
+        let previous = graph.control(node);
+        if let Op::Assert(_) = graph.op(previous) { self.before(graph, previous) } else { self.at(previous) }
     }
 
     /// The first point at which a node's value exists. A load reads there what it would read anywhere.
@@ -72,27 +84,22 @@ impl Places {
     }
 
     pub(super) fn has_room_before(&self, graph: &Graph, node: NodeId) -> bool {
-        self.at(node).rank - self.at(graph.control(node)).rank >= 4
+        self.at(node).rank - self.before(graph, node).rank >= 4
     }
 
     /// An `Anchor` straight after a control node that does not end its block.
     pub(super) fn anchor_after(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {
-        let (next, position) = graph
-            .uses(node)
-            .find(|&(user, position)| graph.is_control_edge(user, position))
-            .expect("something comes next");
-        if graph.op(next) == Op::Anchor {
+        if let Some(next) = graph.successors(node).find(|&next| graph.op(next) == Op::Anchor) {
             return next;
         }
-        let anchor = graph.add(Op::Anchor, &[node], Type::Void);
-        graph.set_input(next, position, anchor);
+        let anchor = graph.insert_after(node, Op::Anchor, &[]);
         self.inserted.insert(anchor, Point { rank: self.at(node).rank + 2, node: anchor, ..self.at(node) });
         anchor
     }
 
     /// Notes a node that has just been put before another.
     pub(super) fn insert(&mut self, graph: &Graph, node: NodeId, next: NodeId) {
-        let (before, after) = (self.at(graph.control(node)), self.at(next));
+        let (before, after) = (self.before(graph, node), self.at(next));
         self.inserted.insert(node, Point { rank: before.rank.midpoint(after.rank), node, ..after });
     }
 }

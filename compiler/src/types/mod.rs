@@ -1,11 +1,16 @@
 //! The lattice of what is known about a value.
 //!
-//! A node's type holds wherever the node can be scheduled. A fact that holds only below a test is the type of a
-//! `Cast` that depends on the test. Interfaces make `union` and `intersect` approximate: each may forget, and
-//! neither ever invents.
+//! A type stands for a set of values, and holds wherever its node can be scheduled. A fact that holds only below a
+//! test is the type of a `Cast` that depends on the test. `intersect` is exact, so a type never forgets what it has
+//! been told, and `union` is the least type that holds both.
 
+mod bound;
+mod lattice;
+
+pub use bound::{Bound, Interfaces};
+pub use lattice::{Lattice, Supertype};
 use seaway_vm::code::ValueKind;
-use seaway_vm::{ClassId, Constant, JavaType, Kind, ObjectId, Vm};
+use seaway_vm::{Constant, JavaType, Kind, ObjectId, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -41,15 +46,6 @@ pub enum RefType {
     Null,
     /// With the object, if it is either that one or null.
     Within(Bound, Option<ObjectId>),
-}
-
-/// The instances of a class, and perhaps null.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bound {
-    pub class: ClassId,
-    /// Instances of subclasses are outside it.
-    pub exact: bool,
-    pub nullable: bool,
 }
 
 impl Width {
@@ -115,96 +111,6 @@ impl Range {
     }
 }
 
-impl Bound {
-    /// Null and every instance of a class.
-    pub fn of(vm: &dyn Vm, class: ClassId) -> Bound {
-        Bound { class, exact: vm.class(class).is_final, nullable: true }
-    }
-
-    pub fn exactly(class: ClassId) -> Bound {
-        Bound { class, exact: true, nullable: false }
-    }
-
-    pub fn any(vm: &dyn Vm) -> Bound {
-        Bound { class: vm.runtime().classes.object, exact: false, nullable: true }
-    }
-
-    /// What the verifier proves of a value declared with this class. It does not enforce interfaces.
-    pub fn declared(vm: &dyn Vm, class: Option<ClassId>) -> Bound {
-        let Some(class) = class else { return Bound::any(vm) };
-        let innermost = std::iter::successors(Some(class), |&class| vm.class(class).component?.class).last();
-        match innermost.filter(|&innermost| vm.class(innermost).is_interface) {
-            None => Bound::of(vm, class),
-            Some(interface) if interface == class => Bound::any(vm),
-            Some(_) => Bound::of(vm, vm.runtime().classes.object_array),
-        }
-    }
-
-    pub fn non_null(self) -> Bound {
-        Bound { nullable: false, ..self }
-    }
-
-    /// Whether every object within it is within `other`, null aside.
-    pub fn class_implies(self, vm: &dyn Vm, other: Bound) -> bool {
-        if other.exact {
-            self.exact && self.class == other.class
-        } else {
-            vm.is_subtype(self.class, other.class)
-        }
-    }
-
-    /// Whether no object is within both, null aside.
-    pub fn class_excludes(self, vm: &dyn Vm, other: Bound) -> bool {
-        match (self.exact, other.exact) {
-            (true, true) => self.class != other.class,
-            (true, false) => !vm.is_subtype(self.class, other.class),
-            (false, true) => !vm.is_subtype(other.class, self.class),
-            (false, false) => !may_share_a_subtype(vm, self.class, other.class),
-        }
-    }
-
-    pub fn union(self, vm: &dyn Vm, other: Bound) -> Bound {
-        let exact = self.exact && other.exact && self.class == other.class;
-        Bound {
-            class: common_supertype(vm, self.class, other.class),
-            exact,
-            nullable: self.nullable || other.nullable,
-        }
-    }
-
-    /// Where neither class implies the other, a class is worth more than an interface, and then `other` wins.
-    pub fn intersect(self, vm: &dyn Vm, other: Bound) -> Bound {
-        let is_better_class = || self.exact && vm.class(other.class).is_interface;
-        let class = if self.class_implies(vm, other) || is_better_class() { self } else { other };
-        Bound { nullable: self.nullable && other.nullable, ..class }
-    }
-}
-
-fn may_share_a_subtype(vm: &dyn Vm, a: ClassId, b: ClassId) -> bool {
-    if vm.is_subtype(a, b) || vm.is_subtype(b, a) {
-        return true;
-    }
-    let (a, b) = (vm.class(a), vm.class(b));
-    match (a.component, b.component) {
-        (Some(a), Some(b)) => a.class.zip(b.class).is_some_and(|(a, b)| may_share_a_subtype(vm, a, b)),
-        (None, None) => (a.is_interface && !b.is_final) || (b.is_interface && !a.is_final),
-        _ => false,
-    }
-}
-
-fn common_supertype(vm: &dyn Vm, a: ClassId, b: ClassId) -> ClassId {
-    if vm.is_subtype(a, b) {
-        return b;
-    }
-    let known = vm.runtime().classes;
-    let holds_references =
-        |class| vm.class(class).component.is_some_and(|component| component.class.is_some());
-    if holds_references(a) && holds_references(b) && !vm.is_subtype(b, a) {
-        return known.object_array;
-    }
-    vm.superclasses(a).find(|&class| vm.is_subtype(b, class)).unwrap_or(known.object)
-}
-
 impl RefType {
     pub fn bound(self) -> Option<Bound> {
         match self {
@@ -218,27 +124,62 @@ impl RefType {
     }
 
     /// Whether a value of this type is within the bound, if that is certain.
-    pub fn is_within(self, vm: &dyn Vm, other: Bound) -> Option<bool> {
+    pub fn is_within(self, lattice: &Lattice, other: Bound) -> Option<bool> {
         let Some(bound) = self.bound() else { return Some(other.nullable) };
-        if (!bound.nullable || other.nullable) && bound.class_implies(vm, other) {
+        if (!bound.nullable || other.nullable) && bound.class_implies(lattice, other) {
             Some(true)
-        } else if !(bound.nullable && other.nullable) && bound.class_excludes(vm, other) {
+        } else if !(bound.nullable && other.nullable) && bound.class_excludes(lattice, other) {
             Some(false)
         } else {
             None
         }
     }
 
-    pub fn union(self, vm: &dyn Vm, other: RefType) -> RefType {
+    /// Whether every value of this type is one of another.
+    fn implies(self, lattice: &Lattice, other: RefType) -> bool {
         match (self, other) {
-            (RefType::Null, RefType::Null) => RefType::Null,
-            (RefType::Null, RefType::Within(bound, object))
-            | (RefType::Within(bound, object), RefType::Null) => {
+            (RefType::Null, _) => other.may_be_null(),
+            (RefType::Within(bound, _), _) if bound.is_nothing() => true,
+            (RefType::Within(..), RefType::Null) => false,
+            (RefType::Within(a, a_object), RefType::Within(b, b_object)) => {
+                (b.nullable || !a.nullable)
+                    && (b_object.is_none() || a_object == b_object)
+                    && a.class_implies(lattice, b)
+            }
+        }
+    }
+
+    fn union(self, lattice: &Lattice, other: RefType) -> RefType {
+        match (self, other) {
+            _ if other.implies(lattice, self) => self,
+            _ if self.implies(lattice, other) => other,
+            (RefType::Within(a, a_object), RefType::Within(b, b_object)) => {
+                RefType::Within(a.union(lattice, b), if a_object == b_object { a_object } else { None })
+            }
+            (RefType::Within(bound, object), _) | (_, RefType::Within(bound, object)) => {
                 RefType::Within(Bound { nullable: true, ..bound }, object)
             }
-            (RefType::Within(a, a_object), RefType::Within(b, b_object)) => {
-                RefType::Within(a.union(vm, b), a_object.filter(|_| a_object == b_object))
+            (RefType::Null, RefType::Null) => RefType::Null,
+        }
+    }
+
+    fn intersect(self, lattice: &Lattice, other: RefType) -> RefType {
+        match (self, other) {
+            _ if self.implies(lattice, other) => return self,
+            _ if other.implies(lattice, self) => return other,
+            (RefType::Within(a, a_object), RefType::Within(b, b_object))
+                if a_object.zip(b_object).is_none_or(|(a, b)| a == b) =>
+            {
+                if let Some(both) = a.intersect(lattice, b) {
+                    return RefType::Within(both, a_object.or(b_object));
+                }
             }
+            _ => {}
+        }
+        if self.may_be_null() && other.may_be_null() {
+            RefType::Null
+        } else {
+            RefType::Within(Bound::nothing(lattice.vm), None)
         }
     }
 }
@@ -294,7 +235,11 @@ impl Type {
             Type::Double(bits) => bits.map(Constant::Double),
             Type::Ref(RefType::Null) => Some(Constant::Null),
             Type::Ref(RefType::Within(bound, object)) => {
-                object.filter(|_| !bound.nullable).map(Constant::Object)
+                if bound.nullable {
+                    None
+                } else {
+                    object.map(Constant::Object)
+                }
             }
             Type::Void | Type::Narrow(_) | Type::Word | Type::Vector => None,
         }
@@ -349,34 +294,45 @@ impl Type {
         self.reference().is_none_or(RefType::may_be_null)
     }
 
-    /// A type that holds the values of both, which are of one kind.
-    pub fn union(self, vm: &dyn Vm, other: Type) -> Type {
+    /// Whether every value of this type is one of another.
+    pub fn implies(self, lattice: &Lattice, other: Type) -> bool {
+        match (self, other) {
+            _ if self == other => true,
+            (Type::Integer(a_width, a), Type::Integer(b_width, b)) => a_width == b_width && a.is_within(b),
+            (Type::Float(_), Type::Float(None)) | (Type::Double(_), Type::Double(None)) => true,
+            (Type::Ref(a), Type::Ref(b)) | (Type::Narrow(a), Type::Narrow(b)) => a.implies(lattice, b),
+            _ => false,
+        }
+    }
+
+    /// The least type that holds the values of both, which are of one kind.
+    pub fn union(self, lattice: &Lattice, other: Type) -> Type {
         match (self, other) {
             _ if self == other => self,
             (Type::Integer(width, a), Type::Integer(_, b)) => Type::Integer(width, a.union(b)),
             (Type::Float(_), _) => Type::Float(None),
             (Type::Double(_), _) => Type::Double(None),
-            (Type::Ref(a), Type::Ref(b)) => Type::Ref(a.union(vm, b)),
-            (Type::Narrow(a), Type::Narrow(b)) => Type::Narrow(a.union(vm, b)),
+            (Type::Ref(a), Type::Ref(b)) => Type::Ref(a.union(lattice, b)),
+            (Type::Narrow(a), Type::Narrow(b)) => Type::Narrow(a.union(lattice, b)),
             _ => self,
         }
     }
 
-    /// A type that holds the values that are in both. If there are none the code is dead, and any answer is right:
-    /// it is `other`, so that no pass meets an empty type in control flow that has not been folded yet.
-    pub fn intersect(self, vm: &dyn Vm, other: Type) -> Type {
+    /// The type of the values that are in both. It is `None` for numbers that share no value, and
+    /// [`Bound::nothing`] for such references. Either means that the code is dead.
+    pub fn intersect(self, lattice: &Lattice, other: Type) -> Option<Type> {
         match (self, other) {
-            _ if self == other => self,
-            (Type::Integer(width, a), Type::Integer(_, b)) => {
-                Type::Integer(width, a.intersect(b).unwrap_or(b))
-            }
-            (Type::Float(Some(_)), Type::Float(None)) | (Type::Double(Some(_)), Type::Double(None)) => self,
-            (Type::Ref(RefType::Null), _) if other.may_be_null() => self,
-            (Type::Ref(RefType::Within(a, a_object)), Type::Ref(RefType::Within(b, b_object))) => {
-                let object = b_object.or(a_object.filter(|_| a.class_implies(vm, b)));
-                Type::Ref(RefType::Within(a.intersect(vm, b), object))
-            }
-            _ => other,
+            _ if self == other => Some(self),
+            (Type::Integer(width, a), Type::Integer(_, b)) => Some(Type::Integer(width, a.intersect(b)?)),
+            (Type::Ref(a), Type::Ref(b)) => Some(Type::Ref(a.intersect(lattice, b))),
+            (Type::Narrow(a), Type::Narrow(b)) => Some(Type::Narrow(a.intersect(lattice, b))),
+            _ if self.implies(lattice, other) => Some(self),
+            _ => other.implies(lattice, self).then_some(other),
         }
+    }
+
+    /// This type with what another adds to it. In dead code, where they contradict each other, it stays as it is.
+    pub(crate) fn narrowed_by(self, lattice: &Lattice, other: Type) -> Type {
+        self.intersect(lattice, other).unwrap_or(self)
     }
 }
