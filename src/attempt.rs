@@ -5,7 +5,7 @@ use seaway_compiler::ir::Graph;
 use seaway_vm::{Request, Vm};
 
 use crate::pipeline::{self, Compiled, Options};
-use crate::{Failure, FailureKind, contain};
+use crate::{Failure, contain};
 
 pub(crate) fn attempt(vm: &dyn Vm, request: &Request, options: &Options) -> Result<Compiled, Failure> {
     attempt_with(vm, request, options, &|_| {})
@@ -17,14 +17,8 @@ pub(crate) fn attempt_with(
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
 ) -> Result<Compiled, Failure> {
-    let panicked = |text| Failure {
-        kind: FailureKind::Panic,
-        reason: "panic",
-        message: format!("the compiler panicked: {text}"),
-        listings: Box::default(),
-    };
     let mut journal = Journal::default();
     let result = contain(|| pipeline::compile_into(vm, request, options, last_pass, &mut journal));
-    let result = result.map_err(panicked).and_then(|result| Ok(result?));
+    let result = result.map_err(Failure::of_panic).and_then(|result| Ok(result?));
     result.map_err(|failure| Failure { listings: journal.listings.into(), ..failure })
 }

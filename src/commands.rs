@@ -6,6 +6,7 @@ mod compile;
 mod doctor;
 mod java;
 mod list;
+mod opt;
 mod output;
 mod replay;
 mod run;
@@ -49,6 +50,7 @@ pub(crate) struct Cli {
 enum Command {
     List(list::List),
     Compile(compile::Compile),
+    Opt(opt::Opt),
     Run(run::Run),
     Java(java::Java),
     World(world::World),
@@ -72,6 +74,7 @@ impl Cli {
         match self.command {
             Command::List(command) => command.execute(self.jdk),
             Command::Compile(command) => command.execute(self.jdk),
+            Command::Opt(command) => command.execute(self.jdk),
             Command::Run(command) => command.execute(self.jdk),
             Command::Java(command) => command.execute(self.jdk),
             Command::World(command) => command.execute(self.jdk),

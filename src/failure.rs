@@ -47,6 +47,13 @@ impl fmt::Display for Uncompiled {
     }
 }
 
+impl Failure {
+    pub(crate) fn of_panic(text: String) -> Failure {
+        let message = format!("the compiler panicked: {text}");
+        Failure { kind: FailureKind::Panic, reason: "panic", message, listings: Box::default() }
+    }
+}
+
 impl From<Bailout> for Failure {
     fn from(bailout: Bailout) -> Failure {
         let kind = if bailout.is_refusal() {

@@ -5,6 +5,7 @@
 //! | Compile one method offline | [`Input::open`], then [`compile`] |
 //! | Read its graphs, assembly and remarks as data | [`Compiled::report`] |
 //! | Write those as a page, DOT, JSON or IGV's XML | [`export`] |
+//! | Write a graph as text, read it back and run passes on it | [`graph_file`] |
 //! | Pin a method in a test | [`Compiled::listing`] with insta, [`Compiled::assert`], or [`Snapshots`] |
 //! | Compile every method of an input | [`World`] |
 //! | Run a JVM with Seaway as its top tier | [`Java`] |
@@ -28,6 +29,7 @@
 //! ```
 
 pub mod export;
+pub mod graph_file;
 pub mod pipeline;
 
 mod attempt;

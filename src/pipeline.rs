@@ -4,8 +4,8 @@ use seaway_compiler::ir::Graph;
 use seaway_compiler::report::Counts;
 use seaway_compiler::schedule::{Placement, Schedule};
 pub use seaway_compiler::stats::Stats;
+use seaway_compiler::{Arenas, Entry, Journal, NormalEntry};
 pub use seaway_compiler::{Bailout, Listing, Options};
-use seaway_compiler::{Entry, Journal, NormalEntry};
 use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, Request, Runtime, Vm};
@@ -38,12 +38,8 @@ pub(crate) fn compile_into(
     last_pass: &dyn Fn(&mut Graph),
     journal: &mut Journal,
 ) -> Result<Compiled, Bailout> {
-    let entry: &dyn Entry = match request.osr_bci {
-        Some(bci) => &OsrEntry { bci },
-        None => &NormalEntry,
-    };
-    let arenas = seaway_compiler::Arenas::new(vm);
-    let mut graph = seaway_compiler::build_graph(&arenas, request, entry, options, journal)?;
+    let arenas = Arenas::new(vm);
+    let mut graph = build_graph(&arenas, request, options, journal)?;
     let stats = &mut journal.stats;
     last_pass(&mut graph);
 
@@ -58,7 +54,7 @@ pub(crate) fn compile_into(
         seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
         fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
     })?;
-    let Journal { mut listings, stats, mut report } = std::mem::take(journal);
+    let Journal { mut listings, stats, mut report, .. } = std::mem::take(journal);
     if options.reports() {
         report.assembly = seaway_aarch64::disassemble(&graph, &schedule, &emitted);
         report.counts = Counts::new(&graph, &schedule, &report.assembly);
@@ -67,6 +63,20 @@ pub(crate) fn compile_into(
     options.list("remarks", &mut listings, || export::remarks(&report, &Sources::default()));
     options.list("stats", &mut listings, || stats.to_string());
     Ok(Compiled { code: emitted.code, listings, stats, report })
+}
+
+/// The part of a compilation that comes before scheduling.
+pub(crate) fn build_graph<'vm>(
+    arenas: &'vm Arenas<'_>,
+    request: &Request,
+    options: &Options,
+    journal: &mut Journal,
+) -> Result<Graph<'vm>, Bailout> {
+    let entry: &dyn Entry = match request.osr_bci {
+        Some(bci) => &OsrEntry { bci },
+        None => &NormalEntry,
+    };
+    seaway_compiler::build_graph(arenas, request, entry, options, journal)
 }
 
 /// The shared code that compiled methods call, in the order in which it must be installed.

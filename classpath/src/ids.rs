@@ -33,7 +33,7 @@ pub(crate) struct ClassEntry {
 
 pub(crate) struct MethodEntry {
     pub(crate) method: Method,
-    /// Its holder and its index there. An adapter has none.
+    /// Its holder and its index there. One that no class file declares has none.
     declaration: Option<(Arc<Linked>, usize)>,
     pub(crate) body: OnceCell<Result<Body, Error>>,
 }
@@ -52,12 +52,15 @@ pub(crate) enum Identity {
     Interned(ClassId, String),
     /// Whatever this entry of a constant pool resolves to.
     PoolEntry(ClassId, u16),
+    /// One that a graph file declares, by its own number.
+    New(usize),
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum MethodKey {
     Declared(ClassId, usize),
     Adapter { holder: ClassId, name: String, descriptor: String },
+    New(usize),
 }
 
 pub(crate) struct Ids<'a> {
@@ -139,6 +142,16 @@ impl<'a> Ids<'a> {
             declaration: None,
             body: OnceCell::new(),
         }))
+    }
+
+    pub(crate) fn new_method(&self, holder: ClassId, name: &str, body: Body) -> MethodId {
+        let method = Method { code_size: body.code.len() as u32, ..static_native(holder, name, "()V") };
+        let entry = MethodEntry { method, declaration: None, body: OnceCell::from(Ok(body)) };
+        MethodId(self.methods.number(MethodKey::New(self.methods.entries.len()), || entry))
+    }
+
+    pub(crate) fn new_object(&self, object: Object) -> ObjectId {
+        ObjectId(self.objects.number(Identity::New(self.objects.entries.len()), || object))
     }
 
     pub(crate) fn object_id(&self, identity: Identity, class: ClassId, label: &str) -> ObjectId {

@@ -23,6 +23,7 @@ mod ids;
 mod layout;
 mod linked;
 mod loader;
+mod lookup;
 mod offline_vm;
 mod operands;
 mod resolution;

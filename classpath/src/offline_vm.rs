@@ -14,7 +14,7 @@ use crate::{Error, operands, resolution};
 ///
 /// The world is open: more subclasses may come, so no answer rests on an assumption.
 pub struct OfflineVm<'a> {
-    ids: Ids<'a>,
+    pub(crate) ids: Ids<'a>,
     runtime: Runtime,
 }
 
@@ -54,7 +54,7 @@ impl<'a> OfflineVm<'a> {
 
     fn checked_body(&self, method: MethodId) -> Option<&Result<Body, Error>> {
         let entry = self.ids.method(method);
-        let declared = entry.declared()?;
+        let Some(declared) = entry.declared() else { return entry.body.get() };
         let code = declared.method().code.as_ref()?;
         Some(entry.body.get_or_init(|| operands::body(&self.ids, declared, code)))
     }

@@ -188,20 +188,9 @@ impl Resolver<'_> {
         {
             return None;
         }
-        let holder = self.ids.class_id(declared.holder);
-        let declared_type = self.ids.java_type(&info.descriptor);
+        let field = describe_field(self.ids, declared)?;
         let value = if is_final { info.value.as_ref().and_then(|value| self.literal(value)) } else { None };
-        Some(Field {
-            holder,
-            name: info.name.clone(),
-            declared: declared_type,
-            offset: declared.holder.layout.offsets[declared.index],
-            static_base: if is_static { Some(self.ids.mirror(holder)?) } else { None },
-            is_volatile: info.flags.contains(AccessFlags::VOLATILE),
-            is_final,
-            is_stable: info.hints.is_stable,
-            constant: value.map(|value| as_stored(value, declared_type.kind)),
-        })
+        Some(Field { constant: value.map(|value| as_stored(value, field.declared.kind)), ..field })
     }
 
     fn may_write_final(&self, holder: &Arc<Linked>, is_static: bool) -> bool {
@@ -261,6 +250,22 @@ impl Resolver<'_> {
             appendix: None,
         }
     }
+}
+
+/// Without its constant value.
+pub(crate) fn describe_field(ids: &Ids, declared: Declared) -> Option<Field> {
+    let (info, holder) = (declared.field(), ids.class_id(declared.holder));
+    Some(Field {
+        holder,
+        name: info.name.clone(),
+        declared: ids.java_type(&info.descriptor),
+        offset: declared.holder.layout.offsets[declared.index],
+        static_base: if info.flags.contains(AccessFlags::STATIC) { Some(ids.mirror(holder)?) } else { None },
+        is_volatile: info.flags.contains(AccessFlags::VOLATILE),
+        is_final: info.flags.contains(AccessFlags::FINAL),
+        is_stable: info.hints.is_stable,
+        constant: None,
+    })
 }
 
 fn unresolved(name: String, kind: Kind) -> Operand {

@@ -9,7 +9,7 @@ use crate::ir::Graph;
 use crate::report::{self, Explainer, Report};
 use crate::stats::Stats;
 use crate::typeflow::Bytecode;
-use crate::{Bailout, Entry, Listing, Options, PASSES, parse, print, verify};
+use crate::{Bailout, Entry, Listing, Options, PASSES, parse, print, text, verify};
 
 /// What a compilation leaves besides its code.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Journal {
     pub listings: Vec<Listing>,
     pub stats: Stats,
     pub report: Report,
+    /// Asks for graphs to be listed as files that read back, and left out of the report. It needs the verifier.
+    pub lists_files: bool,
 }
 
 /// The optimised and lowered graph of a request. The listings so far are kept even if it fails.
@@ -113,6 +115,7 @@ impl Observer<'_> {
             verify::verify(graph)
                 .map_err(|problem| Bailout::Fault { stage, problem: problem.to_string() })?;
         }
+        self.list_file(stage, graph);
         if let Some(explainer) = &mut self.explainer {
             explainer.observe(stage, graph, &fates);
         }
@@ -121,13 +124,20 @@ impl Observer<'_> {
 
     fn before_lowering(&mut self, graph: &Graph) {
         self.list("ir", graph);
+        self.list_file("ir", graph);
         if let Some(explainer) = self.explainer.take() {
             self.journal.report.remarks = explainer.finish(graph);
         }
     }
 
+    fn list_file(&mut self, stage: &'static str, graph: &Graph) {
+        if self.journal.lists_files {
+            self.options.list(stage, &mut self.journal.listings, || text::write(graph, Some(stage)));
+        }
+    }
+
     fn list(&mut self, stage: &'static str, graph: &Graph) {
-        if self.options.prints(stage) {
+        if self.options.prints(stage) && !self.journal.lists_files {
             self.journal.listings.push(Listing { stage: stage.to_owned(), text: print::graph(graph) });
             self.journal.report.graphs.push(report::view(stage, graph));
         }

@@ -11,6 +11,7 @@ pub mod print;
 pub mod report;
 pub mod schedule;
 pub mod stats;
+pub mod text;
 pub mod typeflow;
 
 mod arenas;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use seaway::vm::{Bci, MethodPattern};
-use seaway::{Error, Options};
+use seaway::{Error, Options, graph_file};
 
 use super::output::OutputArgs;
 use super::{CompilerArgs, InputArgs, warn_of_load_failures};
@@ -18,6 +18,7 @@ Examples:
   seaway compile examples/Dice.java Dice::roll --print remarks
   seaway compile examples/Dice.java Dice::roll -o roll.html
   seaway compile examples/Dice.java Dice::roll --format dot | dot -Tsvg > roll.svg
+  seaway compile examples/Dice.java Dice::roll --print parse -o roll.graph
   seaway compile app.jar com.example.Main::main --class-path lib.jar --print all -o main.txt")]
 pub(super) struct Compile {
     #[command(flatten)]
@@ -38,6 +39,13 @@ impl Compile {
         let options = Options { verify: true, ..self.compiler.options(self.output.stages()?)? };
         let input = self.input.with_jdk(jdk);
         let classes = input.open()?;
+        if self.output.is_graph_file() {
+            let files = graph_file::write(&classes, &classes.choose(&self.method)?, self.bci, &options);
+            warn_of_load_failures(&classes);
+            let disabled = || Error::Usage("a disabled pass leaves no graph; print another stage".to_owned());
+            self.output.write_text(&files?.first().ok_or_else(disabled)?.text)?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let sources = self.output.sources(input.jdk.as_deref())?.near(&input, &classes);
         let result = seaway::compile(&classes, &classes.choose(&self.method)?, self.bci, &options);
         warn_of_load_failures(&classes);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
-use seaway::{Compiled, Error, Options, PASSES, Sources, Uncompiled, export};
+use seaway::{Compiled, Error, Options, Sources, Uncompiled, export, graph_file};
 
 use super::{colour, print, write_file};
 
@@ -13,7 +13,7 @@ const LISTED_FILES: usize = 10;
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
     /// bytecode, typeflow, parse, a pass's name, ir (the optimised graph), asm, remarks, stats or all
-    /// [default: asm for text, ir for dot, and all for the other formats]
+    /// [default: asm for text, ir for dot and graph, and all for the other formats]
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = stage_names(), hide_possible_values = true)]
     print: Vec<String>,
     /// How to print the stages [default: what FILE's extension says, or text]
@@ -34,6 +34,7 @@ enum Format {
     Dot,
     Html,
     Igv,
+    Graph,
 }
 
 pub(super) fn stage_names() -> PossibleValuesParser {
@@ -51,14 +52,16 @@ impl OutputArgs {
         if stages.is_empty() {
             stages.push(match format {
                 Format::Text => "asm".into(),
-                Format::Dot => "ir".into(),
+                Format::Dot | Format::Graph => "ir".into(),
                 Format::Json | Format::Html | Format::Igv => "all".into(),
             });
         }
-        let is_graph = |stage: &String| {
-            matches!(stage.as_str(), "parse" | "ir" | "all") || PASSES.iter().any(|pass| pass.name == stage)
-        };
+        let is_graph = |stage: &String| stage == "all" || graph_file::stages().any(|it| it == stage);
         match format {
+            Format::Graph if !matches!(&stages[..], [only] if is_graph(only) && only != "all") => {
+                let remedy = "print one of parse, a pass's name and ir";
+                return Err(Error::Usage(format!("a graph file holds one graph; {remedy}")));
+            }
             Format::Dot | Format::Igv if !stages.iter().all(is_graph) => {
                 let remedy = "print parse, a pass's name, ir or all";
                 return Err(Error::Usage(format!("this format holds only graphs; {remedy}")));
@@ -71,11 +74,21 @@ impl OutputArgs {
         Ok(stages)
     }
 
+    pub(super) fn is_graph_file(&self) -> bool {
+        self.format() == Format::Graph
+    }
+
     pub(super) fn sources(&self, jdk: Option<&Path>) -> Result<Sources, Error> {
         Sources::new(&self.source_path, jdk)
     }
 
     pub(super) fn check_fits(&self, recordings: &[PathBuf]) -> Result<(), Error> {
+        if self.is_graph_file() {
+            let remedy = "use `seaway compile` on the classes, or another format";
+            return Err(Error::Usage(format!(
+                "a graph file needs class files, and a recording has none; {remedy}"
+            )));
+        }
         if self.format() != Format::Html || recordings.len() == 1 {
             return Ok(());
         }
@@ -98,6 +111,7 @@ impl OutputArgs {
             Format::Dot => each(&|compiled| export::dot(&compiled.report)),
             Format::Html => each(&|compiled| export::html(compiled, sources)),
             Format::Igv => export::igv(compilations.iter().map(|compiled| &compiled.report)),
+            Format::Graph => unreachable!("a graph file is not made from a finished compilation"),
         })
     }
 
@@ -121,6 +135,7 @@ impl OutputArgs {
             Some("html" | "htm") => Format::Html,
             Some("json") => Format::Json,
             Some("dot" | "gv") => Format::Dot,
+            Some("graph") => Format::Graph,
             Some("xml") => Format::Igv,
             _ => Format::Text,
         })

@@ -1,6 +1,7 @@
 //! The `seaway` command, as a user meets it.
 
 mod exports;
+mod graphs;
 mod names;
 mod pins;
 mod process;

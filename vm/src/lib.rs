@@ -9,6 +9,7 @@ pub mod recording;
 pub mod runtime;
 
 mod body;
+mod lookup;
 mod metadata;
 mod pattern;
 mod processor;
@@ -17,6 +18,7 @@ mod speculation;
 
 pub use body::{Body, Callee, CatchType, Handler, LocalName, Operand, SiteProfile, Unresolved};
 pub use code::Code;
+pub use lookup::Lookup;
 pub use metadata::{
     Class, ClassId, Constant, Field, InitState, JavaType, Kind, Method, MethodId, Object, ObjectId,
 };

@@ -67,6 +67,8 @@ pub struct Graph<'vm> {
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
     /// The local slots that parameters and phis were made for, so that listings can name them.
     pub(crate) local_slots: Vec<(NodeId, u16)>,
+    /// The variables that a graph file names its nodes after. It is empty for a graph of bytecode.
+    pub(crate) given_names: Table<NodeId, Option<String>>,
     /// Where the nodes that are being added come from.
     pub(crate) position: Position,
     /// What became of each node that was asked for, while somebody counts.
@@ -141,6 +143,7 @@ impl<'vm> Graph<'vm> {
             split_phis: FxHashMap::default(),
             slice_lists: Table::default(),
             local_slots: Vec::new(),
+            given_names: Table::default(),
             position: Position { scope: ScopeId(0), bci: request.osr_bci.unwrap_or(0) },
             fates: None,
             meter: Meter::start(Budget::default()),

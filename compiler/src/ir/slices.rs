@@ -23,6 +23,14 @@ impl Graph<'_> {
         })
     }
 
+    /// Each slice of a field, with the class that declares the field.
+    pub(crate) fn field_holders(&self) -> impl Iterator<Item = (Slice, ClassId)> {
+        self.slice_ids.iter().filter_map(|(key, &slice)| match *key {
+            SliceKey::Field { holder, .. } => Some((slice, holder)),
+            SliceKey::Elements(_) => None,
+        })
+    }
+
     /// Whether the objects of a class have the field or the elements of a slice.
     pub(crate) fn class_has_slice(&self, class: ClassId, slice: Slice) -> bool {
         match self.slices[slice].holder {

@@ -3,13 +3,13 @@
 //! A value is `v7`, or `count.7` if it began as a local. Memory is `m7`, a frame state `s7`, and a guard or anchor
 //! that something depends on is `g7`. Constants stand in place.
 
-use seaway_vm::Kind;
 use seaway_vm::code::Resume;
 
-use super::ops::{describe_bound, mnemonic, slice_name, trap_name, words};
-use super::{SourceNames, class_name, constant, joined, local_name};
+use super::notation::{Brief, Notation};
+use super::ops::{trap_name, words};
+use super::{SourceNames, joined};
 use crate::id::{Id, Table};
-use crate::ir::{FrameId, Graph, NodeId, ObjectShapeId, Op, Place, Position, Range, RefType, Type};
+use crate::ir::{FrameId, Graph, NodeId, ObjectShapeId, Op, Place, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 /// A graph that is not well formed cannot be scheduled, and is listed node by node.
@@ -25,73 +25,94 @@ pub fn graph(graph: &Graph) -> String {
     schedule.cfg.blocks.ids().map(|block| printer.block(block)).collect()
 }
 
-pub(crate) struct Printer<'a> {
+pub(crate) struct Printer<'a, N = Brief<'a>> {
     graph: &'a Graph<'a>,
     schedule: &'a Schedule,
     numbers: Table<NodeId, Option<usize>>,
     names: SourceNames<'a>,
+    pub notation: N,
 }
 
 impl<'a> Printer<'a> {
     /// `number` is given each node that others mention, with its rank among those.
     pub(crate) fn new(graph: &'a Graph, schedule: &'a Schedule, number: fn(NodeId, usize) -> usize) -> Self {
-        let numbers = Table::filled(graph.capacity(), None);
-        let mut printer = Printer { graph, schedule, numbers, names: SourceNames::new(graph) };
+        let is_mention = |(user, at)| schedule.block_of(user).is_some() && !graph.is_control_edge(user, at);
         let nodes = schedule.cfg.blocks.ids().flat_map(|block| schedule.nodes(block));
-        let numbered: Vec<NodeId> = nodes.copied().filter(|&node| printer.needs_number(node)).collect();
-        for (rank, node) in numbered.into_iter().enumerate() {
-            printer.numbers[node] = Some(number(node, rank));
+        let mentioned = nodes.copied().filter(|&node| graph.uses(node).any(is_mention));
+        Printer::with_notation(graph, schedule, Brief(graph), mentioned, number)
+    }
+
+    fn block(&self, id: BlockId) -> String {
+        let mut text = self.heading(id, self.schedule.cfg.loops.is_header(id)) + "\n";
+        for &node in self.schedule.nodes(id) {
+            let Some(line) = self.line(node, &self.schedule.cfg.blocks[id].successors) else { continue };
+            let ty = self.type_note(node).map(|ty| format!(" : {ty}")).unwrap_or_default();
+            text += &format!("{:71} {}\n", line + &ty, self.notation.position(self.graph.position_of(node)));
         }
-        printer
+        text + &self.jump(id)
+    }
+}
+
+impl<'a, N: Notation> Printer<'a, N> {
+    pub(crate) fn with_notation(
+        graph: &'a Graph,
+        schedule: &'a Schedule,
+        notation: N,
+        named: impl Iterator<Item = NodeId>,
+        number: fn(NodeId, usize) -> usize,
+    ) -> Self {
+        let mut numbers = Table::filled(graph.capacity(), None);
+        for (rank, node) in named.filter(|&node| !is_silent(graph.op(node))).enumerate() {
+            numbers[node] = Some(number(node, rank));
+        }
+        Printer { graph, schedule, numbers, names: SourceNames::new(graph), notation }
     }
 
     pub(crate) fn has_name(&self, node: NodeId) -> bool {
         self.numbers[node].is_some()
     }
 
-    fn block(&self, id: BlockId) -> String {
-        let (cfg, block) = (&self.schedule.cfg, &self.schedule.cfg.blocks[id]);
+    /// A block's label, its predecessors and its frequency.
+    pub(crate) fn heading(&self, id: BlockId, is_loop: bool) -> String {
+        let block = &self.schedule.cfg.blocks[id];
         let from = if block.predecessors.is_empty() {
             String::new()
         } else {
             format!(" <- {}", labels(&block.predecessors))
         };
-        let kind = if cfg.loops.is_header(id) { " loop" } else { "" };
+        let kind = if is_loop { " loop" } else { "" };
         let digits = if block.frequency >= 0.1 { 1 } else { 4 };
-        let mut text = format!("{}{kind}{from}  x{:.digits$}\n", labels(&[id]), block.frequency);
-        let nodes = self.schedule.nodes(id);
-        for &node in nodes {
-            let Some(body) = self.describe(node, &block.successors) else { continue };
-            let result = self.numbers[node].map(|_| format!("{} = ", self.name(node))).unwrap_or_default();
-            let ty = self.type_note(node).map(|ty| format!(" : {ty}")).unwrap_or_default();
-            let line = format!("  {result}{body}{ty}");
-            text += &format!("{line:71} {}\n", self.position(self.graph.position_of(node)));
-        }
-        if nodes.last().is_some_and(|&last| self.graph.op(last).shape().place != Place::BlockEnd) {
-            text += &format!("  goto {}\n", labels(&block.successors));
-        }
-        text
+        format!("{}{kind}{from}  x{:.digits$}", labels(&[id]), block.frequency)
     }
 
-    fn needs_number(&self, node: NodeId) -> bool {
-        let is_mention =
-            |(user, at)| self.schedule.block_of(user).is_some() && !self.graph.is_control_edge(user, at);
-        !self.is_silent(node) && self.graph.uses(node).any(is_mention)
+    /// A node with its name and all its inputs, but not its type. `None` if the block's heading stands for it.
+    pub(crate) fn line(&self, node: NodeId, successors: &[BlockId]) -> Option<String> {
+        let body = self.describe(node, successors)?;
+        Some(if self.has_name(node) {
+            format!("  {} = {body}", self.name(node))
+        } else {
+            format!("  {body}")
+        })
     }
 
-    /// The block's label says all there is to say.
-    fn is_silent(&self, node: NodeId) -> bool {
-        matches!(self.graph.op(node), Op::Start | Op::Region | Op::Loop | Op::Branch(_))
+    /// The last line of a block that falls into a merge, and otherwise nothing.
+    pub(crate) fn jump(&self, id: BlockId) -> String {
+        match self.schedule.nodes(id).last() {
+            Some(&last) if self.graph.op(last).shape().place != Place::BlockEnd => {
+                format!("  goto {}\n", labels(&self.schedule.cfg.blocks[id].successors))
+            }
+            _ => String::new(),
+        }
     }
 
     /// A node that is control, memory and value at once goes by one name.
     pub(crate) fn name(&self, node: NodeId) -> String {
         let (graph, number) = (self.graph, self.numbers[node].unwrap_or_default());
         match graph.op(node) {
-            Op::Constant(value) => constant(graph.vm, value),
-            Op::NarrowNull => "null".to_owned(),
+            Op::Constant(value) => self.notation.constant(value),
+            Op::NarrowNull => self.notation.narrow_null().to_owned(),
             Op::Start => "start".to_owned(),
-            _ if self.is_silent(node) => labels(&[self.schedule.cfg.block_of(node)]),
+            _ if is_silent(graph.op(node)) => labels(&[self.schedule.cfg.block_of(node)]),
             Op::Virtual(shape) => format!("#{}", shape.index()),
             op if op.is_state() => format!("s{number}"),
             Op::Guard { .. } | Op::Anchor => format!("g{number}"),
@@ -99,6 +120,7 @@ impl<'a> Printer<'a> {
             _ => self
                 .names
                 .get(graph.uncast(node))
+                .filter(|name| self.notation.can_spell(name))
                 .map_or(format!("v{number}"), |name| format!("{name}.{number}")),
         }
     }
@@ -108,13 +130,9 @@ impl<'a> Printer<'a> {
         let (graph, op) = (self.graph, self.graph.op(node));
         let values = joined(graph.values(node).iter().map(|&value| self.name(value)), ", ");
         let text = match op {
-            _ if self.is_silent(node) => return None,
+            _ if is_silent(graph.op(node)) => return None,
             Op::State { frame, .. } => self.state(node, frame),
-            Op::Build(shape) => format!(
-                "new<{}> {}",
-                class_name(graph.vm, graph.shapes[shape].class),
-                self.cells(node, shape)
-            ),
+            Op::Build(shape) => format!("new<{}> {}", self.notation.shape(shape), self.cells(node, shape)),
             Op::Snapshot(shape) => format!("with #{} = {}", shape.index(), self.cells(node, shape)),
             Op::Materialized(shape) => format!("with #{} = {values}", shape.index()),
             Op::If(_) => {
@@ -132,7 +150,7 @@ impl<'a> Printer<'a> {
                 } else {
                     String::new()
                 };
-                format!("call.{} {}({values}){to}", words(&site.dispatch), graph.vm.method_name(site.callee))
+                format!("call.{} {}({values}){to}", words(&site.dispatch), self.notation.method(site.callee))
             }
             Op::Guard { expect, trap } => {
                 format!("guard {}{values} else {}", if expect { "" } else { "!" }, trap_name(graph, trap))
@@ -144,14 +162,14 @@ impl<'a> Printer<'a> {
                     joined(
                         slices.map(|(&slice, &it)| format!(
                             "{}: {}",
-                            slice_name(self.graph, slice),
+                            self.notation.slice(slice),
                             self.name(it)
                         )),
                         ", "
                     )
                 )
             }
-            _ => format!("{} {}", mnemonic(graph, op), self.address(node).unwrap_or(values))
+            _ => format!("{} {}", self.notation.mnemonic(node), self.address(node).unwrap_or(values))
                 .trim_end()
                 .to_owned(),
         };
@@ -171,7 +189,7 @@ impl<'a> Printer<'a> {
 
     fn address(&self, node: NodeId) -> Option<String> {
         let access = self.graph.access(node)?;
-        let place = access.index.map_or(format!(".{}", slice_name(self.graph, access.slice)), |index| {
+        let place = access.index.map_or(format!(".{}", self.notation.slice(access.slice)), |index| {
             format!("[{}]", self.name(index))
         });
         let value = access.value.map(|value| format!(", {}", self.name(value))).unwrap_or_default();
@@ -182,23 +200,17 @@ impl<'a> Printer<'a> {
         let cells = self.graph.shapes[shape].cells.iter().zip(self.graph.values(node));
         let cells = cells.map(|(cell, &value)| match self.graph.slices[cell.slice].is_elements() {
             true => format!("{}: {}", cell.index, self.name(value)),
-            false => format!("{}: {}", slice_name(self.graph, cell.slice), self.name(value)),
+            false => format!("{}: {}", self.notation.slice(cell.slice), self.name(value)),
         });
         format!("{{{}}}", joined(cells, ", "))
     }
 
     fn state(&self, node: NodeId, frame: FrameId) -> String {
         let (graph, layout) = (self.graph, &self.graph.frames[frame]);
-        let body = graph.vm.body(graph.scopes[layout.position.scope].method);
         let (slots, locks) = graph.values(node).split_at(layout.slots.len());
-        let slots = layout.slots.iter().zip(slots).map(|(&slot, &value)| {
-            match body.filter(|_| slot < layout.locals.into()) {
-                Some(body) => {
-                    format!("{}: {}", local_name(body, slot as usize, layout.position.bci), self.name(value))
-                }
-                None => format!("stack: {}", self.name(value)),
-            }
-        });
+        let slots = layout.slots.iter().zip(slots);
+        let slots = slots
+            .map(|(&slot, &value)| format!("{}: {}", self.notation.slot(layout, slot), self.name(value)));
         let resume = if layout.resume == Resume::Reexecute {
             String::new()
         } else {
@@ -215,41 +227,16 @@ impl<'a> Printer<'a> {
         match (self.graph.op(node), self.graph.ty(node)) {
             (Op::ArrayLength, _) | (_, Type::Void) => None,
             (op, _) if op.is_test() || op.is_allocation() => None,
-            (_, ty) => Some(describe_type(self.graph, ty)),
-        }
-    }
-
-    fn position(&self, position: Position) -> String {
-        let scope = self.graph.scopes[position.scope];
-        match scope.caller {
-            Some(caller) => format!(
-                "{} {}@{}",
-                self.position(caller),
-                self.graph.vm.method(scope.method).name,
-                position.bci
-            ),
-            None => format!("@{}", position.bci),
+            (_, ty) => Some(self.notation.ty(ty)),
         }
     }
 }
 
-fn labels(blocks: &[BlockId]) -> String {
+/// The block's label says all there is to say.
+fn is_silent(op: Op) -> bool {
+    matches!(op, Op::Start | Op::Region | Op::Loop | Op::Branch(_))
+}
+
+pub(crate) fn labels(blocks: &[BlockId]) -> String {
     joined(blocks.iter().map(|block| format!("B{}", block.index())), " ")
-}
-
-pub(crate) fn describe_type(graph: &Graph, ty: Type) -> String {
-    let reference = |it: RefType| it.bound().map_or("null".to_owned(), |bound| describe_bound(graph, bound));
-    match ty {
-        Type::Word => "word".to_owned(),
-        Type::Ref(it) => reference(it),
-        Type::Narrow(it) => format!("narrow {}", reference(it)),
-        Type::Integer(_, range) => {
-            let kinds = [ty.kind(), Kind::Byte, Kind::Char, Kind::Short];
-            match kinds.into_iter().find(|&kind| Range::of(kind) == range && kind.on_stack() == ty.kind()) {
-                Some(kind) => kind.name().to_owned(),
-                None => format!("{} {}..={}", ty.kind().name(), range.low, range.high),
-            }
-        }
-        _ => ty.kind().name().to_owned(),
-    }
 }

@@ -3,19 +3,21 @@
 mod bytecode;
 mod graph;
 mod names;
+mod notation;
 mod ops;
 mod typeflow;
 
 pub(crate) use bytecode::{bytecode, instructions};
 pub use graph::graph;
-pub(crate) use graph::{Printer, describe_type};
+pub(crate) use graph::{Printer, labels};
 pub(crate) use names::SourceNames;
-pub(crate) use ops::{opcode, words};
+pub(crate) use notation::{Notation, describe_type, spell_type};
+pub(crate) use ops::{mnemonic, opcode, words};
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};
 pub(crate) use typeflow::typeflow;
 
 /// A constant as Java would write it.
-fn constant(vm: &dyn Vm, constant: Constant) -> String {
+pub(crate) fn constant(vm: &dyn Vm, constant: Constant) -> String {
     match constant {
         Constant::Int(value) => value.to_string(),
         Constant::Long(value) => format!("{value}L"),

@@ -1,6 +1,6 @@
 //! The names that the source gave to parameters and phis.
 
-use crate::id::Table;
+use crate::id::{Id, Table};
 use crate::ir::{Graph, NodeId, Op};
 
 /// From `ireturn` to `return`, and `athrow`.
@@ -33,7 +33,11 @@ impl<'a> SourceNames<'a> {
                 && body.code.get(position.bci as usize).copied().is_some_and(leaves_method);
             names[node] = body.local_name(slot.into(), position.bci).filter(|_| !is_result);
         }
-        let phis: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Phi).collect();
+        for (node, name) in graph.given_names.iter() {
+            names[node] = name.as_deref();
+        }
+        let made = graph.nodes().filter(|node| node.index() >= graph.given_names.len());
+        let phis: Vec<NodeId> = made.filter(|&node| graph.op(node) == Op::Phi).collect();
         for &phi in &phis {
             names[phi] = names[phi].or_else(|| name_in_states(graph, phi));
         }

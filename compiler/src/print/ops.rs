@@ -2,19 +2,18 @@
 
 use seaway_vm::code::Target;
 
-use super::class_name;
-use crate::ir::{Assertion, Bound, Graph, NativeCall, Op, Slice, Supertype, Test, TrapId, Unary, VectorOp};
+use super::notation::{Brief, Notation};
+use crate::ir::{Assertion, Graph, NativeCall, Op, Test, TrapId, Unary, VectorOp};
 
 /// A mnemonic without its parameters, as `new` for `new<String>`.
 pub(crate) fn opcode(graph: &Graph, op: Op) -> String {
     match op {
         Op::MemoryPhi(_) | Op::InstanceOf(_) => words(&op),
-        _ => mnemonic(graph, op).chars().take_while(|letter| !matches!(letter, '<' | ' ')).collect(),
+        _ => mnemonic(&Brief(graph), op).chars().take_while(|letter| !matches!(letter, '<' | ' ')).collect(),
     }
 }
 
-pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
-    let vm = graph.vm;
+pub(crate) fn mnemonic(notation: &dyn Notation, op: Op) -> String {
     match op {
         Op::Unary(Unary::Convert(kind)) => format!("to-{}", kind.name()),
         Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
@@ -30,17 +29,17 @@ pub(super) fn mnemonic(graph: &Graph, op: Op) -> String {
         Op::Overflows(op) => format!("{}-overflows", words(&op)),
         Op::Compare(Test::Below) => "unsigned-less".to_owned(),
         Op::Compare(test) => words(&test),
-        Op::Trap(trap) => format!("trap {}", trap_name(graph, trap)),
-        Op::MemoryPhi(slice) => format!("phi<{}>", slice_name(graph, slice)),
-        Op::InstanceOf(bound) => format!("is<{}>", describe_bound(graph, bound)),
+        Op::Trap(trap) => format!("trap {}", trap_name(notation.graph(), trap)),
+        Op::MemoryPhi(slice) => format!("phi<{}>", notation.slice(slice)),
+        Op::InstanceOf(bound) => format!("is<{}>", notation.bound(bound)),
         Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
-            format!("new<{}>", class_name(vm, class))
+            format!("new<{}>", notation.class(class))
         }
-        Op::ClassReady(class) => format!("ready<{}>", class_name(vm, class)),
+        Op::ClassReady(class) => format!("ready<{}>", notation.class(class)),
         Op::CreateException(kind, _) => format!("exception<{}>", words(&kind)),
         Op::Assert(id) => {
-            let Assertion { test, expect, .. } = graph.assertions[id];
-            format!("assert {}{}", if expect { "" } else { "!" }, mnemonic(graph, test))
+            let Assertion { test, expect, .. } = notation.graph().assertions[id];
+            format!("assert {}{}", if expect { "" } else { "!" }, notation.op(test))
         }
         Op::Parameter(position) => format!("parameter {position}"),
         Op::Lock(slot) | Op::Unlock(slot) => format!("{}<{slot}>", words(&op)),
@@ -61,24 +60,8 @@ fn vector_op(op: VectorOp) -> String {
     }
 }
 
-pub(super) fn slice_name<'a>(graph: &'a Graph, slice: Slice) -> &'a str {
-    if slice == Slice::ALL { "all" } else { &graph.slices[slice].name }
-}
-
 pub(super) fn trap_name(graph: &Graph, trap: TrapId) -> &'static str {
     graph.traps[trap].speculation.reason.name()
-}
-
-/// `Foo` may be null and `Foo!` may not. `=Foo` is exactly that class, which goes without saying if it is final.
-/// `Foo & Runnable` is an instance of both.
-pub(super) fn describe_bound(graph: &Graph, bound: Bound) -> String {
-    if bound.is_nothing() {
-        return "nothing!".to_owned();
-    }
-    let exact = if bound.exact && !graph.vm.class(bound.class).is_final { "=" } else { "" };
-    let name = |it: Supertype| class_name(graph.vm, it.class).to_owned() + &"[]".repeat(it.dimensions.into());
-    let names = super::joined(bound.supertypes(&graph.lattice).into_iter().map(name), " & ");
-    format!("{exact}{names}{}", if bound.nullable { "" } else { "!" })
 }
 
 /// The name of an enum's variant, as `publish-barrier`.
