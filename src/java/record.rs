@@ -1,7 +1,8 @@
 //! Writes a recording of each compilation of a live run.
 
-use std::fs::{self, File};
+use std::fs::{self, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -19,6 +20,8 @@ const MAX_FAULTS: usize = 200;
 pub(super) struct Archive {
     directory: PathBuf,
     next_number: AtomicU32,
+    written: AtomicU32,
+    lost: AtomicU32,
     /// A full disk must not disturb the program, so it is reported at the end.
     first_error: OnceLock<io::Error>,
 }
@@ -30,6 +33,8 @@ impl Archive {
         Ok(Archive {
             directory: directory.to_owned(),
             next_number: AtomicU32::new(1),
+            written: AtomicU32::new(0),
+            lost: AtomicU32::new(0),
             first_error: OnceLock::new(),
         })
     }
@@ -59,18 +64,29 @@ impl Archive {
         };
         let settings = Settings { disabled: options.disabled.clone(), stress: options.stress };
         let bytes = recorder.finish(*request, settings, outcome).to_bytes();
-        let written =
-            self.new_file(vm, request).and_then(|(mut file, path)| file.write_all(&bytes).map(|()| path));
+        let written = self.write(vm, request, &bytes);
+        let counter = if written.is_ok() { &self.written } else { &self.lost };
+        counter.fetch_add(1, Ordering::Relaxed);
         (result, written.map_err(|error| self.first_error.get_or_init(|| error)).ok())
     }
 
     pub(super) fn close(self) -> Result<(), Error> {
-        let action = format!("write a recording in {}", self.directory.display());
+        let (written, lost) = (self.written.into_inner(), self.lost.into_inner());
+        let action = format!(
+            "write {lost} of {} recordings in {} (the other {written} are whole; make room there, or record fewer \
+             methods with --only)",
+            written + lost,
+            self.directory.display()
+        );
         self.first_error.into_inner().map(Error::doing(action)).map_or(Ok(()), Err)
     }
 
-    /// As `00012-java.util.Arrays.hashCode@17.seaway`.
-    fn new_file(&self, vm: &dyn Vm, request: &Request) -> io::Result<(File, PathBuf)> {
+    /// The file gets its name, such as `00012-java.util.Arrays.hashCode@17.seaway`, only once it is whole.
+    fn write(&self, vm: &dyn Vm, request: &Request, bytes: &[u8]) -> io::Result<PathBuf> {
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(&self.directory)?;
+        file.as_file_mut().write_all(bytes)?;
         let plain = |c: char| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' };
         let name: String =
             vm.method_name(request.method).replace("::", ".").chars().map(plain).take(NAME_LENGTH).collect();
@@ -78,9 +94,10 @@ impl Archive {
         loop {
             let number = self.next_number.fetch_add(1, Ordering::Relaxed);
             let path = self.directory.join(format!("{number:05}-{name}{entry}.{}", Recording::EXTENSION));
-            match File::create_new(&path) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                created => return Ok((created?, path)),
+            match file.persist_noclobber(&path) {
+                Ok(_) => return Ok(path),
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
+                Err(failed) => return Err(failed.error),
             }
         }
     }

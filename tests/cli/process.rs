@@ -73,3 +73,39 @@ fn bisect_says_when_there_is_nothing_to_find() {
     let classes = classes_of(crate::LEDGER);
     assert_fails(1, &["bisect", "--", "-cp", text(&classes), "Ledger", "1000"], "nothing to narrow");
 }
+
+/// A limit on the size of files stands for the full disk. It is set once the launcher has made its own files.
+#[test]
+fn a_full_directory_gets_no_partial_recording_and_the_loss_is_counted() {
+    let (classes, recordings) = (classes_of("tests/cli/Pause.java"), TempDir::new().unwrap());
+    let mut command = Command::new("sh");
+    command.args([
+        "-c",
+        "trap '' XFSZ; exec \"$@\"",
+        "sh",
+        env!("CARGO_BIN_EXE_seaway"),
+        "java",
+        "--only",
+        "Pause::*",
+    ]);
+    command.args(["--record", text(recordings.path()), "--", "-Xbatch"]);
+    command.args(["-cp", text(&classes), "Pause"]);
+    let mut seaway =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut output = BufReader::new(seaway.stdout.take().unwrap());
+    output.read_line(&mut String::new()).unwrap();
+    let limit = Command::new("prlimit").args(["--fsize=100", "--pid", &seaway.id().to_string()]).status();
+    assert!(limit.unwrap().success());
+
+    let finished = seaway.wait_with_output().unwrap();
+    assert_eq!(std::io::read_to_string(output).unwrap(), "60000\n");
+    let whole = seaway::Replay::default().run(recordings.path()).unwrap();
+    assert!(whole.is_complete() && whole.recordings > 0);
+    assert_eq!(recordings.path().read_dir().unwrap().count(), whole.recordings as usize);
+    assert_eq!(finished.status.code(), Some(1));
+    let complaint = String::from_utf8(finished.stderr).unwrap();
+    crate::assert_has(
+        &complaint,
+        &format!("recordings in {} (the other {} are whole", text(recordings.path()), whole.recordings),
+    );
+}
