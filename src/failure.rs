@@ -21,7 +21,8 @@ pub struct Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailureKind {
-    /// No compiler is expected to take it: an OSR entry with a non-empty operand stack, or unbalanced monitors.
+    /// No compiler is expected to take it: an OSR entry with a non-empty operand stack, unbalanced monitors, or a
+    /// method that keeps trapping for work that only the VM can do.
     Refusal,
     /// The bci is no entry of the method.
     BadBci,

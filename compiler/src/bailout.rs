@@ -1,7 +1,7 @@
 //! Why a method was not compiled.
 
-use seaway_vm::Bci;
 use seaway_vm::bytecode::DecodeError;
+use seaway_vm::{Bci, Reason};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -14,6 +14,8 @@ pub enum Bailout {
     UnbalancedMonitors { bci: Bci, problem: &'static str },
     #[error("cannot enter at bci {bci}: {problem}; {}", describe_headers(.loop_headers))]
     IllegalEntry { bci: Bci, problem: EntryProblem, loop_headers: Vec<Bci> },
+    #[error("the method keeps trapping at bci {bci} ({}), for work that only the VM can do", .reason.name())]
+    KeepsTrapping { bci: Bci, reason: Reason },
     #[error("the method is too large: {0}; split it, or leave it to the lower tiers")]
     TooLarge(&'static str),
     #[error("the compilation went over its budget of {0}; please report it with a recording")]
@@ -39,11 +41,13 @@ pub enum EntryProblem {
 }
 
 impl Bailout {
-    /// Whether this is one of the two things that verified bytecode can do and that we refuse, as C2 does.
+    /// Whether this is one of the things that verified bytecode can do and that we refuse, as C2 does.
     pub fn is_refusal(&self) -> bool {
         matches!(
             self,
-            Self::UnbalancedMonitors { .. } | Self::IllegalEntry { problem: EntryProblem::StackNotEmpty, .. }
+            Self::UnbalancedMonitors { .. }
+                | Self::KeepsTrapping { .. }
+                | Self::IllegalEntry { problem: EntryProblem::StackNotEmpty, .. }
         )
     }
 
@@ -65,6 +69,7 @@ impl Bailout {
             Self::UnbalancedMonitors { .. } => "unbalanced-monitors",
             Self::IllegalEntry { problem: EntryProblem::StackNotEmpty, .. } => "osr-stack-not-empty",
             Self::IllegalEntry { .. } => "illegal-entry",
+            Self::KeepsTrapping { .. } => "keeps-trapping",
             Self::TooLarge(_) => "too-large",
             Self::OverBudget(_) => "over-budget",
             Self::Unanswered(_) => "unanswered",

@@ -85,6 +85,7 @@ fn run_stages<'vm>(
             observer.after(pass.name, &mut graph)?;
         }
     }
+    graph.check_traps()?;
     if options.reports() {
         journal.report.add_scopes(&graph);
     }

@@ -15,6 +15,9 @@ import jdk.vm.ci.runtime.JVMCIRuntime;
  *
  * <p>The agent makes no decisions. It runs interpreted or as C1's code, often under an emulator, and the JDK code
  * that it calls is compiled by the compiler that it serves. So it keeps to arrays and plain loops.
+ *
+ * <p>Nothing that goes wrong in it may harm the program. Each step can be tried again: it publishes what it has made
+ * only once that is whole.
  */
 final class Agent implements JVMCICompilerFactory, JVMCICompiler {
     /** Made in advance, since the likely cause is that the heap is full. */
@@ -22,9 +25,10 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
     private final CompilationRequestResult giveUp = HotSpotCompilationRequestResult.failure("no answer", false);
 
     private int[] descriptors;
+    private Channel[] channels;
     private Session[] sessions;
     private boolean[] isBusy;
-    /** How many channels the launcher has closed. Their sessions stay busy for good. */
+    /** How many channels are broken. Their sessions stay busy for good. */
     private int retired;
 
     @Override
@@ -40,13 +44,14 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         for (int i = 0; i < numbers.length; i++) {
             descriptors[i] = Integer.parseInt(numbers[i]);
         }
+        channels = new Channel[numbers.length];
         sessions = new Session[numbers.length];
         isBusy = new boolean[numbers.length];
         try {
-            sessions[0] = new Session(0, descriptors[0]);
-            sessions[0].greet();
-        } catch (IOException e) {
-            throw new IllegalStateException("Seaway's agent cannot reach its launcher", e);
+            session(0).greet();
+        } catch (Throwable e) {
+            // The program starts all the same, and the first request tries again.
+            report(0, e);
         }
         return this;
     }
@@ -56,29 +61,73 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
     public CompilationRequestResult compileMethod(CompilationRequest request) {
         int index = -1;
         try {
-            // Requests that were queued before the exclusion took effect still arrive.
-            Module module = Jvmci.RUNTIME.getMirror(request.getMethod().getDeclaringClass()).getModule();
-            if (module == Agent.class.getModule() || module == JVMCIRuntime.class.getModule()) {
-                return HotSpotCompilationRequestResult.failure("part of the agent", false);
-            }
             index = acquire();
-            if (index < 0) {
-                return giveUp;
-            }
-            if (sessions[index] == null) {
-                sessions[index] = new Session(index, descriptors[index]);
-            }
-            return sessions[index].compile((HotSpotCompilationRequest) request);
-        } catch (IOException e) {
-            retire();
-            index = -1;
-            return giveUp;
+            return index < 0 ? giveUp : compile(index, (HotSpotCompilationRequest) request);
         } catch (Throwable e) {
-            return tryLater;
+            return index < 0 || report(index, e) ? tryLater : giveUp;
         } finally {
             if (index >= 0) {
-                release(index);
+                finish(index);
             }
+        }
+    }
+
+    private CompilationRequestResult compile(int index, HotSpotCompilationRequest request) throws IOException {
+        Headroom.failQuietly();
+        // Requests that were queued before the exclusion took effect still arrive.
+        Module module = Jvmci.RUNTIME.getMirror(request.getMethod().getDeclaringClass()).getModule();
+        if (module == Agent.class.getModule() || module == JVMCIRuntime.class.getModule()) {
+            return HotSpotCompilationRequestResult.failure("part of the agent", false);
+        }
+        return session(index).compile(request);
+    }
+
+    private Session session(int index) {
+        if (sessions[index] == null) {
+            Failures.at(Failures.START);
+            Headroom.initializeClasses();
+            Failures.at(Failures.CONNECT);
+            sessions[index] = new Session(index, channel(index));
+        }
+        return sessions[index];
+    }
+
+    private Channel channel(int index) {
+        if (channels[index] == null) {
+            channels[index] = new Channel(descriptors[index]);
+        }
+        return channels[index];
+    }
+
+    /** Tells the launcher of an error that no question caused. Gives whether it may pass. */
+    private boolean report(int index, Throwable error) {
+        try {
+            Channel channel = channel(index);
+            if (channel.isInConversation) {
+                return false;
+            }
+            int kind = channel.explain(error);
+            channel.send(kind);
+            return kind == Channel.PASSING_ERROR;
+        } catch (Throwable e) {
+            return true;
+        }
+    }
+
+    private void finish(int index) {
+        Channel channel = channels[index];
+        if (channel != null && channel.isInConversation) {
+            // The launcher has closed it, or the two sides no longer agree on whose turn it is.
+            retire();
+            return;
+        }
+        release(index);
+        try {
+            if (channel == null || channel.ranOutOfHeap()) {
+                Headroom.await();
+            }
+        } catch (Throwable e) {
+            // The next request finds out whether there is room.
         }
     }
 

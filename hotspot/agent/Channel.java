@@ -1,16 +1,19 @@
 package seaway;
 
-import static seaway.Jvmci.UNSAFE;
-
 import java.io.EOFException;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import jdk.internal.misc.Unsafe;
+import jdk.vm.ci.code.BailoutException;
 
 /** One inherited socket. The two sides take turns; {@code wire.rs} describes the messages. */
 final class Channel {
+    static final int GREETING = 0, REQUEST = 1, ANSWER = 2, PASSING_ERROR = 3, REFUSAL = 4, ERROR = 5;
+
+    /** Not that of {@link Jvmci}, whose failure a channel must be able to report. */
+    private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET, INTS = Unsafe.ARRAY_INT_BASE_OFFSET;
 
     final Output answer = new Output();
@@ -18,6 +21,8 @@ final class Channel {
     final Output definitions = new Output();
     /** How many words of {@link #definitions} are whole, should an error have cut the last one short. */
     int defined;
+    /** From the opening message until the compiler is done. */
+    boolean isInConversation;
 
     private final FileInputStream input;
     private final FileOutputStream output;
@@ -26,12 +31,38 @@ final class Channel {
     private final byte[] bytes = new byte[1 << 13];
     private int[] question = new int[1 << 11];
     private int next;
+    private boolean ranOutOfHeap;
 
     Channel(int number) {
         FileDescriptor descriptor = new FileDescriptor();
         UNSAFE.putInt(descriptor, UNSAFE.objectFieldOffset(FileDescriptor.class, "fd"), number);
         input = new FileInputStream(descriptor);
         output = new FileOutputStream(descriptor);
+    }
+
+    /** Makes an error the answer, and gives its kind. The compiler awaits one even if there is no memory for its text. */
+    int explain(Throwable error) {
+        int kind = PASSING_ERROR;
+        try {
+            ranOutOfHeap |= error instanceof OutOfMemoryError;
+            if (error instanceof BailoutException bailout) {
+                kind = bailout.isPermanent() ? REFUSAL : PASSING_ERROR;
+            } else if (!(error instanceof VirtualMachineError || error instanceof Names.Unloaded)) {
+                kind = ERROR;
+            }
+            answer.size = 0;
+            answer.put(error.toString());
+        } catch (Throwable e) {
+            answer.size = 0;
+        }
+        return kind;
+    }
+
+    /** Whether that has happened since the last call. */
+    boolean ranOutOfHeap() {
+        boolean result = ranOutOfHeap;
+        ranOutOfHeap = false;
+        return result;
     }
 
     /** It allocates nothing, so a full heap cannot leave the compiler waiting. */

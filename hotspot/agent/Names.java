@@ -158,6 +158,7 @@ final class Names {
         Output out = begin(CLASS);
         out.put(id);
         out.put(type.getName());
+        Failures.at(Failures.DEFINITION);
         out.put(superclass);
         out.put(component);
         out.put(type.getModifiers());

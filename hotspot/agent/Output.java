@@ -1,11 +1,11 @@
 package seaway;
 
-import static seaway.Jvmci.UNSAFE;
-
 import jdk.internal.misc.Unsafe;
 
 /** A growing run of 32-bit words on their way to the compiler. */
 final class Output {
+    private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+
     int[] words = new int[1024];
     int size;
 

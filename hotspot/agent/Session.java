@@ -3,15 +3,12 @@ package seaway;
 import static seaway.Jvmci.UNSAFE;
 
 import java.io.IOException;
-import jdk.vm.ci.code.BailoutException;
 import jdk.vm.ci.code.CompilationRequestResult;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequestResult;
 
 /** The conversations on one channel. Each opens with a request, and the compiler asks questions until it is done. */
 final class Session {
-    private static final int GREETING = 0, REQUEST = 1, ANSWER = 2, PASSING_ERROR = 3, REFUSAL = 4, ERROR = 5;
-
     private static final int DONE = 0, SETTING = 1, BOOT_CLASS = 2, MAP_FILE = 3, START_STRESS = 4, BODY = 5,
             RESOLVE = 6, IS_INITIALIZED = 7, SELECT_METHOD = 8, ONLY_IMPLEMENTATION = 9, ONLY_SUBTYPE = 10,
             NO_FINALIZABLE_SUBCLASS = 11, VTABLE_OFFSET = 12, INSTALL_STUB = 13, INSTALL_METHOD = 14,
@@ -26,14 +23,14 @@ final class Session {
     private final Names names;
     private HotSpotCompilationRequest request;
 
-    Session(int index, int descriptor) {
-        channel = new Channel(descriptor);
+    Session(int index, Channel channel) {
+        this.channel = channel;
         names = new Names(channel, index);
     }
 
     /** Lets the compiler inspect the VM before the program starts. */
     void greet() throws IOException {
-        converse(GREETING);
+        converse(Channel.GREETING);
     }
 
     CompilationRequestResult compile(HotSpotCompilationRequest newRequest) throws IOException {
@@ -48,7 +45,9 @@ final class Session {
             out.put(has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME));
             out.put(has(CAN_POST_EXCEPTIONS));
             Stress.reportVictims(out);
-            converse(REQUEST);
+            Failures.at(Failures.REQUEST);
+            converse(Channel.REQUEST);
+            Failures.at(Failures.VERDICT);
             if (channel.getFlag()) {
                 return HotSpotCompilationRequestResult.success(channel.get());
             }
@@ -61,36 +60,30 @@ final class Session {
     }
 
     private void converse(int opening) throws IOException {
+        channel.isInConversation = true;
         channel.send(opening);
         while (true) {
-            int kind = ANSWER;
+            int kind = Channel.ANSWER;
             try {
                 channel.receive();
                 int question = channel.get();
                 if (question == DONE) {
+                    channel.isInConversation = false;
                     return;
                 }
+                if (request != null) {
+                    Headroom.failQuietly();
+                }
+                Failures.at(Failures.BEFORE_ANSWER + question);
                 answer(question);
-            } catch (OutOfMemoryError | Names.Unloaded e) {
-                kind = explain(PASSING_ERROR, e);
-            } catch (BailoutException e) {
-                kind = explain(e.isPermanent() ? REFUSAL : PASSING_ERROR, e);
-            } catch (RuntimeException | Error | ReflectiveOperationException e) {
-                kind = explain(ERROR, e);
+                Failures.at(Failures.AFTER_ANSWER + question);
+            } catch (IOException e) {
+                throw e;
+            } catch (Throwable e) {
+                kind = channel.explain(e);
             }
             channel.send(kind);
         }
-    }
-
-    /** The compiler awaits a reply, even if there is no memory for its text. */
-    private int explain(int kind, Throwable error) {
-        channel.answer.size = 0;
-        try {
-            channel.answer.put(error.toString());
-        } catch (OutOfMemoryError e) {
-            channel.answer.size = 0;
-        }
-        return kind;
     }
 
     private void answer(int question) throws ReflectiveOperationException {

@@ -25,8 +25,11 @@ final class Stress extends Thread {
     }
 
     static void start(long seed) {
-        running = new Stress(seed);
-        running.start();
+        if (running == null) {
+            Stress thread = new Stress(seed);
+            thread.start();
+            running = thread;
+        }
     }
 
     static void offer(InstalledCode code, int compilation) {

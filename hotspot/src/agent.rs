@@ -12,6 +12,8 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "Agent.java",
     "Bodies.java",
     "Channel.java",
+    "Failures.java",
+    "Headroom.java",
     "Heap.java",
     "Hierarchy.java",
     "IdTable.java",

@@ -17,6 +17,8 @@ use crate::{Compilation, Outcome, QualifiedName, Report, TrapCount};
 
 /// How often in a row the VM may ask again for an entry whose code it could not take.
 const MOST_RETRIES: u32 = 16;
+/// After this many, an entry is left to C1, whose code throws an `OutOfMemoryError` without deoptimising.
+const MOST_FAILED_ALLOCATIONS: u32 = 50;
 
 pub(crate) struct History(Mutex<State>);
 
@@ -33,6 +35,8 @@ pub(crate) struct TrapSite {
 pub(crate) struct Trapping {
     pub(crate) size: u32,
     pub(crate) sites: Vec<TrapSite>,
+    /// The return offsets of the calls that trap if the heap has no room.
+    pub(crate) allocations: Vec<u32>,
     /// Of the methods in those sites.
     pub(crate) names: FxHashMap<MethodId, QualifiedName>,
 }
@@ -57,7 +61,7 @@ struct Record {
 
 struct Installed {
     number: usize,
-    method: MethodId,
+    entry: Entry,
     code: Trapping,
     /// In the order of the compilation's `traps`.
     failed: Vec<Speculation>,
@@ -68,6 +72,7 @@ struct EntryCounts {
     /// Without those that the stress thread invalidated.
     installations: u32,
     retries: u32,
+    failed_allocations: u32,
 }
 
 impl History {
@@ -130,7 +135,7 @@ impl History {
             state.installed.remove(&older);
         }
         let entry = state.records[&number].entry;
-        state.installed.insert(start, Installed { number, method: entry.0, code, failed: Vec::new() });
+        state.installed.insert(start, Installed { number, entry, code, failed: Vec::new() });
         state.entries.entry(entry).or_default().installations += 1;
         Ok(())
     }
@@ -161,8 +166,12 @@ impl History {
         let state = &mut *self.lock();
         state.drain();
         state.entries.retain(|(method, _), _| !unloaded.contains(method));
-        state.installed.retain(|_, it| !unloaded.contains(&it.method));
+        state.installed.retain(|_, it| !unloaded.contains(&it.entry.0));
         state.failures.retain(|method, _| !unloaded.contains(method));
+    }
+
+    pub(crate) fn keeps_failing_to_allocate(&self, entry: Entry) -> bool {
+        self.lock().entries.get(&entry).is_some_and(|it| it.failed_allocations >= MOST_FAILED_ALLOCATIONS)
     }
 
     pub(crate) fn failures(&self, method: MethodId) -> Vec<Failure> {
@@ -206,7 +215,13 @@ impl State {
     /// Counts one trap, if any code has a site with this return address.
     fn trace(&mut self, address: u64) -> Option<()> {
         let (start, installed) = self.installed.range_mut(..address).next_back()?;
-        let site = installed.code.sites.iter().find(|it| start + u64::from(it.return_offset) == address)?;
+        let offset = u32::try_from(address - start).ok()?;
+        if installed.code.allocations.contains(&offset) {
+            let counts = self.entries.entry(installed.entry).or_default();
+            counts.failed_allocations = counts.failed_allocations.saturating_add(1);
+            return Some(());
+        }
+        let site = installed.code.sites.iter().find(|it| it.return_offset == offset)?;
         let speculation @ Speculation { method, bci, reason } = site.speculation;
         let traps = self.records.get_mut(&installed.number).map(|record| &mut record.compilation.traps);
         if let Some(index) = installed.failed.iter().position(|&it| it == speculation) {
@@ -240,7 +255,12 @@ mod tests {
         let (number, _) = history.begin((method, None), name.clone(), &[]);
         let speculation = Speculation { method, bci: 3, reason: Reason::TypeProfile };
         let sites = vec![TrapSite { return_offset: 64, speculation }];
-        let code = Trapping { size: 64, sites, names: [(method, name)].into_iter().collect() };
+        let code = Trapping {
+            size: 64,
+            sites,
+            allocations: Vec::new(),
+            names: [(method, name)].into_iter().collect(),
+        };
         history.install(number, code, || Ok::<_, ()>(start)).unwrap();
         history.finish(number, |compilation| compilation.outcome = Outcome::Installed);
         assert_eq!(history.lock().trace(start + 64), Some(()));

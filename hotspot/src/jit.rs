@@ -20,7 +20,7 @@ pub trait Jit: Sync {
 /// Why there is no code. The VM does not ask for that entry again, and leaves it to C1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Refusal {
-    /// No compiler is expected to take it, as with unbalanced monitors.
+    /// No compiler is expected to take it, as with unbalanced monitors or a linkage error that keeps recurring.
     Declined(String),
     /// The compiler cannot handle it.
     Bailout(String),

@@ -2,7 +2,8 @@
 //!
 //! Everything is a little-endian 32-bit word, which the agent can move in bulk and read by indexing an array. Bytes
 //! and UTF-16 strings are a byte count and then padded words. The two sides take turns: the agent opens with a
-//! greeting or a request, we ask questions, and [`Question::Done`] ends the conversation.
+//! greeting or a request, we ask questions, and [`Question::Done`] ends the conversation. An error that
+//! no question caused is sent alone, between conversations, and gets no reply.
 //!
 //! | Sender | Words |
 //! |---|---|
@@ -38,7 +39,7 @@ pub(crate) enum Question {
     InstanceFields,
 }
 
-/// In the order of `Session.java`.
+/// In the order of `Channel.java`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Greeting,

@@ -3,6 +3,7 @@
 //! A launch is slow under emulation, so each test runs whole suites of cases: `java/Cases.java` says how to write
 //! one. A test fails unless the entry counters show that Seaway's code ran.
 
+mod agent;
 mod changes;
 mod debugger;
 mod faults;
@@ -12,3 +13,4 @@ mod launches;
 mod osr;
 mod programs;
 mod suites;
+mod traps;

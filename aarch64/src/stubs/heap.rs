@@ -1,6 +1,5 @@
 //! Stubs for allocation, the collector's queues and subtype checks.
 
-use seaway_vm::Action;
 use seaway_vm::runtime::{G1, Routine};
 
 use super::{Argument, Builder};
@@ -18,13 +17,13 @@ impl Builder<'_> {
         self.asm.branch(When::Zero(Size::Bits64, X8), failed);
         self.return_unless_pending();
         self.asm.bind(failed);
-        self.trap(Action::Keep);
+        self.log_and_mostly_keep();
     }
 
     pub(super) fn register_finalizer(&mut self, arguments: &[Argument]) {
         self.call_preserving(RegSet::ALL, Routine::RegisterFinalizer, arguments);
         self.return_unless_pending();
-        self.trap(Action::Keep);
+        self.log_and_mostly_keep();
     }
 
     /// After a trap the interpreter throws whatever exception is pending.

@@ -36,6 +36,9 @@ impl<'vm> Graph<'vm> {
         target: MethodId,
     ) -> Result<(&'vm Typeflow<'vm>, &'static str), &'static str> {
         let reason = self.weigh(site, target)?;
+        if self.vm.body(target).is_some_and(|body| self.keeps_trapping(body)) {
+            return Err("it keeps trapping");
+        }
         let (vm, request) = (self.vm, Request { method: target, osr_bci: None, ..self.request });
         let storage = self.storage;
         let analyse = || {

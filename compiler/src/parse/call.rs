@@ -173,6 +173,7 @@ impl<'vm> Parser<'_, 'vm> {
     /// If this proves wrong, the VM deoptimises the frame and corrects the profile.
     fn has_never_thrown(&self) -> bool {
         self.graph.request.recompilations < MAX_RECOMPILATIONS_WITHOUT_HANDLERS
+            && !self.graph.has_failed(self.graph.position, Reason::UntakenBranch)
             && self.profile().is_some_and(|profile| !profile.exception_seen)
     }
 

@@ -1,7 +1,7 @@
 //! Speculation: guards, traps, and the checks that Java asks for.
 //!
 //! A check starts life as a guard, which leaves the throwing to the interpreter. Once it has failed, it is compiled
-//! as a branch to a real throw, so no program deoptimises without end.
+//! as a branch to a real throw.
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::ImplicitException;
@@ -12,8 +12,6 @@ use super::{Ended, Parser, Step};
 use crate::fold::Condition;
 use crate::ir::{Bound, Graph, NodeId, Op, Subject, TrapId, Type};
 
-/// An operand that is still unresolved after the interpreter was sent to it this often cannot be linked.
-const MAX_LINK_ATTEMPTS: u32 = 2;
 const THROW_PROBABILITY: f32 = 0.01;
 
 impl Parser<'_, '_> {
@@ -35,9 +33,9 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Leaves to the interpreter, each time, whatever does not meet a condition.
+    /// Leaves to the interpreter whatever does not meet a condition.
     pub(super) fn interpret_unless(&mut self, condition: Condition) -> Step {
-        self.guard(condition, Reason::Interpret, Action::Keep).map(drop)
+        self.guard(condition, Reason::Interpret, Action::Recompile).map(drop)
     }
 
     pub(super) fn trap<T>(&mut self, reason: Reason, action: Action) -> Step<T> {
@@ -47,17 +45,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn trap_unresolved<T>(&mut self) -> Step<T> {
-        self.trap(Reason::Unresolved, self.unresolved_action())
-    }
-
-    pub(super) fn unresolved_action(&self) -> Action {
-        let mut failures = self.flow.code.body.failures.iter();
-        let here = failures.find(|failure| failure.bci == self.bci && failure.reason == Reason::Unresolved);
-        if here.is_some_and(|failure| failure.count >= MAX_LINK_ATTEMPTS) {
-            Action::Keep
-        } else {
-            Action::Reprofile
-        }
+        self.trap(Reason::Unresolved, Action::Reprofile)
     }
 
     /// Goes on only where a condition holds, and throws elsewhere.
@@ -117,7 +105,7 @@ impl Parser<'_, '_> {
             return self.trap(Reason::Uninitialized, Action::Reprofile);
         }
         let ready = self.append(Op::ClassReady(class), &[], Type::BOOLEAN);
-        self.guard(self.graph.condition(ready), Reason::Uninitialized, Action::Keep).map(drop)
+        self.guard(self.graph.condition(ready), Reason::Uninitialized, Action::Reprofile).map(drop)
     }
 
     /// Refines every slot that holds the object which the last control node has tested.

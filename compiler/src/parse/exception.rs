@@ -23,7 +23,7 @@ impl Parser<'_, '_> {
     ) -> Step<T> {
         if self.graph.request.debugger.exception_events {
             // The VM would note the throw and never hear of our catch, and then keep the next throw from the debugger.
-            return self.trap(Reason::Interpret, Action::Keep);
+            return self.trap(Reason::Interpret, Action::Recompile);
         }
         if let Some(handler) = self.handler_that_ignores(kind) {
             self.path.frame.slots.truncate(self.flow.code.body.max_locals.into());
@@ -31,12 +31,14 @@ impl Parser<'_, '_> {
             self.path.checkpoint = None;
             return self.jump(handler);
         }
-        if self.flow.code.instruction_at(self.graph.position.bci) == &Instruction::Throw {
-            // A frame that is deoptimised while it waits at an athrow throws whatever is in the result register.
-            return self.trap(Reason::Interpret, Action::Keep);
-        }
         // Not the checkpoint: the stack trace comes from this state.
         let state = self.state(Resume::Reexecute);
+        // A frame that is deoptimised while it waits at an athrow throws what is in the result register. That is the
+        // new exception, unless the VM has to allocate the state's objects, and a collection then moves it.
+        let is_throw = self.flow.code.instruction_at(self.graph.position.bci) == &Instruction::Throw;
+        if is_throw && self.may_describe_objects(state) {
+            return self.trap(Reason::Interpret, Action::Recompile);
+        }
         let exception = self.append_with_state(
             Op::CreateException(kind, class),
             details,
@@ -44,6 +46,19 @@ impl Parser<'_, '_> {
             self.exception_type(),
         );
         self.throw(exception)
+    }
+
+    /// Whether escape analysis could ever put an object that was not allocated into a state.
+    fn may_describe_objects(&self, state: NodeId) -> bool {
+        let graph = &*self.graph;
+        let may_be_allocated_here = |&value: &NodeId| {
+            graph.ty(value).kind() == Kind::Reference
+                && !matches!(graph.op(value), Op::Parameter(_) | Op::Constant(_))
+        };
+        graph.state_chain(state).any(|part| {
+            !matches!(graph.op(part), Op::State { .. })
+                || graph.values(part).iter().any(may_be_allocated_here)
+        })
     }
 
     /// The handler in this method that would catch an exception and never look at it. Making one costs far more
@@ -95,7 +110,7 @@ impl Parser<'_, '_> {
         if self.path.frame.locks.len() > code.method.is_synchronized.into() {
             // The interpreter releases them, and throws an IllegalMonitorStateException.
             self.path.checkpoint = Some(self.state(Resume::Rethrow));
-            return self.trap(Reason::Interpret, Action::Keep);
+            return self.trap(Reason::Interpret, Action::Recompile);
         }
         self.path.frame.slots.drain(..usize::from(code.body.max_locals));
         self.throws.push(std::mem::take(&mut self.path));

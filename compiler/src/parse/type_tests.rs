@@ -44,7 +44,7 @@ impl Parser<'_, '_> {
     /// Only null can be tested against a class that is not loaded, and the test gives `result`.
     fn expect_null(&mut self, result: Constant) -> Step {
         let is_null = self.graph.is_null(self.path.frame.peek(1).node);
-        self.guard(is_null, Reason::Unresolved, self.unresolved_action())?;
+        self.guard(is_null, Reason::Unresolved, Action::Reprofile)?;
         self.path.frame.drop_slots(1);
         self.push_constant(result);
         Ok(())

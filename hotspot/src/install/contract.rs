@@ -193,6 +193,10 @@ impl Checker<'_, '_> {
             SiteKind::RuntimeCall { target: Target::Stub(Stub::Trap(_)), .. } | SiteKind::Trap { .. } => {
                 (true, false)
             }
+            // It returns its exception in x0, which only the allocation of a state's objects could move.
+            SiteKind::RuntimeCall { target: Target::Stub(Stub::CreateException(_)), .. } => {
+                (state.objects.is_empty(), true)
+            }
             SiteKind::RuntimeCall { .. } => (false, true),
             _ => (false, false),
         };

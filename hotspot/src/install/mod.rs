@@ -23,27 +23,31 @@ pub(crate) enum Rejection {
     Trouble(#[from] Trouble),
 }
 
-/// Installs code in one VM, whose stubs are in place.
+/// Installs code in one VM: first its stubs, and then methods.
 pub(crate) struct Installer {
     pub(crate) facts: Facts,
     stubs: FxHashMap<Stub, u64>,
 }
 
 impl Installer {
-    pub(crate) fn new(
+    pub(crate) fn new(facts: Facts) -> Installer {
+        Installer { facts, stubs: FxHashMap::default() }
+    }
+
+    /// Installs those that an earlier call did not get to.
+    pub(crate) fn install_stubs(
+        &mut self,
         connection: &Connection,
-        facts: Facts,
         stubs: &[(Stub, Code)],
-    ) -> Result<Installer, String> {
-        let mut installer = Installer { facts, stubs: FxHashMap::default() };
-        for (stub, code) in stubs {
-            let address = installer.install_stub(connection, *stub, code);
-            installer
-                .stubs
-                .insert(*stub, address.map_err(|why| format!("the stub {stub:?} was not installed: {why}"))?);
+    ) -> Result<(), (Stub, Rejection)> {
+        for &(stub, ref code) in stubs {
+            if !self.stubs.contains_key(&stub) {
+                let address = self.install_stub(connection, stub, code).map_err(|why| (stub, why))?;
+                self.stubs.insert(stub, address);
+            }
         }
-        installer.facts.place_stubs(installer.stubs.values().copied());
-        Ok(installer)
+        self.facts.place_stubs(self.stubs.values().copied());
+        Ok(())
     }
 
     fn install_stub(&self, connection: &Connection, stub: Stub, code: &Code) -> Result<u64, Rejection> {
@@ -73,13 +77,24 @@ impl Installer {
             Encoder::new(self, code, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
         encoding::append_method_details(&mut message, number, code, vm).map_err(Rejection::Violation)?;
 
-        let mut trapping =
-            Trapping { size: code.bytes.len() as u32, sites: Vec::new(), names: FxHashMap::default() };
+        let mut trapping = Trapping {
+            size: code.bytes.len() as u32,
+            sites: Vec::new(),
+            allocations: Vec::new(),
+            names: FxHashMap::default(),
+        };
         for site in &code.sites {
             if let SiteKind::Trap { speculation, .. } = site.kind {
                 trapping.sites.push(TrapSite { return_offset: state_offset(site), speculation });
                 let method = speculation.method;
                 trapping.names.entry(method).or_insert_with(|| connection.qualified_name(method));
+            } else if let SiteKind::RuntimeCall { target: Target::Stub(stub), .. } = site.kind
+                && matches!(
+                    stub,
+                    Stub::NewInstance | Stub::NewArray | Stub::NewMultiArray | Stub::RegisterFinalizer
+                )
+            {
+                trapping.allocations.push(state_offset(site));
             }
         }
         history.install(number, trapping, || Ok(connection.ask(Question::InstallMethod, &message)?.long()))

@@ -50,7 +50,6 @@ pub(crate) struct Connection {
     /// Whether the classes that the runtime description names have been described here.
     pub(super) knows_runtime: Cell<bool>,
     waited: Cell<Duration>,
-    is_closed: Cell<bool>,
 }
 
 impl Connection {
@@ -63,7 +62,6 @@ impl Connection {
             held: RefCell::default(),
             knows_runtime: Cell::new(false),
             waited: Cell::default(),
-            is_closed: Cell::new(false),
         }
     }
 
@@ -108,16 +106,7 @@ impl Connection {
     }
 
     pub(crate) fn tell(&self, question: Question, arguments: &Writer) -> Result<(), Trouble> {
-        self.channel.borrow_mut().send(question, arguments).map_err(|_| self.close())
-    }
-
-    pub(crate) fn is_closed(&self) -> bool {
-        self.is_closed.get()
-    }
-
-    fn close(&self) -> Trouble {
-        self.is_closed.set(true);
-        Trouble::Gone
+        self.channel.borrow_mut().send(question, arguments).map_err(|_| Trouble::Gone)
     }
 
     /// How long this conversation's questions took.
@@ -144,6 +133,6 @@ impl Connection {
     }
 
     fn receive(&self) -> Result<Message, Trouble> {
-        self.channel.borrow_mut().receive().map_err(|_| self.close())
+        self.channel.borrow_mut().receive().map_err(|_| Trouble::Gone)
     }
 }

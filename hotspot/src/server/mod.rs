@@ -4,14 +4,15 @@
 //! and nothing is left behind however either process ends.
 
 mod line;
+mod preparation;
 mod worker;
 
 use std::env;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,7 @@ use crate::process::{Jvm, Killer};
 use crate::shared_file::SharedFile;
 use crate::{Finished, Jit, Launch, Platform, agent, host, options};
 use line::Line;
+use preparation::Progress;
 
 /// The compiler recurses over graphs. Only the pages that it touches are real.
 const COMPILE_STACK_SIZE: usize = 256 << 20;
@@ -40,18 +42,24 @@ struct Server<'a> {
     /// The number under which the JVM has the shared file.
     shared_descriptor: u32,
     killer: Killer,
-    is_greeted: AtomicBool,
-    /// Made by the first compilation. `None` if that failed.
-    installer: OnceLock<Option<Installer>>,
+    has_agent: AtomicBool,
+    progress: Mutex<Progress>,
+    installer: OnceLock<Installer>,
     /// Why we ended the JVM, if we did.
-    objection: OnceLock<String>,
+    refusal: OnceLock<&'static str>,
+    /// The first failure that belongs to no one compilation.
+    complaint: OnceLock<String>,
 }
 
 impl Server<'_> {
-    /// Ends the JVM rather than let it run without us.
-    fn object(&self, reason: String) {
-        self.objection.get_or_init(|| reason);
+    /// Ends a JVM whose flags rule Seaway out. No failure of ours is a reason to.
+    fn refuse(&self, reason: &'static str) {
+        self.refusal.get_or_init(|| reason);
         self.killer.kill();
+    }
+
+    fn complain(&self, complaint: String) {
+        self.complaint.get_or_init(|| complaint);
     }
 
     fn serve(&self, jvm: &mut Jvm, lines: &[Line]) -> Result<Finished> {
@@ -70,7 +78,8 @@ impl Server<'_> {
                     thread::Builder::new().name("seaway compiler".into()).stack_size(COMPILE_STACK_SIZE);
                 let start = |socket| builder.spawn_scoped(scope, || worker::serve(self, line, socket));
                 if let Err(error) = line.socket.try_clone().and_then(start) {
-                    self.object(format!("a compile thread could not be started: {error}"));
+                    line.close();
+                    self.complain(format!("a compile thread could not be started: {error}"));
                 }
             }
             let finished = jvm.wait(self.launch);
@@ -109,16 +118,21 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
         history: History::new(shared, launch.reports_only_faults && launch.stress.is_none()),
         shared_descriptor,
         killer: jvm.killer(),
-        is_greeted: AtomicBool::new(false),
+        has_agent: AtomicBool::new(false),
         installer: OnceLock::new(),
-        objection: OnceLock::new(),
+        progress: Mutex::default(),
+        refusal: OnceLock::new(),
+        complaint: OnceLock::new(),
     };
     let finished = server.serve(&mut jvm, &lines)?;
-    if let Some(reason) = server.objection.into_inner() {
-        return Err(Error::Unservable(reason));
+    if let Some(reason) = server.refusal.into_inner() {
+        return Err(Error::Unservable(reason.into()));
+    }
+    if let Some(complaint) = server.complaint.get() {
+        eprintln!("seaway: {complaint}, so methods may have been left to C1");
     }
     // A JVM that failed to start has said why itself.
-    if finished.status.success() && !server.is_greeted.load(Ordering::Relaxed) && runs_a_program(launch) {
+    if finished.status.success() && !server.has_agent.load(Ordering::Relaxed) && runs_a_program(launch) {
         return Err(Error::Unservable("it ran without starting JVMCI. Check its options".into()));
     }
     Ok(Finished { report: server.history.into_report(launch.count_entries), ..finished })

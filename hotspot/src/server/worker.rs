@@ -8,9 +8,9 @@ use std::time::Instant;
 use seaway_vm::{Code, DebuggerNeeds, MethodId, Request};
 
 use super::{Line, Server};
-use crate::install::{Installer, Rejection};
+use crate::install::Rejection;
 use crate::live::{self, Connection, Facts, Links, LiveVm, Trouble};
-use crate::shared_file::{self, SharedFile};
+use crate::shared_file::SharedFile;
 use crate::wire::{Kind, Question, Reader, Writer};
 use crate::{Outcome, Refusal};
 
@@ -18,7 +18,9 @@ use crate::{Outcome, Refusal};
 pub(super) fn serve(server: &Server, line: &Line, socket: UnixStream) {
     let mut worker = Worker { server, line, connection: Connection::new(socket), links: Links::default() };
     if let Err(message) = catch_panic(|| while worker.converse().is_ok() {}) {
-        server.object(format!("a compile thread {message}"));
+        // The agent goes on with its other channels.
+        line.close();
+        server.complain(format!("a compile thread {message}"));
     }
 }
 
@@ -31,24 +33,30 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn converse(&mut self) -> Result<(), Trouble> {
-        let opening = self.connection.opening()?;
+        let mut opening = self.connection.opening()?;
+        self.server.has_agent.store(true, Ordering::Relaxed);
         if let Some(unloaded) = &opening.unloaded {
             self.links = Links::default();
             self.server.history.forget(unloaded);
         }
         let verdict = match opening.kind {
             Kind::Greeting => self.greet(),
-            _ => self.take_request(opening.request),
+            Kind::Request => self.take_request(opening.request),
+            Kind::Error if !opening.request.is_finished() => {
+                let error = opening.request.string();
+                self.server
+                    .complain(format!("the agent failed with {}", error.lines().next().unwrap_or_default()));
+                return Ok(());
+            }
+            _ => return Ok(()),
         };
         self.connection.tell(Question::Done, &verdict)
     }
 
+    /// If the agent cannot answer now, the flags are checked before the first compilation.
     fn greet(&self) -> Writer {
-        self.server.is_greeted.store(true, Ordering::Relaxed);
-        match live::check_flags(&self.connection) {
-            Ok(None) | Err(Trouble::Gone) => {}
-            Ok(Some(reason)) => self.server.object(reason.into()),
-            Err(trouble) => self.server.object(trouble.to_string()),
+        if let Ok(Some(reason)) = live::check_flags(&self.connection) {
+            self.server.refuse(reason);
         }
         Writer::default()
     }
@@ -96,7 +104,10 @@ impl Worker<'_> {
         if !jit.accepts(self.connection.method_name(request.method)) {
             return Err(Outcome::Filtered);
         }
-        let installer = self.installer().ok_or(Outcome::Abandoned)?;
+        if history.keeps_failing_to_allocate((request.method, request.osr_bci)) {
+            return Err(Outcome::Declined("its allocations keep failing".into()));
+        }
+        let installer = self.server.installer(&self.connection)?;
         Facts::introduce(&self.connection).map_err(outcome_of)?;
         let counter_offset = SharedFile::counter_offset(number).filter(|_| launch.count_entries);
         request.entry_counter =
@@ -129,41 +140,9 @@ impl Worker<'_> {
             Err(violation) => Err(Outcome::Fault(violation.to_string())),
         }
     }
-
-    /// The first compilation prepares the VM, so that a short program never pays for that.
-    fn installer(&self) -> Option<&Installer> {
-        let prepare = || match catch_panic(|| self.prepare()) {
-            Ok(Ok(installer)) => Some(installer),
-            Ok(Err(_)) if self.connection.is_closed() => None,
-            Ok(Err(reason)) => {
-                self.server.object(reason);
-                None
-            }
-            Err(message) => {
-                self.server.object(format!("generating the stubs {message}"));
-                None
-            }
-        };
-        self.server.installer.get_or_init(prepare).as_ref()
-    }
-
-    fn prepare(&self) -> Result<Installer, String> {
-        let read_facts = || {
-            let mut file = Writer::default();
-            file.word(self.server.shared_descriptor).word(shared_file::SIZE as u32);
-            let address = self.connection.ask(Question::MapFile, &file)?.long();
-            if let Some(seed) = self.server.launch.stress {
-                self.connection.ask(Question::StartStress, Writer::default().long(seed))?;
-            }
-            Facts::read(&self.connection, SharedFile::trap_log(address))
-        };
-        let facts = read_facts().map_err(|trouble| trouble.to_string())?;
-        let stubs = self.server.jit.stubs(&facts.runtime);
-        Installer::new(&self.connection, facts, &stubs)
-    }
 }
 
-fn outcome_of(trouble: Trouble) -> Outcome {
+pub(super) fn outcome_of(trouble: Trouble) -> Outcome {
     match trouble {
         Trouble::Gone => Outcome::Abandoned,
         Trouble::Passing(reason) => Outcome::Retry(reason),
@@ -173,7 +152,7 @@ fn outcome_of(trouble: Trouble) -> Outcome {
 }
 
 /// The error completes a sentence, as "panicked: ...".
-fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let message =
             payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());

@@ -30,10 +30,13 @@ fn an_unservable_vm_is_refused_with_the_reason() {
 }
 
 #[test]
-fn a_jvm_does_not_run_on_without_stubs() {
-    let error =
-        platform().run(Compiler::Seaway(&EmptyStub), &launch(&[fixtures(&["Hot.java"])], "-Xbatch Hot spin"));
-    assert!(error.unwrap_err().to_string().contains("the stub Unwind was not installed"));
+fn a_jvm_runs_on_without_stubs_and_the_report_says_why() {
+    let launch = launch(&[fixtures(&["Hot.java"])], "-Xbatch Hot spin");
+    let finished = platform().run(Compiler::Seaway(&EmptyStub), &launch).unwrap();
+    assert!(finished.status.success());
+    let failures: Vec<_> = finished.report.compilations.iter().filter_map(|it| it.failure()).collect();
+    assert!((1..=2).contains(&failures.len()), "{failures:?}");
+    assert!(failures[0].contains("the stub Unwind was not installed"), "{failures:?}");
 }
 
 #[test]
