@@ -54,6 +54,9 @@ struct Cli {
     /// Leave out one of Seaway's optional passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable: Vec<String>,
+    /// Make Seaway's code test what the compiler believed. The figures then say nothing of its speed
+    #[arg(long)]
+    assert: bool,
     /// Record Seaway's compilations in DIR/PROGRAM, for `seaway replay`
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
@@ -111,7 +114,8 @@ impl Cli {
             resolve(&self.json).is_none_or(|json| Some(json) != resolve(&self.peers)),
             "--json would overwrite the file of --peers; name another"
         );
-        let options = Options { disabled: self.disable.clone(), ..Options::default() };
+        let mut options = Options { disabled: self.disable.clone(), ..Options::default() };
+        options.set_asserts(self.assert);
         options.check().map_err(anyhow::Error::msg)?;
         let settings = Settings {
             collector: self.gc,

@@ -4,6 +4,7 @@
 //! one. A test fails unless the entry counters show that Seaway's code ran.
 
 mod agent;
+mod assertions;
 mod changes;
 mod debugger;
 mod faults;
