@@ -6,7 +6,7 @@ use seaway_compiler::ir::{Binary, Graph, NodeId, Op};
 use crate::suites::{CLASSES, Suites, entered, finish, interpreted, java, text};
 
 /// In the order in which `Believer` numbers them.
-const METHODS: [&str; 4] = ["range", "index", "removedTest", "classOf"];
+const METHODS: [&str; 5] = ["range", "index", "removedTest", "classOf", "component"];
 
 fn believer(method: &str) -> Java {
     let number = METHODS.iter().position(|&it| it == method).unwrap().to_string();
@@ -85,14 +85,18 @@ fn swap_branches(graph: &mut Graph) {
     }
 }
 
+/// HotSpot keeps an `int[]` in the `componentType` of a class that is no array, and the load of it floats.
 #[test]
-fn right_beliefs_change_nothing() {
-    let java = believer("classOf");
+fn a_component_type_is_a_class_only_where_it_is_read() {
+    let java = believer("component");
     let finished = finish(&java);
     assert_eq!(text(&finished.stdout), text(&finish(&interpreted(&java)).stdout));
-    assert!(entered(&finished.report, "live.Believer::classOf").next().is_some());
+    assert!(entered(&finished.report, "live.Believer::component").next().is_some());
+}
 
-    static SUITES: Suites = Suites::new(&["Loops", "Heap", "Exceptions"]);
+#[test]
+fn right_beliefs_change_nothing() {
+    static SUITES: Suites = Suites::new(&["Heap", "Exceptions", "Constants"]);
     let mut java = SUITES.java(&[]);
     java.options.set_asserts(true);
     SUITES.check(&java);

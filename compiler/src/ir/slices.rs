@@ -15,7 +15,7 @@ impl Graph<'_> {
         *self.slice_ids.entry(key).or_insert_with(|| {
             self.slices.push(SliceInfo {
                 name: field.name.clone(),
-                declared: field.declared,
+                declared: contents(self.vm, field),
                 offset: field.offset,
                 holder: if is_static { Holder::Mirror } else { Holder::Instance(field.holder) },
                 constancy: constancy(self.vm, field),
@@ -59,6 +59,16 @@ impl Graph<'_> {
 
 fn element_kind(kind: Kind) -> Kind {
     if kind == Kind::Boolean { Kind::Byte } else { kind }
+}
+
+/// What a field may hold in any object that has it. HotSpot keeps a lock, which is an `int[]`, in the `componentType`
+/// of a class that is no array. The JDK reads that field only after a test, which a load does not depend on.
+fn contents(vm: &dyn Vm, field: &Field) -> JavaType {
+    if field.name == "componentType" && vm.class(field.holder).name == "java.lang.Class" {
+        JavaType { class: None, ..field.declared }
+    } else {
+        field.declared
+    }
 }
 
 fn constancy(vm: &dyn Vm, field: &Field) -> Constancy {

@@ -24,7 +24,10 @@ impl<'vm> Parser<'_, 'vm> {
         } else if field.holder == self.vm.runtime().classes.reference && field.name == "referent" {
             self.append(Op::ReferentLoad(slice), &[base], ty)
         } else {
-            self.graph.make(Op::Load(slice), &[Graph::START, self.path.memory.slice(slice), base])
+            let value =
+                self.graph.make(Op::Load(slice), &[Graph::START, self.path.memory.slice(slice), base]);
+            // The slice may promise less than the declaration, which holds only here.
+            ty.bound().map_or(value, |declared| self.trust(value, declared))
         };
         self.path.frame.drop_slots(field.static_base.is_none().into());
         self.path.frame.push(field.declared.kind, value);

@@ -24,8 +24,14 @@ public class Believer {
         return object instanceof String text ? text.length() : 0;
     }
 
+    static int component(int x, int y) {
+        return OBJECTS[x & 1].getClass().getComponentType() == null ? 1 : 2;
+    }
+
     public static void main(String[] arguments) {
-        IntBinaryOperator[] all = {Believer::range, Believer::index, Believer::removedTest, Believer::classOf};
+        IntBinaryOperator[] all = {
+            Believer::range, Believer::index, Believer::removedTest, Believer::classOf, Believer::component
+        };
         IntBinaryOperator chosen = all[Integer.parseInt(arguments[0])];
         int sum = 0;
         for (int i = 0; i < 30_000; i++) {
