@@ -13,7 +13,7 @@ pub struct Failure {
     /// A short name that like failures share.
     pub reason: &'static str,
     pub message: String,
-    /// Of the stages that were to be printed, those up to the failure.
+    /// The listings that were asked for, up to the stage that failed.
     #[serde(skip)]
     pub listings: Box<[Listing]>,
 }
@@ -35,7 +35,7 @@ pub enum FailureKind {
 /// An entry of a method that has no code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Uncompiled {
-    /// As a pattern that matches it alone.
+    /// The method's name, as a pattern that matches it alone.
     pub method: String,
     pub osr_bci: Option<Bci>,
     #[serde(flatten)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Those of a directory that have an extension, by name.
+/// The files of a directory that have an extension, sorted by name.
 pub(crate) fn with_extension(directory: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
     let paths = fs::read_dir(directory)?.map(|entry| Ok(entry?.path()));
     let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;

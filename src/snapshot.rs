@@ -35,7 +35,7 @@ pub struct Snapshots {
     pub entries: Entries,
     /// What to list, in place of what each snapshot has. A new one has `ir`. With none, only expectations are pinned.
     pub stages: Option<Vec<String>>,
-    /// They are added to those that each snapshot has.
+    /// Expectations to add to those that each snapshot has.
     pub expectations: Vec<Expectation>,
     /// The passes to leave out.
     pub disabled: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Snapshots {
 /// Which entries of a method are meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Entries {
-    /// Those that have snapshots, or else the normal entry.
+    /// The entries that have snapshots, or else the normal entry.
     #[default]
     Pinned,
     /// The normal entry, and an OSR entry at every loop header.
@@ -68,7 +68,7 @@ pub enum Verdict {
     /// An update has made or changed the file.
     Written,
     Missing,
-    /// With a diff.
+    /// It differs from its snapshot, as this diff shows.
     Changed(String),
     /// An expectation does not hold, or the method is gone or does not compile. An update leaves the file alone.
     Failed(String),

@@ -27,13 +27,13 @@ pub struct WorldReport {
     /// Normal entries, without the refused ones.
     pub methods: usize,
     pub compiled: usize,
-    /// Without the refused ones.
+    /// How many OSR entries there are, not counting those that were refused.
     pub osr_entries: usize,
     pub osr_compiled: usize,
     /// The bytes of bytecode that were compiled, inlined ones included.
     pub bytecodes: u64,
     pub code_bytes: u64,
-    /// By the clock.
+    /// The wall-clock time.
     pub seconds: f64,
     /// The compiler's own time by stage, summed over its threads.
     #[serde(flatten)]

@@ -29,7 +29,7 @@ pub(crate) struct ClassFile {
     pub(crate) interfaces: Vec<String>,
     pub(crate) fields: Vec<FieldInfo>,
     pub(crate) methods: Vec<MethodInfo>,
-    /// By the indices that instructions use.
+    /// The constant pool, by the indices that instructions use.
     pub(crate) pool: Vec<Entry>,
     pub(crate) nest_host: Option<String>,
     pub(crate) nest_members: Vec<String>,

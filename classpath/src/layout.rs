@@ -37,7 +37,7 @@ fn injected_fields(class: &str) -> &'static [Kind] {
 }
 
 pub(crate) struct Layout {
-    /// Of each declared field, in the order of the class file.
+    /// The offset of each declared field, in the order of the class file.
     pub(crate) offsets: Vec<u32>,
     pub(crate) instance_size: u32,
     /// The holes between the fields, inherited ones included.
@@ -123,7 +123,7 @@ impl Layout {
 struct Groups<'a> {
     statics: Vec<Slot>,
     ordinary: Vec<Slot>,
-    /// By name, in order of first appearance.
+    /// The `@Contended` groups by name, in order of first appearance.
     contended: Vec<(&'a str, Vec<Slot>)>,
 }
 

@@ -14,9 +14,9 @@ const STEPS_PER_CHECK: u32 = 64;
 /// What one compilation may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
-    /// Those that it has removed again count too.
+    /// The most nodes that it may make, counting those that it removes again.
     pub nodes: usize,
-    /// With none, whether a method compiles does not depend on the machine.
+    /// The longest that it may take. With no limit, whether a method compiles does not depend on the machine.
     pub time: Option<Duration>,
 }
 

@@ -7,7 +7,7 @@ use crate::{Compiled, PASSES, Sources};
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
-/// Each after those that it imports.
+/// The page's scripts, each after those that it imports.
 const MODULES: [&str; 7] = [
     include_str!("page/model.js"),
     include_str!("page/dom.js"),

@@ -13,7 +13,7 @@ const MAX_NAME_BYTES: usize = 180;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Pin {
-    /// With its descriptor.
+    /// The method's name, with its descriptor.
     pub method: String,
     /// For an OSR entry, which loop header it is at, counting from 1. That outlasts edits, as a bci does not.
     pub osr_loop: Option<usize>,

@@ -69,7 +69,7 @@ pub enum CatchType {
 /// class initialisation aside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Operand {
-    /// Of `ldc` and its wide forms.
+    /// The constant that `ldc` or one of its wide forms loads.
     Constant(Constant),
     /// Of `new`, `checkcast` and `instanceof`. For the three array allocations, the class of the array.
     Class(ClassId),

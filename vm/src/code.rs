@@ -251,7 +251,7 @@ pub struct VirtualObject {
     pub array_length: Option<u32>,
     /// It came from a `valueOf`, and so must come from the same cache.
     pub is_box: bool,
-    /// By a field's offset or an element's index. The others are zero.
+    /// Its values, by a field's offset or an element's index. Those that are not listed are zero.
     pub values: Vec<(u32, Value)>,
 }
 

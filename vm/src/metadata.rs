@@ -132,7 +132,7 @@ pub struct Method {
     pub holder: ClassId,
     pub name: String,
     pub descriptor: String,
-    /// Without the receiver.
+    /// The kinds of its parameters, not counting the receiver.
     pub parameters: Vec<Kind>,
     pub result: Kind,
     /// Zero for abstract and native methods.

@@ -21,7 +21,7 @@ pub(crate) struct Site<'vm> {
     pub invoke: Invoke,
     pub callee: &'vm Callee,
     pub profile: Option<&'vm SiteProfile>,
-    /// With the receiver and any appendix.
+    /// The call's arguments, including the receiver and any appendix.
     pub arguments: SmallVec<[NodeId; 6]>,
     /// The receiver's class, as an earlier profile in this scope has it.
     pub predicted: Option<ClassId>,
@@ -49,7 +49,7 @@ impl<'vm> Site<'vm> {
         }
     }
 
-    /// That of a call in the graph.
+    /// The site of a call that is in the graph.
     pub(crate) fn of_call(graph: &Graph<'vm>, call: NodeId, frequency: f32) -> Site<'vm> {
         let position = graph.position_of(call);
         let code = &graph.parsed.scopes[position.scope].code;
@@ -61,7 +61,7 @@ impl<'vm> Site<'vm> {
         }
     }
 
-    /// The part of it that some share of its receivers take.
+    /// The same site, as often as some share of its receivers run it.
     pub(crate) fn share(&self, share: f32) -> Site<'vm> {
         Site { frequency: self.frequency * share, ..self.clone() }
     }

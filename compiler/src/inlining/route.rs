@@ -183,7 +183,7 @@ impl Graph<'_> {
         (seen, profile.other_classes / total)
     }
 
-    /// Commonest first.
+    /// Groups the classes that were seen by the method that they select, commonest group first.
     fn group_by_target(
         &self,
         site: &Site,
@@ -255,7 +255,7 @@ fn known(method: MethodId, is_linked: bool) -> Route {
     Route::Known(Assumed { value: Target { method, is_linked }, assumptions: Vec::new() })
 }
 
-/// It has an intrinsic.
+/// Whether a method is `Object.hashCode`, which has an intrinsic.
 fn is_identity_hash(vm: &dyn Vm, method: MethodId) -> bool {
     let method = vm.method(method);
     method.holder == vm.runtime().classes.object && method.name == "hashCode"

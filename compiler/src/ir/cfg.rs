@@ -19,7 +19,7 @@ pub struct Block {
     pub successors: SmallVec<[BlockId; 2]>,
     /// How often it runs for each entry to the method.
     pub frequency: f32,
-    /// Its stretch of [`Cfg::chain`].
+    /// The indices of its control nodes in [`Cfg::chain`].
     pub(crate) steps: std::ops::Range<u32>,
 }
 

@@ -41,7 +41,7 @@ impl Shape {
 struct Declaration {
     shape: Shape,
     formals: &'static [Formal],
-    /// Without the slices that the op itself names.
+    /// The effects, apart from those on the slice that the op names.
     effects: Effects,
     reads_own_slice: bool,
     writes_own_slice: bool,
@@ -153,7 +153,7 @@ macro_rules! declarations {
     };
 }
 
-/// The same for a list of operands.
+/// A list of operands that is worked out at compile time.
 macro_rules! of {
     ($($formal:expr),*) => { &const { [$($formal),*] } };
 }

@@ -74,7 +74,7 @@ pub struct Graph<'vm> {
     /// What became of each node that was asked for, while somebody counts.
     pub(crate) fates: Option<Vec<(Op, Fate, Position)>>,
     pub(crate) meter: Meter,
-    /// Every edit of the control flow empties it.
+    /// The cached blocks. Every edit of the control flow drops them.
     pub(crate) cfg: OnceCell<Rc<Cfg>>,
     ops: Table<NodeId, Op>,
     types: Table<NodeId, Type>,
@@ -358,7 +358,7 @@ impl<'vm> Graph<'vm> {
         }
     }
 
-    /// Or none at all.
+    /// Whether a node has at most one use.
     pub fn has_one_use(&self, node: NodeId) -> bool {
         self.users(node).nth(1).is_none()
     }

@@ -41,7 +41,7 @@ impl Graph<'_> {
         self.has_class(object, |bound| self.vm.class(bound.class).component.is_some())
     }
 
-    /// Null aside.
+    /// Whether an object's type says that it is null or an instance of a class.
     pub(crate) fn is_instance_of(&self, object: NodeId, class: seaway_vm::ClassId) -> bool {
         self.has_class(object, |bound| bound.is_subtype_of(&self.lattice, class))
     }

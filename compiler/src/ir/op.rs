@@ -219,7 +219,7 @@ pub enum ArrayModel {
 pub struct RawAccess {
     pub action: RawAction,
     pub kind: Kind,
-    /// As a volatile access is. Every atomic update is.
+    /// Whether it orders other accesses, as a volatile access and every atomic update do.
     pub is_ordered: bool,
     /// What it may write, if it is a store or is ordered.
     pub slice: Slice,

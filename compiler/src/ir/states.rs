@@ -29,7 +29,7 @@ impl Graph<'_> {
         frames.flat_map(|frame| &self.values(frame)[self.frame_of(frame).slots.len()..]).copied()
     }
 
-    /// Whether [`Graph::state_before`] has one.
+    /// Whether [`Graph::state_before`] can give a state for a node.
     pub(crate) fn can_resume_before(&self, node: NodeId) -> bool {
         match (self.op(node), self.state(node)) {
             (Op::Lock(_) | Op::RegisterFinalizer | Op::CreateException(..), _) | (_, None) => false,

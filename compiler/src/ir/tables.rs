@@ -34,7 +34,7 @@ pub struct SliceInfo {
     pub name: String,
     /// Byte and boolean arrays share a slice of kind `Byte`, as one bytecode serves both.
     pub declared: JavaType,
-    /// Of the field, or of the first element.
+    /// The byte offset of the field, or of the first element.
     pub offset: u32,
     pub holder: Holder,
     pub constancy: Constancy,
@@ -50,7 +50,7 @@ impl SliceInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {
     Instance(ClassId),
-    /// Of a static field.
+    /// The `java.lang.Class` object, which holds a class's static fields.
     Mirror,
     Array,
 }
@@ -59,11 +59,11 @@ pub enum Holder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constancy {
     Mutable,
-    /// Once it is not zero. So do the elements of an array that it holds.
+    /// The value stays once it is not zero, and so do the elements of an array that the field holds.
     Stable,
-    /// The target of a call site, until the VM discards the code that assumed it.
+    /// A call site's target stays until the VM discards the code that assumed it.
     CallSiteTarget,
-    /// Once its constructor has run. Few final fields are: reflection can set the others.
+    /// The value stays once the constructor has run. Few final fields qualify, since reflection can set the rest.
     Final {
         has_stable_elements: bool,
     },
@@ -138,7 +138,7 @@ pub struct TrapSite {
 pub struct SwitchTable {
     /// For each index, the number of its `Branch`.
     pub branches: Vec<u32>,
-    /// For each `Branch`.
+    /// The probability of each `Branch`.
     pub probabilities: Vec<f32>,
 }
 

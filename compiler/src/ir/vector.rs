@@ -51,11 +51,11 @@ pub enum VectorOp {
     /// `[a]`: its first lane, as a scalar.
     First,
     Unary(Unary),
-    /// No shift.
+    /// Any binary operation but a shift.
     Binary(Binary),
     UnsignedMin,
     UnsignedMax,
-    /// By less than a lane's width, and not by zero.
+    /// A shift by a constant that is above zero and below a lane's width.
     Shift(Binary, u8),
     /// All ones in the lanes where it holds.
     Compare(Test),

@@ -38,7 +38,7 @@ impl ControlOrder {
         ControlOrder { cfg, inserted: FxHashMap::default(), earliest: FxHashMap::default() }
     }
 
-    /// Of a control node.
+    /// The point of a control node.
     pub(super) fn at(&self, node: NodeId) -> Point {
         self.inserted.get(&node).copied().unwrap_or_else(|| {
             let (block, step) = self.cfg.place_of(node);
@@ -50,7 +50,7 @@ impl ControlOrder {
         Point::end_of(&self.cfg, block)
     }
 
-    /// Of the control node before a fixed one. Assertions come and go unnoticed, and so are passed over.
+    /// The point of the control node before a fixed one. Assertions may be newer than the order, and are skipped.
     pub(super) fn before(&self, graph: &Graph, node: NodeId) -> Point {
         let previous = graph.control(node);
         if let Op::Assert(_) = graph.op(previous) { self.before(graph, previous) } else { self.at(previous) }

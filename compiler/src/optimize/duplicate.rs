@@ -23,7 +23,7 @@ use crate::schedule::{BlockId, Cfg, Schedule};
 pub(super) struct Copies(FxHashMap<NodeId, NodeId>);
 
 impl Copies {
-    /// A node from elsewhere stands for itself.
+    /// The copy of a node. One that was not copied stands for itself.
     pub(super) fn of(&self, node: NodeId) -> NodeId {
         self.0.get(&node).copied().unwrap_or(node)
     }

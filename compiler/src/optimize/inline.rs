@@ -60,7 +60,7 @@ fn explain(graph: &mut Graph, refused: &Refused) {
 }
 
 struct Candidate {
-    /// Its gain for each byte.
+    /// What inlining it gains for each byte.
     worth: f32,
     size: u32,
     /// Where the call is in the chain of control nodes.

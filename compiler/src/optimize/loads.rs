@@ -61,7 +61,7 @@ pub(super) fn run(graph: &mut Graph) {
 struct Search<'a> {
     order: &'a ControlOrder,
     load: NodeId,
-    /// From where on the address is known.
+    /// The first point at which the load's address is known and safe.
     address: Point,
     /// The memory phis that it passes.
     merges: FxHashSet<NodeId>,

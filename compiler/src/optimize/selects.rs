@@ -7,9 +7,9 @@ use super::speculative_cost::cost;
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
 
-/// A branch whose rarer way is rarer than this is predicted well.
+/// A branch whose rarer outcome is rarer than this is predicted well.
 const UNPREDICTABLE: f32 = 0.15;
-/// In instructions that both ways must then run, besides one select.
+/// The most instructions that may come to run on both paths, besides one select.
 const MAX_COST: u32 = 4;
 
 pub(super) fn run(graph: &mut Graph) {

@@ -14,7 +14,7 @@ use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 const MAX_ROUNDS: usize = 4;
-/// In instructions, of a copied block.
+/// The most instructions that a copied block may have.
 const MAX_COST: u32 = 14;
 const MIN_FREQUENCY: f32 = 0.02;
 const MAX_CONDITION_DEPTH: u32 = 3;
@@ -23,7 +23,7 @@ const MAX_STEPS_BACK: usize = 12;
 struct Candidate {
     merge: NodeId,
     test: NodeId,
-    /// For each edge into the merge.
+    /// The test's outcome for each edge into the merge, where that is known.
     outcomes: SmallVec<[Option<bool>; 4]>,
 }
 

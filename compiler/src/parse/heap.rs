@@ -85,7 +85,7 @@ impl<'vm> Parser<'_, 'vm> {
         self.trust(object, Bound::of(self.vm, class))
     }
 
-    /// Of an array that is not null. No bound says just "an array", so if its class is unknown, the read is fixed.
+    /// The length of an array that is not null. No bound says just "an array", so for an unknown class the read is fixed.
     pub(super) fn array_length(&mut self, array: NodeId) -> NodeId {
         if self.graph.is_array(array) {
             return self.graph.make(Op::ArrayLength, &[array]);

@@ -68,7 +68,7 @@ pub(crate) fn revisit<'vm>(
 }
 
 impl Parser<'_, '_> {
-    /// With the value of this kind that is on top of the stack.
+    /// Where the current path goes on, with the value of this kind that is on top of the stack.
     fn continuation(&mut self, kind: Kind) -> Continuation {
         let value = (kind != Kind::Void).then(|| self.path.frame.pop(kind).node);
         let control = self.append(Op::Anchor, &[], Type::Void);

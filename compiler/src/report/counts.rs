@@ -30,7 +30,7 @@ pub const THINGS: &[&str] = &[
     "spill",
 ];
 
-/// Those of [`THINGS`] that there are, and how many.
+/// How many there are of each of [`THINGS`]. One that does not occur is left out.
 pub type Tally = BTreeMap<&'static str, u32>;
 
 #[derive(Clone, Debug, Default, Serialize)]

@@ -18,16 +18,16 @@ use crate::print;
 /// It is empty unless some stage was printed.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
-    /// As `Ledger::total(I)J`.
+    /// The method's name, as `Ledger::total(I)J`.
     pub method: String,
     pub osr_bci: Option<Bci>,
-    /// Without one, frequencies are guesses and no call is known to be hot.
+    /// Without a profile, frequencies are guesses and no call is known to be hot.
     pub has_profile: bool,
     /// The compiled method, and then each that was inlined.
     pub methods: Vec<MethodView>,
     /// The compiled method, and then each inlining.
     pub scopes: Vec<ScopeView>,
-    /// Of the stages that were printed.
+    /// The graph of each stage that was printed.
     pub graphs: Vec<GraphView>,
     pub assembly: Vec<InstructionView>,
     /// Empty unless `remarks` was printed.
@@ -72,7 +72,7 @@ pub struct GraphView {
     pub problem: Option<String>,
     /// In reverse post-order. They refer to each other by index.
     pub blocks: Vec<BlockView>,
-    /// Those of the blocks, and the constants that they use, by ascending id.
+    /// The nodes of the blocks, and the constants that they use, by ascending id.
     pub nodes: Vec<NodeView>,
 }
 
@@ -114,7 +114,7 @@ pub enum Kind {
     Memory,
     Value,
     State,
-    /// Only of a node. It is in no block.
+    /// A constant node, which is in no block. No edge is of this sort.
     Constant,
 }
 
@@ -137,11 +137,11 @@ pub struct InstructionView {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RemarkView {
     pub at: At,
-    /// As `call` or `range-check`.
+    /// What the decision is about, as `call` or `range-check`.
     pub subject: String,
     /// The callee, field or class, if there is one.
     pub detail: String,
-    /// As `inlined`, `removed` or `kept`.
+    /// What became of it, as `inlined`, `removed` or `kept`.
     pub outcome: String,
     pub reason: String,
     /// The stage that decided it.

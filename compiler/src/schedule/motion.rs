@@ -22,7 +22,7 @@ struct Motion<'a> {
     scratch: &'a Scratch<'a>,
     /// The floating nodes that are needed, each after its inputs.
     floating: ScratchVec<'a, NodeId>,
-    /// With the step of their merge.
+    /// The phis that are needed, each with its merge's step in the chain of control nodes.
     phis: ScratchVec<'a, (u32, NodeId)>,
     early: ScratchTable<'a, NodeId, Option<Gap>>,
     /// The point that dominates the uses seen so far, and in the end the chosen one.
@@ -177,7 +177,7 @@ impl Motion<'_> {
         Gap { after: random.u32(first..=point.after), ..point }
     }
 
-    /// Such a value comes last in its gap, so that it can take over the register of its phi.
+    /// Whether a value only advances a phi. It then comes last in its gap, so that it can take the phi's register.
     fn only_steps_a_phi(&self, node: NodeId) -> bool {
         let graph = self.graph;
         let is_stepped = |user| graph.op(user) == Op::Phi && graph.inputs(node).contains(&user);

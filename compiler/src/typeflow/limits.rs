@@ -14,7 +14,7 @@ pub(super) struct Budget {
 impl Budget {
     /// A unit for each run that a handler is tested against.
     pub(super) const HANDLER_TESTS: Budget = Budget { left: 1 << 27, excess: "it has too many handlers" };
-    /// From a run to a handler or a successor.
+    /// The edges from a run of instructions to a handler or a successor.
     pub(super) const EDGES: Budget =
         Budget { left: 1 << 20, excess: "it has too many edges to handlers or from subroutines" };
     /// Subroutines that call subroutines can ask for exponentially many copies.

@@ -6,7 +6,7 @@ use seaway_vm::{Bci, Callee, ClassId, Constant, JavaType, Kind, Operand};
 use super::{Bytecode, SlotType, TypeState};
 use crate::Bailout;
 
-/// Each has its place in the frame and in every state.
+/// Each lock takes room in the frame and in every state.
 const MAX_LOCKS: u16 = 255;
 
 /// Whether the parser may send an exception from an instruction to a handler.

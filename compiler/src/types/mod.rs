@@ -17,7 +17,7 @@ pub enum Type {
     /// Not a value: control, memory or a frame state.
     Void,
     Integer(Width, Range),
-    /// With its bits, if it is constant.
+    /// A float, with its bits if it is constant.
     Float(Option<u32>),
     Double(Option<u64>),
     Ref(RefType),
@@ -44,7 +44,7 @@ pub struct Range {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RefType {
     Null,
-    /// With the object, if it is either that one or null.
+    /// An object within a bound. If it can be only one object, or null, that object is given too.
     Within(Bound, Option<ObjectId>),
 }
 

@@ -22,7 +22,7 @@ struct Checker<'a> {
     cfg: &'a Cfg,
     earliest: ScratchTable<'a, NodeId, Earliest>,
     stack: ScratchVec<'a, NodeId>,
-    /// Those that something needs, and whose inputs are yet to be checked.
+    /// The phis that something needs, and whose inputs are yet to be checked.
     phis: ScratchVec<'a, NodeId>,
 }
 

@@ -19,9 +19,9 @@ pub(super) struct Cells<'a> {
     objects: &'a [Object],
     kind: ObjectKind,
     cfg: Rc<Cfg>,
-    /// Those that some object writes while it is virtual, in order.
+    /// The cells that are written while their object is virtual, in ascending order.
     pub written: SmallVec<[ObjectCell; 4]>,
-    /// By object and cell, in the order of their points.
+    /// The points of the stores to each cell of each object, in order.
     stores: FxHashMap<(usize, ObjectCell), SmallVec<[Point; 2]>>,
     phis: FxHashMap<(usize, ObjectCell, BlockId), NodeId>,
 }

@@ -55,7 +55,7 @@ fn remove_checkpoints(graph: &mut Graph) {
     gvn.finish();
 }
 
-/// Says whether an object was removed and others are left.
+/// Takes each object once. Says whether one was removed and others are left.
 fn round(graph: &mut Graph) -> bool {
     graph.sweep();
     let order = ControlOrder::new(graph.cfg());

@@ -50,7 +50,7 @@ pub(super) fn replace(gvn: &mut Gvn, order: &mut ControlOrder, objects: &[Object
     }
 }
 
-/// One load's value may be another of the loads.
+/// Replaces each load by its value, which may be another of the loads.
 fn forward(gvn: &mut Gvn, mut loads: Vec<(NodeId, NodeId)>) {
     while let Some((load, value)) = loads.pop() {
         loads.iter_mut().filter(|other| other.1 == load).for_each(|other| other.1 = value);

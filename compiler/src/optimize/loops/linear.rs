@@ -73,7 +73,7 @@ impl Linear {
         low >= range.low.into() && high <= range.high.into()
     }
 
-    /// Its low bits. Older nodes are added first, so that those of an outer loop can leave the inner one.
+    /// Builds the sum's low bits. Older nodes are added first, so that an outer loop's can leave the inner one.
     pub(super) fn emit(&self, graph: &mut Graph, width: Width) -> NodeId {
         let mut sum = graph.constant(width.constant(0));
         for &(node, factor) in &self.terms {

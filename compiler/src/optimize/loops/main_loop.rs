@@ -26,7 +26,7 @@ pub(super) struct Stage {
 pub(super) struct Limits {
     /// It does not run at all unless these hold.
     pub conditions: Vec<Condition>,
-    /// Each is like [`Counted::bound`].
+    /// More limits on the counter, in the form of [`Counted::bound`].
     pub bounds: Vec<Linear>,
 }
 
@@ -40,7 +40,7 @@ impl Limits {
 pub(super) struct MainLoop<'a> {
     found: &'a Loop,
     counted: &'a Counted,
-    /// Those of the original's header.
+    /// The phis of the original's header.
     pub phis: Vec<NodeId>,
     /// Where to go on building.
     pub stage: Stage,

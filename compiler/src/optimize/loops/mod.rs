@@ -121,7 +121,7 @@ impl Loop {
         }
     }
 
-    /// Its own, whose state is that at the start of a trip. An inner loop that has collapsed leaves its poll behind.
+    /// The loop's own poll, whose state is that at the start of a trip. A collapsed inner loop may leave another.
     fn poll(&self, graph: &Graph, cfg: &Cfg) -> Option<NodeId> {
         let is_own = |&node: &NodeId| {
             graph.op(node) == Op::Safepoint && graph.position_of(node) == graph.position_of(self.merge)
@@ -134,7 +134,7 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| schedule.nodes(block)).map(|&node| graph.op(node).cost()).sum()
     }
 
-    /// If so, a trip may take any time: a native routine can copy a whole array.
+    /// Whether it has a call, so that a trip may take any time: even a native routine can copy a whole array.
     fn makes_calls(&self, graph: &Graph, cfg: &Cfg) -> bool {
         self.control_nodes(cfg)
             .any(|node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_) | Op::Native(_)))

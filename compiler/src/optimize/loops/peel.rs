@@ -22,7 +22,7 @@ use crate::optimize::gvn::Gvn;
 use crate::schedule::{Placement, Schedule};
 
 const MAX_STRAIGHT_TRIPS: u64 = 8;
-/// In instructions, of all that one loop adds.
+/// The most instructions that the copies of one loop may add.
 const MAX_GROWTH: u32 = 200;
 const MAX_UNSWITCHED_SIZE: u32 = 90;
 /// How often the copied test must run for each entry to its loop, and for each entry to the method.
@@ -91,7 +91,7 @@ fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
         && ([behind, ahead] == pair || (compare == Test::Equal && [ahead, behind] == pair))
 }
 
-/// Says whether any loop was small enough.
+/// Makes the planned copies, and says whether any loop was small enough.
 fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
     graph.sweep();
     let schedule = Schedule::new(graph, Placement::Cheapest);

@@ -14,10 +14,10 @@ use crate::schedule::{BlockId, Cfg};
 pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
 /// A loop whose profile has more trips than this is not expected to be short.
 const SHORT_TRIPS: f32 = 4000.0;
-/// With fewer, the guard costs as much as the polls.
+/// With fewer trips than this, the guard costs as much as the polls.
 const MIN_GUARDED_TRIPS: f32 = 1.5;
 
-/// Inner loops must be offered first.
+/// Decides which loops lose their polls. Inner loops must be offered first.
 #[derive(Default)]
 pub(super) struct ShortLoops {
     /// The headers that have lost their polls. The loops around them keep theirs, or the waits would multiply.
@@ -25,7 +25,7 @@ pub(super) struct ShortLoops {
 }
 
 impl ShortLoops {
-    /// Each trip uses up at least `step` of `distance`.
+    /// Removes the poll of a loop whose every trip uses up at least `step` of `distance`, if that makes it short.
     pub(super) fn remove_if_short(
         &mut self,
         gvn: &mut Gvn,
@@ -60,7 +60,7 @@ impl ShortLoops {
         }
     }
 
-    /// For a loop that is not counted.
+    /// Removes the poll of a loop that is not counted, if some test bounds its trips.
     pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, order: &mut ControlOrder, found: &Loop) {
         let (graph, cfg) = (&*gvn.graph, &order.cfg);
         let always = found.blocks.iter().filter(|&&block| found.always_runs(cfg, block));

@@ -17,16 +17,16 @@ use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 use crate::schedule::{Cfg, Placement, Schedule};
 
-/// In instructions, of all the trips of one round together.
+/// The most instructions that all the trips of one round may have together.
 const MAX_ROUND_SIZE: u32 = 72;
 const MAX_FACTOR: u32 = 8;
 /// A larger loop does not notice its poll.
 const MAX_STRIP_MINED_SIZE: u32 = 40;
 /// A round must be this small a part of the usual trips, or the trips left over would be most of the work.
 const MIN_ROUNDS: f32 = 3.5;
-/// Of the header's runs, for each entry to the method.
+/// The header must run this often for each entry to the method.
 const MIN_FREQUENCY: f32 = 4.0;
-/// For each entry to the loop. With fewer, working out where a test fails costs more than making it.
+/// A test must run this often for each entry to its loop, or working out where it fails costs more than making it.
 const MIN_RUNS_OF_TEST: f32 = 6.0;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {

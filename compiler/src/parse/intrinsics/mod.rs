@@ -33,14 +33,14 @@ struct Call<'a, 'vm> {
     class: &'vm str,
     name: &'vm str,
     method: &'vm Method,
-    /// With the receiver.
+    /// The method's arguments, including the receiver.
     arguments: &'a [NodeId],
 }
 
 enum Expansion {
     /// Nothing has been added to the control flow.
     Declined,
-    /// With the result, if the method has one.
+    /// It has been expanded. This is the result, if the method has one.
     Done(Option<NodeId>),
     /// It has also taken the arguments from the stack and pushed the result.
     Finished,
@@ -225,7 +225,7 @@ impl<'vm> Parser<'_, 'vm> {
         self.graph.binary_with(Binary::Add, size, self.vm.runtime().objects.array_elements.into())
     }
 
-    /// Of some elements, as a long.
+    /// The size of some elements, as a long.
     fn size_in_bytes(&mut self, kind: Kind, count: NodeId) -> NodeId {
         let count = self.widen(count);
         self.graph.binary_with(Binary::Shl, count, self.vm.runtime().size_of(kind).ilog2().into())

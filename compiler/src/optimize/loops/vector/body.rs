@@ -19,7 +19,7 @@ const MAX_OVERLAP_TESTS: usize = 6;
 const MAX_BLOCKS: usize = 14;
 
 pub(super) struct Body {
-    /// In order, each with its value.
+    /// The stores of a trip in order, each with the value that it writes.
     pub stores: Vec<(NodeId, NodeId)>,
     pub reductions: Vec<Term>,
     /// Every load and store whose index follows the counter.

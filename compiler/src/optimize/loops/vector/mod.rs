@@ -24,7 +24,7 @@ type Refusal = &'static str;
 /// A round takes two vectors of the narrowest element if the loop usually has this many such rounds.
 const ROUNDS_TO_DOUBLE: f32 = 6.0;
 const MIN_ROUNDS: f32 = 1.5;
-/// More would not stay in registers.
+/// A round with more operations than this would not stay in registers.
 const MAX_OPERATIONS: usize = 160;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
@@ -65,7 +65,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
 struct Plan {
     factor: u32,
     is_safe: Option<Condition>,
-    /// Each with its values, in terms of the scalar loop's phis.
+    /// The nodes that go before the loop, each with its operands.
     before: Vec<(NodeId, Vec<NodeId>)>,
     within: Vec<Step>,
     reductions: Vec<reduction::Reduction>,

@@ -13,7 +13,7 @@ pub(super) struct Term {
     pub value: NodeId,
 }
 
-/// The same for a round of trips.
+/// A [`Term`] as a round of trips computes it.
 pub(super) struct Reduction {
     pub phi: NodeId,
     pub op: Binary,
