@@ -72,3 +72,8 @@ fn casts_that_merge_say_nothing_of_another_path() {
 fn handlers_run_when_an_allocation_fails() {
     check("OutOfMemorySkipsHandlers", &["grow"]);
 }
+
+#[test]
+fn handlers_run_when_an_allocation_fails_while_another_object_need_not_exist() {
+    check("OutOfMemoryBesideVirtualObject", &["grow"]);
+}

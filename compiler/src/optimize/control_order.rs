@@ -50,10 +50,18 @@ impl ControlOrder {
         Point::end_of(&self.cfg, block)
     }
 
-    /// The point of the control node before a fixed one. Assertions may be newer than the order, and are skipped.
+    /// The point of the control node before a fixed one.
     pub(super) fn before(&self, graph: &Graph, node: NodeId) -> Point {
-        let previous = graph.control(node);
-        if let Op::Assert(_) = graph.op(previous) { self.before(graph, previous) } else { self.at(previous) }
+        self.at_or_before(graph, graph.control(node))
+    }
+
+    /// Value numbering adds assertions without telling anyone. Such a node stands just after the one before it.
+    pub(super) fn at_or_before(&self, graph: &Graph, node: NodeId) -> Point {
+        if self.cfg.try_block_of(node).is_some() || self.inserted.contains_key(&node) {
+            return self.at(node);
+        }
+        let before = self.before(graph, node);
+        Point { rank: before.rank + 1, ..before }
     }
 
     /// The first point at which a node's value exists. A load reads there what it would read anywhere.

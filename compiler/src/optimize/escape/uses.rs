@@ -98,10 +98,7 @@ impl Object {
                             let merge = order.cfg.block_of(graph.control(user));
                             order.end_of(order.cfg.blocks[merge].predecessors[position - 1])
                         }
-                        _ if matches!(op, Op::Assert(_)) => {
-                            order.earliest(graph, order.before(graph, user).node)
-                        }
-                        _ => order.at(user),
+                        _ => order.at_or_before(graph, user),
                     };
                     object.uses.push(Use {
                         user,
