@@ -78,6 +78,7 @@ groups! {
         length_keeps_a_table_load_in_range,
         class_says_nothing_of_other_paths,
         clone_of_the_only_subclass,
+        array_of_an_unloaded_class_has_a_length,
         strip_resumes_at_the_start_of_a_trip => polls_precede_the_stores,
         masked_byte_is_tested_in_two_blocks,
         inputs_and_live_registers_survive,

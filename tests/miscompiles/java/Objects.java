@@ -409,3 +409,25 @@ class CloneOfTheOnlySubclass extends Case {
         call("copiedSide", new Square());
     }
 }
+
+/** The compiler cannot name the class of the array, which is loaded only while its code runs. */
+class ArrayOfAnUnloadedClassHasALength extends Case {
+    static final class Late {}
+
+    static Late[] lates;
+
+    static void disturb() {
+        lates = new Late[] {null, new Late(), null};
+    }
+
+    static int count() {
+        disturb();
+        int found = 0;
+        for (int i = 0; i < lates.length; i++) found += lates[i] == null ? 1 : 10;
+        return found;
+    }
+
+    void run() {
+        call("count");
+    }
+}
