@@ -13,7 +13,10 @@ fn name_in_states<'a>(graph: &'a Graph, phi: NodeId) -> Option<&'a str> {
     graph.uses(phi).find_map(|(user, at)| {
         let Op::State { frame, .. } = graph.op(user) else { return None };
         let (layout, scope) = (&graph.frames[frame], graph.position_of(phi).scope);
-        let slot = *layout.slots.get(at).filter(|_| layout.position.scope == scope)?;
+        if layout.position.scope != scope {
+            return None;
+        }
+        let slot = *layout.slots.get(at)?;
         graph.parsed.scopes[scope].code.body.local_name(slot as usize, layout.position.bci)
     })
 }
@@ -31,7 +34,7 @@ impl<'a> SourceNames<'a> {
             // The frames that merge at an exit hold the result where the first local would be.
             let is_result = graph.op(node) == Op::Phi
                 && body.code.get(position.bci as usize).copied().is_some_and(leaves_method);
-            names[node] = body.local_name(slot.into(), position.bci).filter(|_| !is_result);
+            names[node] = if is_result { None } else { body.local_name(slot.into(), position.bci) };
         }
         for (node, name) in graph.given_names.iter() {
             names[node] = name.as_deref();

@@ -1,14 +1,13 @@
 //! Reads the line of one node. Its inputs stay names, since they may be defined further down.
 
-use seaway_vm::code::{Resume, Stub, Target};
-use seaway_vm::{Kind, Speculation};
+use seaway_vm::Speculation;
+use seaway_vm::code::Resume;
 
 use super::cursor::Cursor;
-use super::{Read, Reader, declarations};
+use super::{Read, Reader};
 use crate::ir::{
-    ArrayModel, Assertion, Bound, CallSite, ClassTest, Dispatch, Fence, FrameLayout, Graph, NativeCall,
-    NodeId, ObjectShapeId, Op, Position, Probability, RawAccess, RefType, Slice, SwitchTable, TrapId,
-    TrapSite, Type,
+    Assertion, Bound, CallSite, Dispatch, FrameLayout, Graph, NodeId, ObjectShapeId, Op, Position, RefType,
+    Slice, SwitchTable, TrapId, TrapSite, Type,
 };
 use crate::text::{defaults, mnemonics};
 
@@ -160,80 +159,6 @@ impl<'t> Reader<'t, '_> {
                 }
             }
         })
-    }
-
-    /// An op whose values are a plain list, with whatever it has in angle brackets.
-    fn mnemonic(&mut self, at: &mut Cursor<'t>, word: &str, it: &mut Statement) -> Read<Op> {
-        if at.eat_adjacent("<") {
-            let op = self.with_parameters(at, word)?;
-            return at.expect(">").map(|()| op);
-        }
-        if let Some(&op) = self.plain_ops.get(word) {
-            return Ok(op);
-        }
-        it.awaits_types = true;
-        match word {
-            "cast" => Ok(Op::Cast(Bound::any(self.graph.vm))),
-            "vector-load" => Ok(Op::VectorLoad(Slice::ALL)),
-            "vector-store" => Ok(Op::VectorStore(Slice::ALL)),
-            _ => Err(at.error(
-                format!("`{word}` is no operation, or lacks its angle brackets"),
-                "correct it; if it is a label, end the block above with `goto`, `if` or `return`",
-            )),
-        }
-    }
-
-    fn with_parameters(&mut self, at: &mut Cursor<'t>, word: &str) -> Read<Op> {
-        at.example = "v2 = is<String!> v1";
-        let kind = |at: &mut Cursor| at.word_as("a primitive type or `ref`", mnemonics::kind);
-        let native = |target| Op::Native(NativeCall { target, addresses: 0, writes: None });
-        let raw =
-            word.strip_prefix("raw-").and_then(|action| mnemonics::among(&mnemonics::RAW_ACTIONS, action));
-        if let Some(action) = raw {
-            return Ok(Op::Raw(RawAccess { action, kind: kind(at)?, is_ordered: false, slice: Slice::ALL }));
-        }
-        if let Some(&op) = self.vector_ops.get(word) {
-            return Ok(Op::Vector(op, one_of(at, &mnemonics::LANES)?));
-        }
-        Ok(match word {
-            "phi" => Op::MemoryPhi(self.slice(at)?),
-            "vector-load" => Op::VectorLoad(self.element_slice(at)?),
-            "vector-store" => Op::VectorStore(self.element_slice(at)?),
-            "cast" => Op::Cast(self.bound(at)?),
-            "is" => Op::InstanceOf(self.bound(at)?),
-            "new" => match self.class(at)? {
-                class if self.lookup.class(class).component.is_some() => Op::NewArray(class),
-                class => Op::New(class),
-            },
-            "new-array-like" => Op::NewArrayLike(one_of(at, &[ArrayModel::Array, ArrayModel::Component])?),
-            "ready" => Op::ClassReady(self.class(at)?),
-            "class-of" => Op::ClassOf(self.class(at)?),
-            "inherits" => Op::ClassTest(ClassTest::Inherits(self.class(at)?, at.after(",")?.number()?)),
-            "exception" => {
-                let exception = at.word_as("an exception, such as `null-pointer`", mnemonics::variant)?;
-                Op::CreateException(exception, if at.eat(",") { Some(self.class(at)?) } else { None })
-            }
-            "order" => {
-                Op::Order(at.word_as("-1, 0 or 1", |it| it.parse().ok().filter(|it| (-1..=1).contains(it)))?)
-            }
-            "fence" => Op::Fence(one_of(at, &[Fence::Acquire, Fence::Full, Fence::SpinWait])?),
-            "lock" => Op::Lock(at.number()?),
-            "unlock" => Op::Unlock(at.number()?),
-            "osr-load" => Op::OsrLoad(kind(at)?, at.after(",")?.number()?),
-            "osr-lock" => Op::OsrLock { slot: at.number()?, offset: at.after(",")?.number()? },
-            "routine" => {
-                native(Target::Routine(at.word_as("a routine, such as `nano-time`", mnemonics::variant)?))
-            }
-            "stub" => native(Target::Stub(stub(at)?)),
-            _ => {
-                let cause = format!("`{word}` is no operation that takes angle brackets");
-                return Err(at.error(cause, "correct it, or remove them"));
-            }
-        })
-    }
-
-    fn element_slice(&mut self, at: &mut Cursor) -> Read<Slice> {
-        if at.sees_after_word("[]") { self.slice(at) } else { Err(at.expected("elements, such as `int[]`")) }
     }
 
     /// `v1.x` or `v1[v2]`, and any value after it.
@@ -396,52 +321,6 @@ impl<'t> Reader<'t, '_> {
         Ok(())
     }
 
-    fn details(&mut self, at: &mut Cursor<'t>, it: &mut Statement<'t>) -> Read {
-        let keys: &[&str] = match it.op {
-            Op::If(_) => &["probability", "counts"],
-            Op::Guard { .. } => &["action", "site", "counts"],
-            Op::Trap(_) => &["action", "site"],
-            Op::Call(_) | Op::Invoke(_) => &["offset", "unwinds", "fallback"],
-            Op::State { .. } => &["frame", "stack", "elides-lock"],
-            Op::Assert(_) => &["belief", "stage", "node"],
-            Op::Raw(_) => &["ordered", "slice"],
-            Op::Native(_) => &["addresses", "writes"],
-            Op::MemoryPhi(_) => &["split-from"],
-            _ => &[],
-        };
-        at.details(keys, |key, at| {
-            match (key, &mut it.op) {
-                ("probability", Op::If(probability)) => *probability = Probability::new(at.probability()?),
-                ("counts", _) => it.counters.push(self.operand(at)?),
-                ("site" | "frame", _) => it.site = Some(self.position(at)?),
-                ("split-from", _) => it.split_from = Some(self.operand(at)?),
-                ("action", Op::Guard { trap, .. } | Op::Trap(trap)) => {
-                    self.graph.traps[*trap].action =
-                        at.word_as("keep, recompile or reprofile", mnemonics::variant)?;
-                }
-                (_, Op::Call(call) | Op::Invoke(call)) => match (key, &mut self.graph.calls[*call]) {
-                    ("unwinds", call) => call.unwinds = true,
-                    ("fallback", call) => call.is_fallback = true,
-                    (_, CallSite { dispatch: Dispatch::Vtable(offset), .. }) => *offset = at.number()?,
-                    _ => return Err(at.error("only call.vtable has an offset", "remove it")),
-                },
-                ("stack", Op::State { frame, .. }) => self.graph.frames[*frame].stack = at.number()?,
-                ("elides-lock", Op::State { frame, .. }) => {
-                    self.graph.frames[*frame].elides_method_lock = true
-                }
-                ("belief", Op::Assert(id)) => self.graph.assertions[*id].belief = at.quoted('"')?.into(),
-                ("stage", Op::Assert(id)) => self.graph.assertions[*id].stage = declarations::stage_name(at)?,
-                ("node", Op::Assert(id)) => self.graph.assertions[*id].node = NodeId(at.number()?),
-                ("ordered", Op::Raw(access)) => access.is_ordered = true,
-                ("slice", Op::Raw(access)) => access.slice = self.slice(at)?,
-                ("addresses", Op::Native(call)) => call.addresses = at.number()?,
-                ("writes", Op::Native(call)) => call.writes = Some(self.slice(at)?),
-                _ => unreachable!("each op's keys are listed above"),
-            }
-            Ok(())
-        })
-    }
-
     fn more_operands(&mut self, at: &mut Cursor<'t>, it: &mut Statement<'t>) -> Read {
         while at.eat(",") {
             it.values.push(self.operand(at)?);
@@ -449,7 +328,7 @@ impl<'t> Reader<'t, '_> {
         Ok(())
     }
 
-    fn operand(&mut self, at: &mut Cursor<'t>) -> Read<Operand<'t>> {
+    pub(super) fn operand(&mut self, at: &mut Cursor<'t>) -> Read<Operand<'t>> {
         self.operand_called(at.peek_word(), at)
     }
 
@@ -489,31 +368,5 @@ pub(super) fn node_name<'t>(at: &mut Cursor<'t>) -> Read<&'t str> {
         let is_keyword = CLAUSES.contains(&word) || matches!(word, "start" | "narrow-null" | "loop");
         let is_name = word.starts_with(|first: char| first.is_alphabetic() || first == '_');
         (is_name && !is_keyword && !Reader::sees_constant(word, &here)).then_some(word)
-    })
-}
-
-fn one_of<T: std::fmt::Debug + Copy>(at: &mut Cursor, variants: &[T]) -> Read<T> {
-    let names = crate::print::joined(variants.iter().map(|it| crate::print::words(it)), ", ");
-    at.word_as(&format!("one of {names}"), |word| mnemonics::among(variants, word))
-}
-
-fn stub(at: &mut Cursor) -> Read<Stub> {
-    at.example = "v3 = stub<index-of-char, latin1> v0, 16L, v1, v2 [addresses 1]";
-    if !at.sees_after_word(",") {
-        return at.word_as("a stub", mnemonics::variant);
-    }
-    let (before, name) = (*at, at.word("a stub")?);
-    let at = at.after(",")?;
-    let coder = |at: &mut Cursor| at.word_as("latin1 or utf16", mnemonics::variant);
-    let kind = |at: &mut Cursor| at.word_as::<Kind>("a primitive type", mnemonics::kind);
-    Ok(match name {
-        "compare-strings" => Stub::CompareStrings(coder(at)?),
-        "index-of-char" => Stub::IndexOfChar(coder(at)?),
-        "index-of-string" => Stub::IndexOfString(coder(at)?),
-        "hash-string" => Stub::HashString(coder(at)?),
-        "hash-array" => Stub::HashArray(kind(at)?),
-        "fill" => Stub::Fill(kind(at)?),
-        "narrow" => Stub::Narrow { bits: at.number()? },
-        _ => return Err(before.expected("a stub that comes in varieties")),
     })
 }
