@@ -44,15 +44,18 @@ pub(crate) fn compile_into(
     last_pass(&mut graph);
 
     let placement = options.stress.map_or(Placement::Cheapest, Placement::from_seed);
-    let schedule = stats.time("schedule", || Schedule::new(&graph, placement));
     let emit = seaway_aarch64::Options {
         verify: options.verify,
         stress: options.stress,
         annotate: options.reports(),
     };
-    let emitted = seaway_aarch64::emit(&graph, &schedule, &emit, stats).map_err(|error| match error {
-        seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
-        fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
+    let (schedule, emitted) = seaway_compiler::within_budget(|| {
+        let schedule = stats.time("schedule", || Schedule::new(&graph, placement));
+        let emitted = seaway_aarch64::emit(&graph, &schedule, &emit, stats).map_err(|error| match error {
+            seaway_aarch64::Error::TooLarge(limit) => Bailout::TooLarge(limit),
+            fault => Bailout::Fault { stage: "the back end", problem: fault.to_string() },
+        })?;
+        Ok((schedule, emitted))
     })?;
     let Journal { mut listings, stats, mut report, .. } = std::mem::take(journal);
     if options.reports() {

@@ -57,6 +57,7 @@ pub enum Error {
     Allocation(String),
 }
 
+/// If the graph has a deadline, this must run under [`seaway_compiler::within_budget`].
 pub fn emit(
     graph: &Graph,
     schedule: &Schedule,
@@ -69,10 +70,11 @@ pub fn emit(
         registers = abi::starved(registers, seed);
     }
     let allocation = stats
-        .time("allocate", || regalloc::allocate(&program.function, &registers))
+        .time("allocate", || regalloc::allocate(&program.function, &registers, graph.deadline()))
         .map_err(|error| Error::Allocation(error.to_string()))?;
     if options.verify {
-        regalloc::check(&program.function, &registers, &allocation)
+        stats
+            .time_check(|| regalloc::check(&program.function, &registers, &allocation, graph.deadline()))
             .map_err(|error| Error::Allocation(error.to_string()))?;
     }
     let frame = frame::Frame::new(program.needs, allocation.slot_count());

@@ -140,7 +140,7 @@ impl Comparison {
 
     fn render_stages(&self) -> String {
         let mut lines = vec![["Stage", "Seconds", "Share", "ns a byte"].map(String::from).to_vec()];
-        for stage in &self.stats.stages {
+        for stage in self.stats.stages.iter().filter(|stage| stage.name != Stats::CHECKS) {
             lines.push(vec![
                 stage.name.into(),
                 format!("{:.3}", stage.seconds),

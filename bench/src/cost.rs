@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use cpu_time::ThreadTime;
-use seaway::Options;
 use seaway::vm::{Request, Vm};
+use seaway::{Compiled, Options};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Serialize)]
@@ -19,11 +19,10 @@ impl Cost {
     }
 }
 
-/// Also gives the bytes of bytecode that were compiled.
-pub(crate) fn of_compiling(vm: &dyn Vm, request: &Request, options: &Options) -> Result<(u32, Cost)> {
+pub(crate) fn of_compiling(vm: &dyn Vm, request: &Request, options: &Options) -> Result<(Compiled, Cost)> {
     let (start, mut result) = (ThreadTime::now(), None);
     let allocations =
         allocation_counter::measure(|| result = Some(seaway::pipeline::compile(vm, request, options)));
     let cost = Cost { seconds: start.elapsed().as_secs_f64(), peak_bytes: allocations.bytes_max };
-    Ok((result.context("it did not run")??.code.bytecodes, cost))
+    Ok((result.context("it did not run")??, cost))
 }

@@ -1,6 +1,5 @@
-//! Compiles generated methods of each shape at two sizes, to show that time and memory grow about linearly.
-
-use std::fmt::Write;
+//! Compiles generated methods of each shape at two sizes, to show that time and memory grow about linearly, and
+//! that the verifiers keep in step.
 
 use anyhow::{Context, Result};
 use seaway::vm::Request;
@@ -16,39 +15,71 @@ const RUNS: usize = 15;
 
 struct Shape {
     name: &'static str,
-    /// Ten times this nearly fills a method's 64 KB, or javac's stack.
+    /// Ten times this is the larger size. Most shapes then nearly fill a method's 64 KB, or javac's stack.
     size: usize,
-    /// What is repeated: a member of the class, and a line before, in, closing and after the method's loop. `#`
-    /// stands for its number, and `@` for the one before.
-    lines: [&'static str; 5],
+    /// The members of a class, among them the method `run`.
+    members: fn(usize) -> String,
 }
 
-const SHAPES: [Shape; 5] = [
-    Shape { name: "straight", size: 150, lines: ["", "x = x * 31 + a[y + #]; a[#] = x;", "", "", ""] },
-    Shape { name: "branchy", size: 130, lines: ["", "", "if (a[#] > x) x += y; else y ^= x;", "", ""] },
+const SHAPES: [Shape; 7] = [
+    Shape {
+        name: "straight",
+        size: 150,
+        members: |size| around_a_loop(size, ["", "x = x * 31 + a[y + #]; a[#] = x;", "", "", ""]),
+    },
+    Shape {
+        name: "branchy",
+        size: 130,
+        members: |size| around_a_loop(size, ["", "", "if (a[#] > x) x += y; else y ^= x;", "", ""]),
+    },
     Shape {
         name: "nested",
         size: 8,
-        lines: ["", "", "while (x < y) { x += a[x]; if (x > #) {", "} y--; }", ""],
+        members: |size| {
+            around_a_loop(size, ["", "", "while (x < y) { x += a[x]; if (x > #) {", "} y--; }", ""])
+        },
     },
-    Shape { name: "locals", size: 100, lines: ["", "int v# = x + #;", "v# += v@ ^ i;", "", "x += v#;"] },
-    Shape { name: "slices", size: 130, lines: ["int f#;", "", "if (x > #) f# += f@;", "", ""] },
+    Shape {
+        name: "locals",
+        size: 100,
+        members: |size| around_a_loop(size, ["", "int v# = x + #;", "v# += v@ ^ i;", "", "x += v#;"]),
+    },
+    Shape {
+        name: "slices",
+        size: 130,
+        members: |size| around_a_loop(size, ["int f#;", "", "if (x > #) f# += f@;", "", ""]),
+    },
+    Shape {
+        name: "counters",
+        size: 20,
+        members: |size| around_a_loop(size, ["", "", "for (int i# = 0; i# < y; i#++) {", "x++; }", ""]),
+    },
+    Shape { name: "carried", size: 6, members: loops_that_carry_locals },
 ];
 
-impl Shape {
-    fn source(&self, class: &str, size: usize) -> String {
-        let [members, before, within, closing, after] = self.lines.map(|line| {
-            (1..=size).fold(String::new(), |mut text, number| {
-                let line = line.replace('#', &number.to_string()).replace('@', &(number - 1).to_string());
-                _ = writeln!(text, "{line}");
-                text
-            })
-        });
-        format!(
-            "class {class} {{ int f0; {members} int run(int[] a, int x, int y, int v0) {{ {before}
-                for (int i = 0; i < v0; i++) {{ {within} {closing} }} {after} return x + y; }} }}"
-        )
-    }
+/// A line for each number from 1 to `count`, in which `#` stands for that number and `@` for the one before.
+fn repeat(line: &str, count: usize) -> String {
+    let numbered =
+        |number: usize| line.replace('#', &number.to_string()).replace('@', &(number - 1).to_string());
+    (1..=count).map(|number| numbered(number) + "\n").collect()
+}
+
+/// The lines to repeat are a member of the class, and a line before, in, closing and after the method's loop.
+fn around_a_loop(size: usize, lines: [&str; 5]) -> String {
+    let [members, before, within, closing, after] = lines.map(|line| repeat(line, size));
+    format!(
+        "int f0; {members} int run(int[] a, int x, int y, int v0) {{ {before}
+            for (int i = 0; i < v0; i++) {{ {within} {closing} }} {after} return x + y; }}"
+    )
+}
+
+/// A nest of loops, the innermost of which changes 60 locals, so that each loop has a phi for each.
+fn loops_that_carry_locals(loops: usize) -> String {
+    const LOCALS: usize = 60;
+    let [before, within, after] =
+        ["int v# = x + #;", "v# += v@;", "x += v#;"].map(|line| repeat(line, LOCALS));
+    let loops = repeat("for (int i# = 0; i# < y; i#++)", loops);
+    format!("int run(int x, int y, int v0) {{ {before} {loops} {{ {within} }} {after} return x; }}")
 }
 
 #[derive(Serialize)]
@@ -56,6 +87,17 @@ pub(crate) struct Row {
     shape: &'static str,
     bytecodes: [u32; 2],
     costs: [Cost; 2],
+    /// With the verifiers on, their time over that of the compilation itself.
+    checks: [f64; 2],
+    /// With the verifiers on.
+    checked_costs: [Cost; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Run {
+    bytecodes: u32,
+    cost: Cost,
+    checks: f64,
 }
 
 pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
@@ -63,31 +105,51 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
     let path = directory.path().join("Shapes.java");
     let classes =
         |shape: &Shape| [1, GROWTH].map(|times| (format!("{}{times}", shape.name), times * shape.size));
-    let sources =
-        SHAPES.iter().flat_map(|shape| classes(shape).map(|(name, size)| shape.source(&name, size)));
+    let sources = SHAPES.iter().flat_map(|shape| {
+        classes(shape).map(|(name, size)| format!("class {name} {{ {} }}\n", (shape.members)(size)))
+    });
     std::fs::write(&path, sources.collect::<String>())?;
     let input = Input::new(path).open()?;
-    let compile = |(class, _): (String, usize)| {
-        let method = input.choose(&format!("{class}::run").parse()?)?;
+    let fastest = |class: &str, verify: bool| {
+        let (method, options) =
+            (input.choose(&format!("{class}::run").parse()?)?, Options { verify, ..options.clone() });
         seaway::on_deep_stack(|| {
             let (vm, id) = input.vm_for(&method)?;
-            let runs = (0..RUNS).map(|_| cost::of_compiling(&vm, &Request::new(id, None), options));
-            let runs: Vec<(u32, Cost)> = runs.collect::<Result<_>>()?;
-            runs.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)).context("nothing ran")
+            let run = |_| {
+                let (compiled, cost) = cost::of_compiling(&vm, &Request::new(id, None), &options)?;
+                let checks = compiled.stats.check_seconds() / compiled.stats.seconds();
+                Ok(Run { bytecodes: compiled.code.bytecodes, cost, checks })
+            };
+            let mut runs: Vec<Run> = (0..RUNS).map(run).collect::<Result<_>>()?;
+            // Stages are timed by the wall clock, so a ratio may be disturbed in either direction.
+            runs.sort_by(|a, b| a.checks.total_cmp(&b.checks));
+            let checks = runs[RUNS / 2].checks;
+            let best = runs.into_iter().min_by(|a, b| a.cost.seconds.total_cmp(&b.cost.seconds));
+            anyhow::Ok(Run { checks, ..best.context("nothing ran")? })
         })?
     };
     let row = |shape: &Shape| {
-        let [small, large] = classes(shape).map(compile);
-        let (small, large) = (small?, large?);
-        Ok(Row { shape: shape.name, bytecodes: [small.0, large.0], costs: [small.1, large.1] })
+        let [(small, _), (large, _)] = classes(shape);
+        let plain = [fastest(&small, false)?, fastest(&large, false)?];
+        let checked = [fastest(&small, true)?, fastest(&large, true)?];
+        Ok(Row {
+            shape: shape.name,
+            bytecodes: plain.map(|run| run.bytecodes),
+            costs: plain.map(|run| run.cost),
+            checks: checked.map(|run| run.checks),
+            checked_costs: checked.map(|run| run.cost),
+        })
     };
     SHAPES.iter().map(row).collect()
 }
 
 pub(crate) fn render(rows: &[Row]) -> String {
-    let mut lines =
-        vec![["Shape", "Bytes", "Growth", "ms", "Growth", "MB", "Growth"].map(String::from).to_vec()];
-    for Row { shape, bytecodes, costs } in rows {
+    let mut lines = vec![
+        ["Shape", "Bytes", "Growth", "ms", "Growth", "MB", "Growth", "Checks", "MB with checks"]
+            .map(String::from)
+            .to_vec(),
+    ];
+    for Row { shape, bytecodes, costs, checks, checked_costs } in rows {
         let figures = [
             (bytecodes.map(f64::from), 0),
             (costs.map(|cost| 1e3 * cost.seconds), 1),
@@ -95,7 +157,10 @@ pub(crate) fn render(rows: &[Row]) -> String {
         ];
         let cells = figures
             .map(|([small, large], digits)| [format!("{large:.digits$}"), format!("{:.1}", large / small)]);
-        lines.push([shape.to_string()].into_iter().chain(cells.into_iter().flatten()).collect());
+        let checked = [format!("{:.1}", checks[1]), format!("{:.1}", checked_costs[1].megabytes())];
+        lines.push(
+            [shape.to_string()].into_iter().chain(cells.into_iter().flatten()).chain(checked).collect(),
+        );
     }
     markdown(&lines)
 }

@@ -1,12 +1,14 @@
 //! Ends a compilation that has grown too large or run too long.
 //!
 //! Making a node and visiting one both spend from the budget, so it reaches into nearly any pass that has run away.
-//! Neither can return an error, so an overdraft unwinds to the driver, which drops the graph.
+//! The back end and its checks look at the [`Deadline`] once for each block. None of these can return an error, so an
+//! overdraft unwinds to [`within_budget`], which drops the graph.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
 use crate::Bailout;
+use crate::ir::Graph;
 
 /// Reading the clock costs more than making a node.
 const STEPS_PER_CHECK: u32 = 64;
@@ -26,9 +28,31 @@ impl Default for Budget {
     }
 }
 
+/// When a compilation's time is up.
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline(Option<Instant>);
+
+impl Deadline {
+    pub const NONE: Deadline = Deadline(None);
+
+    /// Unwinds to [`within_budget`] if it has passed.
+    #[inline]
+    pub fn enforce(self) {
+        if self.0.is_some_and(|end| Instant::now() > end) {
+            panic::resume_unwind(Box::new(Overdraft("time")));
+        }
+    }
+}
+
+impl Graph<'_> {
+    pub fn deadline(&self) -> Deadline {
+        self.meter.deadline
+    }
+}
+
 pub(crate) struct Meter {
-    budget: Budget,
-    start: Instant,
+    max_nodes: usize,
+    deadline: Deadline,
     steps: u32,
 }
 
@@ -37,7 +61,8 @@ struct Overdraft(&'static str);
 
 impl Meter {
     pub(crate) fn start(budget: Budget) -> Meter {
-        Meter { budget, start: Instant::now(), steps: 0 }
+        let deadline = Deadline(budget.time.and_then(|time| Instant::now().checked_add(time)));
+        Meter { max_nodes: budget.nodes, deadline, steps: 0 }
     }
 
     #[inline]
@@ -50,17 +75,15 @@ impl Meter {
 
     #[cold]
     fn check(&self, nodes: usize) {
-        let limit = match self.budget {
-            Budget { nodes: most, .. } if nodes > most => "nodes",
-            Budget { time: Some(most), .. } if self.start.elapsed() > most => "time",
-            _ => return,
-        };
-        panic::resume_unwind(Box::new(Overdraft(limit)));
+        if nodes > self.max_nodes {
+            panic::resume_unwind(Box::new(Overdraft("nodes")));
+        }
+        self.deadline.enforce();
     }
 }
 
 /// Makes an overdraft a bailout. A real panic goes on.
-pub(crate) fn enforce<T>(work: impl FnOnce() -> Result<T, Bailout>) -> Result<T, Bailout> {
+pub fn within_budget<T>(work: impl FnOnce() -> Result<T, Bailout>) -> Result<T, Bailout> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         match payload.downcast::<Overdraft>() {
             Ok(overdraft) => Err(Bailout::OverBudget(overdraft.0)),

@@ -30,7 +30,7 @@ pub fn build_graph<'vm>(
     options: &Options,
     journal: &mut Journal,
 ) -> Result<Graph<'vm>, Bailout> {
-    budget::enforce(|| run_stages(arenas, request, entry, options, journal))
+    budget::within_budget(|| run_stages(arenas, request, entry, options, journal))
 }
 
 fn run_stages<'vm>(
@@ -113,8 +113,9 @@ impl Observer<'_> {
         }
         self.list(stage, graph);
         if self.options.verify && self.verified.replace(graph.edits) != Some(graph.edits) {
-            verify::verify(graph)
-                .map_err(|problem| Bailout::Fault { stage, problem: problem.to_string() })?;
+            let verdict = self.journal.stats.time_check(|| verify::verify(graph));
+            verdict.map_err(|problem| Bailout::Fault { stage, problem: problem.to_string() })?;
+            graph.deadline().enforce();
         }
         self.list_file(stage, graph);
         if let Some(explainer) = &mut self.explainer {

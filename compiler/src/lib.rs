@@ -31,7 +31,7 @@ mod verify;
 
 pub use arenas::Arenas;
 pub use bailout::{Bailout, EntryProblem};
-pub use budget::Budget;
+pub use budget::{Budget, Deadline, within_budget};
 pub use driver::{Journal, build_graph};
 pub use entry::NormalEntry;
 pub use optimize::{PASSES, Pass};

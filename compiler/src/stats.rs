@@ -9,7 +9,8 @@ use serde::Serialize;
 /// The costs of one compilation, or the sum of many. Times are always kept, and nodes only if `stats` is printed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Stats {
-    /// In the order in which they ran. The time of printers and verifiers is in none of them.
+    /// In the order in which they ran. The time of printers is in none of them. That of all the verifiers, if they
+    /// ran, is in one more row, which is named [`Stats::CHECKS`].
     pub stages: Vec<StageStats>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub opcodes: BTreeMap<String, OpcodeStats>,
@@ -43,6 +44,8 @@ pub(crate) enum Fate {
 }
 
 impl Stats {
+    pub const CHECKS: &str = "checks";
+
     /// Runs a stage, and records its time.
     pub fn time<T>(&mut self, name: &'static str, stage: impl FnOnce() -> T) -> T {
         let start = Instant::now();
@@ -51,8 +54,27 @@ impl Stats {
         result
     }
 
+    /// Runs a verifier, and adds its time to that of the others.
+    pub fn time_check<T>(&mut self, check: impl FnOnce() -> T) -> T {
+        let earlier = self.check_seconds();
+        self.stages.retain(|stage| stage.name != Stats::CHECKS);
+        let result = self.time(Stats::CHECKS, check);
+        self.stages.last_mut().expect("it was just timed").seconds += earlier;
+        result
+    }
+
+    /// The compilation's own time, without the checks.
     pub fn seconds(&self) -> f64 {
-        self.stages.iter().map(|stage| stage.seconds).sum()
+        self.own_stages().map(|stage| stage.seconds).sum()
+    }
+
+    /// The time of the verifiers.
+    pub fn check_seconds(&self) -> f64 {
+        self.stages.iter().find(|stage| stage.name == Stats::CHECKS).map_or(0.0, |stage| stage.seconds)
+    }
+
+    fn own_stages(&self) -> impl Iterator<Item = &StageStats> {
+        self.stages.iter().filter(|stage| stage.name != Stats::CHECKS)
     }
 
     /// Adds the costs of other compilations, which may have left out other passes.
@@ -91,12 +113,17 @@ impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let total = self.seconds();
         writeln!(f, "{:<24}{:>12}{:>8}{:>11}", "stage", "ms", "share", "nodes")?;
-        for StageStats { name, seconds, nodes } in &self.stages {
+        let row = |f: &mut fmt::Formatter, StageStats { name, seconds, nodes }: &StageStats| {
             let share = 100.0 * seconds / total.max(f64::MIN_POSITIVE);
             let nodes = nodes.map(|nodes| format!("{nodes:>11}")).unwrap_or_default();
-            writeln!(f, "{name:<24}{:>12.3}{share:>7.1}%{nodes}", seconds * 1e3)?;
-        }
+            writeln!(f, "{name:<24}{:>12.3}{share:>7.1}%{nodes}", seconds * 1e3)
+        };
+        self.own_stages().try_for_each(|stage| row(f, stage))?;
         writeln!(f, "{:<24}{:>12.3}", "total", total * 1e3)?;
+        self.stages
+            .iter()
+            .filter(|stage| stage.name == Stats::CHECKS)
+            .try_for_each(|checks| row(f, checks))?;
 
         let mut opcodes: Vec<_> = self.opcodes.iter().collect();
         opcodes.sort_by_key(|(_, it)| std::cmp::Reverse(it.built + it.folded + it.shared));
@@ -112,6 +139,18 @@ impl fmt::Display for Stats {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn all_checks_share_a_row_that_is_outside_the_total() {
+        let row = |name, seconds| StageStats { name, seconds, nodes: None };
+        let mut stats = Stats { stages: vec![row(Stats::CHECKS, 8.0), row("gvn", 2.0)], ..Stats::default() };
+        stats.time_check(|| ());
+        assert_eq!((stats.stages.len(), stats.seconds()), (2, 2.0));
+        assert!(stats.check_seconds() >= 8.0);
+        let text = stats.to_string();
+        let names: Vec<_> = text.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert_eq!(names, ["stage", "gvn", "total", "checks"]);
+    }
 
     #[test]
     fn a_sum_keeps_the_order_of_stages_that_only_some_compilations_ran() {

@@ -64,13 +64,21 @@ fn a_panic_costs_one_method_and_leaves_a_recording() {
 
 #[test]
 fn a_budget_costs_one_method_and_leaves_a_recording() {
-    let by_time = Budget { time: Some(Duration::ZERO), ..Budget::default() };
-    for (budget, cause) in
-        [(Budget { nodes: 50, time: None }, "budget of nodes"), (by_time, "budget of time")]
-    {
-        let mut java = patient_victim();
-        java.options.budget = budget;
-        check_only_blend_failed(&java, cause);
+    let mut java = patient_victim();
+    java.options.budget = Budget { nodes: 50, time: None };
+    check_only_blend_failed(&java, "budget of nodes");
+}
+
+/// `scramble` makes too few nodes for the optimiser to look at the clock.
+#[test]
+fn the_budget_of_time_also_holds_in_the_back_end() {
+    let mut java = patient_victim();
+    java.options.budget.time = Some(Duration::ZERO);
+    let finished = finish_right(&java);
+    assert!(faults(&finished).iter().any(|fault| fault.0 == "scramble"));
+    for (method, why) in faults(&finished) {
+        assert!(why.contains("budget of time"), "{method}: {why}");
+        std::fs::remove_file(why.split_once("its recording is ").expect(why).1).unwrap();
     }
 }
 

@@ -108,6 +108,7 @@ impl<'a> Emitter<'a> {
             self.asm.jump(self.labels[0]);
         }
         for (index, &block) in layout.order.iter().enumerate() {
+            graph.deadline().enforce();
             self.next_block = layout.order.get(index + 1).copied();
             self.block(block);
             // Only a branch leads to a block that has no other way in.

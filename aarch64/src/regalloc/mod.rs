@@ -12,7 +12,7 @@
 //! f.push(&[Operand::def(sum), Operand::read(a), Operand::read(large)]);
 //! f.push(&[Operand::read(sum).fixed(Reg::general(0))]);
 //! f.end_block(&[]);
-//! let allocation = allocate(&f, &allocatable)?;
+//! let allocation = allocate(&f, &allocatable, Deadline::NONE)?;
 //! ```
 //!
 //! # What an instruction does, in order
@@ -59,6 +59,8 @@ mod tests;
 mod walk;
 mod well_formed;
 
+use seaway_compiler::Deadline;
+
 pub(crate) use allocation::{Allocation, Edit, Location, MapId, Reference, Slot};
 pub(crate) use function::{Content, Function, Safepoint};
 pub(crate) use ids::{Block, Inst, StateId, VReg};
@@ -81,9 +83,13 @@ pub(crate) struct CheckError(String);
 /// as it has operands that are not fixed.
 /// Fixed registers need not be allocatable, but a value may stay in one until an instruction fixes or
 /// clobbers it. x8 and x9 can be neither.
-pub(crate) fn allocate(function: &Function, allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {
+pub(crate) fn allocate(
+    function: &Function,
+    allocatable: &[Reg],
+    deadline: Deadline,
+) -> Result<Allocation, OutOfRegisters> {
     debug_assert_eq!(well_formed::check(function), Ok(()));
-    walk::run(function, allocatable)
+    walk::run(function, allocatable, deadline)
 }
 
 /// Checks that `function` is well formed and that `allocation` computes what it says, under a collector that
@@ -92,7 +98,8 @@ pub(crate) fn check(
     function: &Function,
     allocatable: &[Reg],
     allocation: &Allocation,
+    deadline: Deadline,
 ) -> Result<(), CheckError> {
     well_formed::check(function)?;
-    checker::run(function, allocatable, allocation)
+    checker::run(function, allocatable, allocation, deadline)
 }

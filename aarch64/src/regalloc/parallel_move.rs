@@ -99,7 +99,7 @@ impl MoveResolver {
         match location {
             Location::Register(reg) => &mut self.pending[reg.index()],
             Location::Slot(slot) => &mut self.pending[Reg::COUNT + slot.index()],
-            Location::Constant(_) => unreachable!("a constant is not a place"),
+            Location::Constant(_) => unreachable!("a constant is not a location"),
         }
     }
 }
@@ -112,6 +112,6 @@ fn copy(from: Location, to: Location, emit: &mut impl FnMut(Edit)) {
             emit(Edit::load(from, Reg::SCRATCH));
             emit(Edit::Spill { from: Reg::SCRATCH, to });
         }
-        (_, Location::Constant(_)) => unreachable!("a constant is not a place"),
+        (_, Location::Constant(_)) => unreachable!("a constant is not a location"),
     }
 }

@@ -61,12 +61,12 @@ impl Selector<'_> {
     pub(super) fn build(&mut self, shape: ObjectShapeId) {
         let (graph, shape) = (self.graph, &self.graph.shapes[shape]);
         let mut writes = Vec::new();
-        for (place, &value) in shape.cells.iter().zip(graph.values(self.node)) {
-            let slice = &graph.slices[place.slice];
+        for (part, &value) in shape.cells.iter().zip(graph.values(self.node)) {
+            let slice = &graph.slices[part.slice];
             let cell = Cell::in_heap(self.runtime, slice.declared.kind);
             if !self.is_zero(value) {
                 writes.push(Write {
-                    offset: slice.offset + (place.index << cell.scale()),
+                    offset: slice.offset + (part.index << cell.scale()),
                     cell,
                     value: Some(self.value(value)),
                 });

@@ -107,6 +107,7 @@ fn phis<'a>(graph: &'a Graph, schedule: &'a Schedule, block: BlockId) -> impl It
 impl Selector<'_> {
     /// Returns how many instructions the block has, not counting a final jump.
     fn select_block(&mut self, block: BlockId) -> usize {
+        self.graph.deadline().enforce();
         self.block = block;
         let block_start = self.pending.len();
         self.node = self.schedule.nodes(block)[0];

@@ -130,6 +130,7 @@ impl Motion<'_> {
             let (Some(early), Some(mut late)) = (self.early[node], self.late[node]) else { continue };
             let op = graph.op(node);
             if let Op::Load(slice) = op {
+                graph.deadline().enforce();
                 late = writers
                     .get_or_insert_with(|| Writers::new(graph, cfg))
                     .limit(graph, cfg, slice, early, late);

@@ -39,7 +39,7 @@ impl GraphFile<'_> {
 
     /// Runs a pass and then the verifier. After an error the graph must be dropped.
     pub fn run(&mut self, pass: &Pass) -> Result<(), String> {
-        let finished = budget::enforce(|| {
+        let finished = budget::within_budget(|| {
             pass.run(&mut self.graph, &[]);
             Ok(())
         });

@@ -1,8 +1,9 @@
 //! The checker rejects a correct allocation once a fault is seeded in it.
 
-use super::{all_registers, allocate_and_check};
+use super::{all_registers, allocate_and_check, check};
 use crate::regalloc::{
-    Allocation, Block, Content, Edit, Function, Inst, Location, Operand, Reg, Safepoint, StateId, VReg, check,
+    Allocation, Block, Content, Edit, Function, Inst, Location, Operand, Reference, Reg, Safepoint, StateId,
+    VReg,
 };
 
 /// A register that none of the small programs here is given.
@@ -78,8 +79,13 @@ fn an_exit_must_list_the_references_of_its_state() {
 #[test]
 fn a_map_lists_only_references_and_at_their_width() {
     let f = across_a_call();
-    assert_rejected(&f, |a| a.references[0].location = a.locations[0], "as Oop, but it holds [%1]");
-    assert_rejected(&f, |a| a.references[0].narrow = true, "as NarrowOop, but it holds [%0]");
+    assert_rejected(&f, |a| a.references[0].location = a.locations[0], "the map leaves that out");
+    assert_rejected(&f, |a| a.references[0].narrow = true, "a narrow oop that a map lists should be in");
+    let list_a_number = |a: &mut Allocation| {
+        a.references.push(Reference { location: a.locations[0], narrow: false });
+        a.maps[0].references.end += 1;
+    };
+    assert_rejected(&f, list_a_number, "an oop that a map lists should be in");
 }
 
 #[test]
@@ -89,7 +95,7 @@ fn a_safepoint_needs_a_map() {
 
 #[test]
 fn a_state_value_in_the_wrong_slot() {
-    assert_rejected(&across_a_call(), |a| a.locations.swap(0, 1), "%1 should be in Slot");
+    assert_rejected(&across_a_call(), |a| a.locations.swap(0, 1), "%1 should be in");
 }
 
 #[test]
@@ -105,7 +111,7 @@ fn a_missing_spill_or_reload() {
     let edits = allocate_and_check(&f, &all_registers()).edits;
     assert_eq!(edits.iter().filter(|edit| matches!(edit, Edit::Spill { .. })).count(), 3);
     for index in 0..edits.len() {
-        assert_rejected(&f, |a| a.remove_edit(index), "holds []");
+        assert_rejected(&f, |a| a.remove_edit(index), "should be in");
     }
 }
 
@@ -146,6 +152,24 @@ fn a_missing_move_on_a_back_edge() {
     for index in 0..3 {
         assert_rejected(&f, |allocation| allocation.remove_edit(index), "should be in");
     }
+}
+
+#[test]
+fn a_copy_from_the_previous_trip() {
+    let mut f = Function::default();
+    f.start_block(1.0, &[]);
+    f.jump(Block(1), &[]);
+    f.start_block(10.0, &[]);
+    let value = f.compute(Content::Int, &[]);
+    f.call(&[], &[]);
+    f.consume(value);
+    f.jump(Block(1), &[]);
+    // The spill comes before the def, and so stores what the reload of the last trip left in the register.
+    let spill_early = |a: &mut Allocation| {
+        assert!(matches!(a.edits_before(Inst(2)), [Edit::Spill { .. }]));
+        a.edit_starts[2] += 1;
+    };
+    assert_rejected(&f, spill_early, "%0 should be in");
 }
 
 #[test]

@@ -3,11 +3,21 @@ mod generator;
 mod parallel_moves;
 mod quality;
 
+use seaway_compiler::Deadline;
+
 use self::generator::{Shape, generate};
 use super::{
-    Allocation, Block, Content, Function, Inst, Operand, Reg, RegSet, Safepoint, StateId, VReg, allocate,
-    check,
+    Allocation, Block, CheckError, Content, Function, Inst, Operand, OutOfRegisters, Reg, RegSet, Safepoint,
+    StateId, VReg,
 };
+
+fn allocate(function: &Function, registers: &[Reg]) -> Result<Allocation, OutOfRegisters> {
+    super::allocate(function, registers, Deadline::NONE)
+}
+
+fn check(function: &Function, registers: &[Reg], allocation: &Allocation) -> Result<(), CheckError> {
+    super::check(function, registers, allocation, Deadline::NONE)
+}
 
 /// What the back end allocates from, argument registers last.
 fn all_registers() -> Vec<Reg> {

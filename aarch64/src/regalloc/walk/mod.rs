@@ -15,6 +15,8 @@ mod merge;
 
 use std::ops::Range;
 
+use seaway_compiler::Deadline;
+
 use self::choice::Preference;
 use self::loop_entry::Loops;
 use super::flow::Flow;
@@ -60,11 +62,16 @@ struct Walk<'a> {
     maps: MapRecorder<'a>,
 }
 
-pub(super) fn run(function: &Function, allocatable: &[Reg]) -> Result<Allocation, OutOfRegisters> {
+pub(super) fn run(
+    function: &Function,
+    allocatable: &[Reg],
+    deadline: Deadline,
+) -> Result<Allocation, OutOfRegisters> {
     let flow = Flow::new(function);
     let liveness = Liveness::new(function, &flow);
     let mut walk = Walk::new(function, &flow, &liveness, allocatable);
     for block in function.blocks() {
+        deadline.enforce();
         walk.block(block)?;
     }
 
