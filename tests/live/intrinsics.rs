@@ -98,3 +98,43 @@ fn intrinsics_agree_with_the_interpreter_and_trap_only_on_what_they_refuse() {
 fn intrinsics_agree_with_wide_class_pointers_and_a_heap_base() {
     INTRINSICS.check(&launch(&["-XX:-UseCompressedClassPointers", "-XX:HeapBaseMinAddress=33g"]));
 }
+
+#[test]
+fn every_call_keeps_the_preconditions_of_its_stub_or_routine() {
+    let mut java = launch(&[]);
+    java.options.set_asserts(true);
+    INTRINSICS.check(&java);
+}
+
+/// Only `Unsafe` can make a string with no array, and so only then does the JDK break this precondition.
+#[test]
+fn a_broken_precondition_stops_the_program_under_assert() {
+    let directory = TempDir::new().unwrap();
+    let source = directory.path().join("Hollow.java");
+    let program = r#"class Hollow {
+        static int order(String a, String b) { return a.compareTo(b); }
+        public static void main(String[] arguments) throws Exception {
+            var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            String hollow = (String) ((sun.misc.Unsafe) field.get(null)).allocateInstance(String.class);
+            for (int i = 0; i < 100_000; i++) order("a", "b");
+            order("a", hollow);
+        }
+    }"#;
+    std::fs::write(&source, program).unwrap();
+    let classes = seaway::hotspot::compile_java(&[source], &[], None).unwrap();
+    let flags = [
+        "-Xbatch",
+        "-XX:CompileCommand=dontinline,Hollow::order",
+        "-cp",
+        classes.to_str().unwrap(),
+        "Hollow",
+    ];
+    let mut java = crate::suites::java(flags);
+    java.only = vec!["Hollow::order".parse().unwrap()];
+    java.options.set_asserts(true);
+    let finished = java.run().unwrap();
+    let complaint = text(&finished.stderr);
+    assert!(!finished.status.success());
+    assert!(complaint.contains("an object that native code takes is not null"), "{complaint}");
+}

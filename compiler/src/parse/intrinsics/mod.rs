@@ -7,6 +7,7 @@ mod arrays;
 mod elements;
 mod math;
 mod objects;
+mod preconditions;
 mod routines;
 mod strings;
 mod unsafe_access;
@@ -196,6 +197,7 @@ impl<'vm> Parser<'_, 'vm> {
         writes: Option<Slice>,
         result: Type,
     ) -> NodeId {
+        self.assert_preconditions(target, arguments);
         let (mut values, mut addresses) = (Vec::new(), 0);
         for (position, &argument) in arguments.iter().enumerate() {
             match argument {

@@ -19,10 +19,12 @@ impl Parser<'_, '_> {
         let int = Type::of_kind(self.vm, Kind::Int);
         Ok(match (call.name, call.arguments) {
             ("getChar", &[bytes, index]) if coder == Coder::Utf16 => {
+                self.assert_char_exists(bytes, index);
                 let offset = self.element_offset(Kind::Char, index);
                 self.access_plainly(RawAction::Load, Kind::Char, &[bytes, offset]).into()
             }
             ("putChar", &[bytes, index, value]) if coder == Coder::Utf16 => {
+                self.assert_char_exists(bytes, index);
                 let offset = self.element_offset(Kind::Char, index);
                 self.access_plainly(RawAction::Store, Kind::Char, &[bytes, offset, value]);
                 Expansion::Done(None)
