@@ -1,7 +1,8 @@
 //! Seaway's AArch64 back end.
 //!
 //! [`emit`] takes a scheduled graph through four steps: `select` chooses instructions over virtual registers,
-//! `regalloc` gives those their places, `layout` orders the blocks, and `emit` assembles them.
+//! `regalloc` gives those their places, `layout` orders the blocks, and `emit` assembles them. With the verifiers
+//! on, `ordering` checks the first step and the allocator's own checker the second.
 
 #[macro_use]
 mod asm;
@@ -12,6 +13,8 @@ mod frame;
 mod layout;
 mod listing;
 mod machine;
+mod operands;
+mod ordering;
 mod regalloc;
 mod select;
 mod states;
@@ -30,7 +33,7 @@ const MAX_CODE_BYTES: usize = 655_360;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// Run the allocation checker.
+    /// Check the order of memory accesses after selection, and the register allocation.
     pub verify: bool,
     /// Starve the allocator of registers, from this seed.
     pub stress: Option<u64>,
@@ -55,6 +58,9 @@ pub enum Error {
     /// A fault in the compiler.
     #[error("register allocation failed: {0}")]
     Allocation(String),
+    /// A fault in the compiler.
+    #[error("instruction selection broke the order of memory accesses: {0}")]
+    Ordering(String),
 }
 
 /// If the graph has a deadline, this must run under [`seaway_compiler::within_budget`].
@@ -65,6 +71,9 @@ pub fn emit(
     stats: &mut Stats,
 ) -> Result<Emitted, Error> {
     let program = stats.time("select", || select::select(graph, schedule));
+    if options.verify {
+        stats.time_check(|| ordering::check(graph, schedule, &program)).map_err(Error::Ordering)?;
+    }
     let mut registers = abi::allocatable(graph.vm.runtime());
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);

@@ -14,7 +14,7 @@ use seaway_vm::code::{ImplicitException, Target};
 
 use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
 use crate::frame::Needs;
-use crate::regalloc::{Function, VReg};
+use crate::regalloc::{Block, Function, VReg};
 
 pub(crate) struct Program {
     pub(crate) function: Function,
@@ -28,6 +28,10 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    pub(crate) fn instructions_of(&self, block: Block) -> &[Selected] {
+        &self.instructions[self.function.first_inst(block).index()..=self.function.terminator(block).index()]
+    }
+
     pub(crate) fn literal(&self, constant: VReg) -> Literal {
         let index = self.literals.binary_search_by_key(&constant, |entry| entry.0);
         self.literals[index.expect("a constant")].1
@@ -41,8 +45,20 @@ pub(crate) struct Selected {
     pub(crate) node: NodeId,
     /// The frame state, if it is a safepoint.
     pub(crate) state: Option<NodeId>,
-    /// The trap to take if its access faults.
-    pub(crate) null_check: Option<TrapId>,
+    /// The other load or store that it does, if it is a pair.
+    pub(crate) partner: Option<NodeId>,
+    /// The null guard that it stands in for, whose trap is taken if its access faults.
+    pub(crate) null_check: Option<NodeId>,
+}
+
+impl Selected {
+    pub(crate) fn new(instruction: Instruction, node: NodeId) -> Selected {
+        Selected { instruction, node, state: None, partner: None, null_check: None }
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        std::iter::once(self.node).chain(self.partner)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

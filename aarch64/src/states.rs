@@ -45,7 +45,7 @@ impl<'g> State<'g> {
         };
         let description = self.description(shape);
         match self.graph.op(description) {
-            Op::Materialized(_) => self.meaning(self.graph.values(description)[0]),
+            Op::Materialized(_) => self.meaning(self.graph.value_of(description)),
             _ => Meaning::Virtual(shape),
         }
     }
@@ -81,7 +81,7 @@ impl<'g> State<'g> {
 /// The value behind any casts and changes of representation.
 pub(crate) fn origin(graph: &Graph, mut node: NodeId) -> NodeId {
     while let Op::Cast(_) | Op::Encode | Op::Decode = graph.op(node) {
-        node = graph.values(node)[0];
+        node = graph.object_of(node);
     }
     node
 }

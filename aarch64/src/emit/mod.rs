@@ -365,7 +365,10 @@ impl<'a> Emitter<'a> {
 
     /// Says that the next machine instruction makes the current one's null check, if it has one.
     fn may_fault(&mut self) {
-        if let Some(trap) = self.selected().null_check {
+        if let Some(guard) = self.selected().null_check {
+            let Op::Guard { trap, .. } = self.method.graph.op(guard) else {
+                unreachable!("a null check is a guard")
+            };
             let resume = self.trap_label(trap);
             self.asm.null_check_site(resume);
         }

@@ -46,9 +46,11 @@ impl Demand {
         }
     }
 
-    fn is_for_reference(self, function: &Function) -> bool {
+    fn points_into_heap(self, function: &Function) -> bool {
         match self {
-            Demand::Value(value) => function.content(value).is_reference(),
+            Demand::Value(value) => {
+                function.content(value).is_reference() || function.values[value.index()].is_derived_pointer
+            }
             Demand::Reference { .. } => true,
         }
     }
@@ -306,7 +308,7 @@ impl<'a> Checker<'a> {
         for &index in &self.demanded {
             let state = &self.locations[index as usize];
             if !state.is_listed
-                && let Some(&demand) = state.demands.iter().find(|it| it.is_for_reference(self.function))
+                && let Some(&demand) = state.demands.iter().find(|it| it.points_into_heap(self.function))
             {
                 return Err(self.unmet(index, demand, "the map leaves that out, so it goes stale"));
             }

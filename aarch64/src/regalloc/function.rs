@@ -48,6 +48,7 @@ impl Safepoint {
 pub(super) struct ValueData {
     pub(super) content: Content,
     pub(super) is_constant: bool,
+    pub(super) is_derived_pointer: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -101,7 +102,7 @@ pub(crate) struct Function {
 
 impl Function {
     pub(crate) fn value(&mut self, content: Content) -> VReg {
-        self.values.push(ValueData { content, is_constant: false });
+        self.values.push(ValueData { content, is_constant: false, is_derived_pointer: false });
         VReg(self.values.len() as u32 - 1)
     }
 
@@ -110,6 +111,13 @@ impl Function {
     pub(crate) fn constant(&mut self, content: Content) -> VReg {
         let value = self.value(content);
         self.values[value.index()].is_constant = true;
+        value
+    }
+
+    /// An address within an object. No map lists it, so the checker demands that it is dead wherever objects move.
+    pub(crate) fn derived_pointer(&mut self) -> VReg {
+        let value = self.value(Content::Long);
+        self.values[value.index()].is_derived_pointer = true;
         value
     }
 
@@ -210,11 +218,11 @@ impl Function {
         self.blocks[block.index()].insts.clone().map(Inst)
     }
 
-    pub(super) fn first_inst(&self, block: Block) -> Inst {
+    pub(crate) fn first_inst(&self, block: Block) -> Inst {
         Inst(self.blocks[block.index()].insts.start)
     }
 
-    pub(super) fn terminator(&self, block: Block) -> Inst {
+    pub(crate) fn terminator(&self, block: Block) -> Inst {
         Inst(self.blocks[block.index()].insts.end - 1)
     }
 

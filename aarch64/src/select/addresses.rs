@@ -1,20 +1,20 @@
 //! Decides, before selection, which array accesses share an address and which neighbours become one instruction.
 //!
-//! A pointer into an array is in no reference map, so it must not live across a safepoint at which the code goes on.
-//! The walk numbers the stretches between such safepoints, and shares a pointer only within one stretch. A loop that
-//! has no safepoint is part of the stretch before it, so it can take pointers that were made in its pre-header.
+//! A pointer into an array is in no reference map, so it must not live across a safepoint. Two accesses therefore
+//! share one only if they are in the same epoch, which is the code that follows one safepoint up to the next. A loop
+//! with no safepoint is part of the epoch before it, so it can take pointers that were made in its pre-header.
 
 mod pairs;
 
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Graph, NodeId, Op};
+use seaway_compiler::ir::{Graph, NodeId};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use smallvec::SmallVec;
 
 use super::place::{Place, place_of};
 use crate::asm::Cell;
-use crate::regalloc::{Content, Function, VReg};
+use crate::regalloc::{Function, VReg};
 
 /// Each takes a register throughout its loop.
 const MAX_HOISTED_PER_LOOP: usize = 8;
@@ -48,16 +48,17 @@ pub(super) struct Addresses {
 impl Addresses {
     pub(super) fn new(graph: &Graph, schedule: &Schedule, function: &mut Function) -> Addresses {
         let (cfg, mut addresses) = (&schedule.cfg, Addresses::default());
-        let mut is_quiet: Table<BlockId, bool> = Table::filled(cfg.blocks.len(), !cfg.loops.is_irreducible);
+        let mut is_safepoint_free: Table<BlockId, bool> =
+            Table::filled(cfg.blocks.len(), !cfg.loops.is_irreducible);
         for block in cfg
             .blocks
             .ids()
-            .filter(|&block| cfg.control_nodes(block).iter().any(|&it| may_move_objects(graph.op(it))))
+            .filter(|&block| cfg.control_nodes(block).iter().any(|&it| graph.op(it).effects().is_safepoint))
         {
-            cfg.loops.enclosing(block).for_each(|header| is_quiet[header] = false);
+            cfg.loops.enclosing(block).for_each(|header| is_safepoint_free[header] = false);
         }
-        for group in group_elements(graph, schedule, &is_quiet) {
-            addresses.choose_pointers(schedule, function, &group, &is_quiet);
+        for group in group_elements(graph, schedule, &is_safepoint_free) {
+            addresses.choose_pointers(schedule, function, &group, &is_safepoint_free);
         }
         pairs::pair_up(&mut addresses, graph, schedule);
         addresses
@@ -68,7 +69,7 @@ impl Addresses {
         schedule: &Schedule,
         function: &mut Function,
         group: &[(NodeId, Place)],
-        is_quiet: &Table<BlockId, bool>,
+        is_safepoint_free: &Table<BlockId, bool>,
     ) {
         let (cfg, (first, place)) = (&schedule.cfg, group[0]);
         let block = schedule.block_of(first).expect("it is scheduled");
@@ -80,11 +81,11 @@ impl Addresses {
         let header = cfg
             .loops
             .innermost(block)
-            .filter(|&header| is_quiet[header] && is_scalar_at_one_offset && is_within(header));
+            .filter(|&header| is_safepoint_free[header] && is_scalar_at_one_offset && is_within(header));
         let pre_header = header.and_then(|header| {
             let (&before, latches) = cfg.blocks[header].predecessors.split_first()?;
             let is_outside =
-                schedule.block_of(place.base).is_none_or(|home| !cfg.loops.contains(header, home));
+                schedule.block_of(place.base).is_none_or(|defining| !cfg.loops.contains(header, defining));
             let is_worth_it = cfg.blocks[block].frequency > 1.5 * cfg.blocks[before].frequency;
             (is_outside && is_worth_it && before < header && latches.iter().all(|&latch| latch >= header))
                 .then_some(before)
@@ -92,7 +93,7 @@ impl Addresses {
         if let Some(made) = pre_header.map(|before| self.hoisted.entry(before).or_default()) {
             let is_it = |it: &&(VReg, NodeId, i64)| (it.1, it.2) == (place.base, place.offset);
             if !made.iter().any(|it| is_it(&it)) && made.len() < MAX_HOISTED_PER_LOOP {
-                made.push((function.value(Content::Long), place.base, place.offset));
+                made.push((function.derived_pointer(), place.base, place.offset));
             }
             if let Some(&(pointer, ..)) = made.iter().find(is_it) {
                 return self
@@ -101,7 +102,7 @@ impl Addresses {
             }
         }
         if group.len() > 1 || place.cell == Cell::Vector {
-            let pointer = function.value(Content::Long);
+            let pointer = function.derived_pointer();
             self.pointers.extend(
                 group.iter().map(|&(node, _)| (node, Pointer::Shared { pointer, is_first: node == first })),
             );
@@ -109,45 +110,51 @@ impl Addresses {
     }
 }
 
-fn may_move_objects(op: Op) -> bool {
-    op.is_control() && op.shape().state && !matches!(op, Op::Guard { .. } | Op::Trap(_))
-}
-
 /// The accesses with one base and one variable index, each dominated by the first with no safepoint in between.
 fn group_elements(
     graph: &Graph,
     schedule: &Schedule,
-    is_quiet: &Table<BlockId, bool>,
+    is_safepoint_free: &Table<BlockId, bool>,
 ) -> Vec<SmallVec<[(NodeId, Place); 2]>> {
     let cfg = &schedule.cfg;
     let mut groups: Vec<SmallVec<[(NodeId, Place); 2]>> = Vec::new();
+    // For each base, index and scale: the latest group, and the epoch and block of its first access.
     let mut latest: FxHashMap<(NodeId, NodeId, u32), (usize, usize, BlockId)> = FxHashMap::default();
-    // A stretch is named for the node that starts it.
+    // An epoch is numbered by the node that starts it.
     let mut at_end: Table<BlockId, usize> = Table::filled(cfg.blocks.len(), 0);
     for block in cfg.blocks.ids() {
-        let ways = &cfg.blocks[block].predecessors;
-        let inherited = ways.first().map(|&from| at_end[from]).filter(|&first| {
-            ways.iter().all(|&from| if from < block { at_end[from] == first } else { is_quiet[block] })
-                && ways[0] < block
+        let predecessors = &cfg.blocks[block].predecessors;
+        let inherited = predecessors.first().map(|&from| at_end[from]).filter(|&first| {
+            predecessors
+                .iter()
+                .all(|&from| if from < block { at_end[from] == first } else { is_safepoint_free[block] })
+                && predecessors[0] < block
         });
-        let mut stretch = inherited.unwrap_or(schedule.nodes(block)[0].index());
+        let mut epoch = inherited.unwrap_or(schedule.nodes(block)[0].index());
         for &node in schedule.nodes(block) {
-            if may_move_objects(graph.op(node)) {
-                stretch = node.index();
+            if graph.op(node).effects().is_safepoint {
+                epoch = node.index();
             }
             let Some((place, index)) = place_of(graph, node).and_then(|place| Some((place, place.index?)))
             else {
                 continue;
             };
-            let known =
-                latest.entry((place.base, index, place.scale)).or_insert((usize::MAX, usize::MAX, block));
-            if known.1 != stretch || !cfg.dominators.dominates(known.2, block) {
-                *known = (groups.len(), stretch, block);
-                groups.push(SmallVec::new());
-            }
-            groups[known.0].push((node, place));
+            let key = (place.base, index, place.scale);
+            let group = match latest.get(&key) {
+                Some(&(group, its_epoch, first))
+                    if its_epoch == epoch && cfg.dominators.dominates(first, block) =>
+                {
+                    group
+                }
+                _ => {
+                    latest.insert(key, (groups.len(), epoch, block));
+                    groups.push(SmallVec::new());
+                    groups.len() - 1
+                }
+            };
+            groups[group].push((node, place));
         }
-        at_end[block] = stretch;
+        at_end[block] = epoch;
     }
     groups
 }

@@ -2,15 +2,14 @@
 //!
 //! No barrier is needed for those writes: the object is young, or else the VM has promised to rescan it.
 
-use seaway_compiler::ir::{ArrayModel, NodeId, ObjectShapeId, Op};
+use seaway_compiler::ir::{ArrayModel, MemoryOrder, NodeId, ObjectShapeId, Op, Place};
 use seaway_vm::ClassId;
-use seaway_vm::code::{Stub, Target};
-use seaway_vm::runtime::Routine;
 use smallvec::SmallVec;
 
 use super::{Operands, Selector};
 use crate::asm::{Cell, Size};
 use crate::machine::{Access, Instruction, NewObject};
+use crate::operands::written_object;
 use crate::regalloc::{Class, Content, Operand, Safepoint, VReg};
 
 /// A larger object is zeroed by a loop.
@@ -28,26 +27,25 @@ struct Write {
 
 impl Selector<'_> {
     pub(super) fn new_array(&mut self, class: ClassId) {
-        let length = self.graph.values(self.node)[0];
+        let length = self.graph.length_of(self.node);
         // A negative length can be left in code that its guard makes unreachable. It is then too large.
         match self.graph.integer(length) {
             Some(length) => self.new_object(class, Some(length as u32), Vec::new()),
             None => {
                 let length = self.value(length);
                 self.allocate(NewObject::Array(class), &[length]);
-                self.publish();
+                self.fence();
             }
         }
     }
 
     pub(super) fn new_array_like(&mut self, model: ArrayModel) {
-        let values = self.graph.values(self.node);
         let class = self.function.value(Content::Long);
-        let operands = [Operand::def(class), self.read(values[1])];
+        let operands = [Operand::def(class), self.read(self.graph.object_of(self.node))];
         self.push(Instruction::ArrayClass(model), &operands);
-        let length = self.value(values[0]);
+        let length = self.value(self.graph.length_of(self.node));
         self.allocate(NewObject::ReferenceArray, &[length, class]);
-        self.publish();
+        self.fence();
     }
 
     pub(super) fn new_multi_array(&mut self, class: ClassId) {
@@ -96,7 +94,7 @@ impl Selector<'_> {
             writes = with_zeros(&writes, start..size as u32);
         }
         self.initialize(&writes);
-        self.publish();
+        self.fence();
     }
 
     fn allocate(&mut self, allocation: NewObject, inputs: &[VReg]) {
@@ -138,41 +136,36 @@ impl Selector<'_> {
         }
     }
 
-    /// One barrier serves a run of allocations and the constructor after them, since none of that publishes anything.
-    fn publish(&mut self) {
-        let is_silent = |&node: &NodeId| self.is_part_of_constructor(node, self.node);
-        let next = |&node: &NodeId| self.graph.successors(node).next();
-        let mut later = std::iter::successors(next(&self.node), next).skip_while(is_silent);
-        if !later.next().is_some_and(|next| {
-            self.graph.op(next).is_allocation() || self.graph.op(next) == Op::PublishBarrier
-        }) {
+    /// Ends an allocation with the store barrier that keeps other threads from seeing it half made. That is left out
+    /// if another allocation or barrier follows before the object could be published, and so has one for both.
+    fn fence(&mut self) {
+        let (graph, object) = (self.graph, self.node);
+        let next = |&node: &NodeId| graph.successors(node).next();
+        let stop = std::iter::successors(next(&object), next).find(|&node| !self.keeps_private(node, object));
+        let has_barrier = |op: Op| op.is_allocation() || op.effects().ordering == MemoryOrder::StoreStore;
+        if !stop.is_some_and(|node| has_barrier(graph.op(node))) {
             self.push(Instruction::StoreBarrier, &[]);
         }
     }
 
-    /// Whether a store goes into an object that is still as new as it is for the writes of its allocation.
+    /// Whether a store goes into an object that has just been allocated, and so needs no barrier for the collector.
     pub(super) fn initialises(&self, store: NodeId) -> bool {
         const MAX_STEPS_BACK: usize = 32;
-        let object = self.graph.uncast(self.graph.values(store)[0]);
-        let before =
-            |&node: &NodeId| self.is_part_of_constructor(node, object).then(|| self.graph.control(node));
+        let object = self.graph.uncast(self.graph.object_of(store));
+        let before = |&node: &NodeId| self.keeps_private(node, object).then(|| self.graph.control(node));
+        // The VM gives no such promise for the arrays that it makes in other ways.
         matches!(self.graph.op(object), Op::New(_) | Op::NewArray(_) | Op::Build(_))
             && std::iter::successors(Some(store), before).take(MAX_STEPS_BACK).any(|node| node == object)
     }
 
-    /// Whether a control node neither publishes an object nor reaches a safepoint at which the code goes on.
-    fn is_part_of_constructor(&self, node: NodeId, object: NodeId) -> bool {
-        match self.graph.op(node) {
-            Op::Store(_) => self.graph.uncast(self.graph.values(node)[0]) == object,
-            // A copy takes its source and then its target, each as an object and an offset.
-            Op::Native(call) => {
-                matches!(
-                    call.target,
-                    Target::Stub(Stub::CopyBytes) | Target::Routine(Routine::CopyReferences)
-                ) && self.graph.uncast(self.graph.values(node)[2]) == object
-            }
-            op => matches!(op, Op::Anchor | Op::Guard { .. }),
-        }
+    /// Whether a control node stays in its block, and lets neither the collector nor another thread see a new object.
+    fn keeps_private(&self, node: NodeId, object: NodeId) -> bool {
+        let (op, effects) = (self.graph.op(node), self.graph.op(node).effects());
+        let writes_only_object = written_object(self.graph, node) == Some(object);
+        op.shape().place == Place::Fixed
+            && effects.ordering == MemoryOrder::None
+            && !effects.is_safepoint
+            && (writes_only_object || (effects.writes.is_none() && !effects.is_external))
     }
 }
 

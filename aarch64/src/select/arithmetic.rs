@@ -184,9 +184,8 @@ impl Selector<'_> {
             Op::Binary(Binary::Ushr) => Shift::RightUnsigned,
             _ => return None,
         };
-        let inputs = self.graph.values(node);
-        let amount = self.graph.integer(inputs[1])? as u32 % self.size(node).bits();
-        self.can_fold(node).then_some((shift, amount, inputs[0]))
+        let amount = self.graph.integer(self.graph.right_of(node))? as u32 % self.size(node).bits();
+        self.can_fold(node).then_some((shift, amount, self.graph.left_of(node)))
     }
 
     fn folded_product(&self, node: NodeId) -> Option<[NodeId; 2]> {

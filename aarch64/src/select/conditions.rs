@@ -148,24 +148,26 @@ impl Selector<'_> {
     }
 
     pub(super) fn perform_on(&mut self, test: Op, inputs: &[NodeId]) -> Test {
-        match test {
-            Op::Compare(test) if self.is_float(inputs[0]) => self.compare_floats(test, inputs[0], inputs[1]),
-            Op::Compare(test) => self.compare_integers(test, inputs[0], inputs[1]),
-            Op::InstanceOf(bound) => {
-                self.instance_of(bound, inputs[0], self.graph.ty(inputs[0]).may_be_null())
+        match (test, inputs) {
+            (Op::Compare(test), &[left, right]) if self.is_float(left) => {
+                self.compare_floats(test, left, right)
             }
-            Op::CanStore => {
-                let may_be_null = self.graph.ty(inputs[1]).may_be_null();
-                self.holds(Condition::CanStore { may_be_null }, [inputs[1], inputs[0]])
+            (Op::Compare(test), &[left, right]) => self.compare_integers(test, left, right),
+            (Op::InstanceOf(bound), &[object]) => {
+                self.instance_of(bound, object, self.graph.ty(object).may_be_null())
             }
-            Op::Overflows(op) => {
-                self.holds(Condition::Overflows(op, self.size(inputs[0])), inputs.iter().copied())
+            (Op::CanStore, &[array, value]) => {
+                let may_be_null = self.graph.ty(value).may_be_null();
+                self.holds(Condition::CanStore { may_be_null }, [value, array])
             }
-            Op::ClassTest(test) => {
-                let may_be_null = test == ir::ClassTest::IsInstance && self.graph.ty(inputs[0]).may_be_null();
+            (Op::Overflows(op), &[left, right]) => {
+                self.holds(Condition::Overflows(op, self.size(left)), [left, right])
+            }
+            (Op::ClassTest(test), &[object, ..]) => {
+                let may_be_null = test == ir::ClassTest::IsInstance && self.graph.ty(object).may_be_null();
                 self.holds(Condition::Class(test, may_be_null), inputs.iter().copied())
             }
-            other => unreachable!("{other:?} is no test"),
+            (other, _) => unreachable!("{other:?} is no test"),
         }
     }
 

@@ -20,6 +20,7 @@ impl Selector<'_> {
                 let (offset, results) = self.in_order(access, partner);
                 operands.insert_many(0, results.map(|result| Operand::def(self.value(result))));
                 self.push(Instruction::LoadPair { cell: access.cell, offset }, &operands);
+                self.last().selected.partner = Some(partner);
             }
             (op, None) => {
                 operands.insert(0, Operand::def(self.result()));
@@ -32,7 +33,8 @@ impl Selector<'_> {
         }
     }
 
-    /// Lets a load make the current node's value, if that is just its low `bits` and nothing else wants it.
+    /// The current node masks the low `bits` of a load. If nothing else uses that load, it becomes an unsigned one that
+    /// makes the current node's value.
     pub(super) fn load_unsigned(&mut self, load: NodeId, bits: u32) -> bool {
         let is_alone = matches!(self.graph.op(load), Op::Load(_))
             && self.graph.has_one_use(load)
@@ -50,20 +52,22 @@ impl Selector<'_> {
 
     pub(super) fn store(&mut self) {
         let (access, mut operands) = self.access(self.node);
-        let value_of = |store| *self.graph.values(store).last().expect("a store has a value");
-        let value = value_of(self.node);
+        let (graph, value) = (self.graph, self.graph.value_of(self.node));
         match self.addresses.partners.get(&self.node).copied() {
             Some(Partner::Absorbed) => return,
             Some(Partner::Leads(partner)) => {
                 let (offset, stores) = self.in_order(access, partner);
-                let values = stores
-                    .map(value_of)
-                    .map(|value| Some(value).filter(|&it| self.is_float(it) || !self.is_zero(it)));
-                operands.extend(values.into_iter().flatten().map(|value| self.read(value)));
-                return self.push(
-                    Instruction::StorePair { cell: access.cell, offset, has_first: values[0].is_some() },
+                // An integer zero comes from the zero register.
+                let [first, second] = stores.map(|store| {
+                    Some(graph.value_of(store)).filter(|&it| self.is_float(it) || !self.is_zero(it))
+                });
+                operands.extend(first.into_iter().chain(second).map(|value| self.read(value)));
+                self.push(
+                    Instruction::StorePair { cell: access.cell, offset, has_first: first.is_some() },
                     &operands,
                 );
+                self.last().selected.partner = Some(partner);
+                return;
             }
             None => {}
         }
@@ -80,7 +84,7 @@ impl Selector<'_> {
         self.push(Instruction::StoreReference { access, may_be_null: ty.may_be_null() }, &operands);
     }
 
-    /// The lower offset of the current access and its partner, and the two from there up.
+    /// The lower of the offsets of the current access and its partner, and the two nodes in the order of their offsets.
     fn in_order(&self, access: Access, partner: NodeId) -> (i32, [NodeId; 2]) {
         let other = place_of(self.graph, partner).expect("an access").offset;
         (
@@ -146,7 +150,7 @@ impl Selector<'_> {
 
     /// An `Encode` or a `Decode`.
     pub(super) fn recode(&mut self) {
-        let input = self.graph.values(self.node)[0];
+        let input = self.graph.object_of(self.node);
         let may_be_null = self.graph.ty(input).may_be_null();
         let instruction = match self.graph.op(self.node) {
             Op::Encode => Instruction::Encode { may_be_null },

@@ -22,7 +22,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Graph, NodeId, Op, Place, Type};
+use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, Type};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::code::ValueKind;
 use seaway_vm::{ClassId, Constant, Runtime};
@@ -131,7 +131,7 @@ impl Selector<'_> {
             self.select_node(node);
             if let Some(check) = null_check {
                 self.attach_state(check.guard, Safepoint::Exit);
-                self.last().selected.null_check = Some(check.trap);
+                self.last().selected.null_check = Some(check.guard);
             }
             self.pending[node_start..].reverse();
         }
@@ -139,8 +139,8 @@ impl Selector<'_> {
     }
 
     fn select_node(&mut self, node: NodeId) {
-        let values = self.graph.values(node);
-        match self.graph.op(node) {
+        let (graph, values) = (self.graph, self.graph.values(node));
+        match graph.op(node) {
             Op::Start => self.parameters(),
             Op::Returned => self.invoke_result(),
             Op::Thrown => {
@@ -148,11 +148,11 @@ impl Selector<'_> {
                 self.last().is_landing = true;
             }
             Op::If(_) => {
-                let test = self.test(values[0]);
+                let test = self.test(graph.condition_of(node));
                 self.push(Instruction::Branch(test.condition, test.sense), &test.operands);
             }
             Op::Guard { expect, trap } => {
-                let test = self.test(values[0]);
+                let test = self.test(graph.condition_of(node));
                 let (condition, expect) = (test.condition, expect == test.sense);
                 self.push(Instruction::Guard { condition, expect, trap }, &test.operands);
                 self.attach_state(node, Safepoint::Exit);
@@ -162,7 +162,7 @@ impl Selector<'_> {
                 self.push(Instruction::Trap(trap), &[]);
                 self.attach_state(node, Safepoint::Exit);
             }
-            Op::Switch(table) => self.consume(Instruction::Switch(table), values[0]),
+            Op::Switch(table) => self.consume(Instruction::Switch(table), graph.index_of(node)),
             Op::Return => self.leave(Instruction::Return),
             Op::Unwind => self.leave(Instruction::Unwind),
             Op::Safepoint => {
@@ -195,30 +195,34 @@ impl Selector<'_> {
             Op::NewArray(class) => self.new_array(class),
             Op::NewMultiArray(class) => self.new_multi_array(class),
             Op::RegisterFinalizer => {
-                self.consume(Instruction::RegisterFinalizer, values[0]);
+                self.consume(Instruction::RegisterFinalizer, graph.object_of(node));
                 self.attach_state(node, Safepoint::Resume);
             }
             Op::Lock(slot) => {
-                self.use_lock_slot(Instruction::Lock(slot), slot);
+                self.use_lock_slot(Instruction::Lock(slot), slot, graph.object_of(node));
                 self.attach_state(node, Safepoint::Resume);
             }
-            Op::Unlock(slot) => self.use_lock_slot(Instruction::Unlock(slot), slot),
+            Op::Unlock(slot) => self.use_lock_slot(Instruction::Unlock(slot), slot, graph.object_of(node)),
             Op::ClassReady(class) => self.define(Instruction::ClassReady(class), &[]),
             Op::PostsExceptions => self.define(Instruction::PostsExceptions, &[]),
             Op::StressTick => self.define(Instruction::StressTick, &[]),
             Op::OsrLoad(_, offset) => {
                 self.define(Instruction::Load(Access::at(Cell::Full(self.size(node)), offset)), values);
             }
-            Op::OsrLock { offset, slot } => self.use_lock_slot(Instruction::OsrLock { offset, slot }, slot),
-            Op::OsrEnd => self.consume(Instruction::OsrEnd, values[0]),
+            Op::OsrLock { offset, slot } => {
+                self.use_lock_slot(Instruction::OsrLock { offset, slot }, slot, graph.value_of(node))
+            }
+            Op::OsrEnd => self.consume(Instruction::OsrEnd, graph.value_of(node)),
 
-            Op::Unary(op) => self.unary(op, values[0]),
-            Op::Binary(op) => self.binary(op, values[0], values[1]),
-            Op::Quotient => self.quotient(values[0], values[1]),
-            Op::Remainder => self.remainder(values[0], values[1]),
-            Op::Order(unordered) => self.order(unordered, values[0], values[1]),
+            Op::Unary(op) => self.unary(op, graph.value_of(node)),
+            Op::Binary(op) => self.binary(op, graph.left_of(node), graph.right_of(node)),
+            Op::Quotient => self.quotient(graph.left_of(node), graph.right_of(node)),
+            Op::Remainder => self.remainder(graph.left_of(node), graph.right_of(node)),
+            Op::Order(unordered) => self.order(unordered, graph.left_of(node), graph.right_of(node)),
             Op::FusedMultiplyAdd => self.compute(Arithmetic::FusedMultiplyAdd(self.size(node)), values),
-            Op::Select => self.conditional_select(values[0], [values[1], values[2]]),
+            Op::Select => {
+                self.conditional_select(graph.condition_of(node), [graph.left_of(node), graph.right_of(node)])
+            }
             Op::Compare(_) | Op::Overflows(_) | Op::InstanceOf(_) | Op::CanStore | Op::ClassTest(_) => {
                 self.materialize_test(node, true)
             }
@@ -327,7 +331,7 @@ impl Selector<'_> {
         let start = self.operands.len();
         self.operands.extend_from_slice(operands);
         self.pending.push(Pending {
-            selected: Selected { instruction, node: self.node, state: None, null_check: None },
+            selected: Selected::new(instruction, self.node),
             operands: start..self.operands.len(),
             clobbers: RegSet::EMPTY,
             safepoint: None,
@@ -354,16 +358,16 @@ impl Selector<'_> {
     }
 
     fn leave(&mut self, instruction: Instruction) {
-        let operand = self.graph.values(self.node).first().map(|&value| {
+        let operand = self.graph.operand(self.node, OperandName::Value).map(|value| {
             let reg = abi::result(self.content(value).class());
             self.read(value).fixed(reg)
         });
         self.push(instruction, operand.as_slice());
     }
 
-    fn use_lock_slot(&mut self, instruction: Instruction, slot: u16) {
+    fn use_lock_slot(&mut self, instruction: Instruction, slot: u16, operand: NodeId) {
         self.needs.lock_slots = self.needs.lock_slots.max(u32::from(slot) + 1);
-        self.consume(instruction, self.graph.values(self.node)[0]);
+        self.consume(instruction, operand);
     }
 
     /// Makes the last instruction a safepoint, with the frame state of `owner`.
@@ -415,16 +419,12 @@ impl Selector<'_> {
                 let successors: SmallVec<[Block; 2]> = successors.iter().map(|&to| numbers[to]).collect();
                 self.function.end_block(&successors);
             } else {
-                let passed = phis(graph, schedule, successors[0]).map(|phi| graph.values(phi)[ranks[block]]);
+                let passed =
+                    phis(graph, schedule, successors[0]).map(|phi| graph.phi_input(phi, ranks[block]));
                 values.clear();
                 values.extend(passed.map(|input| self.value(input)));
                 self.function.jump(numbers[successors[0]], &values);
-                instructions.push(Selected {
-                    instruction: Instruction::Jump,
-                    node,
-                    state: None,
-                    null_check: None,
-                });
+                instructions.push(Selected::new(Instruction::Jump, node));
             }
         }
         Program { function: self.function, instructions, blocks, literals: self.literals, needs: self.needs }

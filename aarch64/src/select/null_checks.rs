@@ -1,9 +1,10 @@
-//! Finds the null guards that an access can make by faulting.
+//! Makes null checks implicit: the guard emits nothing, and the first access to the object faults in its place.
 //!
-//! The guard then moves down to the access. That is right if nothing between them has an effect, and nothing there
-//! relies on the guard to keep it from faulting.
+//! In effect the guard moves down to that access. That is right if no node in between has an effect, and none that
+//! reads memory relies on the guard to keep it from faulting.
 
-use seaway_compiler::ir::{NodeId, Op, TrapId};
+use rustc_hash::FxHashSet;
+use seaway_compiler::ir::{Effects, NodeId, Op};
 
 use super::Selector;
 use super::addresses::Partner;
@@ -12,29 +13,34 @@ use crate::states::origin;
 #[derive(Clone, Copy)]
 pub(super) struct ImplicitCheck {
     pub(super) guard: NodeId,
-    pub(super) trap: TrapId,
     pub(super) access: NodeId,
 }
 
-/// What a node means to a null guard that looks for its access.
-enum Finding {
-    Faults,
-    Harmless,
-    Obstacle,
-}
-
 impl Selector<'_> {
-    /// Those of the current block, in order. They do not overlap.
+    /// Those of the current block, in order. They do not overlap, since no guard moves past another.
     pub(super) fn implicit_null_checks(&self) -> Vec<ImplicitCheck> {
-        let nodes = self.schedule.nodes(self.block);
+        let (graph, nodes) = (self.graph, self.schedule.nodes(self.block));
+        // The guard, and the nodes after it that depend on it.
+        let mut dependents = FxHashSet::default();
         let check_at = |(index, &guard): (usize, &NodeId)| {
-            let Op::Guard { expect: false, trap } = self.graph.op(guard) else { return None };
-            let object = origin(self.graph, self.graph.null_tested(self.graph.values(guard)[0])?);
-            for &access in &nodes[index + 1..] {
-                match self.examine(access, guard, object) {
-                    Finding::Faults => return Some(ImplicitCheck { guard, trap, access }),
-                    Finding::Harmless => {}
-                    Finding::Obstacle => break,
+            let Op::Guard { expect: false, .. } = graph.op(guard) else { return None };
+            let object = origin(graph, graph.null_tested(graph.condition_of(guard))?);
+            dependents.clear();
+            dependents.insert(guard);
+            for &node in &nodes[index + 1..] {
+                // Its instruction is its partner's, which is somewhere else.
+                if self.addresses.partners.get(&node) == Some(&Partner::Absorbed) {
+                    break;
+                }
+                if self.faults_on_null(node, guard, object) {
+                    return Some(ImplicitCheck { guard, access: node });
+                }
+                let is_dependent = self.uses_any(node, &dependents);
+                if !self.may_precede_guard(node, is_dependent) {
+                    break;
+                }
+                if is_dependent {
+                    dependents.insert(node);
                 }
             }
             None
@@ -42,50 +48,49 @@ impl Selector<'_> {
         nodes.iter().enumerate().filter_map(check_at).collect()
     }
 
-    fn examine(&self, node: NodeId, guard: NodeId, object: NodeId) -> Finding {
+    /// Whether a node's instruction touches the first page if the object is null, before it does anything else.
+    fn faults_on_null(&self, node: NodeId, guard: NodeId, object: NodeId) -> bool {
         let graph = self.graph;
-        let is_object = |value| origin(graph, value) == object;
+        let works_on_object = |node| origin(graph, graph.object_of(node)) == object;
         if let Some(access) = graph.access(node) {
             let slice = &graph.slices[access.slice];
-            let is_near_field = !slice.is_elements() && slice.offset < self.runtime.page_size;
-            return match graph.op(node) {
-                // The first of two stores that become one is made with the second.
-                _ if self.addresses.partners.get(&node) == Some(&Partner::Absorbed) => Finding::Obstacle,
-                _ if is_near_field && is_object(access.base) => Finding::Faults,
-                Op::Load(_) if is_near_field && graph.control(node) != guard => Finding::Harmless,
-                _ => Finding::Obstacle,
-            };
+            return !slice.is_elements() && slice.offset < self.runtime.page_size && works_on_object(node);
         }
-        let values = graph.values(node);
         match graph.op(node) {
-            Op::ArrayLength if is_object(values[0]) => Finding::Faults,
+            Op::ArrayLength => works_on_object(node),
             // One instruction has one state, so a class guard can stand in only if it shares the null guard's.
             Op::Guard { .. } if graph.state(node) == graph.state(guard) => {
-                let loads_its_class = matches!(graph.op(values[0]), Op::InstanceOf(_))
-                    && self.is_fusible(values[0])
-                    && graph.values(values[0]).iter().all(|&it| is_object(it) && !graph.ty(it).may_be_null());
-                if loads_its_class { Finding::Faults } else { Finding::Obstacle }
+                let test = graph.condition_of(node);
+                matches!(graph.op(test), Op::InstanceOf(_))
+                    && self.is_fusible(test)
+                    && works_on_object(test)
+                    && !graph.ty(graph.object_of(test)).may_be_null()
             }
-            // It will be a part of that guard, and do nothing here.
-            Op::InstanceOf(_) if self.is_fusible(node) && self.is_guarded_on(node) => Finding::Harmless,
-            Op::Cast(_) if is_object(node) => Finding::Harmless,
-            Op::ArrayLength
-            | Op::Encode
-            | Op::Decode
-            | Op::Anchor
-            | Op::State { .. }
-            | Op::Snapshot(_)
-            | Op::Materialized(_)
-            | Op::MergeMem(_) => Finding::Harmless,
-            Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Order(_) => Finding::Harmless,
-            _ => Finding::Obstacle,
+            _ => false,
         }
     }
 
-    fn is_guarded_on(&self, test: NodeId) -> bool {
-        self.graph.users(test).all(|user| {
-            matches!(self.graph.op(user), Op::Guard { .. })
-                && self.schedule.block_of(user) == Some(self.block)
-        })
+    /// A load that leads a pair also uses the inputs of its partner.
+    fn uses_any(&self, node: NodeId, nodes: &FxHashSet<NodeId>) -> bool {
+        let uses = |user| self.graph.inputs(user).iter().any(|input| nodes.contains(input));
+        uses(node)
+            || matches!(self.addresses.partners.get(&node), Some(&Partner::Leads(partner)) if uses(partner))
+    }
+
+    fn may_precede_guard(&self, node: NodeId, depends_on_guard: bool) -> bool {
+        let op = self.graph.op(node);
+        if op.is_control() {
+            // A fixed node may rely on every guard before it, but an anchor emits nothing.
+            return op == Op::Anchor;
+        }
+        !depends_on_guard || op.effects() == Effects::NONE || self.is_part_of_later_guard(node)
+    }
+
+    fn is_part_of_later_guard(&self, test: NodeId) -> bool {
+        self.is_fusible(test)
+            && self.graph.users(test).all(|user| {
+                matches!(self.graph.op(user), Op::Guard { .. })
+                    && self.schedule.block_of(user) == Some(self.block)
+            })
     }
 }

@@ -21,15 +21,15 @@ pub(super) struct Place {
 }
 
 pub(super) fn place_of(graph: &Graph, node: NodeId) -> Option<Place> {
-    let (op, values) = (graph.op(node), graph.values(node));
-    let (slice, is_vector) = match op {
+    let (slice, is_vector) = match graph.op(node) {
         Op::VectorLoad(slice) | Op::VectorStore(slice) => (&graph.slices[slice], true),
         _ => (&graph.slices[graph.access(node)?.slice], false),
     };
     let element = Cell::in_heap(graph.vm.runtime(), slice.declared.kind);
-    let (index, steps) = if slice.is_elements() { split_index(graph, values[1]) } else { (None, 0) };
+    let (index, steps) =
+        if slice.is_elements() { split_index(graph, graph.index_of(node)) } else { (None, 0) };
     Some(Place {
-        base: graph.uncast(values[0]),
+        base: graph.uncast(graph.object_of(node)),
         index,
         offset: i64::from(slice.offset) + (steps << element.scale()),
         cell: if is_vector { Cell::Vector } else { element },

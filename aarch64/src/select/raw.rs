@@ -2,7 +2,7 @@
 //!
 //! An address is computed by the instruction just before its user, so no safepoint ever sees it.
 
-use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, Op, RawAccess, RawAction, Type};
+use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, Op, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
 use seaway_vm::code::Target;
 use seaway_vm::runtime::Routine;
@@ -11,14 +11,15 @@ use super::{Operands, Selector};
 use crate::abi;
 use crate::asm::{Alu, Cell, Right, Size};
 use crate::machine::{Access, Arithmetic, Instruction};
+use crate::operands::{NativeArgument, native_arguments};
 use crate::regalloc::{Content, Operand, Reg, RegSet, VReg};
 
 impl Selector<'_> {
     pub(super) fn raw_access(&mut self, raw: RawAccess) {
-        let values = self.graph.values(self.node);
+        let (object, offset) = (self.graph.object_of(self.node), self.graph.index_of(self.node));
         let is_update = !matches!(raw.action, RawAction::Load | RawAction::Store);
-        let near = self.graph.integer(values[1]).filter(|offset| (0..4096).contains(offset) && !is_update);
-        let base = if near.is_some() { self.value(values[0]) } else { self.address(values[0], values[1]) };
+        let near = self.graph.integer(offset).filter(|offset| (0..4096).contains(offset) && !is_update);
+        let base = if near.is_some() { self.value(object) } else { self.address(object, offset) };
         let cell = Cell::in_heap(self.runtime, raw.kind);
         let access = Access {
             is_element: true,
@@ -27,7 +28,9 @@ impl Selector<'_> {
         };
         let is_reference = raw.kind == Kind::Reference;
         let mut operands: Operands = smallvec::smallvec![Operand::read(base)];
-        for &value in &values[2..] {
+        for (_, value) in
+            self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value)
+        {
             operands.push(Operand::read(if is_reference {
                 self.as_stored(value)
             } else {
@@ -38,7 +41,7 @@ impl Selector<'_> {
             operands.extend(self.card_table());
         }
         match raw.action {
-            RawAction::Load if is_reference && self.may_be_weak(values[0]) => {
+            RawAction::Load if is_reference && self.may_be_weak(object) => {
                 operands.insert(0, Operand::def(self.result()));
                 self.push(Instruction::LoadReferent(access), &operands);
             }
@@ -66,13 +69,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn native_call(&mut self, call: NativeCall) {
-        let mut values = self.graph.values(self.node).iter().copied();
         let mut operands = Operands::new();
-        while let Some(value) = values.next() {
-            let position = operands.len() as u8;
-            let value = match call.addresses >> position & 1 {
-                0 => self.value(value),
-                _ => self.address(value, values.next().expect("an address has an offset")),
+        for (position, argument) in (0..).zip(native_arguments(self.graph, self.node, call)) {
+            let value = match argument {
+                NativeArgument::Value(value) => self.value(value),
+                NativeArgument::Address { object, offset } => self.address(object, offset),
             };
             operands.push(Operand::read(value).fixed(Reg::general(position)));
         }

@@ -71,6 +71,19 @@ fn a_reference_left_out_of_a_map_is_lost() {
 }
 
 #[test]
+fn a_derived_pointer_does_not_outlive_a_poll() {
+    let mut f = Function::default();
+    f.start_block(1.0, &[]);
+    let pointer = f.derived_pointer();
+    f.push(&[Operand::def(pointer)]);
+    f.safepoint(Safepoint::Resume, &[]);
+    f.finish_with(pointer);
+    let allocation = super::allocate(&f, &all_registers()).unwrap();
+    let error = check(&f, &all_registers(), &allocation).unwrap_err().to_string();
+    assert!(error.contains("goes stale"), "{error}");
+}
+
+#[test]
 fn an_exit_must_list_the_references_of_its_state() {
     let guard = across_a_safepoint(Safepoint::Exit, true);
     assert_rejected(&guard, Allocation::forget_references, "the map leaves out");
