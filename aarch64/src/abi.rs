@@ -2,7 +2,7 @@
 
 use seaway_vm::Runtime;
 
-use crate::regalloc::{Class, Reg, RegSet};
+use crate::regalloc::{Reg, RegClass, RegSet};
 
 /// The two scratch registers. They carry nothing from one selected instruction to the next, and pass the
 /// arguments and results of stubs that preserve everything else.
@@ -35,21 +35,21 @@ pub(crate) const OSR_BUFFER: Reg = Reg::general(1);
 /// Enough for the operands of any one instruction.
 const FEWEST_REGISTERS: usize = 5;
 
-pub(crate) fn result(class: Class) -> Reg {
+pub(crate) fn result(class: RegClass) -> Reg {
     match class {
-        Class::General => Reg::general(0),
-        Class::Float => Reg::float(0),
+        RegClass::General => Reg::general(0),
+        RegClass::Float => Reg::float(0),
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Argument {
+pub(crate) enum ArgumentLocation {
     Register(Reg),
     /// At this offset from the caller's sp.
     Stack(u32),
 }
 
-/// Gives the arguments of a Java call their places, from first to last.
+/// Gives the arguments of a Java call their locations, from first to last.
 #[derive(Default)]
 pub(crate) struct Arguments {
     general: u8,
@@ -58,20 +58,20 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    pub(crate) fn place(&mut self, class: Class) -> Argument {
+    pub(crate) fn assign(&mut self, class: RegClass) -> ArgumentLocation {
         match class {
             // x1 to x7 and then x0, so that a native call can put its `JNIEnv` first without moving the rest.
-            Class::General if self.general < 8 => {
+            RegClass::General if self.general < 8 => {
                 self.general += 1;
-                Argument::Register(Reg::general(self.general % 8))
+                ArgumentLocation::Register(Reg::general(self.general % 8))
             }
-            Class::Float if self.float < 8 => {
+            RegClass::Float if self.float < 8 => {
                 self.float += 1;
-                Argument::Register(Reg::float(self.float - 1))
+                ArgumentLocation::Register(Reg::float(self.float - 1))
             }
             _ => {
                 self.stack_bytes += 8;
-                Argument::Stack(self.stack_bytes - 8)
+                ArgumentLocation::Stack(self.stack_bytes - 8)
             }
         }
     }
@@ -95,5 +95,5 @@ pub(crate) fn starved(mut registers: Vec<Reg>, seed: u64) -> Vec<Reg> {
     random.shuffle(&mut registers);
     let count = FEWEST_REGISTERS + random.usize(..4);
     let some_of = |class| registers.iter().copied().filter(move |reg| reg.class() == class).take(count);
-    some_of(Class::General).chain(some_of(Class::Float)).collect()
+    some_of(RegClass::General).chain(some_of(RegClass::Float)).collect()
 }

@@ -23,7 +23,7 @@ pub(crate) struct Needs {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct StackFrame {
     spills: u32,
     slot_size: u32,
     locks: u32,
@@ -31,13 +31,19 @@ pub(crate) struct Frame {
     pub(crate) size: u32,
 }
 
-impl Frame {
-    pub(crate) fn new(needs: Needs, spill_slots: u32) -> Frame {
+impl StackFrame {
+    pub(crate) fn new(needs: Needs, spill_slots: u32) -> StackFrame {
         let slot_size = if needs.has_vectors { 16 } else { 8 };
         let spills = needs.outgoing_bytes.next_multiple_of(slot_size);
         let locks = spills + slot_size * spill_slots;
         let rescue_slot = locks + 8 * needs.lock_slots;
-        Frame { spills, slot_size, locks, rescue_slot, size: (rescue_slot + 8).next_multiple_of(16) + 16 }
+        StackFrame {
+            spills,
+            slot_size,
+            locks,
+            rescue_slot,
+            size: (rescue_slot + 8).next_multiple_of(16) + 16,
+        }
     }
 
     pub(crate) fn can_be_mapped(&self) -> bool {

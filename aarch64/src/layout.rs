@@ -79,7 +79,7 @@ impl Layout {
     }
 }
 
-/// For each block, the first one from it on that does more than jump.
+/// For each block, the first block that does more than jump, following its jumps.
 fn skip_empty_blocks(program: &Program, allocation: &Allocation) -> Vec<Block> {
     let function = &program.function;
     let mut destinations: Vec<Block> = function.blocks().collect();

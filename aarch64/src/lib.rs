@@ -1,7 +1,7 @@
 //! Seaway's AArch64 back end.
 //!
 //! [`emit`] takes a scheduled graph through four steps: `select` chooses instructions over virtual registers,
-//! `regalloc` gives those their places, `layout` orders the blocks, and `emit` assembles them. With the verifiers
+//! `regalloc` gives those real registers or stack slots, `layout` orders the blocks, and `emit` assembles them. With the verifiers
 //! on, `ordering` checks the first step and the allocator's own checker the second.
 
 #[macro_use]
@@ -86,14 +86,19 @@ pub fn emit(
             .time_check(|| regalloc::check(&program.function, &registers, &allocation, graph.deadline()))
             .map_err(|error| Error::Allocation(error.to_string()))?;
     }
-    let frame = frame::Frame::new(program.needs, allocation.slot_count());
+    let frame = frame::StackFrame::new(program.needs, allocation.slot_count());
     if !frame.can_be_mapped() {
         return Err(Error::TooLarge("its frame is beyond the reach of the VM's reference maps"));
     }
     let emitted = stats.time("emit", || {
         let layout = layout::Layout::new(&schedule.cfg, &program, &allocation);
-        let method =
-            emit::Method { graph, program: &program, allocation: &allocation, layout: &layout, frame };
+        let method = emit::AllocatedMethod {
+            graph,
+            program: &program,
+            allocation: &allocation,
+            layout: &layout,
+            frame,
+        };
         method.assemble(options.annotate)
     });
     let emitted = emitted.filter(|it| it.code.bytes.len() <= MAX_CODE_BYTES);

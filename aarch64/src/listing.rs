@@ -40,7 +40,7 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec
     let mut notes = emitted.notes.iter().peekable();
     let (mut block, mut node, mut shown) = (None, None, None);
     // Code that is out of line belongs to the node that goes there.
-    let mut senders: BTreeMap<u32, NodeId> = BTreeMap::new();
+    let mut branching_nodes: BTreeMap<u32, NodeId> = BTreeMap::new();
     let describe = |line: &Line| {
         let mut view = InstructionView { offset: line.offset, ..InstructionView::default() };
         let (mut position, mut starts_block) = (None, false);
@@ -59,10 +59,12 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec
                 Note::Spill => view.is_spill = true,
             }
         }
-        view.headings.extend(labels.get(&line.offset).filter(|_| !starts_block).map(|it| format!("{it}:")));
-        let owner = node.or_else(|| senders.get(&line.offset).copied().filter(|_| block.is_none()));
+        if !starts_block {
+            view.headings.extend(labels.get(&line.offset).map(|it| format!("{it}:")));
+        }
+        let owner = if block.is_some() { node } else { node.or(branching_nodes.get(&line.offset).copied()) };
         let targets = line.target.into_iter().chain(line.sites.iter().filter_map(landing));
-        senders.extend(targets.filter_map(|target| Some((target, owner?))));
+        branching_nodes.extend(targets.filter_map(|target| Some((target, owner?))));
 
         let position = position.filter(|&position| shown.replace(position) != Some(position));
         let sites = line.sites.iter().filter_map(|site| describe_site(graph.vm, site.kind, &labels));
@@ -111,15 +113,18 @@ impl<'a> Line<'a> {
         let sites = &sites[..sites.partition_point(|site| site.offset == offset)];
         let mut line = Line { offset, mnemonic, operands, target: None, sites };
         let is_relative = matches!(mnemonic, "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz" | "adr");
-        if let Some((rest, address)) =
-            operands.rsplit_once('#').filter(|_| is_relative || mnemonic.starts_with("b."))
+        if (is_relative || mnemonic.starts_with("b."))
+            && let Some((rest, address)) = operands.rsplit_once('#')
         {
             let address = address
                 .strip_prefix("0x")
                 .map_or_else(|| address.parse(), |hex| u32::from_str_radix(hex, 16));
             // The VM fills in the target of a call.
             let is_linked = |site: &Site| !matches!(site.kind, SiteKind::Mark(_));
-            (line.operands, line.target) = (rest, address.ok().filter(|_| !sites.iter().any(is_linked)));
+            line.operands = rest;
+            if !sites.iter().any(is_linked) {
+                line.target = address.ok();
+            }
         }
         line
     }

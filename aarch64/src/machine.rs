@@ -77,16 +77,16 @@ pub(crate) enum Instruction {
     },
 
     /// `[result, address..]`
-    Load(Access),
+    Load(MemoryOperand),
     /// `[address.., value]`, without the value if it is zero.
-    Store(Access),
+    Store(MemoryOperand),
     /// `[address.., value, card table]`. A null has neither of the last two, and G1 has no card table.
     StoreReference {
-        access: Access,
+        access: MemoryOperand,
         may_be_null: bool,
     },
     /// `[result, reference]`
-    LoadReferent(Access),
+    LoadReferent(MemoryOperand),
     /// `[result, oop]`
     Encode {
         may_be_null: bool,
@@ -308,7 +308,7 @@ pub(crate) enum ClassCheck {
 
 /// The address is `[base]`, or `[base, index]` if it is indexed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Access {
+pub(crate) struct MemoryOperand {
     pub(crate) cell: Cell,
     pub(crate) offset: i64,
     pub(crate) index: Index,
@@ -323,9 +323,15 @@ pub(crate) enum Index {
     Elements,
 }
 
-impl Access {
-    pub(crate) fn at(cell: Cell, offset: u32) -> Access {
-        Access { cell, offset: offset.into(), index: Index::None, is_element: false, is_volatile: false }
+impl MemoryOperand {
+    pub(crate) fn at(cell: Cell, offset: u32) -> MemoryOperand {
+        MemoryOperand {
+            cell,
+            offset: offset.into(),
+            index: Index::None,
+            is_element: false,
+            is_volatile: false,
+        }
     }
 
     /// How many operands the address takes.

@@ -10,7 +10,7 @@ use cpp_demangle::DemangleOptions;
 use object::{Object, ObjectSymbol, SymbolKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
+pub(crate) enum CodeKind {
     /// HotSpot's levels: 1 to 3 are C1's, and 4 is the top tier.
     Compiled {
         level: u8,
@@ -22,10 +22,10 @@ pub(crate) enum Kind {
     Unknown,
 }
 
-impl Kind {
+impl CodeKind {
     pub(crate) fn label(self) -> String {
         match self {
-            Kind::Compiled { level } => format!("tier {level}"),
+            CodeKind::Compiled { level } => format!("tier {level}"),
             other => format!("{other:?}").to_lowercase(),
         }
     }
@@ -34,14 +34,14 @@ impl Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub(crate) range: Range<u64>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: CodeKind,
     pub(crate) name: String,
     /// False of a method that has been replaced or invalidated.
     pub(crate) is_entrant: bool,
 }
 
 impl Region {
-    fn new(range: Range<u64>, kind: Kind, name: &str) -> Region {
+    fn new(range: Range<u64>, kind: CodeKind, name: &str) -> Region {
         Region { range, kind, name: name.to_owned(), is_entrant: true }
     }
 
@@ -78,7 +78,7 @@ impl CodeMap {
                 _ => libraries.push(mapping),
             }
         }
-        let unknown = Region::new(0..0, Kind::Unknown, "");
+        let unknown = Region::new(0..0, CodeKind::Unknown, "");
         Ok(CodeMap { regions: regions.into_values().collect(), libraries, unknown })
     }
 
@@ -109,7 +109,7 @@ fn hex(text: &str) -> Option<u64> {
 fn blob(line: &str) -> Option<Region> {
     let mut fields = line.splitn(3, ' ');
     let (start, size, name) = (hex(fields.next()?)?, hex(fields.next()?)?, fields.next()?);
-    let kind = if name == "Interpreter" { Kind::Interpreter } else { Kind::Stub };
+    let kind = if name == "Interpreter" { CodeKind::Interpreter } else { CodeKind::Stub };
     Some(Region::new(start..start + size, kind, name))
 }
 
@@ -119,8 +119,8 @@ fn method(line: &str) -> Option<Region> {
     let (start, end) = addresses.split_once(", ")?.1.split_once(" - ")?;
     let [_, level, state, name] = description.splitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
     let kind = match level.parse().ok()? {
-        0 => Kind::Stub,
-        level => Kind::Compiled { level },
+        0 => CodeKind::Stub,
+        level => CodeKind::Compiled { level },
     };
     Some(Region { is_entrant: state == "0", ..Region::new(hex(start)?..hex(end)?, kind, name) })
 }
@@ -128,7 +128,7 @@ fn method(line: &str) -> Option<Region> {
 /// `START-END PERMISSIONS OFFSET DEVICE INODE PATH`, if it is of a file.
 fn mapping(line: &str) -> Option<Region> {
     let (start, end) = line.split(' ').next()?.split_once('-')?;
-    Some(Region::new(hex(start)?..hex(end)?, Kind::Native, &line[line.find('/')?..]))
+    Some(Region::new(hex(start)?..hex(end)?, CodeKind::Native, &line[line.find('/')?..]))
 }
 
 fn functions(library: &Path, base: u64) -> Option<Vec<Region>> {
@@ -141,7 +141,11 @@ fn functions(library: &Path, base: u64) -> Option<Vec<Region>> {
             let options = DemangleOptions::new().no_params().no_return_type();
             let plain = cpp_demangle::Symbol::new(name).ok().and_then(|it| it.demangle(&options).ok());
             let start = base + symbol.address();
-            Some(Region::new(start..start + symbol.size(), Kind::Native, plain.as_deref().unwrap_or(name)))
+            Some(Region::new(
+                start..start + symbol.size(),
+                CodeKind::Native,
+                plain.as_deref().unwrap_or(name),
+            ))
         });
     Some(functions.collect())
 }

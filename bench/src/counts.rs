@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::code_map::{CodeMap, Region};
 
 /// Every figure is for one iteration.
-pub(crate) struct Counts {
+pub(crate) struct InstructionCounts {
     /// The instructions of each batch.
     pub(crate) samples: Vec<f64>,
     /// By address. qemu's blocks overlap wherever a branch enters another's middle, so they are taken apart.
@@ -26,9 +26,9 @@ pub(crate) struct Part<'a> {
     pub(crate) instructions: f64,
 }
 
-impl Counts {
-    pub(crate) fn parse(text: &str, batch: u32) -> Result<Counts> {
-        let mut counts = Counts { samples: Vec::new(), instructions: BTreeMap::new() };
+impl InstructionCounts {
+    pub(crate) fn parse(text: &str, batch: u32) -> Result<InstructionCounts> {
+        let mut counts = InstructionCounts { samples: Vec::new(), instructions: BTreeMap::new() };
         for line in text.lines() {
             counts.add(line, f64::from(batch)).with_context(|| format!("the counter wrote `{line}`"))?;
         }
@@ -80,7 +80,8 @@ mod tests {
     #[test]
     fn overlapping_blocks_add_up_for_each_instruction() {
         let counts =
-            Counts::parse("sample 50\nsample 70\nblock 100 20 a b c\nblock 104 30 b c\n", 10).unwrap();
+            InstructionCounts::parse("sample 50\nsample 70\nblock 100 20 a b c\nblock 104 30 b c\n", 10)
+                .unwrap();
         assert_eq!(counts.samples, [5.0, 7.0]);
         let times: Vec<f64> = counts.instructions.values().map(|executed| executed.times).collect();
         assert_eq!(times, [1.0, 2.5, 2.5]);

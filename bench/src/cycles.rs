@@ -7,10 +7,10 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use capstone::prelude::*;
 
-use crate::code_map::{CodeMap, Kind};
-use crate::counts::Counts;
+use crate::code_map::{CodeKind, CodeMap};
+use crate::counts::InstructionCounts;
 
-/// Of the program's instructions. A loop with less is not modelled.
+/// A loop with less than this share of the program's instructions is not modelled.
 const LEAST_SHARE: f64 = 0.005;
 /// What is not modelled is taken to run at this many instructions a cycle.
 const USUAL_RATE: f64 = 2.0;
@@ -24,7 +24,7 @@ struct Line {
     target: Option<u64>,
 }
 
-pub(crate) fn estimate(llvm_mca: &Path, counts: &Counts, code: &CodeMap) -> Result<String> {
+pub(crate) fn estimate(llvm_mca: &Path, counts: &InstructionCounts, code: &CodeMap) -> Result<String> {
     let lines = disassemble(counts, code)?;
     let (total, mut modelled, mut cycles, mut done) = (counts.mean(), 0.0, 0.0, 0);
     for (end, last) in lines.iter().enumerate() {
@@ -50,10 +50,10 @@ pub(crate) fn estimate(llvm_mca: &Path, counts: &Counts, code: &CodeMap) -> Resu
 }
 
 /// The compiled code that ran, without its calls.
-fn disassemble(counts: &Counts, code: &CodeMap) -> Result<Vec<Line>> {
+fn disassemble(counts: &InstructionCounts, code: &CodeMap) -> Result<Vec<Line>> {
     let disassembler = Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build()?;
     let compiled =
-        counts.instructions.iter().filter(|it| matches!(code.at(*it.0).kind, Kind::Compiled { .. }));
+        counts.instructions.iter().filter(|it| matches!(code.at(*it.0).kind, CodeKind::Compiled { .. }));
     let lines = compiled.filter_map(|(&address, executed)| {
         let decoded = disassembler.disasm_all(&executed.word.to_le_bytes(), address).ok()?;
         let instruction = decoded.iter().next()?;

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use capstone::prelude::*;
 
-use crate::code_map::{CodeMap, Kind, Region};
-use crate::counts::{Counts, Executed};
+use crate::code_map::{CodeKind, CodeMap, Region};
+use crate::counts::{Executed, InstructionCounts};
 use crate::cycles;
 
 /// A block with less of its method's instructions than this is left out.
@@ -33,10 +33,10 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub(crate) fn render(&self, counts: &Counts, code: &CodeMap) -> Result<String> {
+    pub(crate) fn render(&self, counts: &InstructionCounts, code: &CodeMap) -> Result<String> {
         let total = counts.mean();
         let parts = counts.attribute(code);
-        let mut kinds: BTreeMap<Kind, f64> = BTreeMap::new();
+        let mut kinds: BTreeMap<CodeKind, f64> = BTreeMap::new();
         for part in &parts {
             *kinds.entry(part.region.kind).or_default() += part.instructions;
         }
@@ -57,7 +57,7 @@ impl Detail {
         let disassembler = Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build()?;
         let is_wanted = |region: &Region| match &self.method {
             Some(text) => region.name.contains(text),
-            None => matches!(region.kind, Kind::Compiled { .. }),
+            None => matches!(region.kind, CodeKind::Compiled { .. }),
         };
         for part in parts.iter().filter(|part| is_wanted(part.region)).take(self.disassemble) {
             let Region { name, kind, range, .. } = part.region;
@@ -100,7 +100,7 @@ fn disassemble(disassembler: &Capstone, word: u32, address: u64, region: &Region
             return Some(format!("{rest}{:x}", target - region.range.start));
         }
         let callee = code.at(target);
-        (callee.kind != Kind::Unknown).then(|| format!("{rest}{}", callee.name))
+        (callee.kind != CodeKind::Unknown).then(|| format!("{rest}{}", callee.name))
     });
     format!("{mnemonic:7} {}", target.as_deref().unwrap_or(operands)).trim_end().to_owned()
 }

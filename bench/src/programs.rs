@@ -26,7 +26,7 @@ impl Group {
 
 /// The length of each phase, in batches.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Schedule {
+pub(crate) struct Phases {
     /// The iterations in a batch that warms up or is timed.
     pub(crate) batch: u32,
     /// Between these two, warm-up ends once `quiet` batches in a row have caused no compilation.
@@ -41,12 +41,12 @@ pub(crate) struct Schedule {
 
 /// A method with no loop that is called once in an iteration reaches the top tier after some 5,400 iterations. If
 /// the queue is long just then, the VM looks at it again 1,024 iterations later.
-const SMALL: Schedule =
-    Schedule { batch: 200, fewest: 35, most: 80, quiet: 6, timed: 3, counted: 5, counted_batch: 50 };
+const SMALL: Phases =
+    Phases { batch: 200, fewest: 35, most: 80, quiet: 6, timed: 3, counted: 5, counted_batch: 50 };
 
-/// A compiler has methods of every warmth and never falls quiet, so both top tiers get the same work.
-const fn large(iterations: u32) -> Schedule {
-    Schedule {
+/// In javac or ecj some method is always about to be compiled, so warm-up has a fixed length for both top tiers.
+const fn large(iterations: u32) -> Phases {
+    Phases {
         batch: 1,
         fewest: iterations,
         most: iterations,
@@ -63,26 +63,26 @@ pub(crate) struct Program {
     class: &'static str,
     /// `None` where it depends on the JDK's release. The first iteration then sets it.
     pub(crate) checksum: Option<i64>,
-    pub(crate) schedule: Schedule,
+    pub(crate) phases: Phases,
     pub(crate) jvm_options: &'static [&'static str],
 }
 
 const fn small(group: Group, class: &'static str, checksum: i64) -> Program {
-    Program { group, class, checksum: Some(checksum), schedule: SMALL, jvm_options: &[] }
+    Program { group, class, checksum: Some(checksum), phases: SMALL, jvm_options: &[] }
 }
 
 pub(crate) const JAVAC: &Program = &Program {
     group: Group::Applications,
     class: "Javac",
     checksum: None,
-    schedule: large(30),
+    phases: large(30),
     jvm_options: &[],
 };
 pub(crate) const ECJ: &Program = &Program {
     group: Group::Applications,
     class: "Ecj",
     checksum: None,
-    schedule: large(60),
+    phases: large(60),
     jvm_options: &[],
 };
 
@@ -109,7 +109,7 @@ const PROGRAMS: &[&Program] = &[
     &small(Group::Loops, "Hashing", 7962291283690306930),
     &small(Group::Loops, "Bits", 5750365),
     &small(Group::Loops, "Tables", 1777215290),
-    // Its loops would race to be compiled, and it stays in the winner's code, which under C2 may be half as slow again.
+    // Which of its loops gets an OSR entry first is a race, and under C2 one outcome is 50% slower than the other.
     &Program { jvm_options: &["-Xbatch"], ..small(Group::Loops, "Simulation", -8809074881914829778) },
     &small(Group::Applications, "Regex", -51188880788970303),
     &small(Group::Applications, "BigNumbers", 582221908),

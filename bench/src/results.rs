@@ -93,7 +93,7 @@ pub(crate) struct Row {
 pub(crate) struct Results {
     #[serde(flatten)]
     pub(crate) conditions: Conditions,
-    /// Of the programs.
+    /// Changes when the programs do.
     pub(crate) edition: String,
     pub(crate) rows: Vec<Row>,
     /// A message for each launch that gave no figures.

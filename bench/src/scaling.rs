@@ -10,10 +10,10 @@ use crate::cost::{self, Cost};
 use crate::table::markdown;
 
 const GROWTH: usize = 10;
-/// The fastest counts.
+/// How often each method is compiled. The fastest run counts.
 const RUNS: usize = 15;
 
-struct Shape {
+struct MethodShape {
     name: &'static str,
     /// Ten times this is the larger size. Most shapes then nearly fill a method's 64 KB, or javac's stack.
     size: usize,
@@ -21,40 +21,40 @@ struct Shape {
     members: fn(usize) -> String,
 }
 
-const SHAPES: [Shape; 7] = [
-    Shape {
+const SHAPES: [MethodShape; 7] = [
+    MethodShape {
         name: "straight",
         size: 150,
         members: |size| around_a_loop(size, ["", "x = x * 31 + a[y + #]; a[#] = x;", "", "", ""]),
     },
-    Shape {
+    MethodShape {
         name: "branchy",
         size: 130,
         members: |size| around_a_loop(size, ["", "", "if (a[#] > x) x += y; else y ^= x;", "", ""]),
     },
-    Shape {
+    MethodShape {
         name: "nested",
         size: 8,
         members: |size| {
             around_a_loop(size, ["", "", "while (x < y) { x += a[x]; if (x > #) {", "} y--; }", ""])
         },
     },
-    Shape {
+    MethodShape {
         name: "locals",
         size: 100,
         members: |size| around_a_loop(size, ["", "int v# = x + #;", "v# += v@ ^ i;", "", "x += v#;"]),
     },
-    Shape {
+    MethodShape {
         name: "slices",
         size: 130,
         members: |size| around_a_loop(size, ["int f#;", "", "if (x > #) f# += f@;", "", ""]),
     },
-    Shape {
+    MethodShape {
         name: "counters",
         size: 20,
         members: |size| around_a_loop(size, ["", "", "for (int i# = 0; i# < y; i#++) {", "x++; }", ""]),
     },
-    Shape { name: "carried", size: 6, members: loops_that_carry_locals },
+    MethodShape { name: "carried", size: 6, members: loops_that_carry_locals },
 ];
 
 /// A line for each number from 1 to `count`, in which `#` stands for that number and `@` for the one before.
@@ -83,7 +83,7 @@ fn loops_that_carry_locals(loops: usize) -> String {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Row {
+pub(crate) struct ShapeFigures {
     shape: &'static str,
     bytecodes: [u32; 2],
     costs: [Cost; 2],
@@ -100,11 +100,11 @@ struct Run {
     checks: f64,
 }
 
-pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
+pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
     let directory = tempfile::tempdir().context("cannot create a temporary directory")?;
     let path = directory.path().join("Shapes.java");
     let classes =
-        |shape: &Shape| [1, GROWTH].map(|times| (format!("{}{times}", shape.name), times * shape.size));
+        |shape: &MethodShape| [1, GROWTH].map(|times| (format!("{}{times}", shape.name), times * shape.size));
     let sources = SHAPES.iter().flat_map(|shape| {
         classes(shape).map(|(name, size)| format!("class {name} {{ {} }}\n", (shape.members)(size)))
     });
@@ -128,11 +128,11 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
             anyhow::Ok(Run { checks, ..best.context("nothing ran")? })
         })?
     };
-    let row = |shape: &Shape| {
+    let row = |shape: &MethodShape| {
         let [(small, _), (large, _)] = classes(shape);
         let plain = [fastest(&small, false)?, fastest(&large, false)?];
         let checked = [fastest(&small, true)?, fastest(&large, true)?];
-        Ok(Row {
+        Ok(ShapeFigures {
             shape: shape.name,
             bytecodes: plain.map(|run| run.bytecodes),
             costs: plain.map(|run| run.cost),
@@ -143,13 +143,13 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<Row>> {
     SHAPES.iter().map(row).collect()
 }
 
-pub(crate) fn render(rows: &[Row]) -> String {
+pub(crate) fn render(rows: &[ShapeFigures]) -> String {
     let mut lines = vec![
         ["Shape", "Bytes", "Growth", "ms", "Growth", "MB", "Growth", "Checks", "MB with checks"]
             .map(String::from)
             .to_vec(),
     ];
-    for Row { shape, bytecodes, costs, checks, checked_costs } in rows {
+    for ShapeFigures { shape, bytecodes, costs, checks, checked_costs } in rows {
         let figures = [
             (bytecodes.map(f64::from), 0),
             (costs.map(|cost| 1e3 * cost.seconds), 1),

@@ -35,7 +35,7 @@ impl Suite<'_> {
         let pairs = self.programs.iter().flat_map(|&it| self.compilers.iter().map(move |&jit| (it, jit)));
         let mut launches: Vec<_> = pairs.flat_map(|pair| vec![pair; self.launches]).collect();
         // The long ones go first, so that no job is left alone with one at the end.
-        launches.sort_by_key(|(program, _)| program.schedule.batch);
+        launches.sort_by_key(|(program, _)| program.phases.batch);
         let total = launches.len();
         let queue = Mutex::new(launches.into_iter());
         let (sender, receiver) = mpsc::channel();

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use seaway::hotspot::{Finished, Launch, Outcome};
 use seaway::{Java, Options, TopTier};
 
-use crate::code_map::{CodeMap, Kind};
-use crate::counts::Counts;
-use crate::programs::{Program, Schedule};
+use crate::code_map::{CodeKind, CodeMap};
+use crate::counts::InstructionCounts;
+use crate::programs::{Phases, Program};
 use crate::results::{Collector, Compiler, Figures};
 use crate::workbench::{SOURCES, Workbench};
 
@@ -38,19 +38,19 @@ pub(crate) struct Settings {
 pub(crate) struct Trial {
     pub(crate) figures: Figures,
     /// `None` on AArch64 hardware.
-    pub(crate) counts: Option<Counts>,
+    pub(crate) counts: Option<InstructionCounts>,
     pub(crate) code: CodeMap,
     /// A line for each method that Seaway failed to compile.
     pub(crate) failures: Vec<String>,
 }
 
 impl Settings {
-    fn schedule(&self, program: &Program, compiler: Compiler) -> Schedule {
-        let schedule = program.schedule;
+    fn phases(&self, program: &Program, compiler: Compiler) -> Phases {
+        let phases = program.phases;
         // C1's thresholds are a twenty-fifth of the top tier's.
         let share = if compiler == Compiler::C1 { 0.25 } else { 1.0 };
         let scale = |batches: u32| (f64::from(batches) * self.warm_up * share).ceil() as u32;
-        Schedule { fewest: scale(schedule.fewest), most: scale(schedule.most), ..schedule }
+        Phases { fewest: scale(phases.fewest), most: scale(phases.most), ..phases }
     }
 
     /// The arguments of a `java` that runs the program and leaves its findings in a directory.
@@ -61,8 +61,8 @@ impl Settings {
         compiler: Compiler,
         directory: &Path,
     ) -> Vec<OsString> {
-        let Schedule { batch, fewest, most, quiet, timed, counted, counted_batch } =
-            self.schedule(program, compiler);
+        let Phases { batch, fewest, most, quiet, timed, counted, counted_batch } =
+            self.phases(program, compiler);
         let phases = [
             ("batch", batch),
             ("fewest", fewest),
@@ -126,16 +126,16 @@ impl Settings {
         let launch_seconds = start.elapsed().as_secs_f64();
         check_exit(&finished)?;
 
-        let schedule = program.schedule;
+        let phases = program.phases;
         let log = read("log")?;
         let logged = |name: &str| -> Vec<i64> {
             log.lines().filter_map(|line| line.strip_prefix(name)?.trim().parse().ok()).collect()
         };
         let each_iteration =
-            |name| logged(name).iter().map(|&total| total as f64 / f64::from(schedule.batch)).collect();
+            |name| logged(name).iter().map(|&total| total as f64 / f64::from(phases.batch)).collect();
         let code = CodeMap::parse(&read("methods")?, &read("blobs")?, &read("mappings")?)?;
         let counts = match bench.counter {
-            Some(_) => Some(Counts::parse(&read("counts")?, schedule.counted_batch)?),
+            Some(_) => Some(InstructionCounts::parse(&read("counts")?, phases.counted_batch)?),
             None => None,
         };
         let failures = failures(&finished);
@@ -196,8 +196,8 @@ struct Usage {
 }
 
 impl Usage {
-    fn of(code: &CodeMap, counts: Option<&Counts>, top_level: u8) -> Usage {
-        let is_top = |kind| kind == Kind::Compiled { level: top_level };
+    fn of(code: &CodeMap, counts: Option<&InstructionCounts>, top_level: u8) -> Usage {
+        let is_top = |kind| kind == CodeKind::Compiled { level: top_level };
         let Some(counts) = counts else {
             let in_use = code.regions().iter().filter(|region| is_top(region.kind) && region.is_entrant);
             return Usage { code_bytes: in_use.map(|region| region.size()).sum(), lower_tier_share: None };
@@ -206,7 +206,8 @@ impl Usage {
         for part in counts.attribute(code) {
             if is_top(part.region.kind) {
                 code_bytes += part.region.size();
-            } else if matches!(part.region.kind, Kind::Compiled { level: 2 | 3 } | Kind::Interpreter) {
+            } else if matches!(part.region.kind, CodeKind::Compiled { level: 2 | 3 } | CodeKind::Interpreter)
+            {
                 // Level 1 is not among them: it is where the VM leaves trivial methods for good.
                 lower += part.instructions;
             }

@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use super::{Assembler, Label, Size};
-use crate::regalloc::{Class, Reg};
+use crate::regalloc::{Reg, RegClass};
 
 /// How long the code's branches are allowed to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -156,8 +156,8 @@ impl Assembler<'_> {
         macro_rules! select_if {
             ($name:ident) => {
                 match to.class() {
-                    Class::General => a64!(self; csel X(to), X(a), X(b), $name),
-                    Class::Float => a64!(self; fcsel D(to), D(a), D(b), $name),
+                    RegClass::General => a64!(self; csel X(to), X(a), X(b), $name),
+                    RegClass::Float => a64!(self; fcsel D(to), D(a), D(b), $name),
                 }
             };
         }

@@ -10,7 +10,7 @@ use seaway_vm::{ClassId, ObjectId};
 use super::arithmetic::is_logical_immediate;
 use super::{Alu, Assembler, Label, Size};
 use crate::abi::ZERO;
-use crate::regalloc::{Class, Reg};
+use crate::regalloc::{Reg, RegClass};
 
 /// A constant as the machine holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,16 +32,16 @@ impl Assembler<'_> {
     pub(crate) fn copy(&mut self, to: Reg, from: Reg) {
         match (to.class(), from.class()) {
             _ if to == from => {}
-            (Class::General, Class::General) => a64!(self; mov X(to), X(from)),
-            (Class::General, Class::Float) => a64!(self; fmov X(to), D(from)),
-            (Class::Float, Class::General) => a64!(self; fmov D(to), X(from)),
-            (Class::Float, Class::Float) => a64!(self; fmov D(to), D(from)),
+            (RegClass::General, RegClass::General) => a64!(self; mov X(to), X(from)),
+            (RegClass::General, RegClass::Float) => a64!(self; fmov X(to), D(from)),
+            (RegClass::Float, RegClass::General) => a64!(self; fmov D(to), X(from)),
+            (RegClass::Float, RegClass::Float) => a64!(self; fmov D(to), D(from)),
         }
     }
 
     pub(crate) fn literal(&mut self, to: Reg, literal: Literal) {
         let (site, narrow) = match literal {
-            Literal::Bits(size, bits) if to.class() == Class::Float => {
+            Literal::Bits(size, bits) if to.class() == RegClass::Float => {
                 return self.move_float(size, to, bits);
             }
             Literal::Bits(_, bits) if bits == self.runtime.collector.card_table && bits >> 32 != 0 => {

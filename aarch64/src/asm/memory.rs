@@ -4,7 +4,7 @@ use seaway_vm::{Kind, Runtime};
 
 use super::{Assembler, Cond, Label, Size, When};
 use crate::abi::{SP, THREAD, X8, X9, ZERO};
-use crate::regalloc::{Class, Reg};
+use crate::regalloc::{Reg, RegClass};
 
 /// How a value lies in memory, and how a load extends it to an int.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,10 +95,10 @@ impl Assembler<'_> {
             (Cell::I8, _) => access!(self, ldrsb ldursb W(to), memory, 0),
             (Cell::U16, _) => access!(self, ldrh ldurh W(to), memory, 1),
             (Cell::I16, _) => access!(self, ldrsh ldursh W(to), memory, 1),
-            (Cell::INT, Class::General) => access!(self, ldr ldur W(to), memory, 2),
-            (Cell::INT, Class::Float) => access!(self, ldr ldur S(to), memory, 2),
-            (Cell::WORD, Class::General) => access!(self, ldr ldur X(to), memory, 3),
-            (Cell::WORD, Class::Float) => access!(self, ldr ldur D(to), memory, 3),
+            (Cell::INT, RegClass::General) => access!(self, ldr ldur W(to), memory, 2),
+            (Cell::INT, RegClass::Float) => access!(self, ldr ldur S(to), memory, 2),
+            (Cell::WORD, RegClass::General) => access!(self, ldr ldur X(to), memory, 3),
+            (Cell::WORD, RegClass::Float) => access!(self, ldr ldur D(to), memory, 3),
             (Cell::Vector, _) => access!(self, ldr ldur Q(to), memory, 4),
         }
     }
@@ -107,10 +107,10 @@ impl Assembler<'_> {
         match (cell, from.class()) {
             (Cell::U8 | Cell::I8, _) => access!(self, strb sturb W(from), memory, 0),
             (Cell::U16 | Cell::I16, _) => access!(self, strh sturh W(from), memory, 1),
-            (Cell::INT, Class::General) => access!(self, str stur W(from), memory, 2),
-            (Cell::INT, Class::Float) => access!(self, str stur S(from), memory, 2),
-            (Cell::WORD, Class::General) => access!(self, str stur X(from), memory, 3),
-            (Cell::WORD, Class::Float) => access!(self, str stur D(from), memory, 3),
+            (Cell::INT, RegClass::General) => access!(self, str stur W(from), memory, 2),
+            (Cell::INT, RegClass::Float) => access!(self, str stur S(from), memory, 2),
+            (Cell::WORD, RegClass::General) => access!(self, str stur X(from), memory, 3),
+            (Cell::WORD, RegClass::Float) => access!(self, str stur D(from), memory, 3),
             (Cell::Vector, _) => access!(self, str stur Q(from), memory, 4),
         }
     }
@@ -139,8 +139,8 @@ impl Assembler<'_> {
         macro_rules! pair {
             ($name:ident) => {
                 match (cell, a.class()) {
-                    (Cell::Full(size), Class::General) => sized!(self, size; $name R(a), R(b), [XSP(base), offset]),
-                    (Cell::Full(size), Class::Float) => sized!(self, size; $name F(a), F(b), [XSP(base), offset]),
+                    (Cell::Full(size), RegClass::General) => sized!(self, size; $name R(a), R(b), [XSP(base), offset]),
+                    (Cell::Full(size), RegClass::Float) => sized!(self, size; $name F(a), F(b), [XSP(base), offset]),
                     _ => a64!(self; $name Q(a), Q(b), [XSP(base), offset]),
                 }
             };
@@ -159,7 +159,7 @@ impl Assembler<'_> {
 
     /// The access is the first instruction. It uses x8 for a float register.
     pub(crate) fn load_acquire(&mut self, cell: Cell, to: Reg, address: Reg) {
-        let bits = if to.class() == Class::Float { X8 } else { to };
+        let bits = if to.class() == RegClass::Float { X8 } else { to };
         match cell {
             Cell::U8 => a64!(self; ldarb W(to), [XSP(address)]),
             Cell::I8 => a64!(self; ldarb W(to), [XSP(address)]; sxtb W(to), W(to)),

@@ -13,22 +13,22 @@ use crate::regalloc::Reg;
 const UNLOCKED_MARK: u64 = 1;
 
 #[derive(Clone, Copy)]
-enum Source<T> {
+enum ConstantOrReg<T> {
     Constant(T),
     In(Reg),
 }
 
 #[derive(Clone, Copy)]
 struct Header {
-    class: Source<ClassId>,
-    length: Option<Source<u32>>,
+    class: ConstantOrReg<ClassId>,
+    length: Option<ConstantOrReg<u32>>,
 }
 
 impl Emitter<'_> {
     pub(super) fn allocate(&mut self, allocation: NewObject, result: Reg, inputs: &[Reg]) {
         let fixed = |class, length: Option<u32>| Header {
-            class: Source::Constant(class),
-            length: length.map(Source::Constant),
+            class: ConstantOrReg::Constant(class),
+            length: length.map(ConstantOrReg::Constant),
         };
         match allocation {
             NewObject::Sized { class, size: None, .. } => {
@@ -41,10 +41,10 @@ impl Emitter<'_> {
             }
             NewObject::Array(class) => {
                 let kind = self.method.graph.vm.class(class).component.expect("an array class").kind;
-                self.new_array(Source::Constant(class), kind, inputs[0], result);
+                self.new_array(ConstantOrReg::Constant(class), kind, inputs[0], result);
             }
             NewObject::ReferenceArray => {
-                self.new_array(Source::In(inputs[1]), Kind::Reference, inputs[0], result)
+                self.new_array(ConstantOrReg::In(inputs[1]), Kind::Reference, inputs[0], result)
             }
             NewObject::MultiArray { class, rank } => {
                 self.ask_vm(Stub::NewMultiArray, fixed(class, Some(rank)), result)
@@ -74,9 +74,9 @@ impl Emitter<'_> {
         );
     }
 
-    fn new_array(&mut self, class: Source<ClassId>, kind: Kind, length: Reg, result: Reg) {
+    fn new_array(&mut self, class: ConstantOrReg<ClassId>, kind: Kind, length: Reg, result: Reg) {
         let (objects, scale) = (self.runtime.objects, self.runtime.size_of(kind).ilog2());
-        self.bump(Header { class, length: Some(Source::In(length)) }, true, result, |this| {
+        self.bump(Header { class, length: Some(ConstantOrReg::In(length)) }, true, result, |this| {
             // In 64 bits no length can overflow, so one that is too large just does not fit the buffer.
             a64!(this.asm; add x8, XSP(result), W(length), uxtw scale);
             let slack = objects.alignment.saturating_sub(1 << scale);
@@ -117,18 +117,20 @@ impl Emitter<'_> {
     fn write_header(&mut self, header: Header, object: Reg) -> u32 {
         let narrow = self.runtime.narrow_classes.is_some();
         match header.class {
-            Source::Constant(class) => self.asm.literal(X30, Literal::Class { class, narrow }),
-            Source::In(class) => self.asm.encode_class(X30, class),
+            ConstantOrReg::Constant(class) => self.asm.literal(X30, Literal::Class { class, narrow }),
+            ConstantOrReg::In(class) => self.asm.encode_class(X30, class),
         }
-        match header.length.filter(|_| narrow) {
-            Some(Source::Constant(length)) => {
+        // A narrow class shares its word with the length.
+        let length_in_class_word = if narrow { header.length } else { None };
+        match length_in_class_word {
+            Some(ConstantOrReg::Constant(length)) => {
                 for (at, part) in
                     [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0)
                 {
                     a64!(self.asm; movk x30, part, lsl at);
                 }
             }
-            Some(Source::In(length)) => a64!(self.asm; orr x30, x30, X(length), lsl 32),
+            Some(ConstantOrReg::In(length)) => a64!(self.asm; orr x30, x30, X(length), lsl 32),
             None => {}
         }
         self.asm.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
@@ -144,8 +146,8 @@ impl Emitter<'_> {
     fn ask_vm(&mut self, stub: Stub, header: Header, result: Reg) {
         self.length_in_x9(header);
         match header.class {
-            Source::Constant(class) => self.asm.literal(X8, Literal::Class { class, narrow: false }),
-            Source::In(class) => self.asm.copy(X8, class),
+            ConstantOrReg::Constant(class) => self.asm.literal(X8, Literal::Class { class, narrow: false }),
+            ConstantOrReg::In(class) => self.asm.copy(X8, class),
         }
         self.call_with_state(stub);
         self.asm.copy(result, X8);
@@ -154,8 +156,8 @@ impl Emitter<'_> {
     fn length_in_x9(&mut self, header: Header) {
         match header.length {
             None => {}
-            Some(Source::Constant(length)) => self.asm.move_bits(Size::Bits32, X9, length.into()),
-            Some(Source::In(length)) => a64!(self.asm; mov w9, W(length)),
+            Some(ConstantOrReg::Constant(length)) => self.asm.move_bits(Size::Bits32, X9, length.into()),
+            Some(ConstantOrReg::In(length)) => a64!(self.asm; mov w9, W(length)),
         }
     }
 }

@@ -3,12 +3,12 @@
 use seaway_compiler::ir::{NodeId, ObjectCell, ObjectShape};
 use seaway_vm::code::{self, DebugInfo, Frame, Lock, Reference, StateIndex, Value, VirtualObject};
 
-use super::{Emitter, Method};
+use super::{AllocatedMethod, Emitter};
 use crate::regalloc::{Location, MapId};
 use crate::states::{Meaning, State};
 
 impl Emitter<'_> {
-    /// That of the current instruction.
+    /// The debug info of the current instruction.
     pub(super) fn state(&mut self) -> StateIndex {
         let map = self.method.allocation.map(self.inst).expect("a safepoint");
         let state = self.selected().state.expect("a safepoint");
@@ -19,7 +19,7 @@ impl Emitter<'_> {
     }
 }
 
-impl Method<'_> {
+impl AllocatedMethod<'_> {
     fn describe(&self, state: NodeId, map: MapId) -> DebugInfo {
         let graph = self.graph;
         let mut locations = self.allocation.state_locations(map).iter();

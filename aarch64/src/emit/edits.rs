@@ -3,20 +3,20 @@
 //! The allocator takes a vector for a double. So in a method that has vectors, every slot and every move of a float
 //! register is 128 bits wide, and x30 carries the upper half of whatever passes through x8.
 
-use super::{Emitter, Method};
+use super::{AllocatedMethod, Emitter};
 use crate::abi::{SP, X8, X30};
 use crate::asm::Cell;
 use crate::listing::Note;
-use crate::regalloc::{Class, Edit, Reg};
+use crate::regalloc::{Edit, Reg, RegClass};
 
 impl Emitter<'_> {
     pub(super) fn edit(&mut self, edit: Edit) {
-        let Method { program, frame, .. } = self.method;
+        let AllocatedMethod { program, frame, .. } = self.method;
         if matches!(edit, Edit::Spill { .. } | Edit::Reload { .. }) {
             self.note(Note::Spill);
         }
         let asm = &mut self.asm;
-        let is_vector = |reg: Reg| program.needs.has_vectors && reg.class() == Class::Float;
+        let is_vector = |reg: Reg| program.needs.has_vectors && reg.class() == RegClass::Float;
         let parts = |reg: Reg| {
             let upper = (program.needs.has_vectors && reg == X8).then_some((Cell::WORD, X30, 8));
             [(if is_vector(reg) { Cell::Vector } else { Cell::WORD }, reg, 0)].into_iter().chain(upper)

@@ -1,4 +1,4 @@
-//! Emits the ways into and out of a method, and the handlers that the VM sends its frames to.
+//! Emits the entries and exits of a method, and the handlers that the VM sends its frames to.
 
 use seaway_vm::code::{Mark, Stub, Target};
 use seaway_vm::runtime::Routine;
@@ -66,7 +66,7 @@ impl Emitter<'_> {
     fn bang(&mut self) {
         let (page, needs) = (self.runtime.page_size, self.method.program.needs);
         let bytes = self.method.frame.size.max(needs.interpreter_bytes);
-        // The caller's own bang has left room for a small method that calls nothing.
+        // The caller has already touched enough of the stack for a small method that calls nothing.
         if needs.interpreter_bytes == 0 && bytes < page / 8 {
             return;
         }

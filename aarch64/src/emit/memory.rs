@@ -7,11 +7,11 @@ use seaway_vm::runtime::G1;
 use super::Emitter;
 use crate::abi::{THREAD, X8, X9, X30, ZERO};
 use crate::asm::{Cell, Cond, Label, Memory, Ordering, Shift, Size, When};
-use crate::machine::{Access, Index};
-use crate::regalloc::{Class, Reg};
+use crate::machine::{Index, MemoryOperand};
+use crate::regalloc::{Reg, RegClass};
 
 impl<'a> Emitter<'a> {
-    pub(super) fn load(&mut self, access: Access, result: Reg, address: &[Reg]) {
+    pub(super) fn load(&mut self, access: MemoryOperand, result: Reg, address: &[Reg]) {
         if access.is_volatile {
             self.address_in_x9(access, address);
             self.may_fault();
@@ -24,12 +24,12 @@ impl<'a> Emitter<'a> {
     }
 
     /// Gives the value's register, unless it was zero.
-    pub(super) fn store(&mut self, access: Access, regs: &[Reg]) -> Option<Reg> {
+    pub(super) fn store(&mut self, access: MemoryOperand, regs: &[Reg]) -> Option<Reg> {
         let value = regs.get(access.operands()).copied();
         let mut from = value.unwrap_or(ZERO);
         if access.is_volatile {
             self.address_in_x9(access, regs);
-            if from.class() == Class::Float {
+            if from.class() == RegClass::Float {
                 self.asm.copy(X8, from);
                 from = X8;
             }
@@ -47,7 +47,7 @@ impl<'a> Emitter<'a> {
         let (size, result, address) =
             (if cell == Cell::INT { Size::Bits32 } else { Size::Bits64 }, regs[0], regs[1]);
         if is_reference {
-            self.before_overwriting(Access::at(cell, 0), &regs[1..]);
+            self.before_overwriting(MemoryOperand::at(cell, 0), &regs[1..]);
         }
         let new = if let RawAction::GetAndAdd | RawAction::GetAndSet = action {
             self.asm.exchange(size, action == RawAction::GetAndAdd, [address, regs[2], result]);
@@ -69,12 +69,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn store_reference(&mut self, access: Access, may_be_null: bool, regs: &'a [Reg]) {
+    pub(super) fn store_reference(&mut self, access: MemoryOperand, may_be_null: bool, regs: &'a [Reg]) {
         self.before_overwriting(access, regs);
         // An array is scanned card by card, but any other object is scanned whole from the card of its header.
         let (value, marked) = if access.is_element && regs.len() > access.operands() {
             self.address_in_x9(access, regs);
-            let at_x9 = Access { is_volatile: access.is_volatile, ..Access::at(access.cell, 0) };
+            let at_x9 =
+                MemoryOperand { is_volatile: access.is_volatile, ..MemoryOperand::at(access.cell, 0) };
             (self.store(at_x9, &[X9, regs[access.operands()]]), X9)
         } else {
             (self.store(access, regs), regs[0])
@@ -84,10 +85,10 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn before_overwriting(&mut self, access: Access, address: &'a [Reg]) {
+    fn before_overwriting(&mut self, access: MemoryOperand, address: &'a [Reg]) {
         let Some(g1) = self.runtime.collector.g1 else { return };
         self.while_marking(g1, move |this, done| {
-            this.load(Access { is_volatile: false, ..access }, X8, address);
+            this.load(MemoryOperand { is_volatile: false, ..access }, X8, address);
             this.asm.branch(When::Zero(Size::Bits64, X8), done);
             if this.runtime.narrow_oops.is_some() {
                 this.asm.decode(X8, X8, false);
@@ -104,7 +105,7 @@ impl<'a> Emitter<'a> {
         a64!(self.asm; strb wzr, [XSP(card_table.expect("selection gives one")), x8]);
     }
 
-    pub(super) fn load_referent(&mut self, access: Access, result: Reg, address: &[Reg]) {
+    pub(super) fn load_referent(&mut self, access: MemoryOperand, result: Reg, address: &[Reg]) {
         self.load(access, result, address);
         if self.runtime.narrow_oops.is_some() {
             self.asm.decode(result, result, true);
@@ -154,7 +155,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// It may use x9.
-    fn address(&mut self, access: Access, regs: &[Reg]) -> Memory {
+    fn address(&mut self, access: MemoryOperand, regs: &[Reg]) -> Memory {
         match (access.index, access.offset) {
             (Index::Elements, 0) => Memory::Indexed(regs[0], regs[1]),
             _ => {
@@ -164,14 +165,14 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn address_in_x9(&mut self, access: Access, regs: &[Reg]) {
+    fn address_in_x9(&mut self, access: MemoryOperand, regs: &[Reg]) {
         let base = self.indexed_base(access, regs);
         if (base, access.offset) != (X9, 0) {
             self.asm.add_offset(X9, base, access.offset);
         }
     }
 
-    fn indexed_base(&mut self, access: Access, regs: &[Reg]) -> Reg {
+    fn indexed_base(&mut self, access: MemoryOperand, regs: &[Reg]) -> Reg {
         if access.index == Index::None {
             return regs[0];
         }

@@ -21,7 +21,7 @@ use seaway_vm::{ClassId, Code, MethodId, Processor, Runtime, SpinHint};
 use crate::Emitted;
 use crate::abi::{SP, THREAD, X8, X9, ZERO};
 use crate::asm::{Assembler, Cell, Cond, Label, Literal, OutOfReach, Reach, Size};
-use crate::frame::Frame;
+use crate::frame::StackFrame;
 use crate::layout::Layout;
 use crate::listing::Note;
 use crate::machine::{Instruction, Program, Selected};
@@ -29,15 +29,15 @@ use crate::regalloc::{Allocation, Block, Inst, Reg};
 
 /// Everything that has been decided about a method.
 #[derive(Clone, Copy)]
-pub(crate) struct Method<'a> {
+pub(crate) struct AllocatedMethod<'a> {
     pub(crate) graph: &'a Graph<'a>,
     pub(crate) program: &'a Program,
     pub(crate) allocation: &'a Allocation,
     pub(crate) layout: &'a Layout,
-    pub(crate) frame: Frame,
+    pub(crate) frame: StackFrame,
 }
 
-impl Method<'_> {
+impl AllocatedMethod<'_> {
     /// `None` if it is too large for its branches.
     pub(crate) fn assemble(self, annotate: bool) -> Option<Emitted> {
         [Reach::Within32KiB, Reach::Within1MiB]
@@ -55,7 +55,7 @@ struct SlowPath<'a> {
 
 struct Emitter<'a> {
     asm: Assembler<'a>,
-    method: Method<'a>,
+    method: AllocatedMethod<'a>,
     runtime: &'a Runtime,
     processor: Processor,
     labels: Vec<Label>,
@@ -72,13 +72,13 @@ struct Emitter<'a> {
     /// Whether some call's exceptions do more than pass through.
     intercepts_exceptions: bool,
     states: Vec<DebugInfo>,
-    /// By the allocator's map.
+    /// The debug info that has been made for each of the allocator's maps.
     state_indices: Vec<Option<StateIndex>>,
     notes: Option<Vec<(u32, Note)>>,
 }
 
 impl<'a> Emitter<'a> {
-    fn new(method: Method<'a>, reach: Reach, annotate: bool) -> Self {
+    fn new(method: AllocatedMethod<'a>, reach: Reach, annotate: bool) -> Self {
         let (runtime, count) = (method.graph.vm.runtime(), method.program.instructions.len());
         let mut asm = Assembler::new(runtime, reach, runtime.near_stubs, 32 + 3 * count);
         Emitter {
@@ -102,7 +102,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn run(mut self) -> Result<Emitted, OutOfReach> {
-        let Method { graph, layout, frame, .. } = self.method;
+        let AllocatedMethod { graph, layout, frame, .. } = self.method;
         self.entries();
         if layout.order[0] != Block(0) {
             self.asm.jump(self.labels[0]);
@@ -111,13 +111,13 @@ impl<'a> Emitter<'a> {
             graph.deadline().enforce();
             self.next_block = layout.order.get(index + 1).copied();
             self.block(block);
-            // Only a branch leads to a block that has no other way in.
-            let is_only_way = self
+            // The successor of a branch has no other predecessor, so the flags are still those of the branch's test.
+            let falls_into_successor = self
                 .next_block
                 .is_some_and(|next| self.method.program.function.successors(block).contains(&next));
-            self.flags = self
-                .flags
-                .filter(|_| is_only_way && matches!(self.selected().instruction, Instruction::Branch(..)));
+            if !(falls_into_successor && matches!(self.selected().instruction, Instruction::Branch(..))) {
+                self.flags = None;
+            }
         }
         self.out_of_line();
         self.report_routine();
@@ -147,7 +147,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn block(&mut self, block: Block) {
-        let Method { program, allocation, .. } = self.method;
+        let AllocatedMethod { program, allocation, .. } = self.method;
         self.asm.bind(self.labels[block.index()]);
         self.note(Note::Block(program.blocks[block.index()]));
         for inst in program.function.insts(block) {
@@ -158,7 +158,9 @@ impl<'a> Emitter<'a> {
                 self.selected().instruction,
                 Instruction::Branch(..) | Instruction::Guard { .. } | Instruction::Select { .. }
             );
-            self.flags = self.flags.filter(|_| may_test && allocation.edits_before(inst).is_empty());
+            if !may_test || !allocation.edits_before(inst).is_empty() {
+                self.flags = None;
+            }
             self.instruction(
                 allocation.registers(&program.function, inst),
                 program.function.successors(block),
@@ -396,7 +398,7 @@ impl<'a> Emitter<'a> {
         self.asm.set(result, Cond::Eq);
     }
 
-    /// Of the first `n` ticks about the square root are true, so a long run is not spent deoptimising.
+    /// About the square root of `n` of the first `n` ticks are true, so a long run is not spent deoptimising.
     fn stress_tick(&mut self, result: Reg) {
         self.asm.increment(self.runtime.trap_log.address + u64::from(TrapLog::STRESS_COUNTER));
         a64!(self.asm; clz x8, x9; lsr x8, x8, 1; add x8, x8, 30; lsl x8, x9, x8);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lists::{append, slice};
-use super::{Block, Class, Inst, Operand, Reg, RegSet, StateId, VReg};
+use super::{Block, Inst, Operand, Reg, RegClass, RegSet, StateId, VReg};
 
 /// What a virtual register holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +18,8 @@ pub(crate) enum Content {
 }
 
 impl Content {
-    pub(crate) fn class(self) -> Class {
-        if matches!(self, Content::Float | Content::Double) { Class::Float } else { Class::General }
+    pub(crate) fn class(self) -> RegClass {
+        if matches!(self, Content::Float | Content::Double) { RegClass::Float } else { RegClass::General }
     }
 
     pub(super) fn is_reference(self) -> bool {
@@ -190,7 +190,7 @@ impl Function {
         self.values[value.index()].content
     }
 
-    pub(super) fn class(&self, value: VReg) -> Class {
+    pub(super) fn class(&self, value: VReg) -> RegClass {
         self.content(value).class()
     }
 

@@ -9,7 +9,7 @@
 use super::flow::Flow;
 use super::lifetime::{Lifetime, NO_BLOCK};
 use super::lists::Lists;
-use super::{Block, Class, Function, VReg};
+use super::{Block, Function, RegClass, VReg};
 
 /// Part of a set: bit `n` stands for the value numbered `64 * index + n`.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Globals {
             let (word, content) = (Word::of(number), function.content(value));
             self.floats.resize(word.index as usize + 1, 0);
             self.references.resize(word.index as usize + 1, 0);
-            if content.class() == Class::Float {
+            if content.class() == RegClass::Float {
                 self.floats[word.index as usize] |= word.bits;
             } else if content.is_reference() {
                 self.references[word.index as usize] |= word.bits;
@@ -101,10 +101,10 @@ impl LiveSets {
         };
         let mut changes = Vec::with_capacity(2 * count);
         for (index, values) in globals.values.chunks(64).enumerate() {
-            let homes = || values.iter().map(|value| lifetimes[value.index()].block.index());
-            homes().enumerate().for_each(|(bit, home)| solver.defined[home] |= 1 << bit);
+            let def_blocks = || values.iter().map(|value| lifetimes[value.index()].block.index());
+            def_blocks().enumerate().for_each(|(bit, block)| solver.defined[block] |= 1 << bit);
             solver.solve(uses.get(index));
-            homes().for_each(|home| solver.defined[home] = 0);
+            def_blocks().for_each(|block| solver.defined[block] = 0);
             let undefined = solver.live[0].into;
             assert!(undefined == 0, "{} is used where it is not defined", values[undefined.ilog2() as usize]);
             let mut previous = Live::default();
@@ -275,7 +275,7 @@ impl<'a> LiveOut<'a> {
             let (word, seen) = (&mut self.words[index as usize], &mut self.seen[index as usize]);
             let (old, floats) = (*word, globals.floats[index as usize]);
             *word ^= change.out;
-            for (class, mask) in [(Class::General, !floats), (Class::Float, floats)] {
+            for (class, mask) in [(RegClass::General, !floats), (RegClass::Float, floats)] {
                 self.counts[class as usize] += (*word & mask).count_ones();
                 self.counts[class as usize] -= (old & mask).count_ones();
             }

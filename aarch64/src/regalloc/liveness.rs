@@ -4,7 +4,7 @@
 //! counts once in a block, however many safepoints name it. Constants are never live: they can be made anywhere.
 
 use super::flow::Flow;
-use super::lifetime::{Lifetime, NO_BLOCK, Point};
+use super::lifetime::{Lifetime, NO_BLOCK, ProgramPoint};
 use super::live_sets::{LiveOut, LiveSets};
 use super::operand::Role;
 use super::{Block, Function, Inst, VReg};
@@ -63,14 +63,14 @@ impl Liveness {
 /// An empty lifetime for each value, where it is defined.
 fn find_definitions(function: &Function) -> Vec<Lifetime> {
     let empty = |block, point| Lifetime { block, start: point, end: point };
-    let mut lifetimes = vec![empty(NO_BLOCK, Point::before(Inst(0))); function.values.len()];
+    let mut lifetimes = vec![empty(NO_BLOCK, ProgramPoint::before(Inst(0))); function.values.len()];
     for block in function.blocks() {
         for parameter in function.parameters(block) {
-            lifetimes[parameter.index()] = empty(block, Point::before(function.first_inst(block)));
+            lifetimes[parameter.index()] = empty(block, ProgramPoint::before(function.first_inst(block)));
         }
         for inst in function.insts(block) {
             for def in function.operands(inst).iter().filter(|operand| !operand.is_use()) {
-                lifetimes[def.value.index()] = empty(block, Point::after(inst));
+                lifetimes[def.value.index()] = empty(block, ProgramPoint::after(inst));
             }
         }
     }
@@ -110,7 +110,7 @@ impl<'a> BackwardScan<'a> {
         self.block = block;
         self.live.retreat(block, |value| {
             let lifetime = &mut self.lifetimes[value.index()];
-            lifetime.end = lifetime.end.max(Point::after(terminator));
+            lifetime.end = lifetime.end.max(ProgramPoint::after(terminator));
         });
         self.live_count = self.live.counts();
         for &argument in function.arguments(block) {
@@ -165,7 +165,7 @@ impl<'a> BackwardScan<'a> {
             return false;
         }
         let lifetime = &mut self.lifetimes[value.index()];
-        lifetime.end = lifetime.end.max(Point::after(inst));
+        lifetime.end = lifetime.end.max(ProgramPoint::after(inst));
         self.live_count[data.content.class() as usize] += 1;
         true
     }

@@ -7,7 +7,7 @@ use super::allocation::Map;
 use super::lists::slice;
 use super::live_sets::Cursor;
 use super::register_file::RegisterFile;
-use super::slots::Frame;
+use super::slots::SlotAssignment;
 use super::spills::Draft;
 use super::{
     Allocation, Block, Content, Function, Inst, Location, MapId, Reference, RegSet, Safepoint, Slot, StateId,
@@ -16,7 +16,7 @@ use super::{
 
 /// A copy of a reference, which may turn out not to exist.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct ReferenceCopy {
     reference: Reference,
     /// It is the slot of a dirty value, which holds something only if the value is stored at its definition.
     is_unwritten: bool,
@@ -34,7 +34,7 @@ pub(super) struct MapRecorder<'a> {
     map_ids: Vec<Option<MapId>>,
     maps: Vec<Map>,
     locations: Vec<Location>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<ReferenceCopy>,
     reusable: Option<Reusable>,
     block: Block,
     /// The references of this block so far, some of them dead. Those that are live into it are added at its
@@ -62,12 +62,14 @@ impl<'a> MapRecorder<'a> {
         }
     }
 
-    /// `falls_through` says that the only way into `block` is from the block before it.
+    /// `falls_through` says that the only predecessor of `block` is the block before it.
     pub(super) fn start_block(&mut self, block: Block, falls_through: bool) {
         self.block = block;
         self.references.clear();
         self.has_live_in = false;
-        self.reusable.take_if(|_| !falls_through);
+        if !falls_through {
+            self.reusable = None;
+        }
     }
 
     pub(super) fn note_birth(&mut self, value: VReg) {
@@ -154,22 +156,25 @@ impl<'a> MapRecorder<'a> {
     }
 
     /// Fills in the maps of `output`.
-    pub(super) fn finish(mut self, draft: &Draft, frame: &Frame, output: &mut Allocation) {
-        let exists = |candidate: &&Candidate| match candidate.reference.location {
+    pub(super) fn finish(mut self, draft: &Draft, assignment: &SlotAssignment, output: &mut Allocation) {
+        let exists = |candidate: &&ReferenceCopy| match candidate.reference.location {
             Location::Slot(slot) if candidate.is_unwritten => draft.is_stored_at_definition(slot.owner()),
             _ => true,
         };
         output.references.reserve(self.candidates.len());
         for map in &mut self.maps {
             let start = output.references.len() as u32;
-            for &Candidate { reference, .. } in slice(&self.candidates, &map.references).iter().filter(exists)
+            for &ReferenceCopy { reference, .. } in
+                slice(&self.candidates, &map.references).iter().filter(exists)
             {
-                output.references.push(Reference { location: frame.pack(reference.location), ..reference });
+                output
+                    .references
+                    .push(Reference { location: assignment.pack(reference.location), ..reference });
             }
             map.references = start..output.references.len() as u32;
         }
         for location in &mut self.locations {
-            *location = frame.pack(*location);
+            *location = assignment.pack(*location);
         }
         output.map_ids = self.map_ids;
         output.maps = self.maps;
@@ -177,7 +182,7 @@ impl<'a> MapRecorder<'a> {
     }
 }
 
-fn candidate(function: &Function, value: VReg, location: Location, is_unwritten: bool) -> Candidate {
+fn candidate(function: &Function, value: VReg, location: Location, is_unwritten: bool) -> ReferenceCopy {
     let narrow = function.content(value) == Content::NarrowOop;
-    Candidate { reference: Reference { location, narrow }, is_unwritten }
+    ReferenceCopy { reference: Reference { location, narrow }, is_unwritten }
 }

@@ -65,7 +65,7 @@ pub(crate) use allocation::{Allocation, Edit, Location, MapId, Reference, Slot};
 pub(crate) use function::{Content, Function, Safepoint};
 pub(crate) use ids::{Block, Inst, StateId, VReg};
 pub(crate) use operand::Operand;
-pub(crate) use register::{Class, Reg, RegSet};
+pub(crate) use register::{Reg, RegClass, RegSet};
 
 /// An instruction has more operands than there are registers for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

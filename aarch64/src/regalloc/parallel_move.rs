@@ -13,14 +13,14 @@ pub(super) struct Move {
 
 /// What remains to be done with a register or slot.
 #[derive(Clone, Copy, Default)]
-struct Pending {
+struct PendingMove {
     readers: u32,
     source: Option<Location>,
 }
 
 pub(super) struct MoveResolver {
     /// Registers, then slots. All entries are blank between calls.
-    pending: Vec<Pending>,
+    pending: Vec<PendingMove>,
     /// Breaks a cycle that needs the scratch register for a move between slots.
     spare_slot: Slot,
     used_spare_slot: bool,
@@ -28,7 +28,7 @@ pub(super) struct MoveResolver {
 
 impl MoveResolver {
     pub(super) fn new(slot_count: u32) -> MoveResolver {
-        let pending = vec![Pending::default(); Reg::COUNT + slot_count as usize];
+        let pending = vec![PendingMove::default(); Reg::COUNT + slot_count as usize];
         MoveResolver { pending, spare_slot: Slot(slot_count), used_spare_slot: false }
     }
 
@@ -83,7 +83,7 @@ impl MoveResolver {
         }
     }
 
-    /// Whether the cycle has a move between slots, other than the one from `start` that parking replaces.
+    /// Whether the cycle has a move between slots, other than the one from `start`, whose value is set aside to break the cycle.
     fn cycle_needs_scratch(&mut self, start: Location) -> bool {
         let mut to = start;
         while let Some(from) = self.at(to).source.filter(|&from| from != start) {
@@ -95,7 +95,7 @@ impl MoveResolver {
         false
     }
 
-    fn at(&mut self, location: Location) -> &mut Pending {
+    fn at(&mut self, location: Location) -> &mut PendingMove {
         match location {
             Location::Register(reg) => &mut self.pending[reg.index()],
             Location::Slot(slot) => &mut self.pending[Reg::COUNT + slot.index()],

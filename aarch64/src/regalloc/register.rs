@@ -6,13 +6,13 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 use seaway_vm::code::Register;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum RegClass {
     General,
     Float,
 }
 
-impl Class {
-    pub(super) const ALL: [Class; 2] = [Class::General, Class::Float];
+impl RegClass {
+    pub(super) const ALL: [RegClass; 2] = [RegClass::General, RegClass::Float];
 }
 
 /// One of x0 to x30 and v0 to v31.
@@ -41,8 +41,8 @@ impl Reg {
         self.0 % 32
     }
 
-    pub(crate) const fn class(self) -> Class {
-        if self.0 < 32 { Class::General } else { Class::Float }
+    pub(crate) const fn class(self) -> RegClass {
+        if self.0 < 32 { RegClass::General } else { RegClass::Float }
     }
 
     pub(super) const fn index(self) -> usize {
@@ -53,15 +53,15 @@ impl Reg {
 impl From<Reg> for Register {
     fn from(reg: Reg) -> Register {
         match reg.class() {
-            Class::General => Register::General(reg.number()),
-            Class::Float => Register::Float(reg.number()),
+            RegClass::General => Register::General(reg.number()),
+            RegClass::Float => Register::Float(reg.number()),
         }
     }
 }
 
 impl fmt::Debug for Reg {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let prefix = if self.class() == Class::General { 'x' } else { 'v' };
+        let prefix = if self.class() == RegClass::General { 'x' } else { 'v' };
         write!(f, "{prefix}{}", self.number())
     }
 }
@@ -78,16 +78,16 @@ impl RegSet {
     /// What a C call clobbers: x0 to x18, x30, v0 to v7 and v16 to v31.
     pub(crate) const C_CALLER_SAVED: RegSet = RegSet(0xffff_00ff_4007_ffff);
 
-    pub(crate) const FLOAT: RegSet = RegSet::of_class(Class::Float);
+    pub(crate) const FLOAT: RegSet = RegSet::of_class(RegClass::Float);
 
     pub(crate) const fn of(reg: Reg) -> RegSet {
         RegSet(1 << reg.0)
     }
 
-    pub(super) const fn of_class(class: Class) -> RegSet {
+    pub(super) const fn of_class(class: RegClass) -> RegSet {
         match class {
-            Class::General => RegSet(u32::MAX as u64),
-            Class::Float => RegSet(!(u32::MAX as u64)),
+            RegClass::General => RegSet(u32::MAX as u64),
+            RegClass::Float => RegSet(!(u32::MAX as u64)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Packs spilled values into as few slots as a linear scan finds.
 //!
-//! Block parameters and their arguments form webs. A web reserves one slot from its first member to its last,
+//! A web is a set of values that are joined as block parameter and argument. It reserves one slot from its first member to its last,
 //! so that passing a spilled argument to a spilled parameter costs nothing. Members can be live together, and
 //! one that is defined while the web's slot is in use gets another.
 
@@ -11,31 +11,36 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::flow::Flow;
-use super::lifetime::Point;
+use super::lifetime::ProgramPoint;
 use super::live_sets::Cursor;
 use super::liveness::Liveness;
 use super::{Block, Function, Location, Slot, VReg};
 
 /// The slot of each spilled value.
 #[derive(Default)]
-pub(super) struct Frame {
+pub(super) struct SlotAssignment {
     slots: Vec<Slot>,
     slot_count: u32,
 }
 
 struct Web {
-    end: Point,
+    end: ProgramPoint,
     slot: Option<Slot>,
     /// The members in the slot whose lifetimes have not ended.
-    tenants: SmallVec<[VReg; 4]>,
+    occupants: SmallVec<[VReg; 4]>,
 }
 
-impl Frame {
+impl SlotAssignment {
     /// `spilled` is in the order of definition. Two values in SSA form interfere only if one is live at the
     /// definition of the other, so each need only be compared with those before it.
-    pub(super) fn new(function: &Function, flow: &Flow, liveness: &Liveness, spilled: &[VReg]) -> Frame {
+    pub(super) fn new(
+        function: &Function,
+        flow: &Flow,
+        liveness: &Liveness,
+        spilled: &[VReg],
+    ) -> SlotAssignment {
         if spilled.is_empty() {
-            return Frame::default();
+            return SlotAssignment::default();
         }
         let mut sets = DisjointSets::of_webs(function);
         let members: FxHashSet<VReg> =
@@ -45,30 +50,30 @@ impl Frame {
         for &value in spilled.iter().filter(|value| members.contains(value)) {
             let end = liveness.lifetime(value).end;
             let web =
-                webs.entry(sets.find(value)).or_insert(Web { end, slot: None, tenants: SmallVec::new() });
+                webs.entry(sets.find(value)).or_insert(Web { end, slot: None, occupants: SmallVec::new() });
             web.end = web.end.max(end);
         }
 
         let mut slots = vec![Slot(0); function.values.len()];
-        let mut leases = Leases::default();
+        let mut pool = SlotPool::default();
         for &value in spilled {
             let lifetime = liveness.lifetime(value);
             slots[value.index()] = if let Some(web) = webs.get_mut(&sets.find(value))
-                && interference.admit(value, &mut web.tenants)
+                && interference.admit(value, &mut web.occupants)
             {
-                *web.slot.get_or_insert_with(|| leases.take(lifetime.start, web.end))
+                *web.slot.get_or_insert_with(|| pool.take(lifetime.start, web.end))
             } else {
-                leases.take(lifetime.start, lifetime.end)
+                pool.take(lifetime.start, lifetime.end)
             };
         }
-        Frame { slots, slot_count: leases.0.len() as u32 }
+        SlotAssignment { slots, slot_count: pool.0.len() as u32 }
     }
 
     pub(super) fn slot(&self, value: VReg) -> Slot {
         self.slots[value.index()]
     }
 
-    /// Replaces a value's own slot with the one that it has in this frame.
+    /// Replaces a value's own slot with the one that it shares with others in the frame.
     pub(super) fn pack(&self, location: Location) -> Location {
         if let Location::Slot(own) = location { Location::Slot(self.slot(own.owner())) } else { location }
     }
@@ -80,10 +85,10 @@ impl Frame {
 
 /// Every slot, with the point at which it becomes free.
 #[derive(Default)]
-struct Leases(BinaryHeap<Reverse<(Point, Slot)>>);
+struct SlotPool(BinaryHeap<Reverse<(ProgramPoint, Slot)>>);
 
-impl Leases {
-    fn take(&mut self, start: Point, end: Point) -> Slot {
+impl SlotPool {
+    fn take(&mut self, start: ProgramPoint, end: ProgramPoint) -> Slot {
         let slot = match self.0.peek() {
             Some(&Reverse((free_from, slot))) if free_from <= start => {
                 self.0.pop();
@@ -100,31 +105,31 @@ impl Leases {
 struct Interference<'a> {
     liveness: &'a Liveness,
     live: Cursor<'a>,
-    deaths: FxHashMap<(VReg, Block), Point>,
+    deaths: FxHashMap<(VReg, Block), ProgramPoint>,
 }
 
 impl<'a> Interference<'a> {
     fn new(flow: &Flow, liveness: &'a Liveness, members: &FxHashSet<VReg>) -> Self {
         let deaths = (liveness.early_deaths.iter().chain(&liveness.late_deaths))
             .filter(|death| members.contains(&death.value))
-            .map(|death| ((death.value, flow.block_of(death.inst)), Point::after(death.inst)));
+            .map(|death| ((death.value, flow.block_of(death.inst)), ProgramPoint::after(death.inst)));
         Interference { liveness, live: Cursor::new(&liveness.sets), deaths: deaths.collect() }
     }
 
-    /// Adds `value` to `tenants` unless one of them is live where it is defined.
-    fn admit(&mut self, value: VReg, tenants: &mut SmallVec<[VReg; 4]>) -> bool {
+    /// Adds `value` to `occupants` unless one of them is live where it is defined.
+    fn admit(&mut self, value: VReg, occupants: &mut SmallVec<[VReg; 4]>) -> bool {
         // Bounds the work for each value.
-        const MAX_TENANTS: usize = 16;
+        const MAX_OCCUPANTS: usize = 16;
         let new = self.liveness.lifetime(value);
         self.live.advance_to(new.block);
-        tenants.retain(|tenant| self.liveness.lifetime(*tenant).end > new.start);
-        let is_live = |&tenant: &VReg| {
-            (self.liveness.lifetime(tenant).block == new.block || self.live.is_live_in(tenant))
-                && self.deaths.get(&(tenant, new.block)).is_none_or(|&death| death > new.start)
+        occupants.retain(|occupant| self.liveness.lifetime(*occupant).end > new.start);
+        let is_live = |&occupant: &VReg| {
+            (self.liveness.lifetime(occupant).block == new.block || self.live.is_live_in(occupant))
+                && self.deaths.get(&(occupant, new.block)).is_none_or(|&death| death > new.start)
         };
-        let fits = tenants.len() < MAX_TENANTS && !tenants.iter().any(is_live);
+        let fits = occupants.len() < MAX_OCCUPANTS && !occupants.iter().any(is_live);
         if fits {
-            tenants.push(value);
+            occupants.push(value);
         }
         fits
     }

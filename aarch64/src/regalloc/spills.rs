@@ -1,6 +1,7 @@
 //! Decides where values are stored, and writes the final list of edits.
 //!
-//! The walk plans a store wherever a dirty value loses its last register. That suits a value that meets a call
+//! A value is dirty while its slot does not hold it, and the walk plans a store wherever a dirty value loses its
+//! last register. That suits a value that meets a call
 //! on a cold path only. For a value that is evicted in a loop or on many paths, one store at its definition is
 //! cheaper. Here the two are compared by frequency, and the stores of the dearer plan are left out.
 
@@ -9,7 +10,7 @@ use std::ops::Range;
 use super::lists::slice;
 use super::liveness::Liveness;
 use super::parallel_move::{Move, MoveResolver};
-use super::slots::Frame;
+use super::slots::SlotAssignment;
 use super::{Allocation, Block, Edit, Function, Inst, Location, Reg, Slot, VReg};
 
 impl Slot {
@@ -26,7 +27,7 @@ impl Slot {
 #[derive(Clone, Copy, Default)]
 struct Plan {
     /// The register in which the value is defined. A block parameter may have none.
-    birthplace: Option<Reg>,
+    def_register: Option<Reg>,
     /// The summed frequency of the planned stores, if the value needs a slot.
     cost: Option<f32>,
     is_stored_at_definition: bool,
@@ -54,12 +55,12 @@ impl Draft {
         }
     }
 
-    pub(super) fn set_birthplace(&mut self, value: VReg, reg: Reg) {
-        self.plans[value.index()].birthplace = Some(reg);
+    pub(super) fn set_def_register(&mut self, value: VReg, reg: Reg) {
+        self.plans[value.index()].def_register = Some(reg);
     }
 
-    pub(super) fn birthplace(&self, value: VReg) -> Location {
-        self.plans[value.index()].birthplace.map_or(Location::Slot(Slot::own(value)), Location::Register)
+    pub(super) fn def_location(&self, value: VReg) -> Location {
+        self.plans[value.index()].def_register.map_or(Location::Slot(Slot::own(value)), Location::Register)
     }
 
     /// Accounts for a store of `value` that runs with the given frequency, and returns its slot.
@@ -92,7 +93,7 @@ impl Draft {
             let plan = &mut self.plans[value.index()];
             let at_definition = function.frequency(liveness.lifetime(value).block);
             plan.is_stored_at_definition =
-                plan.birthplace.is_some() && plan.cost >= Some(TIE * at_definition);
+                plan.def_register.is_some() && plan.cost >= Some(TIE * at_definition);
         }
     }
 
@@ -110,12 +111,12 @@ impl Draft {
         &self,
         function: &Function,
         liveness: &Liveness,
-        frame: &Frame,
+        assignment: &SlotAssignment,
         output: &mut Allocation,
     ) {
-        let mut definition_stores = self.definition_stores(liveness, frame).peekable();
+        let mut definition_stores = self.definition_stores(liveness, assignment).peekable();
         let mut edits = self.edits.iter().peekable();
-        let mut resolver = MoveResolver::new(frame.slot_count());
+        let mut resolver = MoveResolver::new(assignment.slot_count());
         let mut moves = Vec::new();
         output.edits.reserve(self.edits.len() + self.edge_moves.len());
         output.edit_starts.reserve(function.insts.len() + 1);
@@ -126,37 +127,46 @@ impl Draft {
                     output.edits.push(store);
                 }
                 while let Some(&(_, edit)) = edits.next_if(|&&(before, _)| before == inst) {
-                    output.edits.extend(self.finish_edit(edit, frame));
+                    output.edits.extend(self.finish_edit(edit, assignment));
                 }
             }
             let planned = slice(&self.edge_moves, &self.edges[block.index()]);
             moves.clear();
-            moves.extend(planned.iter().filter_map(|&step| self.finish_move(step, frame)));
+            moves.extend(planned.iter().filter_map(|&step| self.finish_move(step, assignment)));
             resolver.resolve(&moves, &mut |edit| output.edits.push(edit));
         }
         output.edit_starts.push(output.edits.len() as u32);
         output.slot_count = resolver.slot_count();
     }
 
-    fn definition_stores(&self, liveness: &Liveness, frame: &Frame) -> impl Iterator<Item = (Inst, Edit)> {
+    fn definition_stores(
+        &self,
+        liveness: &Liveness,
+        assignment: &SlotAssignment,
+    ) -> impl Iterator<Item = (Inst, Edit)> {
         self.spilled.iter().filter_map(|&value| {
-            let from =
-                self.plans[value.index()].birthplace.filter(|_| self.is_stored_at_definition(value))?;
-            Some((liveness.lifetime(value).start.next_inst(), Edit::Spill { from, to: frame.slot(value) }))
+            if !self.is_stored_at_definition(value) {
+                return None;
+            }
+            let from = self.plans[value.index()].def_register?;
+            Some((
+                liveness.lifetime(value).start.next_inst(),
+                Edit::Spill { from, to: assignment.slot(value) },
+            ))
         })
     }
 
-    fn finish_edit(&self, edit: Edit, frame: &Frame) -> Option<Edit> {
+    fn finish_edit(&self, edit: Edit, assignment: &SlotAssignment) -> Option<Edit> {
         match edit {
             Edit::Spill { to, .. } if self.is_stored_at_definition(to.owner()) => None,
-            Edit::Spill { from, to } => Some(Edit::Spill { from, to: frame.slot(to.owner()) }),
-            Edit::Reload { from, to } => Some(Edit::Reload { from: frame.slot(from.owner()), to }),
+            Edit::Spill { from, to } => Some(Edit::Spill { from, to: assignment.slot(to.owner()) }),
+            Edit::Reload { from, to } => Some(Edit::Reload { from: assignment.slot(from.owner()), to }),
             Edit::Move { .. } | Edit::Rematerialize { .. } => Some(edit),
         }
     }
 
-    fn finish_move(&self, Move { from, to }: Move, frame: &Frame) -> Option<Move> {
+    fn finish_move(&self, Move { from, to }: Move, assignment: &SlotAssignment) -> Option<Move> {
         let is_redundant = matches!(to, Location::Slot(slot) if self.is_stored_at_definition(slot.owner()));
-        (!is_redundant).then(|| Move { from: frame.pack(from), to: frame.pack(to) })
+        (!is_redundant).then(|| Move { from: assignment.pack(from), to: assignment.pack(to) })
     }
 }

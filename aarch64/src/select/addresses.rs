@@ -12,7 +12,7 @@ use seaway_compiler::ir::{Graph, NodeId};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use smallvec::SmallVec;
 
-use super::place::{Place, place_of};
+use super::heap_address::{HeapAddress, address_of};
 use crate::asm::Cell;
 use crate::regalloc::{Function, VReg};
 
@@ -68,13 +68,13 @@ impl Addresses {
         &mut self,
         schedule: &Schedule,
         function: &mut Function,
-        group: &[(NodeId, Place)],
+        group: &[(NodeId, HeapAddress)],
         is_safepoint_free: &Table<BlockId, bool>,
     ) {
-        let (cfg, (first, place)) = (&schedule.cfg, group[0]);
+        let (cfg, (first, address)) = (&schedule.cfg, group[0]);
         let block = schedule.block_of(first).expect("it is scheduled");
         let is_scalar_at_one_offset =
-            group.iter().all(|(_, it)| it.offset == place.offset && it.cell != Cell::Vector);
+            group.iter().all(|(_, it)| it.offset == address.offset && it.cell != Cell::Vector);
         let is_within = |header| {
             group.iter().all(|it| schedule.block_of(it.0).is_some_and(|its| cfg.loops.contains(header, its)))
         };
@@ -85,15 +85,15 @@ impl Addresses {
         let pre_header = header.and_then(|header| {
             let (&before, latches) = cfg.blocks[header].predecessors.split_first()?;
             let is_outside =
-                schedule.block_of(place.base).is_none_or(|defining| !cfg.loops.contains(header, defining));
+                schedule.block_of(address.base).is_none_or(|defining| !cfg.loops.contains(header, defining));
             let is_worth_it = cfg.blocks[block].frequency > 1.5 * cfg.blocks[before].frequency;
             (is_outside && is_worth_it && before < header && latches.iter().all(|&latch| latch >= header))
                 .then_some(before)
         });
         if let Some(made) = pre_header.map(|before| self.hoisted.entry(before).or_default()) {
-            let is_it = |it: &&(VReg, NodeId, i64)| (it.1, it.2) == (place.base, place.offset);
+            let is_it = |it: &&(VReg, NodeId, i64)| (it.1, it.2) == (address.base, address.offset);
             if !made.iter().any(|it| is_it(&it)) && made.len() < MAX_HOISTED_PER_LOOP {
-                made.push((function.derived_pointer(), place.base, place.offset));
+                made.push((function.derived_pointer(), address.base, address.offset));
             }
             if let Some(&(pointer, ..)) = made.iter().find(is_it) {
                 return self
@@ -101,7 +101,7 @@ impl Addresses {
                     .extend(group.iter().map(|&(node, _)| (node, Pointer::Hoisted(pointer))));
             }
         }
-        if group.len() > 1 || place.cell == Cell::Vector {
+        if group.len() > 1 || address.cell == Cell::Vector {
             let pointer = function.derived_pointer();
             self.pointers.extend(
                 group.iter().map(|&(node, _)| (node, Pointer::Shared { pointer, is_first: node == first })),
@@ -115,9 +115,9 @@ fn group_elements(
     graph: &Graph,
     schedule: &Schedule,
     is_safepoint_free: &Table<BlockId, bool>,
-) -> Vec<SmallVec<[(NodeId, Place); 2]>> {
+) -> Vec<SmallVec<[(NodeId, HeapAddress); 2]>> {
     let cfg = &schedule.cfg;
-    let mut groups: Vec<SmallVec<[(NodeId, Place); 2]>> = Vec::new();
+    let mut groups: Vec<SmallVec<[(NodeId, HeapAddress); 2]>> = Vec::new();
     // For each base, index and scale: the latest group, and the epoch and block of its first access.
     let mut latest: FxHashMap<(NodeId, NodeId, u32), (usize, usize, BlockId)> = FxHashMap::default();
     // An epoch is numbered by the node that starts it.
@@ -135,11 +135,12 @@ fn group_elements(
             if graph.op(node).effects().is_safepoint {
                 epoch = node.index();
             }
-            let Some((place, index)) = place_of(graph, node).and_then(|place| Some((place, place.index?)))
+            let Some((address, index)) =
+                address_of(graph, node).and_then(|address| Some((address, address.index?)))
             else {
                 continue;
             };
-            let key = (place.base, index, place.scale);
+            let key = (address.base, index, address.scale);
             let group = match latest.get(&key) {
                 Some(&(group, its_epoch, first))
                     if its_epoch == epoch && cfg.dominators.dominates(first, block) =>
@@ -152,7 +153,7 @@ fn group_elements(
                     groups.len() - 1
                 }
             };
-            groups[group].push((node, place));
+            groups[group].push((node, address));
         }
         at_end[block] = epoch;
     }

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Operands, Selector};
 use crate::asm::{Cell, Size};
-use crate::machine::{Access, Instruction, NewObject};
+use crate::machine::{Instruction, MemoryOperand, NewObject};
 use crate::operands::written_object;
-use crate::regalloc::{Class, Content, Operand, Safepoint, VReg};
+use crate::regalloc::{Content, Operand, RegClass, Safepoint, VReg};
 
 /// A larger object is zeroed by a loop.
 const MOST_UNROLLED_BYTES: u64 = 192;
@@ -108,7 +108,7 @@ impl Selector<'_> {
     fn initialize(&mut self, mut writes: &[Write]) {
         let object = Operand::read(self.result());
         let class = |this: &Self, write: &Write| {
-            write.value.map_or(Class::General, |it| this.function.content(it).class())
+            write.value.map_or(RegClass::General, |it| this.function.content(it).class())
         };
         while let Some((first, rest)) = writes.split_first() {
             let pairs_with = |second: &&Write| {
@@ -128,7 +128,7 @@ impl Selector<'_> {
                     },
                     2,
                 ),
-                _ => (Instruction::Store(Access::at(first.cell, first.offset)), 1),
+                _ => (Instruction::Store(MemoryOperand::at(first.cell, first.offset)), 1),
             };
             let values = writes[..count].iter().filter_map(|write| write.value).map(Operand::read);
             self.push(instruction, &[object].into_iter().chain(values).collect::<Operands>());

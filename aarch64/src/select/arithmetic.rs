@@ -156,10 +156,10 @@ impl Selector<'_> {
         if let Some(right) = self.folded_right(op, b) {
             return (a, right, false);
         }
-        match self.folded_right(op, a).filter(|_| may_swap) {
-            Some(right) => (b, right, true),
-            None => (a, (Right::REGISTER, Some(b)), false),
+        if may_swap && let Some(right) = self.folded_right(op, a) {
+            return (b, right, true);
         }
+        (a, (Right::REGISTER, Some(b)), false)
     }
 
     pub(super) fn folded_right(&self, op: Alu, node: NodeId) -> Option<RightOperand> {
@@ -168,13 +168,13 @@ impl Selector<'_> {
         }
         if let Some((shift, amount, shifted)) = self.folded_shift(node) {
             let is_scaled = shift == Shift::Left && amount <= 4 && !op.is_logical() && self.can_fold(shifted);
-            return Some(match self.graph.widened_int(shifted).filter(|_| is_scaled) {
-                Some(int) => (Right::SignExtended(amount), Some(int)),
-                None => (Right::Shifted(shift, amount), Some(shifted)),
+            return Some(match self.graph.widened_int(shifted) {
+                Some(int) if is_scaled => (Right::SignExtended(amount), Some(int)),
+                _ => (Right::Shifted(shift, amount), Some(shifted)),
             });
         }
-        let int = self.graph.widened_int(node).filter(|_| !op.is_logical() && self.can_fold(node))?;
-        Some((Right::SignExtended(0), Some(int)))
+        let int = self.graph.widened_int(node)?;
+        (!op.is_logical() && self.can_fold(node)).then_some((Right::SignExtended(0), Some(int)))
     }
 
     fn folded_shift(&self, node: NodeId) -> Option<(Shift, u32, NodeId)> {
@@ -190,7 +190,7 @@ impl Selector<'_> {
 
     fn folded_product(&self, node: NodeId) -> Option<[NodeId; 2]> {
         let folds = self.graph.op(node) == Op::Binary(Binary::Mul) && self.can_fold(node);
-        self.graph.values(node).try_into().ok().filter(|_| folds)
+        folds.then(|| [self.graph.left_of(node), self.graph.right_of(node)])
     }
 
     fn multiply(&mut self, a: NodeId, b: NodeId) {
@@ -221,7 +221,8 @@ impl Selector<'_> {
             Some((Shift::Right | Shift::RightUnsigned, low, whole)) if low + width <= size.bits() => {
                 Some((low, whole))
             }
-            _ => self.graph.widened_int(a).filter(|_| width <= 32 && self.can_fold(a)).map(|int| (0, int)),
+            _ if width <= 32 && self.can_fold(a) => self.graph.widened_int(a).map(|int| (0, int)),
+            _ => None,
         };
         match field {
             Some((low, whole)) => {

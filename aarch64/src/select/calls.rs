@@ -7,21 +7,21 @@ use seaway_vm::{ClassId, Kind};
 use smallvec::SmallVec;
 
 use super::{Operands, Selector};
-use crate::abi::{self, Argument, Arguments};
+use crate::abi::{self, ArgumentLocation, Arguments};
 use crate::asm::{Cell, Size};
 use crate::machine::Instruction;
-use crate::regalloc::{Class, Operand, Reg, RegSet, Safepoint};
+use crate::regalloc::{Operand, Reg, RegClass, RegSet, Safepoint};
 
 impl Selector<'_> {
     pub(super) fn parameters(&mut self) {
-        let places = self.parameter_places();
+        let locations = self.parameter_locations();
         let mut in_registers = Operands::new();
         let mut on_stack = Vec::new();
         for &node in self.schedule.nodes(self.block) {
             if let (Op::Parameter(index), Some(value)) = (self.graph.op(node), self.values[node]) {
-                match places[usize::from(index)] {
-                    Argument::Register(reg) => in_registers.push(Operand::def(value).fixed(reg)),
-                    Argument::Stack(offset) => on_stack.push((offset, Operand::def(value))),
+                match locations[usize::from(index)] {
+                    ArgumentLocation::Register(reg) => in_registers.push(Operand::def(value).fixed(reg)),
+                    ArgumentLocation::Stack(offset) => on_stack.push((offset, Operand::def(value))),
                 }
             }
         }
@@ -31,16 +31,17 @@ impl Selector<'_> {
         }
     }
 
-    fn parameter_places(&self) -> SmallVec<[Argument; 8]> {
+    fn parameter_locations(&self) -> SmallVec<[ArgumentLocation; 8]> {
         if self.graph.request.osr_bci.is_some() {
-            return smallvec::smallvec![Argument::Register(abi::OSR_BUFFER)];
+            return smallvec::smallvec![ArgumentLocation::Register(abi::OSR_BUFFER)];
         }
         let method = self.graph.vm.method(self.graph.request.method);
         let receiver = (!method.is_static).then_some(Kind::Reference);
-        let class =
-            |kind| if matches!(kind, Kind::Float | Kind::Double) { Class::Float } else { Class::General };
+        let class = |kind| {
+            if matches!(kind, Kind::Float | Kind::Double) { RegClass::Float } else { RegClass::General }
+        };
         let mut arguments = Arguments::default();
-        receiver.iter().chain(&method.parameters).map(|&kind| arguments.place(class(kind))).collect()
+        receiver.iter().chain(&method.parameters).map(|&kind| arguments.assign(class(kind))).collect()
     }
 
     /// The result needs no narrowing: the interpreter, native wrappers and every compiler return it narrowed.
@@ -48,9 +49,9 @@ impl Selector<'_> {
         let mut arguments = Arguments::default();
         let mut operands = Operands::new();
         for &argument in self.graph.values(self.node) {
-            match arguments.place(self.content(argument).class()) {
-                Argument::Register(reg) => operands.push(self.read(argument).fixed(reg)),
-                Argument::Stack(offset) => self.store_argument(Cell::WORD, offset, argument),
+            match arguments.assign(self.content(argument).class()) {
+                ArgumentLocation::Register(reg) => operands.push(self.read(argument).fixed(reg)),
+                ArgumentLocation::Stack(offset) => self.store_argument(Cell::WORD, offset, argument),
             }
         }
         if defines_result {

@@ -52,8 +52,7 @@ impl Selector<'_> {
             first: (self.size(first.0), right, first.2),
             second: (self.size(second.0), immediate, second.2),
         };
-        let operands =
-            [Some(first.0), register, Some(second.0), Some(second.1).filter(|_| immediate.is_none())];
+        let operands = [Some(first.0), register, Some(second.0), immediate.is_none().then_some(second.1)];
         Some(self.holds(condition, operands.into_iter().flatten()))
     }
 

@@ -39,9 +39,9 @@ struct Dividend {
 }
 
 /// The last instruction of a sequence, which the caller gives a result.
-type Step = (Arithmetic, smallvec::SmallVec<[VReg; 2]>);
+type LastInstruction = (Arithmetic, smallvec::SmallVec<[VReg; 2]>);
 
-fn step(op: Arithmetic, inputs: &[VReg]) -> Step {
+fn step(op: Arithmetic, inputs: &[VReg]) -> LastInstruction {
     (op, inputs.into())
 }
 
@@ -97,7 +97,7 @@ impl Selector<'_> {
         self.graph.integer(node).filter(|&divisor| divisor != 0)
     }
 
-    fn divide_by(&mut self, x: Dividend, divisor: u64) -> Step {
+    fn divide_by(&mut self, x: Dividend, divisor: u64) -> LastInstruction {
         match divisor {
             1 => step(Arithmetic::Copy, &[x.value]),
             _ if divisor.is_power_of_two() => self.divide_by_shifting(x, divisor.ilog2()),
@@ -106,7 +106,7 @@ impl Selector<'_> {
     }
 
     /// A negative dividend first gains `2^power - 1`, made from copies of its sign bit.
-    fn divide_by_shifting(&mut self, x: Dividend, power: u32) -> Step {
+    fn divide_by_shifting(&mut self, x: Dividend, power: u32) -> LastInstruction {
         let Dividend { mut value, size, .. } = x;
         if x.may_be_negative {
             let signs = match power {
@@ -123,7 +123,11 @@ impl Selector<'_> {
         step(Arithmetic::ShiftBy(Shift::Right, size, power), &[value])
     }
 
-    fn divide_by_multiplying(&mut self, x: Dividend, Reciprocal { multiplier, shift }: Reciprocal) -> Step {
+    fn divide_by_multiplying(
+        &mut self,
+        x: Dividend,
+        Reciprocal { multiplier, shift }: Reciprocal,
+    ) -> LastInstruction {
         let (size, wide) = (x.size, Size::Bits64);
         let factors = [x.value, self.integer_constant(size, multiplier as i64)];
         // An int's whole product fits a register. Of a long's we get the upper half.

@@ -4,10 +4,10 @@ use seaway_compiler::ir::{NodeId, Op};
 use seaway_vm::Kind;
 
 use super::addresses::{Partner, Pointer};
-use super::place::place_of;
+use super::heap_address::address_of;
 use super::{Operands, Selector};
 use crate::asm::{Alu, Cell, Right, Size};
-use crate::machine::{Access, Arithmetic, Index, Instruction};
+use crate::machine::{Arithmetic, Index, Instruction, MemoryOperand};
 use crate::regalloc::{Operand, VReg};
 
 impl Selector<'_> {
@@ -39,7 +39,7 @@ impl Selector<'_> {
         let is_alone = matches!(self.graph.op(load), Op::Load(_))
             && self.graph.has_one_use(load)
             && !self.is_wanted(load);
-        let cell = is_alone.then(|| place_of(self.graph, load)).flatten().map(|place| place.cell);
+        let cell = is_alone.then(|| address_of(self.graph, load)).flatten().map(|address| address.cell);
         let unsigned = match (cell, bits) {
             (Some(Cell::I8), 8) => Cell::U8,
             (Some(Cell::I16), 16) => Cell::U16,
@@ -85,8 +85,8 @@ impl Selector<'_> {
     }
 
     /// The lower of the offsets of the current access and its partner, and the two nodes in the order of their offsets.
-    fn in_order(&self, access: Access, partner: NodeId) -> (i32, [NodeId; 2]) {
-        let other = place_of(self.graph, partner).expect("an access").offset;
+    fn in_order(&self, access: MemoryOperand, partner: NodeId) -> (i32, [NodeId; 2]) {
+        let other = address_of(self.graph, partner).expect("an access").offset;
         (
             access.offset.min(other) as i32,
             if access.offset < other { [self.node, partner] } else { [partner, self.node] },
@@ -94,22 +94,22 @@ impl Selector<'_> {
     }
 
     /// An access, and the operands of its address.
-    fn access(&mut self, node: NodeId) -> (Access, Operands) {
-        let place = place_of(self.graph, node).expect("a load or store");
-        let mut access = Access {
-            cell: self.addresses.cells.get(&node).copied().unwrap_or(place.cell),
-            offset: place.offset,
+    fn access(&mut self, node: NodeId) -> (MemoryOperand, Operands) {
+        let address = address_of(self.graph, node).expect("a load or store");
+        let mut access = MemoryOperand {
+            cell: self.addresses.cells.get(&node).copied().unwrap_or(address.cell),
+            offset: address.offset,
             index: Index::None,
             is_element: self.graph.access(node).is_some_and(|access| access.index.is_some()),
             is_volatile: matches!(self.graph.op(node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
         };
-        let base = match (self.addresses.pointers.get(&node).copied(), place.index) {
+        let base = match (self.addresses.pointers.get(&node).copied(), address.index) {
             (Some(Pointer::Shared { pointer, is_first }), Some(index)) => {
                 if is_first {
-                    let inputs = [self.value(place.base), self.value(index)];
+                    let inputs = [self.value(address.base), self.value(index)];
                     self.compute_into(
                         pointer,
-                        Arithmetic::Alu(Alu::Add, Size::Bits64, Right::SignExtended(place.scale)),
+                        Arithmetic::Alu(Alu::Add, Size::Bits64, Right::SignExtended(address.scale)),
                         &inputs,
                     );
                 }
@@ -119,12 +119,16 @@ impl Selector<'_> {
                 access.offset = 0;
                 pointer
             }
-            _ => self.value(place.base),
+            _ => self.value(address.base),
         };
-        access.index = if place.index.is_some() { Index::Elements } else { Index::None };
+        access.index = if address.index.is_some() { Index::Elements } else { Index::None };
         (
             access,
-            [base].into_iter().chain(place.index.map(|index| self.value(index))).map(Operand::read).collect(),
+            [base]
+                .into_iter()
+                .chain(address.index.map(|index| self.value(index)))
+                .map(Operand::read)
+                .collect(),
         )
     }
 

@@ -12,10 +12,10 @@ mod assertions;
 mod calls;
 mod conditions;
 mod division;
+mod heap_address;
 mod memory;
 mod null_checks;
 mod order;
-mod place;
 mod raw;
 
 use std::ops::Range;
@@ -30,7 +30,7 @@ use smallvec::SmallVec;
 
 use crate::asm::{Cell, Literal, Size};
 use crate::frame::Needs;
-use crate::machine::{Access, Arithmetic, Instruction, Program, Selected};
+use crate::machine::{Arithmetic, Instruction, MemoryOperand, Program, Selected};
 use crate::regalloc::{Block, Content, Function, Operand, RegSet, Safepoint, StateId, VReg};
 use crate::{abi, states};
 use addresses::Addresses;
@@ -178,7 +178,7 @@ impl Selector<'_> {
             Op::Vector(op, lane) => self.vector(op, lane),
             Op::Store(_) | Op::VolatileStore(_) | Op::VectorStore(_) => self.store(),
             Op::ArrayLength => {
-                let access = Access::at(Cell::INT, self.runtime.objects.array_length);
+                let access = MemoryOperand::at(Cell::INT, self.runtime.objects.array_length);
                 self.define(Instruction::Load(access), values);
             }
             Op::Encode | Op::Decode => self.recode(),
@@ -207,7 +207,10 @@ impl Selector<'_> {
             Op::PostsExceptions => self.define(Instruction::PostsExceptions, &[]),
             Op::StressTick => self.define(Instruction::StressTick, &[]),
             Op::OsrLoad(_, offset) => {
-                self.define(Instruction::Load(Access::at(Cell::Full(self.size(node)), offset)), values);
+                self.define(
+                    Instruction::Load(MemoryOperand::at(Cell::Full(self.size(node)), offset)),
+                    values,
+                );
             }
             Op::OsrLock { offset, slot } => {
                 self.use_lock_slot(Instruction::OsrLock { offset, slot }, slot, graph.value_of(node))

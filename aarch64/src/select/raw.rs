@@ -10,7 +10,7 @@ use seaway_vm::runtime::Routine;
 use super::{Operands, Selector};
 use crate::abi;
 use crate::asm::{Alu, Cell, Right, Size};
-use crate::machine::{Access, Arithmetic, Instruction};
+use crate::machine::{Arithmetic, Instruction, MemoryOperand};
 use crate::operands::{NativeArgument, native_arguments};
 use crate::regalloc::{Content, Operand, Reg, RegSet, VReg};
 
@@ -21,10 +21,10 @@ impl Selector<'_> {
         let near = self.graph.integer(offset).filter(|offset| (0..4096).contains(offset) && !is_update);
         let base = if near.is_some() { self.value(object) } else { self.address(object, offset) };
         let cell = Cell::in_heap(self.runtime, raw.kind);
-        let access = Access {
+        let access = MemoryOperand {
             is_element: true,
             is_volatile: raw.is_ordered,
-            ..Access::at(cell, near.unwrap_or(0) as u32)
+            ..MemoryOperand::at(cell, near.unwrap_or(0) as u32)
         };
         let is_reference = raw.kind == Kind::Reference;
         let mut operands: Operands = smallvec::smallvec![Operand::read(base)];

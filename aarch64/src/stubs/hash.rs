@@ -1,6 +1,6 @@
 //! Stubs for the hash of strings and arrays, in which each element multiplies what went before by 31.
 //!
-//! The odd elements at the start are hashed one by one. The others go in groups of eight, each to the lane of its
+//! The first `length % 8` elements are hashed one by one. The others go in groups of eight, each to the lane of its
 //! place in the group, and the lanes are weighted and summed at the end.
 
 use seaway_vm::Kind;

@@ -114,7 +114,7 @@ impl Builder<'_> {
         );
     }
 
-    /// Sets all the bits of each character in one vector register that equals its fellow in another.
+    /// Sets all the bits of each character in one vector register that equals the same lane of another.
     fn mark_equal(&mut self, coder: Coder, text: Reg, wanted: Reg) {
         match coder {
             Coder::Latin1 => a64!(self.asm; cmeq V(text).B16, V(text).B16, V(wanted).B16),

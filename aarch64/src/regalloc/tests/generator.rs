@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::regalloc::{
-    Block, Class, Content, Function, Inst, Operand, Reg, RegSet, Safepoint, StateId, VReg,
+    Block, Content, Function, Inst, Operand, Reg, RegClass, RegSet, Safepoint, StateId, VReg,
 };
 
 /// No instruction has more operands that are not fixed.
@@ -205,7 +205,8 @@ impl Generator {
     }
 
     fn make_safepoint(&mut self, inst: Inst, kind: fn(StateId) -> Safepoint) {
-        let state = self.state.filter(|_| self.rng.u8(..3) != 0).unwrap_or_else(|| {
+        let reused = if self.state.is_some() && self.rng.u8(..3) != 0 { self.state } else { None };
+        let state = reused.unwrap_or_else(|| {
             let values: Vec<_> =
                 (0..self.rng.usize(..=self.shape.variables)).map(|_| self.existing()).collect();
             self.function.state(&values)
@@ -215,7 +216,7 @@ impl Generator {
     }
 
     fn fix(&self, operand: Operand, number: u8) -> Operand {
-        let is_general = self.function.class(operand.value) == Class::General;
+        let is_general = self.function.class(operand.value) == RegClass::General;
         operand.fixed(if is_general { Reg::general(number) } else { Reg::float(number) })
     }
 

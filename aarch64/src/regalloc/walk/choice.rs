@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Walk;
-use crate::regalloc::lifetime::Point;
-use crate::regalloc::{Class, Inst, OutOfRegisters, Reg, RegSet, VReg};
+use crate::regalloc::lifetime::ProgramPoint;
+use crate::regalloc::{Inst, OutOfRegisters, Reg, RegClass, RegSet, VReg};
 
-/// What a use counts as being further away, in instructions, for each time that it is rarer than here.
+/// Added to the distance of a use, in instructions, for each multiple by which it runs less often than the current block.
 const RARITY_DISTANCE: f32 = 32.0;
-/// What a use counts as being further away if it lies beyond the current loop.
+/// Added to the distance of a use that lies beyond the current loop.
 const LOOP_EXIT_DISTANCE: f32 = 10_000.0;
 /// How many of a value's next uses are searched for a frequent one.
 const USES_CONSIDERED: usize = 4;
@@ -32,7 +32,7 @@ impl Preference {
         }
     }
 
-    pub(super) fn of_class(&self, class: Class) -> RegSet {
+    pub(super) fn of_class(&self, class: RegClass) -> RegSet {
         self.all & RegSet::of_class(class)
     }
 
@@ -70,7 +70,7 @@ impl Walk<'_> {
         };
         let end = self.liveness.lifetime(value).end;
         for inst in
-            self.flow.demands_from(Inst(self.inst.0 + 1)).take_while(|&inst| Point::after(inst) <= end)
+            self.flow.demands_from(Inst(self.inst.0 + 1)).take_while(|&inst| ProgramPoint::after(inst) <= end)
         {
             avoid(self.function.insts[inst.index()].demands());
         }
@@ -84,7 +84,7 @@ impl Walk<'_> {
         if self.file.copies(resident.value) != reg.into() {
             return f32::INFINITY;
         }
-        // A constant comes back without touching memory, and a clean value goes without.
+        // A constant comes back without touching memory, and a clean value needs no store.
         let discount = match (self.function.is_constant(resident.value), resident.is_dirty) {
             (true, _) => 4.0,
             (false, false) => 2.0,

@@ -137,7 +137,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Places the defs whose register is spoken for before the uses are read: early ones and reusing ones.
+    /// Places the defs whose register must be chosen before the uses are read: early ones and reusing ones.
     fn place_early_defs(&mut self, claims: &mut Claims) -> Result<(), OutOfRegisters> {
         for (index, operand) in claims.operands.iter().enumerate() {
             match (operand.role, operand.constraint) {

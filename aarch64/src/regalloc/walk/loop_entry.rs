@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 use super::merge::Entry;
 use super::{COLD, Walk};
 use crate::regalloc::register_file::Resident;
-use crate::regalloc::{Block, Class, Function, Inst, RegSet, VReg};
+use crate::regalloc::{Block, Function, Inst, RegClass, RegSet, VReg};
 
-/// A survey skips loops nested deeper than this below its own, which keeps the total work linear.
-const SURVEY_DEPTH: usize = 2;
+/// A scan of a loop skips loops nested deeper than this below its own, which keeps the total work linear.
+const SCAN_DEPTH: usize = 2;
 /// Calls are frequent if they happen in this share of the iterations.
 const FREQUENT: f32 = 0.5;
 /// Registers that are left for reloads and constants when not everything fits.
@@ -31,7 +31,7 @@ pub(super) struct Loops {
     /// The end of the innermost open loop whose header expects each value in a register.
     held_until: Vec<Option<Inst>>,
     undo: Vec<(VReg, Option<Inst>)>,
-    /// How often the loop being surveyed uses each value. Blank between surveys.
+    /// How often the loop being scanned uses each value. Blank between scans.
     weights: Vec<Option<f32>>,
 }
 
@@ -74,7 +74,7 @@ impl Loops {
 
 /// What a loop asks of the registers.
 #[derive(Default)]
-struct Survey {
+struct LoopUsage {
     /// The values that are available at its header and used in it.
     used: SmallVec<[VReg; 32]>,
     /// The most values of each class that are live at once, cold paths aside.
@@ -101,15 +101,15 @@ struct Candidate {
 impl Walk<'_> {
     /// The file holds the registers at the end of `preheader`.
     pub(super) fn plan_loop_entry(&mut self, preheader: Block, end: Block) -> Entry {
-        let survey = self.survey(end);
-        let mut candidates = self.candidates(preheader, &survey);
-        for value in &survey.used {
+        let usage = self.scan_loop(end);
+        let mut candidates = self.candidates(preheader, &usage);
+        for value in &usage.used {
             self.loops.weights[value.index()] = None;
         }
         candidates.sort_by(|a, b| b.benefit.total_cmp(&a.benefit));
         let mut entry = Entry::default();
-        for class in Class::ALL {
-            let chosen = self.select(&candidates, class, &survey);
+        for class in RegClass::ALL {
+            let chosen = self.select(&candidates, class, &usage);
             self.seat(chosen, &mut entry);
         }
 
@@ -128,79 +128,80 @@ impl Walk<'_> {
         entry
     }
 
-    fn survey(&mut self, end: Block) -> Survey {
-        let mut survey = Survey::default();
-        let mut inner_ends: SmallVec<[Block; SURVEY_DEPTH]> = SmallVec::new();
+    fn scan_loop(&mut self, end: Block) -> LoopUsage {
+        let mut usage = LoopUsage::default();
+        let mut inner_ends: SmallVec<[Block; SCAN_DEPTH]> = SmallVec::new();
         let mut block = self.block;
         while block <= end {
             inner_ends.retain(|inner_end| *inner_end >= block);
-            match self.flow.loop_end(block).filter(|_| block != self.block) {
-                Some(inner_end) if inner_ends.len() == SURVEY_DEPTH => block = inner_end,
+            let inner_end = if block == self.block { None } else { self.flow.loop_end(block) };
+            match inner_end {
+                Some(inner_end) if inner_ends.len() == SCAN_DEPTH => block = inner_end,
                 inner_end => {
                     inner_ends.extend(inner_end);
-                    self.survey_block(block, &mut survey);
+                    self.scan_block(block, &mut usage);
                 }
             }
             block.0 += 1;
         }
-        survey
+        usage
     }
 
-    fn survey_block(&mut self, block: Block, survey: &mut Survey) {
+    fn scan_block(&mut self, block: Block, usage: &mut LoopUsage) {
         let function = self.function;
         let frequency = function.frequency(block);
         let is_warm = frequency >= COLD * function.frequency(self.block);
         if is_warm {
             let peak = self.liveness.pressure(block).peak;
-            survey.peak = [survey.peak[0].max(peak[0]), survey.peak[1].max(peak[1])];
+            usage.peak = [usage.peak[0].max(peak[0]), usage.peak[1].max(peak[1])];
         }
         for inst in function.insts(block) {
             let data = &function.insts[inst.index()];
             if data.is_call() {
-                survey.call_frequency += frequency;
-                survey.clobbered |= data.demands();
+                usage.call_frequency += frequency;
+                usage.clobbered |= data.demands();
                 if is_warm {
-                    survey.often_clobbered |= data.demands();
-                    survey.first_call.get_or_insert(inst);
+                    usage.often_clobbered |= data.demands();
+                    usage.first_call.get_or_insert(inst);
                 }
             } else if is_warm {
-                survey.demanded |= data.demands();
+                usage.demanded |= data.demands();
             }
             for operand in function.operands(inst).iter().filter(|operand| operand.is_use()) {
                 // Making a constant in a fixed register is about as cheap as moving it there.
                 if operand.fixed_register().is_none() || !function.is_constant(operand.value) {
-                    self.count_use(operand.value, frequency, survey);
+                    self.count_use(operand.value, frequency, usage);
                 }
             }
         }
     }
 
-    fn count_use(&mut self, value: VReg, frequency: f32, survey: &mut Survey) {
+    fn count_use(&mut self, value: VReg, frequency: f32, usage: &mut LoopUsage) {
         let weight = self.loops.weights[value.index()].get_or_insert_with(|| {
-            survey.used.push(value);
+            usage.used.push(value);
             0.0
         });
         *weight += frequency;
     }
 
-    fn candidates(&mut self, preheader: Block, survey: &Survey) -> Vec<Candidate> {
+    fn candidates(&mut self, preheader: Block, usage: &LoopUsage) -> Vec<Candidate> {
         let (function, header) = (self.function, self.block);
         let (iterations, entries) = (function.frequency(header), function.frequency(preheader));
-        let calls_often = survey.call_frequency >= FREQUENT * iterations;
+        let calls_often = usage.call_frequency >= FREQUENT * iterations;
         // Calls that are each cold can be frequent together.
-        let lost_often = match (calls_often, survey.first_call) {
+        let lost_often = match (calls_often, usage.first_call) {
             (false, _) => RegSet::EMPTY,
-            (true, Some(_)) => survey.often_clobbered,
-            (true, None) => survey.clobbered,
+            (true, Some(_)) => usage.often_clobbered,
+            (true, None) => usage.clobbered,
         };
-        let mut candidates = Vec::with_capacity(survey.used.len() + self.file.occupied().len());
+        let mut candidates = Vec::with_capacity(usage.used.len() + self.file.occupied().len());
 
         for (&value, &source) in function.parameters(header).iter().zip(function.arguments(preheader)) {
             let benefit = self.loops.weights[value.index()].unwrap_or(0.0) + 2.0 * iterations;
             let mut allowed = self.allocatable_for(value) - lost_often;
             let first_use = self.next_uses.from(self.inst, value).first();
             if allowed.is_empty()
-                && first_use.is_some_and(|&inst| survey.first_call.is_none_or(|call| inst <= call))
+                && first_use.is_some_and(|&inst| usage.first_call.is_none_or(|call| inst <= call))
             {
                 allowed = self.allocatable_for(value);
             }
@@ -214,7 +215,7 @@ impl Walk<'_> {
                 && self.file.copies(resident.value).first() == Some(resident.reg)
         };
         let idle = self.file.residents().filter(is_idle).map(|resident| resident.value);
-        for value in survey.used.iter().copied().chain(idle) {
+        for value in usage.used.iter().copied().chain(idle) {
             let weight = self.loops.weights[value.index()].unwrap_or(0.0);
             let is_available = if function.is_constant(value) {
                 weight > 0.0 || self.loops.held_until(value).is_some()
@@ -224,7 +225,7 @@ impl Walk<'_> {
             let benefit =
                 if self.file.copies(value).is_empty() { weight - entries } else { weight + entries };
             if is_available && benefit > 0.0 {
-                let lost = if benefit > survey.call_frequency { lost_often } else { survey.clobbered };
+                let lost = if benefit > usage.call_frequency { lost_often } else { usage.clobbered };
                 candidates.push(Candidate {
                     value,
                     source: value,
@@ -235,8 +236,8 @@ impl Walk<'_> {
         }
 
         for candidate in &mut candidates {
-            if !(candidate.allowed - survey.demanded).is_empty() {
-                candidate.allowed -= survey.demanded;
+            if !(candidate.allowed - usage.demanded).is_empty() {
+                candidate.allowed -= usage.demanded;
             }
         }
         candidates.retain(|candidate| !candidate.allowed.is_empty());
@@ -244,12 +245,17 @@ impl Walk<'_> {
     }
 
     /// The best candidates of `class` that leave room for the values that the loop itself defines.
-    fn select(&self, candidates: &[Candidate], class: Class, survey: &Survey) -> SmallVec<[Candidate; 32]> {
+    fn select(
+        &self,
+        candidates: &[Candidate],
+        class: RegClass,
+        usage: &LoopUsage,
+    ) -> SmallVec<[Candidate; 32]> {
         let of_class =
             || candidates.iter().copied().filter(|candidate| self.function.class(candidate.value) == class);
         let available = self.preference.of_class(class).len();
         let at_entry = self.liveness.pressure(self.block).at_entry[class as usize];
-        let room = available.saturating_sub(survey.peak[class as usize].saturating_sub(at_entry) as usize);
+        let room = available.saturating_sub(usage.peak[class as usize].saturating_sub(at_entry) as usize);
         if of_class().count() <= room {
             return of_class().collect();
         }

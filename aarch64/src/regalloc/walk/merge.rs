@@ -137,7 +137,7 @@ impl Walk<'_> {
         for &parameter in self.function.parameters(self.block) {
             if !self.liveness.is_unused(parameter) {
                 self.maps.note_birth(parameter);
-                if let Location::Slot(_) = self.draft.birthplace(parameter) {
+                if let Location::Slot(_) = self.draft.def_location(parameter) {
                     self.draft.plan_store(parameter, self.function.frequency(self.block));
                 }
             }
@@ -177,7 +177,7 @@ impl Walk<'_> {
             }
         }
         for (&parameter, &argument) in function.parameters(target).iter().zip(function.arguments(source)) {
-            let to = self.draft.birthplace(parameter);
+            let to = self.draft.def_location(parameter);
             let is_in_place =
                 matches!(to, Location::Register(reg) if self.file.copies(argument).contains(reg));
             if !is_in_place && !self.liveness.is_unused(parameter) {

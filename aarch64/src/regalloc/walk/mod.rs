@@ -4,7 +4,8 @@
 //! predecessor inherits the file. Any other block fixes what it expects in registers, and each edge into it gets
 //! the parallel move that provides that. Throughout:
 //!
-//! - Every live value is in a register or in its slot. So a dirty value is stored when it loses its last register.
+//! - Every live value is in a register or in its slot. It is clean if its slot holds it, and otherwise dirty. So a
+//!   dirty value is stored when it loses its last register.
 //! - Every value in a register is live, or is a constant that is still worth keeping.
 //! - The slot of a clean value is valid, and so appears in reference maps.
 
@@ -28,7 +29,7 @@ use super::maps::MapRecorder;
 use super::next_use::NextUses;
 use super::parallel_move::MoveResolver;
 use super::register_file::{RegisterFile, Resident};
-use super::slots::Frame;
+use super::slots::SlotAssignment;
 use super::spills::Draft;
 use super::{Allocation, Block, Edit, Function, Inst, OutOfRegisters, Reg, VReg};
 
@@ -77,10 +78,10 @@ pub(super) fn run(
 
     let Walk { registers, mut draft, maps, .. } = walk;
     draft.place_stores(function, &liveness);
-    let frame = Frame::new(function, &flow, &liveness, draft.spilled());
+    let assignment = SlotAssignment::new(function, &flow, &liveness, draft.spilled());
     let mut allocation = Allocation { registers, ..Allocation::default() };
-    draft.finish(function, &liveness, &frame, &mut allocation);
-    maps.finish(&draft, &frame, &mut allocation);
+    draft.finish(function, &liveness, &assignment, &mut allocation);
+    maps.finish(&draft, &assignment, &mut allocation);
     Ok(allocation)
 }
 
@@ -167,7 +168,7 @@ impl<'a> Walk<'a> {
 
     /// Notes that `value` is defined in `reg`, which the caller puts in the file.
     fn note_definition(&mut self, value: VReg, reg: Reg) {
-        self.draft.set_birthplace(value, reg);
+        self.draft.set_def_register(value, reg);
         self.hints.settle(value, reg);
     }
 

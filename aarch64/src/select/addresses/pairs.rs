@@ -10,13 +10,13 @@ use seaway_vm::Kind;
 use smallvec::SmallVec;
 
 use super::{Addresses, Partner, Pointer};
-use crate::select::place::{Place, place_of};
+use crate::select::heap_address::{HeapAddress, address_of};
 
 /// A load or store that has no partner yet.
 #[derive(Clone, Copy)]
 struct Unpaired {
     node: NodeId,
-    address: Place,
+    address: HeapAddress,
 }
 
 const MAX_WAITING_LOADS: usize = 8;
@@ -50,7 +50,7 @@ impl Pairing<'_> {
                 continue;
             }
             self.loads.retain(|load| load_may_pass(graph.op(load.node), effects));
-            let current = || Unpaired { node, address: place_of(graph, node).expect("a load or store") };
+            let current = || Unpaired { node, address: address_of(graph, node).expect("a load or store") };
             match op {
                 Op::Store(slice) | Op::VectorStore(slice)
                     if graph.slices[slice].declared.kind != Kind::Reference =>

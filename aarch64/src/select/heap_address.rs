@@ -11,7 +11,7 @@ const MAX_CONSTANT_OFFSET: i64 = 1 << 10;
 
 /// Where an access goes.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct HeapAddress {
     pub(super) base: NodeId,
     pub(super) index: Option<NodeId>,
     pub(super) offset: i64,
@@ -20,7 +20,7 @@ pub(super) struct Place {
     pub(super) scale: u32,
 }
 
-pub(super) fn place_of(graph: &Graph, node: NodeId) -> Option<Place> {
+pub(super) fn address_of(graph: &Graph, node: NodeId) -> Option<HeapAddress> {
     let (slice, is_vector) = match graph.op(node) {
         Op::VectorLoad(slice) | Op::VectorStore(slice) => (&graph.slices[slice], true),
         _ => (&graph.slices[graph.access(node)?.slice], false),
@@ -28,7 +28,7 @@ pub(super) fn place_of(graph: &Graph, node: NodeId) -> Option<Place> {
     let element = Cell::in_heap(graph.vm.runtime(), slice.declared.kind);
     let (index, steps) =
         if slice.is_elements() { split_index(graph, graph.index_of(node)) } else { (None, 0) };
-    Some(Place {
+    Some(HeapAddress {
         base: graph.uncast(graph.object_of(node)),
         index,
         offset: i64::from(slice.offset) + (steps << element.scale()),
