@@ -10,10 +10,10 @@ mod runner;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use runner::{Run, run};
+use runner::{Run, Setting, run};
 use seaway::TopTier;
 
-/// Declares groups of tests. A group has one launch for each of its settings: a collector and a stress seed.
+/// Declares groups of tests. A group has one launch for each of its settings.
 macro_rules! groups {
     ($($group:ident in $settings:expr => { $($case:ident $(=> $evidence:ident)?,)* })*) => {$(
         mod $group {
@@ -30,11 +30,17 @@ macro_rules! groups {
     )*};
 }
 
-const PLAIN: [Setting; 1] = [("Serial", None)];
+const SERIAL: Setting = Setting { collector: "Serial", stress: None, asserts: false };
+const PLAIN: [Setting; 1] = [SERIAL];
+const WITH_ASSERTIONS: [Setting; 2] = [SERIAL, Setting { asserts: true, ..SERIAL }];
 /// Modulo 4, a seed of 0 places each node as early as it may stand, 1 as late, and the others at random.
-const EVERY_PLACEMENT: [Setting; 5] =
-    [("Serial", None), ("Serial", Some(4)), ("Serial", Some(5)), ("Serial", Some(6)), ("Serial", Some(7))];
-const EVERY_COLLECTOR: [Setting; 3] = [("Serial", None), ("Parallel", None), ("G1", None)];
+const EVERY_PLACEMENT: [Setting; 5] = [SERIAL, stressed(4), stressed(5), stressed(6), stressed(7)];
+const EVERY_COLLECTOR: [Setting; 3] =
+    [SERIAL, Setting { collector: "Parallel", ..SERIAL }, Setting { collector: "G1", ..SERIAL }];
+
+const fn stressed(seed: u64) -> Setting {
+    Setting { stress: Some(seed), ..SERIAL }
+}
 
 groups! {
     general in PLAIN => {
@@ -100,6 +106,12 @@ groups! {
         final_field_is_written_after_its_object_escapes,
         intrinsic_behind_a_handle_keeps_its_type,
     }
+    proofs in WITH_ASSERTIONS => {
+        strip_has_its_own_copy_of_a_cast,
+        unrolled_load_stays_within_its_trip,
+        long_limit_of_huge_parts_does_not_overflow,
+        proofs_survive_copying_and_folding,
+    }
     placement in EVERY_PLACEMENT => {
         division_stays_below_its_zero_test => division_is_pinned,
         load_stays_below_its_range_check,
@@ -122,7 +134,6 @@ groups! {
     }
 }
 
-type Setting = (&'static str, Option<u64>);
 type Runs = BTreeMap<&'static str, Run>;
 
 struct Group {
@@ -132,11 +143,8 @@ struct Group {
 
 impl Group {
     fn run(cases: &[&'static str], settings: &[Setting]) -> Group {
-        let compiled = |&setting: &Setting| (setting, run(cases, TopTier::Seaway, setting.0, setting.1));
-        Group {
-            expected: run(cases, TopTier::None, "Serial", None),
-            actual: settings.iter().map(compiled).collect(),
-        }
+        let compiled = |&setting: &Setting| (setting, run(cases, TopTier::Seaway, setting));
+        Group { expected: run(cases, TopTier::None, SERIAL), actual: settings.iter().map(compiled).collect() }
     }
 
     fn check(&self, case: &str) {

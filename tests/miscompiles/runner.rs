@@ -55,6 +55,13 @@ pub(crate) fn classes() -> [ClassPath; 2] {
         .map(|(path, other)| Input { class_path: vec![other.clone()], ..Input::new(path) }.open().unwrap())
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setting {
+    pub collector: &'static str,
+    pub stress: Option<u64>,
+    pub asserts: bool,
+}
+
 /// What a case did in one JVM.
 pub(crate) struct Run {
     /// The error says how the JVM ended.
@@ -98,8 +105,7 @@ impl Run {
 pub(crate) fn run(
     cases: &[&'static str],
     top_tier: TopTier,
-    collector: &str,
-    stress: Option<u64>,
+    Setting { collector, stress, asserts }: Setting,
 ) -> BTreeMap<&'static str, Run> {
     let mut runs = BTreeMap::new();
     while runs.len() < cases.len() {
@@ -110,6 +116,7 @@ pub(crate) fn run(
         (java.launch.capture_output, java.launch.count_entries) = (true, true);
         java.launch.time_limit = Some(TIME_LIMIT);
         (java.top_tier, java.options.verify, java.options.stress) = (top_tier, true, stress);
+        java.options.set_asserts(asserts);
         java.only = vec!["cases.*::*".parse().unwrap()];
         let finished = java.run().unwrap();
         for &case in rest {

@@ -1,11 +1,9 @@
 //! Whether what an op needs of an operand follows from types alone.
 
-use seaway_vm::Constant;
+use rustc_hash::FxHashSet;
+use seaway_vm::{ClassId, Constant};
 
-use super::{Bound, Graph, Holder, Need, NodeId, Op, Place, Range, Slice};
-
-/// How many phis are looked through for the length of an array.
-const MAX_PHI_DEPTH: u32 = 4;
+use super::{Bound, Formal, Graph, Holder, Need, NodeId, Op, Place, Range, Slice};
 
 impl Graph<'_> {
     pub(crate) fn types_prove(&self, node: NodeId, operand: NodeId, need: Need) -> bool {
@@ -28,7 +26,7 @@ impl Graph<'_> {
     /// Whether a floating node depends on no test, although its operands' types do not make it safe.
     pub(crate) fn lacks_proof(&self, node: NodeId) -> bool {
         let shape = self.op(node).shape();
-        let is_met = |(formal, operand): (&super::Formal, NodeId)| {
+        let is_met = |(formal, operand): (&Formal, NodeId)| {
             formal.needs.iter().all(|&need| self.types_prove(node, operand, need))
         };
         shape.place == Place::Floating
@@ -42,7 +40,7 @@ impl Graph<'_> {
     }
 
     /// Whether an object's type says that it is null or an instance of a class.
-    pub(crate) fn is_instance_of(&self, object: NodeId, class: seaway_vm::ClassId) -> bool {
+    pub(crate) fn is_instance_of(&self, object: NodeId, class: ClassId) -> bool {
         self.has_class(object, |bound| bound.is_subtype_of(&self.lattice, class))
     }
 
@@ -59,11 +57,12 @@ impl Graph<'_> {
     }
 
     pub(crate) fn is_always_in_range(&self, array: NodeId, index: NodeId) -> bool {
-        let indices = Range::new(0, self.least_length(array, MAX_PHI_DEPTH) - 1);
+        let indices = Range::new(0, self.least_length(array, &mut FxHashSet::default()) - 1);
         self.ty(index).range().is_some_and(|range| range.is_within(indices))
     }
 
-    fn least_length(&self, array: NodeId, depth: u32) -> i64 {
+    /// `seen` has the phis that are already accounted for.
+    fn least_length(&self, array: NodeId, seen: &mut FxHashSet<NodeId>) -> i64 {
         let plain = self.uncast(array);
         let length = match (self.op(plain), self.ty(array).constant()) {
             _ if self.ty(array).bound().is_none_or(Bound::is_nothing) => Some(i64::MAX),
@@ -72,9 +71,12 @@ impl Graph<'_> {
             (Op::NewArray(_) | Op::NewArrayLike(_) | Op::NewMultiArray(_), _) => {
                 self.ty(self.length_of(plain)).range().map(|range| range.low.max(0))
             }
-            (Op::Phi, _) if depth > 0 => {
-                self.values(plain).iter().map(|&input| self.least_length(input, depth - 1)).min()
-            }
+            (Op::Phi, _) if !seen.insert(plain) => Some(i64::MAX),
+            (Op::Phi, _) => self.values(plain).iter().map(|&input| self.least_length(input, seen)).min(),
+            (Op::Select, _) => [self.left_of(plain), self.right_of(plain)]
+                .into_iter()
+                .map(|it| self.least_length(it, seen))
+                .min(),
             _ => None,
         };
         length.unwrap_or(0)

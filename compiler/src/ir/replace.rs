@@ -9,16 +9,18 @@ use smallvec::SmallVec;
 use super::{Graph, NodeId, Op, Place, Role, Type};
 
 impl Graph<'_> {
-    /// Whether [`Graph::replace_value`] would accept these. It refuses a reference that knows less than a floating
-    /// one, which has no place where a cast could make up for that.
+    /// Whether a replacement loses nothing. One that knows less than a floating node does, since that has no place
+    /// to which the difference could be tied.
     pub(crate) fn can_replace(&self, old: NodeId, new: NodeId) -> bool {
-        self.place_of(old).is_some() || self.ty(old).reference().is_none() || !self.knows_less(new, old)
+        self.place_of(old).is_some() || !self.knows_less(new, old)
     }
 
     /// Points the uses of `old` as a value at `new`, which is equal to it wherever `old` exists.
     ///
     /// If `new` knows less, what it lacks is tied to the place of `old`. A reference gets a cast there. An integer's
     /// users take its wider range, and those that needed the narrower one come to depend on the place.
+    ///
+    /// It refuses, by a panic that costs the compilation, a reference of which [`Graph::can_replace`] does not hold.
     ///
     /// Gives the nodes that it made or changed to that end.
     pub(crate) fn replace_value(&mut self, old: NodeId, mut new: NodeId) -> SmallVec<[NodeId; 4]> {

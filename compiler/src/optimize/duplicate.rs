@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::gvn::Gvn;
 use super::ssa::{Reaching, Variables, needs_phi};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Place, Role, Slice, Type};
+use crate::ir::{Graph, NodeId, Op, OperandName, Place, Role, Slice, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
 
 /// The copy of each node of some blocks.
@@ -68,7 +68,8 @@ impl<'s> Duplicator<'s> {
         let heads = exits.iter().map(|exit| head(exit.1)).filter(|&head| !graph.op(head).is_merge());
         let nodes = blocks.iter().flat_map(|&block| self.schedule.nodes(block)).copied();
         let mut nodes: Vec<NodeId> = nodes.chain(heads).collect();
-        if graph.op(head(blocks[0])) == Op::Loop {
+        let is_loop = graph.op(head(blocks[0])) == Op::Loop;
+        if is_loop {
             leave_out_invariants(graph, &mut nodes);
         }
 
@@ -85,6 +86,9 @@ impl<'s> Duplicator<'s> {
             let inputs: SmallVec<[NodeId; 8]> =
                 graph.inputs(node).iter().map(|&input| copies.of(input)).collect();
             graph.set_inputs(copies.of(node), &inputs);
+            if is_loop && relies_on_outer_proof(graph, node, &copies) {
+                graph.set_input(copies.of(node), 0, copies.of(head(blocks[0])));
+            }
             if !graph.op(node).is_control()
                 && let Some(block) = self.schedule.block_of(node)
             {
@@ -151,6 +155,19 @@ fn leave_out_invariants(graph: &Graph, nodes: &mut Vec<NodeId>) {
         let floats = graph.op(node).shape().place == Place::Floating;
         (!floats || graph.inputs(node).iter().any(|input| varying.contains(input))) && varying.insert(node)
     });
+}
+
+/// Whether a node in a loop is made safe by a test before the loop, together with the ranges of the loop's phis.
+/// Those ranges hold only below the header, and a copy's phis are about to be replaced by values that float higher.
+/// If it depends on no test at all, [`Graph::replace_value`] sees to it.
+fn relies_on_outer_proof(graph: &Graph, node: NodeId, copies: &Copies) -> bool {
+    let (op, shape) = (graph.op(node), graph.op(node).shape());
+    let needs_range =
+        matches!(op, Op::Quotient | Op::Remainder) || graph.operand(node, OperandName::Index).is_some();
+    shape.place == Place::Floating && needs_range && {
+        let dependence = graph.control(node);
+        dependence != Graph::START && copies.of(dependence) == dependence
+    }
 }
 
 /// Gives a merge one more predecessor, like the one from `original`.

@@ -90,24 +90,27 @@ fn proves_in_range(graph: &Graph, fact: Condition, load: NodeId) -> bool {
     }
 }
 
-/// The length of a new array folds to the size that was asked for, which may be the length of another.
+/// The length of a new array folds to the size that was asked for, which may be the length of another. Copies
+/// of the allocation may have met in a phi since.
 fn may_be_length_of(graph: &Graph, length: NodeId, array: NodeId) -> bool {
-    graph.op(length) != Op::ArrayLength
-        || graph.op(graph.origin(array)).is_allocation()
-        || may_be_same(graph, graph.object_of(length), array)
+    let origin = graph.op(graph.origin(array));
+    let may_be_new = origin.is_allocation() || matches!(origin, Op::Phi | Op::Select);
+    graph.op(length) != Op::ArrayLength || may_be_new || may_be_same(graph, graph.object_of(length), array)
 }
 
 fn proves_not_zero(graph: &Graph, fact: Condition, divisor: NodeId) -> bool {
     match (graph.op(fact.node), graph.inputs(fact.node), fact.expect) {
-        (Op::Compare(Test::Equal), &[tested, zero], false)
-            if graph.integer(zero) == Some(0) && tested == divisor =>
+        // Folding turns `a - b == 0` into `a == b`, and may later make anything at all of `a - b`.
+        (Op::Compare(Test::Equal), &[tested, other], false)
+            if tested == divisor
+                || (graph.ty(other).range().is_some() && graph.integer(other) != Some(0)) =>
         {
             true
         }
         (Op::Binary(Binary::And), both, true) => {
             both.iter().any(|&part| proves_not_zero(graph, graph.condition(part), divisor))
         }
-        // Folding turns the test of a computed divisor into one of its operands, as `a - b == 0` into `a == b`.
+        // The test of any other computed divisor may fold too, as that of a comparison does to the comparison.
         _ => !matches!(graph.op(divisor), Op::Parameter(_) | Op::Load(_)) && !graph.op(divisor).is_control(),
     }
 }

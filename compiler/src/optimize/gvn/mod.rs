@@ -80,41 +80,24 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
 
     /// Puts a value or a phi's memory in the place of a node that is no control node.
     pub(super) fn replace(&mut self, old: NodeId, new: NodeId) {
-        assert!(self.try_replace(old, new), "the replacement of a floating reference knows less than it");
-    }
-
-    /// The same, unless [`Graph::replace_value`] refuses.
-    fn try_replace(&mut self, old: NodeId, new: NodeId) -> bool {
         if self.graph.ty(old) == Type::Void {
             self.push_users(old);
             self.push(new);
             self.graph.redirect(Role::Memory, old, new);
-        } else if !self.try_replace_value(old, new) {
-            return false;
+        } else {
+            self.replace_value(old, new);
         }
         self.remove(old);
-        true
     }
 
     /// Points the uses of any node's value at `new`, and leaves the node.
     pub(super) fn replace_value(&mut self, old: NodeId, new: NodeId) {
-        assert!(
-            self.try_replace_value(old, new),
-            "the replacement of a floating reference knows less than it"
-        );
-    }
-
-    fn try_replace_value(&mut self, old: NodeId, new: NodeId) -> bool {
-        if !self.graph.can_replace(old, new) {
-            return false;
-        }
         self.push_users(old);
         self.push(new);
         for changed in self.graph.replace_value(old, new) {
             self.push(changed);
             self.push_users(changed);
         }
-        true
     }
 
     /// Gives some nodes the memory of their own slices.
@@ -222,7 +205,9 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         } else if let Some(twin) = self.graph.value_number(node) {
             // Its inputs are the same, and so say as much of it, but it may not have been asked since they changed.
             self.narrow(twin, &inputs);
-            self.try_replace(node, twin);
+            if self.graph.can_replace(node, twin) {
+                self.replace(node, twin);
+            }
         }
     }
 

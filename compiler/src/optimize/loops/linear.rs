@@ -10,6 +10,9 @@ use crate::ir::{Binary, Graph, NodeId, Op, Range, Type, Unary, Width};
 /// With these bounds, a sum of ints cannot overflow a long.
 const MAX_FACTOR: i64 = 1 << 12;
 const MAX_DEPTH: u32 = 6;
+/// A long is taken apart only if its parts are within this. Parts that nearly cancel could each be far larger than
+/// their sum, and overflow when [`Linear::is_negative`] puts them on two sides of a comparison.
+const LARGEST_PART: Range = Range::new(-1 << 40, 1 << 40);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Linear {
@@ -160,7 +163,9 @@ impl Linear {
             (Op::Unary(Unary::Neg), &[a]) if may_wrap => smallvec::smallvec![(a, -factor)],
             _ => SmallVec::new(),
         };
-        if parts.is_empty() || depth == 0 {
+        let is_small =
+            |part: &(NodeId, i64)| graph.ty(part.0).range().is_some_and(|it| it.is_within(LARGEST_PART));
+        if parts.is_empty() || depth == 0 || !parts.iter().all(is_small) {
             return self.add_term(node, factor);
         }
         parts

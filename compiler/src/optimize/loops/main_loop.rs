@@ -133,9 +133,11 @@ impl<'a> MainLoop<'a> {
         }
     }
 
-    /// From each of the original's phis to its value here.
+    /// From the original's header to the innermost open one, and from each of its phis to the value here. A phi
+    /// may have become a cast that depends on the header.
     pub(super) fn replacements(&self) -> FxHashMap<NodeId, NodeId> {
-        self.phis.iter().copied().zip(self.stage.values.iter().copied()).collect()
+        let header = self.headers.last().map(|header| (self.found.merge, header.control));
+        self.phis.iter().copied().zip(self.stage.values.iter().copied()).chain(header).collect()
     }
 
     pub(super) fn value_mut(&mut self, phi: NodeId) -> &mut NodeId {
