@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use seaway_hotspot::{Compiler, Error, Launch, Platform, Report, find_jdk_home};
 use wait_timeout::ChildExt;
 
+use crate::mode::HEAP_SIZE;
 use crate::subject::{self, Seaway, Subject};
 
 /// Whose interpreter gives the right answers.
@@ -53,7 +54,7 @@ impl<'a> Jvms<'a> {
 
     pub(crate) fn javac(&self, sources: &[PathBuf], class_path: &Path, classes: &Path) -> Result<()> {
         let output = Command::new(self.host.join("bin/javac"))
-            .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-nowarn"])
+            .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xmn256m", "-proc:none", "-nowarn"])
             .arg("-XDstringConcat=inline")
             .args([Path::new("-cp"), class_path, Path::new("-d"), classes])
             .args(sources)
@@ -64,7 +65,9 @@ impl<'a> Jvms<'a> {
     }
 
     pub(crate) fn run_oracle(&self, arguments: &[String], directory: &Path, limit: Duration) -> Result<Exit> {
-        let arguments = [&["-XX:+UseSerialGC", "-Xmx256m"].map(str::to_owned), arguments].concat();
+        let arguments =
+            [&["-XX:+UseSerialGC", "-Xmn2m"].map(str::to_owned), &HEAP_SIZE.map(str::to_owned), arguments]
+                .concat();
         match (&self.target, self.oracle) {
             (Some((platform, _)), Oracle::Same) => {
                 run_target(platform, Compiler::None, &launch(&arguments, directory, limit))

@@ -30,23 +30,29 @@ const LIBRARY: &[(&str, &str)] = &java_sources![
     "fuzz/Handles.java",
     "fuzz/Knot.java",
     "fuzz/Leaf.java",
+    "fuzz/Mailbox.java",
     "fuzz/Node.java",
     "fuzz/Oops.java",
     "fuzz/Op.java",
     "fuzz/Pair.java",
     "fuzz/Program.java",
     "fuzz/Shape.java",
+    "fuzz/Solo.java",
     "fuzz/Twig.java",
     "harness/Checksum.java",
     "harness/Driver.java",
     "harness/Heap.java",
     "harness/Inputs.java",
-    "harness/Tier.java"
+    "harness/Partner.java",
+    "harness/Tier.java",
+    "harness/Watchdog.java"
 ];
 
 /// Generous, because a busy machine must not look like a hang.
 const TIME_PER_LAUNCH: Duration = Duration::from_secs(60);
 const TIME_PER_PROGRAM: Duration = Duration::from_secs(3);
+/// With which `harness.Watchdog` ends a JVM whose program does not end.
+const WATCHDOG_STATUS: i32 = 97;
 
 /// What all the batches of a campaign share.
 pub(crate) struct Lab<'a> {
@@ -160,6 +166,9 @@ impl Batch<'_> {
         let last = verdicts.last_mut().expect("the range is not empty");
         match exit.ending {
             Ending::Normal => {}
+            Ending::Failed(status) if status.code() == Some(WATCHDOG_STATUS) => {
+                last.failure = Some(Failure::Hang)
+            }
             Ending::Failed(status) => {
                 last.failure = Some(Failure::Crash(format!("{status}\n{}", exit.output)))
             }

@@ -14,6 +14,9 @@ pub const TIER_OPTIONS: [&str; 6] = [
     "-XX:CompileCommand=quiet",
 ];
 
+/// Small and fixed, since `harness.Heap` fills it.
+pub(crate) const HEAP_SIZE: [&str; 2] = ["-Xms96m", "-Xmx96m"];
+
 const COLLECTORS: [&str; 3] = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"];
 
 /// Where the heap lies decides how a compressed pointer is decoded.
@@ -46,8 +49,14 @@ impl Mode {
             "-XX:CompileCommand=dontinline,harness.*::*",
         ];
         // `harness.Heap` knows the size of the young generation. Small buffers make allocation take its slow path.
-        let heap = [self.collector, "-Xms256m", "-Xmx256m", "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB"];
-        let options = [&TIER_OPTIONS[..], &compilation, &heap, self.pointers.1].concat();
+        let heap = [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB"];
+        // `harness.Watchdog` cannot end a JVM that is in a loop with no poll.
+        let hangs =
+            ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=60000"];
+        // The oracle has verified the classes, and threads that collect so small a heap mostly wait for each other.
+        let thrift = ["-XX:-BytecodeVerificationRemote", "-XX:ParallelGCThreads=1", "-XX:-UsePerfData"];
+        let options =
+            [&TIER_OPTIONS[..], &compilation, &HEAP_SIZE, &heap, &hangs, &thrift, self.pointers.1].concat();
         options.into_iter().map(str::to_owned).collect()
     }
 }

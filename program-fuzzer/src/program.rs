@@ -11,7 +11,11 @@ use crate::grammar::Grammar;
 static JAVA: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::parse(concat!(
         include_str!("../grammars/java.grammar"),
-        include_str!("../grammars/optimiser.grammar")
+        include_str!("../grammars/optimiser.grammar"),
+        include_str!("../grammars/ranges.grammar"),
+        include_str!("../grammars/types.grammar"),
+        include_str!("../grammars/library.grammar"),
+        include_str!("../grammars/runtime.grammar")
     ))
 });
 static BYTECODE: LazyLock<Grammar> =
@@ -34,10 +38,10 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// The program numbered `index` in a campaign. Three in five are Java, unless a language is given.
+    /// The program numbered `index` in a campaign. Four in five are Java, unless a language is given.
     pub(crate) fn generate(campaign_seed: u64, index: u64, language: Option<Language>) -> Program {
         let mut rng = fastrand::Rng::with_seed(fastrand::Rng::with_seed(campaign_seed).u64(..) ^ index);
-        let drawn = if rng.u8(..5) < 3 { Language::Java } else { Language::Bytecode };
+        let drawn = if rng.u8(..5) < 4 { Language::Java } else { Language::Bytecode };
         let language = language.unwrap_or(drawn);
         let grammar = match language {
             Language::Java => &*JAVA,

@@ -4,12 +4,17 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
+import java.nio.ByteOrder;
 
 /** Calls through handles. Linking a site is slow, so programs share these, and inline them. */
 public final class Handles {
     private static final MethodHandle APPLY;
     private static final MethodHandle SUBTRACT;
     private static final MethodHandle[] UNARY;
+    private static final MethodHandle GET_CLASS, GET_LENGTH, INDEX_OF;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle FIELD;
     private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(long[].class);
 
@@ -19,6 +24,9 @@ public final class Handles {
             APPLY = lookup.findVirtual(Node.class, "apply", MethodType.methodType(int.class, int.class));
             SUBTRACT = lookup.findStatic(Handles.class, "minus", MethodType.methodType(int.class, int.class, int.class));
             UNARY = new MethodHandle[] {MethodHandles.insertArguments(SUBTRACT, 0, 7), MethodHandles.identity(int.class)};
+            GET_CLASS = lookup.findVirtual(Object.class, "getClass", MethodType.methodType(Class.class));
+            GET_LENGTH = lookup.findStatic(Array.class, "getLength", MethodType.methodType(int.class, Object.class));
+            INDEX_OF = lookup.findVirtual(String.class, "indexOf", MethodType.methodType(int.class, int.class, int.class));
             FIELD = lookup.findVarHandle(Node.class, "intField", int.class);
         } catch (ReflectiveOperationException problem) {
             throw new AssertionError(problem);
@@ -50,6 +58,38 @@ public final class Handles {
         } catch (Throwable thrown) {
             throw (RuntimeException) thrown;
         }
+    }
+
+    public static Class<?> classOf(Object object) {
+        try {
+            return (Class<?>) GET_CLASS.invokeExact(object);
+        } catch (Throwable thrown) {
+            throw (RuntimeException) thrown;
+        }
+    }
+
+    public static int length(Object array) {
+        try {
+            return (int) GET_LENGTH.invokeExact(array);
+        } catch (Throwable thrown) {
+            throw (RuntimeException) thrown;
+        }
+    }
+
+    public static int indexOf(String text, int letter, int from) {
+        try {
+            return (int) INDEX_OF.invokeExact(text, letter, from);
+        } catch (Throwable thrown) {
+            throw (RuntimeException) thrown;
+        }
+    }
+
+    public static int intAt(byte[] bytes, int offset) {
+        return (int) INTS.get(bytes, offset);
+    }
+
+    public static long longAt(byte[] bytes, int offset) {
+        return (long) LONGS.get(bytes, offset);
     }
 
     public static int getAndAdd(Node node, int x) {

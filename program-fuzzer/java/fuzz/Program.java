@@ -52,7 +52,24 @@ public abstract class Program extends Node {
     public static float[] floatRow, floatTwin;
     public static double[] doubleRow, doubleTwin;
 
-    public static String text;
+    /** Positions within every text and row. In a wild call they may be negative, extreme or near an end. */
+    public static int edge, brink;
+    /** A small length, which may be negative in a wild call. */
+    public static int slight;
+    /** A small length, or in a wild call more than the VM allows an array. */
+    public static int vast;
+    /** A code point to search for. */
+    public static int letter;
+
+    /** What the three subjects are, as types.grammar describes. */
+    public static int tag;
+    /** For each trip of the main loop, the tag or zero. */
+    public static int[] tags;
+    public static Object subject, primitives;
+    public static Object[] subjects;
+    public static Solo solo = new Solo.Only();
+
+    public static String text, needle;
     public static Node root;
     public static volatile Node volatileNode;
     public static Node[] nodeArray;
@@ -69,6 +86,22 @@ public abstract class Program extends Node {
 
     public static Op chain(Op first, Op second) {
         return x -> second.on(first.on(x));
+    }
+
+    /** An instance of one of the program's own classes, or null if it has none. The kinds are 1 to 4. */
+    public Object specimen(int kind) {
+        return null;
+    }
+
+    /** Calls the program's methods otherwise than {@code test} does. */
+    public void others(int a) {}
+
+    /** Updates a mailbox {@code n} times, while another thread does the same. */
+    public void race(Mailbox mailbox, int n) {}
+
+    /** Allocates {@code n} objects and keeps them, or as many as fit. */
+    public long starve(int n, int a) {
+        return 0;
     }
 
     /** Runs the program's main loop {@code n} times. */

@@ -41,12 +41,15 @@ public final class Checksum {
         return value == null ? 0 : value instanceof Object[] array ? 3 + array.length : 1;
     }
 
-    /** Records an exception. Messages and stack traces are slow to build, so only the first few count. */
+    /**
+     * Records an exception. Messages and stack traces are slow to build, so only the first few count. Those of errors
+     * never do, since the VM makes some errors in advance.
+     */
     public static void note(Throwable thrown) {
         long sum = thrown.getClass().getName().hashCode();
         if (thrown instanceof Oops oops) {
             sum += oops.code;
-        } else if (messagesLeft-- > 0) {
+        } else if (thrown instanceof RuntimeException && messagesLeft-- > 0) {
             String message = thrown.getMessage();
             sum += message == null ? 0 : message.hashCode();
             if (tracesLeft-- > 0) {

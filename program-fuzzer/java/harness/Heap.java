@@ -1,5 +1,6 @@
 package harness;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 
 /** Brings on a collection or a deoptimisation where a program asks for one, while its frames hold references. */
@@ -10,7 +11,13 @@ public final class Heap {
     /** Small enough that every collector puts it in the young generation. */
     private static final int BURST_LONGS = 24 << 10;
 
+    /** What {@link #fill} leaves free. */
+    private static final int SPARE_BYTES = 3 << 20;
+
     public static Object sink;
+    /** What a program keeps until the heap is full. */
+    public static Object hoard;
+    private static byte[] ballast;
     private static int churns;
     private static int bursts;
     /** How many visits go by before the first collection or deoptimisation, so that any site can get it. */
@@ -34,9 +41,12 @@ public final class Heap {
 
     /** Collects or deoptimises under the caller's call. */
     public static void churn() {
-        if (delay-- > 0) {
-            return;
+        if (delay-- <= 0) {
+            churnNow();
         }
+    }
+
+    static void churnNow() {
         if (doomed != null) {
             Tier.invalidate(doomed);
             doomed = null;
@@ -46,6 +56,32 @@ public final class Heap {
                 sink = new byte[CHUNK_BYTES];
             }
         }
+    }
+
+    /** Takes most of the heap, so that a program soon runs out. */
+    static void fill() {
+        // A handler that was the first to name this class would need memory to have it loaded.
+        sink = OutOfMemoryError.class;
+        System.gc();
+        long size = Runtime.getRuntime().freeMemory();
+        while (ballast == null) {
+            size -= SPARE_BYTES;
+            try {
+                ballast = new byte[(int) size];
+            } catch (OutOfMemoryError tooLarge) {
+                // The free space is in pieces, so a smaller array may fit.
+            }
+        }
+    }
+
+    public static void release() {
+        ballast = null;
+        hoard = null;
+    }
+
+    /** A reference that the next collection clears. */
+    public static WeakReference<Object> weak() {
+        return new WeakReference<>(new Object());
     }
 
     /** The length of a long array for the caller to allocate, so that it collects in its own slow path. */

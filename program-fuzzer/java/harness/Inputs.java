@@ -1,6 +1,7 @@
 package harness;
 
 import fuzz.*;
+import java.lang.reflect.Array;
 
 /** The state and arguments of one round of calls. Tame ones pass most checks, and wild ones fail many. */
 final class Inputs {
@@ -12,7 +13,15 @@ final class Inputs {
         0.0, -0.0, 1.0, -1.5, 0.1, 3e9, -1e19, 1e-40, Double.MIN_VALUE, Double.MAX_VALUE, Float.MAX_VALUE,
         Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY,
     };
-    private static final String[] TEXTS = {"a sea of nodes", "the quick brown fox jumps over it", "", "\u03a3ea \u00f8f \ud83c\udf0a n\u0100des"};
+    /** The first three are tame. */
+    private static final String[] TEXTS = {
+        "a sea of nodes", "the quick brown fox jumps over it", "\u03a3ea \u00f8f \ud83c\udf0a n\u0100des", "", "", "o", "\u0100",
+        "a sea of nodez", "sixteen letters\u00f8", "the quick brown fox jumps over it, and over a sea of nodes as well",
+    };
+    private static final String[] NEEDLES = {"o", "nodes", "\u0100des", "a sea of nodes"};
+    private static final int[] LETTERS = {'o', 's', 'x', 0x100, 0, 1, 0xf8, 0xff, 0x16f, 0xd83c, 0x1f30a, -1};
+
+    private static final int MOST_TRIPS = 8;
 
     final Node[] nodes;
     private boolean wild;
@@ -39,12 +48,25 @@ final class Inputs {
         resetScalars();
         resetArrays();
         resetRows();
-        Program.text = seldom() ? null : TEXTS[below(wild ? TEXTS.length : 2)];
     }
 
     /** Calls the program once, with the next arguments. Once calmed, they stay tame. */
     long call(Program program, int trips, boolean calm) {
         wild &= !calm;
+        draw(program);
+        Node node = seldom() ? null : nodes[below(wild ? 5 : 2)];
+        Object any = seldom() ? stranger() : nodes[below(wild ? 5 : 2)];
+        int[] ints = seldom() ? (below(2) == 0 ? null : new int[below(4)]) : Program.intArray;
+        return program.test(trips, (int) integer(), (int) integer(), integer(), (float) real(), real(), node, any, ints);
+    }
+
+    void callOthers(Program program) {
+        draw(program);
+        program.others((int) integer());
+    }
+
+    /** Sets the static state that changes from call to call. */
+    private void draw(Program program) {
         Program.from = seldom() ? (int) integer() : 3 + below(4);
         Program.to = seldom() ? (int) integer() : Program.size - 3 + (seldom() ? 2 + below(3) : -below(4));
         Program.base = !wild ? below(100) : below(2) == 0 ? Integer.MAX_VALUE - Program.size + below(3) : (int) integer();
@@ -53,10 +75,51 @@ final class Inputs {
         Program.odd = seldom() ? 0 : 1;
         Program.floor = seldom() ? -2 : 8;
         Program.rare = wild && below(3) == 0;
-        Node node = seldom() ? null : nodes[below(wild ? 5 : 2)];
-        Object any = seldom() ? stranger() : nodes[below(wild ? 5 : 2)];
-        int[] ints = seldom() ? (below(2) == 0 ? null : new int[below(4)]) : Program.intArray;
-        return program.test(trips, (int) integer(), (int) integer(), integer(), (float) real(), real(), node, any, ints);
+        Program.text = seldom() && below(2) == 0 ? null : TEXTS[below(wild ? TEXTS.length : 3)];
+        Program.needle = wild && below(2) == 0 ? TEXTS[below(TEXTS.length)] : NEEDLES[below(NEEDLES.length)];
+        Program.letter = LETTERS[below(wild ? LETTERS.length : 4)];
+        Program.edge = position(0);
+        Program.brink = position(3);
+        Program.slight = wild && below(2) == 0 ? -1 - below(9) : below(9);
+        Program.vast = wild && below(3) == 0 ? Integer.MAX_VALUE : 3;
+        Program.tag = below(wild ? 2 : 5) == 0 ? 0 : 1 + below(2);
+        Program.tags = new int[MOST_TRIPS];
+        for (int trip = 0; trip < MOST_TRIPS; trip++) {
+            Program.tags[trip] = below(6) == 0 ? 0 : Program.tag;
+        }
+        drawSubjects(program);
+    }
+
+    /** The tag is true of them, except in a few wild calls. */
+    private void drawSubjects(Program program) {
+        boolean isTrue = Program.tag != 0 && !seldom();
+        int kind = isTrue ? Program.tag : wild && below(4) != 0 ? 3 : 1 + below(2);
+        Object subject = program.specimen(kind);
+        if (subject == null) {
+            return;
+        }
+        Object[] subjects = (Object[]) Array.newInstance(subject.getClass(), 2);
+        subjects[0] = program.specimen(kind);
+        subjects[1] = seldom() ? null : subject;
+        if (kind == 1 && wild && below(4) == 0) {
+            subjects[0] = subject = program.specimen(4);
+        }
+        Program.subject = !isTrue && seldom() ? stranger() : subject;
+        Program.subjects = !isTrue && seldom() ? new Object[] {"text", subject} : subjects;
+        Program.primitives = kind != 3 ? Program.intArray : seldom() ? stranger() : subject;
+    }
+
+    private int position(int least) {
+        if (!wild || below(3) == 0) {
+            return least + below(4);
+        }
+        int end = below(2) == 0 || Program.text == null ? Program.size : Program.text.length();
+        return switch (below(4)) {
+            case 0 -> end - 1 + below(3);
+            case 1 -> -1 - below(2);
+            case 2 -> below(end + 1);
+            default -> (int) integer();
+        };
     }
 
     private void resetScalars() {

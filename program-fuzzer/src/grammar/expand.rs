@@ -2,6 +2,10 @@
 //!
 //! Each phrase gets a budget of fragments and shares it among its holes, which is what ends the recursion and keeps
 //! programs near one size.
+//!
+//! A fault often needs two or three rare productions to meet, which they seldom do if every program has the same mix.
+//! So half of the programs have weights of their own, in which a few productions are common and many are scarce. This
+//! is known as swarm testing.
 
 use std::collections::BTreeMap;
 
@@ -19,12 +23,14 @@ type Scope = Vec<(&'static str, String)>;
 impl Grammar {
     /// A phrase of the sort `program`.
     pub(crate) fn generate(&'static self, seed: u64) -> Fragment {
-        let mut expander = Expander { grammar: self, rng: Rng::with_seed(seed), fragments: 0 };
+        let mut rng = Rng::with_seed(seed);
+        let swarm = rng.bool().then(|| rng.u64(..));
+        let mut expander = Expander { grammar: self, rng, swarm, fragments: 0 };
         expander.phrase("program", usize::MAX, &Scope::new(), 0)
     }
 
     /// The least budget that fills the holes of a production.
-    fn need(&self, production: &Production) -> usize {
+    pub(super) fn need(&self, production: &Production) -> usize {
         let sharing = production.holes().filter(|hole| self.appetite(hole) > 0);
         sharing.map(|hole| if hole.repeated { LEAST_REPETITION } else { 1 }).sum()
     }
@@ -38,6 +44,8 @@ impl Grammar {
 struct Expander {
     grammar: &'static Grammar,
     rng: Rng,
+    /// The seed of this program's own weights, if it has any.
+    swarm: Option<u64>,
     fragments: u32,
 }
 
@@ -62,9 +70,11 @@ impl Expander {
                 }
                 Part::Hole(hole) => {
                     let share = budget.saturating_sub(1) * self.grammar.appetite(hole) / appetites.max(1);
+                    // Less than its parent's, so that the recursion ends whatever the weights are.
+                    let share = hole.budget.map_or(share, |own| own.min(budget.saturating_sub(1)));
                     let inner = self.enter(hole, scope, &mut fragment, depth);
                     let expand = if hole.repeated { Self::repetition } else { Self::phrase };
-                    Piece::Child(expand(self, &hole.sort, hole.budget.unwrap_or(share), &inner, depth + 1))
+                    Piece::Child(expand(self, &hole.sort, share, &inner, depth + 1))
                 }
             };
             fragment.pieces.push(piece);
@@ -95,15 +105,18 @@ impl Expander {
         let grammar = self.grammar;
         let productions = grammar.sort(sort).productions.iter();
         let mut fitting: Vec<_> = productions.filter(|production| admits(scope, production)).collect();
-        let least = fitting.iter().map(|production| grammar.need(production)).min();
+        let least = fitting.iter().map(|production| production.need).min();
         let least = least.unwrap_or_else(|| panic!("no production of `{sort}` applies in {scope:?}"));
-        fitting.retain(|production| grammar.need(production) <= least.max(budget));
-        let mut ticket = self.rng.u32(..fitting.iter().map(|production| production.weight).sum::<u32>());
+        fitting.retain(|production| production.need <= least.max(budget));
+        // The kinds of program keep their shares.
+        let swarm = if sort == "program" { None } else { self.swarm };
+        let mut ticket =
+            self.rng.u32(..fitting.iter().map(|production| weight(production, swarm)).sum::<u32>());
         for production in fitting {
-            if ticket < production.weight {
-                return production;
+            match ticket.checked_sub(weight(production, swarm)) {
+                Some(rest) => ticket = rest,
+                None => return production,
             }
-            ticket -= production.weight;
         }
         unreachable!("the ticket is below the sum of the weights")
     }
@@ -135,6 +148,16 @@ impl Expander {
             .replace("<random>", &self.rng.i32(..).to_string())
             .replace("<random64>", &self.rng.i64(..).to_string())
     }
+}
+
+fn weight(production: &Production, swarm: Option<u64>) -> u32 {
+    let Some(seed) = swarm else { return production.weight };
+    let factor = match Rng::with_seed(seed ^ production.number).u8(..16) {
+        0 => 100,
+        1..8 => 6,
+        _ => 1,
+    };
+    production.weight * factor
 }
 
 fn names<'a>(scope: &'a Scope, kind: &'a str) -> impl Iterator<Item = &'a String> {

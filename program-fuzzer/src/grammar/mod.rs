@@ -21,7 +21,11 @@ struct Sort {
 }
 
 struct Production {
+    /// Its place in the grammar.
+    number: u64,
     weight: u32,
+    /// The least budget that fills its holes.
+    need: usize,
     guards: Vec<Guard>,
     parts: Vec<Part>,
 }

@@ -10,14 +10,16 @@ impl Grammar {
         let lines = unroll(&logical_lines(text));
         for declaration in lines.iter().filter_map(|line| line.strip_prefix("sort ")) {
             let (name, sort) = sort(declaration).unwrap_or_else(|| panic!("bad sort: {declaration}"));
-            sorts.insert(name.to_owned(), sort);
+            assert!(sorts.insert(name.to_owned(), sort).is_none(), "a second sort: {declaration}");
         }
-        for line in lines.iter().filter(|line| !line.starts_with("sort ")) {
+        let mut grammar = Grammar { sorts };
+        for (number, line) in (0..).zip(&lines).filter(|(_, line)| !line.starts_with("sort ")) {
             let (name, production) = production(line).unwrap_or_else(|| panic!("bad production: {line}"));
-            let sort = sorts.get_mut(name).unwrap_or_else(|| panic!("undeclared sort: {line}"));
-            sort.productions.push(production);
+            let need = grammar.need(&production);
+            let sort = grammar.sorts.get_mut(name).unwrap_or_else(|| panic!("undeclared sort: {line}"));
+            sort.productions.push(Production { number, need, ..production });
         }
-        Grammar { sorts }
+        grammar
     }
 }
 
@@ -71,7 +73,7 @@ fn production(line: &str) -> Option<(&str, Production)> {
     let sort = words.next()?;
     let weight = words.next()?.parse().ok()?;
     let guards = words.map(guard).collect::<Option<_>>()?;
-    Some((sort, Production { weight, guards, parts: parts(template.trim())? }))
+    Some((sort, Production { number: 0, weight, need: 0, guards, parts: parts(template.trim())? }))
 }
 
 /// `KIND<N` or `KIND>N`
