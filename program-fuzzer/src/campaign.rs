@@ -49,7 +49,7 @@ pub struct Summary {
     pub entered_by_osr: u64,
     pub compilations: usize,
     pub failures: u64,
-    /// One for each failure, except that failures to compile for one reason share one.
+    /// One for each failure, except that failed assertions and failures to compile share one for each reason.
     pub findings: Vec<Finding>,
     pub elapsed: Duration,
 }

@@ -51,8 +51,6 @@ const LIBRARY: &[(&str, &str)] = &java_sources![
 /// Generous, because a busy machine must not look like a hang.
 const TIME_PER_LAUNCH: Duration = Duration::from_secs(60);
 const TIME_PER_PROGRAM: Duration = Duration::from_secs(3);
-/// With which `harness.Watchdog` ends a JVM whose program does not end.
-const WATCHDOG_STATUS: i32 = 97;
 
 /// What all the batches of a campaign share.
 pub(crate) struct Lab<'a> {
@@ -166,12 +164,7 @@ impl Batch<'_> {
         let last = verdicts.last_mut().expect("the range is not empty");
         match exit.ending {
             Ending::Normal => {}
-            Ending::Failed(status) if status.code() == Some(WATCHDOG_STATUS) => {
-                last.failure = Some(Failure::Hang)
-            }
-            Ending::Failed(status) => {
-                last.failure = Some(Failure::Crash(format!("{status}\n{}", exit.output)))
-            }
+            Ending::Failed(status) => last.failure = Some(Failure::of_exit(status, &exit.output)),
             Ending::TimedOut => last.failure = Some(Failure::Hang),
         }
         Ok(verdicts)
@@ -205,6 +198,7 @@ impl Batch<'_> {
         // Crashes are expected here, and a core file of an emulated JVM is huge.
         let options = ["-XX:-CreateCoredumpOnCrash", "-Dresults=results.txt", &boot_path, "-cp", &class_path];
         let mut arguments = options.map(str::to_owned).to_vec();
+        arguments.push(format!("-Dstarve={}", self.mode.may_fill_heap()));
         arguments.push("harness.Driver".to_owned());
         arguments.extend_from_slice(&self.arguments[range.clone()]);
         let exit = run(&arguments, directory, TIME_PER_LAUNCH + TIME_PER_PROGRAM * range.len().try_into()?)?;

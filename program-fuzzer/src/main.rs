@@ -56,6 +56,9 @@ struct Arguments {
     /// Stress every compilation, rather than one in four, and invalidate code at random
     #[arg(long)]
     stress: bool,
+    /// Have the compiled code test what the compiler believed
+    #[arg(long)]
+    assert: bool,
     /// Where to save findings
     #[arg(long, value_name = "DIR", default_value = "target/findings")]
     findings: PathBuf,
@@ -79,7 +82,12 @@ fn run(arguments: Arguments) -> Result<()> {
     let programs = if source.is_some() { 1 } else { u64::from(arguments.programs) };
     let options = seaway::Options { disabled: arguments.disable, ..Default::default() };
     options.check().map_err(anyhow::Error::msg)?;
-    let seaway = Seaway { disabled: options.disabled, is_stressed: arguments.stress, ..Seaway::default() };
+    let seaway = Seaway {
+        disabled: options.disabled,
+        is_stressed: arguments.stress,
+        asserts: arguments.assert,
+        ..Seaway::default()
+    };
     let subject = if arguments.host_c2 { Subject::HostC2 } else { Subject::Seaway(seaway) };
     let campaign = Campaign {
         seed: arguments.seed.unwrap_or_else(|| fastrand::u32(..).into()),

@@ -41,6 +41,11 @@ impl Mode {
         Mode { collector: COLLECTORS[step % COLLECTORS.len()], pointers: POINTERS[step % POINTERS.len()] }
     }
 
+    /// The other collectors take minutes of emulated time to give up on a full heap.
+    pub(crate) fn may_fill_heap(&self) -> bool {
+        self.collector == COLLECTORS[0]
+    }
+
     pub(crate) fn options(&self) -> Vec<String> {
         let compilation = [
             "-XX:CompileCommand=BackgroundCompilation,fuzz.*::*,false",
@@ -52,7 +57,7 @@ impl Mode {
         let heap = [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB"];
         // `harness.Watchdog` cannot end a JVM that is in a loop with no poll.
         let hangs =
-            ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=60000"];
+            ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=120000"];
         // The oracle has verified the classes, and threads that collect so small a heap mostly wait for each other.
         let thrift = ["-XX:-BytecodeVerificationRemote", "-XX:ParallelGCThreads=1", "-XX:-UsePerfData"];
         let options =

@@ -29,6 +29,8 @@ pub struct Seaway {
     pub disabled: Vec<String>,
     /// Stresses every compilation, and has installed code invalidated at random, as `seaway java --stress` does.
     pub is_stressed: bool,
+    /// Has the code test what the compiler believed, as `seaway java --assert` does.
+    pub asserts: bool,
     /// With these two, a test breaks the compiler on purpose.
     pub alter_graph: fn(&mut Graph),
     pub alter_code: fn(&mut Code),
@@ -36,7 +38,13 @@ pub struct Seaway {
 
 impl Default for Seaway {
     fn default() -> Seaway {
-        Seaway { disabled: Vec::new(), is_stressed: false, alter_graph: |_| {}, alter_code: |_| {} }
+        Seaway {
+            disabled: Vec::new(),
+            is_stressed: false,
+            asserts: false,
+            alter_graph: |_| {},
+            alter_code: |_| {},
+        }
     }
 }
 
@@ -88,13 +96,14 @@ impl Jit for Compiler<'_> {
         let class = &vm.class(vm.method(request.method).holder).name;
         let temper = Temper::of(class, request.osr_bci.is_some(), self.seaway.is_stressed);
         let recompilations = if temper.speculates { request.recompilations } else { MANY_RECOMPILATIONS };
-        let options = Options {
+        let mut options = Options {
             disabled: self.seaway.disabled.clone(),
             verify: true,
             stress: temper.stress,
             print: self.listings.iter().map(|_| "all".to_owned()).collect(),
             ..Options::default()
         };
+        options.set_asserts(self.seaway.asserts);
         let last_pass = |graph: &mut Graph| {
             if temper.survives_traps {
                 graph.traps.ids().for_each(|trap| graph.traps[trap].action = Action::Keep);

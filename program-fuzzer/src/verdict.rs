@@ -1,8 +1,14 @@
 //! What became of one program under the compiler.
 
 use std::fmt;
+use std::process::ExitStatus;
 
 use seaway_hotspot::Compilation;
+
+/// How the report of a failed assertion begins.
+const ASSERTION_FAILED: &str = "seaway: assertion failed";
+/// With which `harness.Watchdog` ends a JVM whose program does not end.
+const WATCHDOG_STATUS: i32 = 97;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
@@ -17,6 +23,8 @@ pub(crate) struct Verdict {
 pub enum Failure {
     /// The program's checksum differs from the interpreter's.
     Difference,
+    /// Under `--assert`, the code found one of the compiler's beliefs false, and said this.
+    Assertion(String),
     /// The JVM died, with this status and output.
     Crash(String),
     Hang,
@@ -46,15 +54,28 @@ impl Failure {
         })
     }
 
+    /// What ended a JVM that did not end normally.
+    pub(crate) fn of_exit(status: ExitStatus, output: &str) -> Failure {
+        match output.find(ASSERTION_FAILED) {
+            Some(start) => Failure::Assertion(output[start..].trim_end().to_owned()),
+            None if status.code() == Some(WATCHDOG_STATUS) => Failure::Hang,
+            None => Failure::Crash(format!("{status}\n{output}")),
+        }
+    }
+
     /// Whether the two may have one cause. Wrong code can differ, crash or hang by luck, so those are all alike.
     pub(crate) fn resembles(&self, other: &Failure) -> bool {
         self.gist() == other.gist()
     }
 
-    /// The first line of the reason for not compiling, without the numbers that vary with the program.
+    /// The false belief or the reason for not compiling, without the numbers that vary with the program and its name.
     pub(crate) fn gist(&self) -> Option<String> {
-        let Failure::NotCompiled { reason, .. } = self else { return None };
-        Some(reason.lines().next().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), ""))
+        let line = match self {
+            Failure::NotCompiled { reason, .. } => reason.lines().next(),
+            Failure::Assertion(message) => message.lines().nth(1),
+            _ => return None,
+        };
+        Some(line.unwrap_or_default().replace(|c: char| c.is_ascii_digit() || c == '_', ""))
     }
 }
 
@@ -62,6 +83,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Failure::Difference => write!(f, "the result differs from the interpreter's"),
+            Failure::Assertion(message) => f.write_str(message),
             Failure::Crash(output) => write!(f, "the JVM died with {output}"),
             Failure::Hang => write!(f, "the JVM hung"),
             Failure::NotCompiled { method, reason } => write!(f, "{method} was not compiled: {reason}"),

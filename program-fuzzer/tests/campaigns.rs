@@ -1,4 +1,4 @@
-//! Short campaigns: Seaway passes one, and fails those in which it has been broken on purpose.
+//! Short campaigns: Seaway passes two, and fails those in which it has been broken on purpose.
 
 use indicatif::ProgressBar;
 use seaway_compiler::ir::{Binary, Graph, Op};
@@ -34,6 +34,24 @@ fn seaway_agrees_with_the_interpreter() {
     let summary = run(Seaway::default(), 60, None, 0);
     assert_eq!((summary.programs, summary.failures), (60, 0), "{:#?}", summary.findings);
     assert!(summary.exercised_the_compiler(), "{summary}");
+}
+
+#[test]
+fn no_assertion_fails() {
+    let summary = run(Seaway { asserts: true, ..Seaway::default() }, 30, None, 0);
+    assert_eq!((summary.programs, summary.failures), (30, 0), "{:#?}", summary.findings);
+    assert!(summary.exercised_the_compiler(), "{summary}");
+}
+
+#[test]
+fn a_false_belief_is_reported() {
+    fn believe_the_opposite(graph: &mut Graph) {
+        graph.assertions.ids().for_each(|id| graph.assertions[id].expect ^= true);
+    }
+    let seaway = Seaway { asserts: true, alter_graph: believe_the_opposite, ..Seaway::default() };
+    let finding = the_finding(run(seaway, 1, Some(Language::Java), 0));
+    let Failure::Assertion(message) = &finding.failure else { panic!("{finding}") };
+    assert!(message.contains("fuzz.P0::") && message.contains("believed that"), "{message}");
 }
 
 #[test]

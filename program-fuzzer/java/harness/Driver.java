@@ -18,6 +18,7 @@ import java.util.List;
  */
 public final class Driver {
     static final boolean TRACE = Boolean.getBoolean("trace");
+    private static final boolean STARVES = Boolean.getBoolean("starve");
 
     /** With their trips, enough for the compiler to trust the profile of the main loop. */
     private static final int WARMING_CALLS = 11;
@@ -93,7 +94,7 @@ public final class Driver {
         if (first("race") != null) {
             race();
         }
-        if (first("starve") != null) {
+        if (STARVES && first("starve") != null) {
             starve();
         }
         return sum;

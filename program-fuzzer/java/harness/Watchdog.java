@@ -4,7 +4,7 @@ package harness;
 final class Watchdog extends Thread {
     /** The fuzzer knows this status. */
     private static final int HUNG = 97;
-    private static final int PATIENCE_MILLIS = 60_000;
+    private static final int PATIENCE_MILLIS = 120_000;
 
     /** How many programs have ended. */
     static volatile int progress;
