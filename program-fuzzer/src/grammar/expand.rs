@@ -32,7 +32,8 @@ impl Grammar {
     /// The least budget that fills the holes of a production.
     pub(super) fn need(&self, production: &Production) -> usize {
         let sharing = production.holes().filter(|hole| self.appetite(hole) > 0);
-        sharing.map(|hole| if hole.repeated { LEAST_REPETITION } else { 1 }).sum()
+        let shared: usize = sharing.map(|hole| if hole.repeated { LEAST_REPETITION } else { 1 }).sum();
+        shared.max(production.holes().any(|hole| hole.budget.is_some()).into())
     }
 
     /// A hole's claim on the budget of its production.
