@@ -1,11 +1,11 @@
 //! Reads what stands before a file's first block.
 
-use seaway_vm::{Assumption, Lookup, MethodId, Object, Request};
+use seaway_vm::{Assumption, Kind, Lookup, MethodId, Object, Request};
 
 use super::cursor::Cursor;
 use super::{Read, Reader, names};
 use crate::PASSES;
-use crate::ir::{BoxCache, ObjectCell, ObjectShape, Slice};
+use crate::ir::{BoxCache, ObjectCell, ObjectShape};
 use crate::text::{FORMAT, VERSION};
 
 pub(super) const SCOPE: &str = "scope abs.1 = Math::abs\"(I)I\" @5";
@@ -152,7 +152,7 @@ impl<'t> Reader<'t, '_> {
         at.example = SHAPE;
         let name = declared_name(at, "a name that starts with `#`", |first| first == '#')?;
         let class = self.class(at)?;
-        let elements = self.lookup.class(class).component.map(|it| self.graph.element_slice(it.kind));
+        let elements = self.lookup.class(class).component.map(|it| it.kind);
         at.expect("{")?;
         let cells = at.list_until("}", |at| self.cell(at, elements))?.into();
         let mut shape =
@@ -180,9 +180,9 @@ impl<'t> Reader<'t, '_> {
     }
 
     /// An index if the object has `elements`, and otherwise a field.
-    pub(super) fn cell(&self, at: &mut Cursor, elements: Option<Slice>) -> Read<ObjectCell> {
+    pub(super) fn cell(&mut self, at: &mut Cursor, elements: Option<Kind>) -> Read<ObjectCell> {
         Ok(match elements {
-            Some(slice) => ObjectCell { slice, index: at.number()? },
+            Some(kind) => ObjectCell { slice: self.graph.element_slice(kind), index: at.number()? },
             None => ObjectCell { slice: self.field(at)?, index: 0 },
         })
     }

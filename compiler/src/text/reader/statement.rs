@@ -307,7 +307,7 @@ impl<'t> Reader<'t, '_> {
 
     fn cells(&mut self, at: &mut Cursor<'t>, shape: ObjectShapeId, it: &mut Statement<'t>) -> Read {
         let component = self.lookup.class(self.graph.shapes[shape].class).component;
-        let elements = component.map(|component| self.graph.element_slice(component.kind));
+        let elements = component.map(|component| component.kind);
         let cells = at.after("{")?.list_until("}", |at| {
             let cell = self.cell(at, elements)?;
             it.values.push(self.operand(at.after(":")?)?);
