@@ -101,7 +101,7 @@ fn a_full_directory_gets_no_partial_recording_and_the_loss_is_counted() {
     assert_eq!(std::io::read_to_string(output).unwrap(), "60000\n");
     let whole = seaway::Replay::default().run(recordings.path()).unwrap();
     assert!(whole.is_complete() && whole.recordings > 0);
-    assert_eq!(recordings.path().read_dir().unwrap().count(), whole.recordings as usize);
+    assert_eq!(recordings.path().read_dir().unwrap().count(), whole.recordings);
     assert_eq!(finished.status.code(), Some(1));
     let complaint = String::from_utf8(finished.stderr).unwrap();
     crate::assert_has(
