@@ -121,3 +121,24 @@ fn a_load_says_no_more_than_its_array() {
           return v2";
     check(graph, "its inputs do not justify its type", ("Object[]!", "Number[]!"));
 }
+
+#[test]
+fn a_new_object_is_of_its_own_class() {
+    let graph = "
+        B0
+          v1 = new<StringBuilder> : String!
+          return v1";
+    check(graph, "its inputs do not justify its type", ("String!", "CharSequence!"));
+}
+
+#[test]
+fn an_operation_takes_only_the_kinds_that_it_is_defined_for() {
+    for (operation, wrong, right) in
+        [("and", "float", "int"), ("div", "int", "float"), ("less", "Object", "long")]
+    {
+        let graph = format!(
+            "B0\n a = parameter 0 : {wrong}\n b = parameter 1 : {wrong}\n v = {operation} a, b\n return v"
+        );
+        check(&graph, "not defined for operands of that kind", (wrong, right));
+    }
+}

@@ -4,7 +4,10 @@ use seaway_vm::Kind;
 use smallvec::SmallVec;
 
 use super::{Checked, ensure};
-use crate::ir::{Graph, Interfaces, NodeId, Op, OperandName, Place, Range, Slice, Sort, Type, Width};
+use crate::ir::{
+    Binary, Graph, Interfaces, NodeId, Op, OperandName, Place, Range, Slice, Sort, Test, Type, Unary,
+    VectorOp, Width,
+};
 
 /// The number and sorts of a node's inputs.
 pub(super) fn check_inputs(graph: &Graph, node: NodeId) -> Checked {
@@ -26,7 +29,27 @@ pub(super) fn check_inputs(graph: &Graph, node: NodeId) -> Checked {
         let is_virtual = matches!(graph.op(operand), Op::Virtual(_));
         ensure(!is_virtual || op.is_state(), "it uses an object that does not exist")?;
     }
+    ensure(suits_operands(graph, node), "its operation is not defined for operands of that kind")?;
     check_lists(graph, node)
+}
+
+fn suits_operands(graph: &Graph, node: NodeId) -> bool {
+    let Some(&first) = graph.values(node).first() else { return true };
+    let ty = graph.ty(first);
+    let (is_integer, is_float) = (ty.range().is_some(), matches!(ty, Type::Float(_) | Type::Double(_)));
+    match graph.op(node) {
+        Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Min | Binary::Max)
+        | Op::Compare(Test::Less) => is_integer || is_float,
+        Op::Binary(Binary::Div) | Op::Compare(Test::LessOrEqual) | Op::Math(_) | Op::FusedMultiplyAdd => {
+            is_float
+        }
+        Op::Unary(Unary::Sqrt | Unary::Floor | Unary::Ceil | Unary::Rint) => is_float,
+        Op::Unary(Unary::Neg | Unary::Abs | Unary::Convert(_) | Unary::Reinterpret(_)) => true,
+        Op::Binary(Binary::MulHigh) => matches!(ty, Type::Integer(Width::Long, _)),
+        Op::Unary(_) | Op::Binary(_) | Op::Compare(Test::Below) | Op::Overflows(_) => is_integer,
+        Op::Vector(VectorOp::First, _) => graph.ty(node).range().is_some(),
+        _ => true,
+    }
 }
 
 fn holds_slice(graph: &Graph, memory: NodeId, slice: Slice) -> bool {

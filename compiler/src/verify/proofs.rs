@@ -59,6 +59,10 @@ fn check_type(graph: &Graph, node: NodeId) -> Checked {
     let is_justified = match op {
         // The range of a loop's counter comes from its exit test, which is beyond a local rule.
         Op::Phi => claimed.range().is_some() || graph.values(node).iter().all(|&it| justifies(graph.ty(it))),
+        Op::New(class) | Op::NewArray(class) | Op::NewMultiArray(class) => {
+            justifies(Bound::exactly(class).into())
+        }
+        Op::Build(shape) => justifies(Bound::exactly(graph.shapes[shape].class).into()),
         Op::Constant(constant) => justifies(Type::of_constant(graph.vm, constant)),
         _ => infer(graph, op, graph.inputs(node), |input| graph.ty(input)).is_none_or(justifies),
     };
