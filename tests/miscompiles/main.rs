@@ -93,7 +93,7 @@ groups! {
         volatiles_are_ordered_against_other_tiers => volatiles_have_barriers,
         final_fields_precede_publication => publication_has_a_barrier,
         interface_array_test_is_not_folded,
-        thrown_null_is_left_to_the_interpreter => null_always_traps,
+        thrown_null_survives_deoptimization => null_is_thrown_by_compiled_code,
         default_method_and_override_both_run,
         traps_give_way_to_slow_paths => traps_are_bounded,
         deoptimization_restores_nested_locks,

@@ -86,17 +86,36 @@ class OverlappingCopyIsNotRepeated extends Case {
     }
 }
 
-class ThrownNullIsLeftToTheInterpreter extends Case {
-    static Object raise(RuntimeException thrown) {
-        try {
-            throw thrown;
-        } catch (RuntimeException caught) {
-            return caught;
-        }
+/** A frame that is deoptimised at an athrow, while the VM makes the exception, throws what is in a register. */
+class ThrownNullSurvivesDeoptimization extends Case {
+    static volatile boolean isInvalidated;
+
+    /** Nearly all of the loop's time goes into making exceptions, so that is where the other thread finds it. */
+    static void disturb() {
+        isInvalidated = false;
+        new Thread(() -> {
+            java.util.concurrent.locks.LockSupport.parkNanos(30_000_000);
+            deoptimize();
+            isInvalidated = true;
+        }).start();
+    }
+
+    static int raise(RuntimeException thrown, boolean waits) {
+        if (waits) disturb();
+        int others = 0;
+        do {
+            try {
+                throw thrown;
+            } catch (RuntimeException caught) {
+                if (caught.getClass() != NullPointerException.class) others = 1;
+            }
+        } while (waits && !isInvalidated);
+        return others;
     }
 
     void run() {
-        warm("raise", new IllegalStateException());
-        for (int i = 0; i < 10; i++) callOnce("raise", (Object) null);
+        warm("raise", new IllegalStateException(), false);
+        for (int i = 0; i < 3; i++) interpret("raise", null, true);
+        for (int i = 0; i < 10; i++) callOnce("raise", null, true);
     }
 }
