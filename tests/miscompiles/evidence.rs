@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use seaway::hotspot::Outcome;
+use seaway::hotspot::{Outcome, TrapCount};
 use seaway::vm::Request;
 use seaway::{Compiled, Options, pipeline};
 use seaway_compiler::ir::{Graph, Op, Test};
@@ -65,6 +65,14 @@ pub(crate) fn null_is_checked_first(_: &Run) {
     let first_look =
         listing.lines().find(|line| line.contains("[x1") || line.contains("cbz    x1,")).expect(&listing);
     assert!(first_look.contains("cbz") || first_look.contains("null goes to"), "{listing}");
+}
+
+pub(crate) fn entered_after_a_wrong_type(run: &Run) {
+    let compilations = run.compilations_of("mix");
+    let has_wrong_type = |traps: &[TrapCount]| traps.iter().any(|trap| trap.reason.name() == "osr-type");
+    let (first, last) = (compilations[0], compilations[compilations.len() - 1]);
+    assert!(has_wrong_type(&first.traps), "{compilations:#?}");
+    assert!(!has_wrong_type(&last.traps) && last.entries > Some(0), "{compilations:#?}");
 }
 
 /// The last code made the exceptions itself, until it was invalidated.

@@ -52,6 +52,7 @@ groups! {
         osr_declines_a_non_empty_stack => osr_declined,
         osr_does_not_repeat_an_effect_before_the_branch,
         osr_keeps_the_range_check_after_the_loop,
+        osr_uses_arrays_of_unknown_class => entered_after_a_wrong_type,
         irreducible_store_runs_as_often_as_written,
         irreducible_cast_stays_below_its_test,
         irreducible_loop_lives_while_an_entry_does => dead_loop_is_gone,

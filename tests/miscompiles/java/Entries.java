@@ -202,3 +202,33 @@ class IrreducibleCoroutineResumesMidLoop extends Case {
         enterLoop("resume", 0, 2, 6);
     }
 }
+
+/** Once one local has had an unexpected class, the entry knows the class of none, and so cannot name the arrays'. */
+class OsrUsesArraysOfUnknownClass extends Case {
+    static final class Holder {
+        Integer boxed;
+    }
+
+    static final Holder HOLDER = new Holder();
+
+    static long mix(int[] ints, byte[] bytes, boolean[] flags, String[] texts) {
+        Integer stranger = HOLDER.boxed;
+        long sum = 0;
+        for (int i = 0; i < 2_000; i++) {
+            int at = i % ints.length;
+            ints[at] += bytes[i % bytes.length]--;
+            flags[at] = !flags[at];
+            sum += ints[at] + (flags[at] ? texts[i % texts.length].length() : 0);
+        }
+        sink = stranger;
+        return sum;
+    }
+
+    void run() throws Exception {
+        java.lang.reflect.Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        sun.misc.Unsafe unsafe = (sun.misc.Unsafe) field.get(null);
+        unsafe.putObject(HOLDER, unsafe.objectFieldOffset(Holder.class.getDeclaredField("boxed")), "no integer");
+        enterLoop("mix", 0, new int[3], new byte[] {1, -128}, new boolean[3], new String[] {"a", "bc"});
+    }
+}
