@@ -42,9 +42,9 @@ impl Archive {
     /// The one in the cache, which stops taking recordings when it has many.
     pub(super) fn of_faults() -> Option<Archive> {
         let directory = seaway_hotspot::cache_directory().ok()?.join("faults");
-        Archive::create(&directory)
-            .ok()
-            .filter(|_| directory.read_dir().is_ok_and(|files| files.count() < MAX_FAULTS))
+        let archive = Archive::create(&directory).ok()?;
+        let has_room = directory.read_dir().is_ok_and(|files| files.count() < MAX_FAULTS);
+        has_room.then_some(archive)
     }
 
     /// Also gives the file, if it could be written.

@@ -37,7 +37,7 @@ pub(crate) fn division_is_pinned(_: &Run) {
                 test = graph.control(test);
             }
             assert!(matches!(graph.op(test), Op::Guard { .. } | Op::If(_)), "{:?}", graph.op(test));
-            assert!(graph.inputs(graph.values(test)[0]).contains(&graph.values(division)[1]));
+            assert!(graph.inputs(graph.condition_of(test)).contains(&graph.right_of(division)));
             divisions.set(divisions.get() + 1);
         }
     });
@@ -50,7 +50,7 @@ pub(crate) fn load_hangs_on_the_length(_: &Run) {
         let load = graph.nodes().find(|&node| matches!(graph.op(node), Op::Load(_))).unwrap();
         let guard = graph.control(load);
         assert!(matches!(graph.op(guard), Op::Guard { .. }), "{:?}", graph.op(guard));
-        let condition = graph.values(guard)[0];
+        let condition = graph.condition_of(guard);
         assert_eq!(graph.op(condition), Op::Compare(Test::Equal), "the range check was not folded");
         assert!(graph.inputs(condition).iter().any(|&node| graph.op(node) == Op::ArrayLength));
     });

@@ -47,7 +47,12 @@ pub(super) fn run(graph: &mut Graph) {
         let memory = gvn.graph.memory(load);
         if search.can_pass(gvn.graph, memory) && search.cost(gvn.graph, memory) < frequency * RARER {
             let first_new = gvn.graph.capacity();
-            gvn.graph.remark_on(load, Subject::Load, "removed", "its value is known on the usual ways to it");
+            gvn.graph.remark_on(
+                load,
+                Subject::Load,
+                "removed",
+                "its value is known on the usual paths to it",
+            );
             gvn.graph.position = gvn.graph.position_of(load);
             let phi = search.value(gvn.graph, memory);
             gvn.adopt(first_new);

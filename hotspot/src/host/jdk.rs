@@ -24,8 +24,8 @@ impl Jdk {
     pub(super) fn at(home: &Path) -> Result<Jdk> {
         let unusable = |problem: String| Error::UnusableJdk { home: home.to_owned(), problem };
         let home = home.canonicalize().map_err(|error| unusable(error.to_string()))?;
-        let release =
-            fs::read_to_string(home.join("release")).ok().filter(|_| home.join("lib/modules").is_file());
+        let has_modules = home.join("lib/modules").is_file();
+        let release = if has_modules { fs::read_to_string(home.join("release")).ok() } else { None };
         let release = release.ok_or_else(|| {
             unusable("name the home of a JDK 9 or later, which holds `release` and `lib/modules`".into())
         })?;

@@ -106,7 +106,7 @@ impl RawSite {
         self.profile.count = Some(count.try_into().unwrap_or(u32::MAX));
     }
 
-    /// Takes the counts of all the ways out of a branch or switch.
+    /// Takes the counts of all the successors of a branch or switch.
     fn set_outcomes(&mut self, counts: &[u64]) {
         let total = counts.iter().sum();
         self.set_count(total);

@@ -109,7 +109,7 @@ impl Worker<'_> {
         }
         let installer = self.server.installer(&self.connection)?;
         Facts::introduce(&self.connection).map_err(outcome_of)?;
-        let counter_offset = SharedFile::counter_offset(number).filter(|_| launch.count_entries);
+        let counter_offset = if launch.count_entries { SharedFile::counter_offset(number) } else { None };
         request.entry_counter =
             counter_offset.map(|offset| installer.facts.runtime.trap_log.address + offset);
 

@@ -228,14 +228,14 @@ fn check_method(method: &Method) -> Checked {
 }
 
 fn check_profile(instruction: &Instruction, site: &SiteProfile) -> Checked {
-    let ways = match instruction {
+    let successors = match instruction {
         Instruction::Switch(switch) => switch.cases.len() + 1,
         _ => 1,
     };
     let classes = site.classes.iter().map(|&(_, share)| share);
     let mut shares = site.probabilities.iter().copied().chain(classes).chain([site.other_classes]);
     // A sum of shares may be rounded up.
-    let is_possible =
-        [0, ways].contains(&site.probabilities.len()) && shares.all(|share| (0.0..1.001).contains(&share));
+    let is_possible = [0, successors].contains(&site.probabilities.len())
+        && shares.all(|share| (0.0..1.001).contains(&share));
     require(is_possible, "the profile is impossible")
 }
