@@ -67,6 +67,65 @@ pub(crate) fn null_is_checked_first(_: &Run) {
     assert!(first_look.contains("cbz") || first_look.contains("null goes to"), "{listing}");
 }
 
+/// No run can choose to be deoptimised at a poll, so this looks for the state of the collapsed inner loop.
+pub(crate) fn polls_precede_the_stores(_: &Run) {
+    compile("StripResumesAtTheStartOfATrip::count", &|graph| {
+        assert!(graph.nodes().any(|node| matches!(graph.op(node), Op::Store(_) | Op::VectorStore(_))));
+        let polls = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint);
+        for poll in polls.filter(|&poll| graph.op(graph.control(poll)) == Op::Loop) {
+            assert_eq!(graph.position_of(graph.state(poll).unwrap()).bci, 2);
+        }
+    });
+}
+
+pub(crate) fn poll_is_kept(_: &Run) {
+    compile("LoopOfCopiesKeepsItsPoll::copy", &|graph| {
+        assert!(graph.nodes().any(|node| graph.op(node) == Op::Safepoint));
+    });
+}
+
+pub(crate) fn frames_are_large(_: &Run) {
+    for (method, least) in [("spill600", 4 << 10), ("spill4200", 32 << 10)] {
+        let compiled = compile(&format!("LargeImmediatesAreNotTruncatedCode::{method}"), &|_| {});
+        assert!(compiled.code.frame_size > least, "{method}");
+    }
+}
+
+pub(crate) fn skip_is_long(run: &Run) {
+    assert!(run.compilations_of("skip").iter().any(|it| it.code_size > 32 << 10 && it.entries > Some(0)));
+}
+
+/// The interpreter and C1 use plain accesses between barriers. A store of theirs may be the last thing before our
+/// load, and a load of theirs the first after our store.
+pub(crate) fn volatiles_have_barriers(_: &Run) {
+    let write = instructions("VolatilesAreOrderedAgainstOtherTiers::write", &["stlr", "dmb"]);
+    assert!(write.starts_with("stlr") || write == "dmb ish; dmb ish", "{write}");
+    let read = instructions("VolatilesAreOrderedAgainstOtherTiers::read", &["ldar", "ldapr", "dmb"]);
+    assert!(read.starts_with("ldar") || read.starts_with("dmb ish; dmb ish"), "{read}");
+}
+
+pub(crate) fn publication_has_a_barrier(_: &Run) {
+    for method in ["publish", "publishLate"] {
+        let stores =
+            instructions(&format!("FinalFieldsPrecedePublication::{method}"), &["strh", "dmb", "str"]);
+        // The field is the only short, and `shared` is the first static of its class.
+        let before_publication = stores.split_once("#0x70]").expect(&stores).0;
+        let after_field = before_publication.rsplit_once("strh").expect(&stores).1;
+        assert!(after_field.contains("dmb ish;") || after_field.contains("dmb ishst"), "{stores}");
+    }
+}
+
+/// Each compilation may trap once, and the last never does.
+pub(crate) fn traps_are_bounded(run: &Run) {
+    for (method, most) in [("cast", 4), ("many", 30)] {
+        let compilations = run.compilations_of(method);
+        let traps: u64 = compilations.iter().flat_map(|it| &it.traps).map(|trap| trap.count).sum();
+        assert!(compilations.len() <= most && traps < most as u64, "{compilations:#?}");
+        let last = compilations.last().unwrap();
+        assert!(last.traps.is_empty() && last.entries > Some(30), "{last:#?}");
+    }
+}
+
 pub(crate) fn entered_after_a_wrong_type(run: &Run) {
     let compilations = run.compilations_of("mix");
     let has_wrong_type = |traps: &[TrapCount]| traps.iter().any(|trap| trap.reason.name() == "osr-type");
