@@ -54,7 +54,9 @@ impl Mode {
             "-XX:CompileCommand=dontinline,harness.*::*",
         ];
         // `harness.Heap` knows the size of the young generation. Small buffers make allocation take its slow path.
-        let heap = [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB"];
+        // Whatever survives is promoted, so that a store into it needs its barrier.
+        let heap =
+            [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB", "-XX:MaxTenuringThreshold=0"];
         // `harness.Watchdog` cannot end a JVM that is in a loop with no poll.
         let hangs =
             ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=120000"];

@@ -15,7 +15,8 @@ static JAVA: LazyLock<Grammar> = LazyLock::new(|| {
         include_str!("../grammars/ranges.grammar"),
         include_str!("../grammars/types.grammar"),
         include_str!("../grammars/library.grammar"),
-        include_str!("../grammars/runtime.grammar")
+        include_str!("../grammars/runtime.grammar"),
+        include_str!("../grammars/objects.grammar")
     ))
 });
 static BYTECODE: LazyLock<Grammar> =

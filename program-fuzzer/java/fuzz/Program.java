@@ -58,6 +58,12 @@ public abstract class Program extends Node {
     public static int slight;
     /** A small length, or in a wild call more than the VM allows an array. */
     public static int vast;
+    /** Limits for a counter. In a wild call they may be extreme. */
+    public static int limit;
+    public static long longLimit;
+    /** The row of ints, as the compiler does not know it to be. */
+    public static Object someRow;
+    public static int[] madeArray;
     /** A code point to search for. */
     public static int letter;
 

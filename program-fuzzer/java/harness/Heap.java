@@ -1,5 +1,6 @@
 package harness;
 
+import fuzz.Pair;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 
@@ -77,6 +78,11 @@ public final class Heap {
     public static void release() {
         ballast = null;
         hoard = null;
+    }
+
+    /** A young object, of which the caller knows nothing. */
+    public static Object fresh() {
+        return new Pair(5, 7);
     }
 
     /** A reference that the next collection clears. */

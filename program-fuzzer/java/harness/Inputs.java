@@ -69,6 +69,12 @@ final class Inputs {
     private void draw(Program program) {
         Program.from = seldom() ? (int) integer() : 3 + below(4);
         Program.to = seldom() ? (int) integer() : Program.size - 3 + (seldom() ? 2 + below(3) : -below(4));
+        if (wild && below(6) == 0) {
+            Program.to = Program.from;
+        }
+        Program.limit = wild && below(3) == 0 ? Integer.MIN_VALUE + below(3) : 25 + below(60);
+        Program.longLimit = wild && below(3) == 0 ? Long.MIN_VALUE + below(3) : 25 + below(60);
+        Program.someRow = Program.intRow;
         Program.base = !wild ? below(100) : below(2) == 0 ? Integer.MAX_VALUE - Program.size + below(3) : (int) integer();
         Program.longBase = wild && below(2) == 0 ? Long.MAX_VALUE - Program.size + below(3) : integer();
         Program.mask = seldom() ? (below(2) == 0 ? 15 : -1) : 7;
@@ -80,7 +86,7 @@ final class Inputs {
         Program.letter = LETTERS[below(wild ? LETTERS.length : 4)];
         Program.edge = position(0);
         Program.brink = position(3);
-        Program.slight = wild && below(2) == 0 ? -1 - below(9) : below(9);
+        Program.slight = wild && below(2) == 0 ? -1 - below(2) * below(1 << 30) : below(9);
         Program.vast = wild && below(3) == 0 ? Integer.MAX_VALUE : 3;
         Program.tag = below(wild ? 2 : 5) == 0 ? 0 : 1 + below(2);
         Program.tags = new int[MOST_TRIPS];
@@ -114,10 +120,11 @@ final class Inputs {
             return least + below(4);
         }
         int end = below(2) == 0 || Program.text == null ? Program.size : Program.text.length();
-        return switch (below(4)) {
+        return switch (below(5)) {
             case 0 -> end - 1 + below(3);
             case 1 -> -1 - below(2);
             case 2 -> below(end + 1);
+            case 3 -> Integer.MIN_VALUE + below(1 << 30);
             default -> (int) integer();
         };
     }
