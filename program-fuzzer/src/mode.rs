@@ -19,6 +19,9 @@ pub(crate) const HEAP_SIZE: [&str; 2] = ["-Xms96m", "-Xmx96m"];
 
 const COLLECTORS: [&str; 3] = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"];
 
+/// A store needs its barrier only once its object is old, and a small collection clears only a young weak reference.
+const TENURING: [&str; 2] = ["-XX:MaxTenuringThreshold=0", "-XX:MaxTenuringThreshold=15"];
+
 /// Where the heap lies decides how a compressed pointer is decoded.
 const POINTERS: [(&str, &[&str]); 5] = [
     ("unscaled oops", &[]),
@@ -31,6 +34,7 @@ const POINTERS: [(&str, &[&str]); 5] = [
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mode {
     collector: &'static str,
+    tenuring: &'static str,
     pointers: (&'static str, &'static [&'static str]),
 }
 
@@ -38,7 +42,11 @@ impl Mode {
     /// Consecutive batches step through the choices, so that fifteen see every collector with every pointer mode.
     pub(crate) fn of_batch(campaign_seed: u64, batch: u64) -> Mode {
         let step = (campaign_seed % 15 + batch % 15) as usize;
-        Mode { collector: COLLECTORS[step % COLLECTORS.len()], pointers: POINTERS[step % POINTERS.len()] }
+        Mode {
+            tenuring: TENURING[(batch % 2) as usize],
+            collector: COLLECTORS[step % COLLECTORS.len()],
+            pointers: POINTERS[step % POINTERS.len()],
+        }
     }
 
     /// The other collectors take minutes of emulated time to give up on a full heap.
@@ -54,9 +62,7 @@ impl Mode {
             "-XX:CompileCommand=dontinline,harness.*::*",
         ];
         // `harness.Heap` knows the size of the young generation. Small buffers make allocation take its slow path.
-        // Whatever survives is promoted, so that a store into it needs its barrier.
-        let heap =
-            [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB", "-XX:MaxTenuringThreshold=0"];
+        let heap = [self.collector, "-Xmn2m", "-XX:TLABSize=4k", "-XX:-ResizeTLAB", self.tenuring];
         // `harness.Watchdog` cannot end a JVM that is in a loop with no poll.
         let hangs =
             ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=120000"];
