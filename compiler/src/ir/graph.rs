@@ -244,8 +244,8 @@ impl<'vm> Graph<'vm> {
     /// The value behind any casts.
     #[inline]
     pub fn uncast(&self, mut node: NodeId) -> NodeId {
-        while let Op::Cast(_) = self.op(node) {
-            node = self.object_of(node);
+        while let (Op::Cast(_), &[_dependence, object]) = (self.op(node), self.inputs(node)) {
+            node = object;
         }
         node
     }
@@ -300,7 +300,7 @@ impl<'vm> Graph<'vm> {
     }
 
     /// Whether a use is a step of the control flow.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_control_edge(&self, user: NodeId, position: usize) -> bool {
         let op = self.op(user);
         op.is_merge() || (position == 0 && op.is_control())

@@ -59,7 +59,9 @@ impl Parser<'_, '_> {
             let Some(value) = self.path.frame.slots[slot] else { continue };
             let node = match ty {
                 SlotType::Null => self.graph.constant(Constant::Null),
-                SlotType::Object(class) => self.trust(value.node, Bound::of(self.vm, class)),
+                SlotType::Object(class) if !self.graph.is_instance_of(value.node, class) => {
+                    self.trust(value.node, Bound::of(self.vm, class))
+                }
                 _ => continue,
             };
             self.path.frame.slots[slot] = Some(Value { node, ..value });
