@@ -140,11 +140,17 @@ impl Graph<'_> {
 
     #[inline]
     fn position_among_inputs(&self, node: NodeId, name: OperandName) -> Option<usize> {
-        let (op, count) = (self.op(node), self.values(node).len());
-        let formals = op.formals();
-        let mut present =
-            formals.iter().filter(|formal| count >= formals.len() || formal.count == Count::One);
-        Some(op.shape().first_operand() + present.position(|formal| formal.name == name)?)
+        let op = self.op(node);
+        let (formals, mut position) = (op.formals(), op.shape().first_operand());
+        for formal in formals {
+            if formal.count == Count::One || self.values(node).len() >= formals.len() {
+                if formal.name == name {
+                    return Some(position);
+                }
+                position += 1;
+            }
+        }
+        None
     }
 
     /// What a test or a switch chooses its successor by.

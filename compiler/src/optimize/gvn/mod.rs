@@ -33,49 +33,62 @@ pub(super) fn run(graph: &mut Graph) {
 /// The worklist, through which the other passes make their changes too.
 pub(super) struct Gvn<'g, 'vm> {
     pub graph: &'g mut Graph<'vm>,
-    queue: VecDeque<NodeId>,
-    queued: FixedBitSet,
-    /// Control nodes that wait for [`Gvn::finish`].
-    control: Vec<NodeId>,
+    worklist: Worklist,
     narrowings: FxHashMap<NodeId, u8>,
+}
+
+struct Worklist {
+    values: VecDeque<NodeId>,
+    /// Control nodes wait for [`Gvn::finish`].
+    control: Vec<NodeId>,
+    queued: FixedBitSet,
+}
+
+impl Worklist {
+    /// Says whether the node was not there yet.
+    #[inline]
+    fn push(&mut self, graph: &Graph, node: NodeId) -> bool {
+        self.queued.grow(node.index() + 1);
+        if self.queued.put(node.index()) {
+            return false;
+        }
+        if graph.op(node).is_control() {
+            self.control.push(node)
+        } else {
+            self.values.push_back(node)
+        }
+        true
+    }
+
+    fn push_users(&mut self, graph: &Graph, node: NodeId) {
+        for user in graph.users(node) {
+            // Rules look through casts and merged memories.
+            if self.push(graph, user) && matches!(graph.op(user), Op::Cast(_) | Op::MergeMem(_)) {
+                self.push_users(graph, user);
+            }
+        }
+    }
 }
 
 impl<'g, 'vm> Gvn<'g, 'vm> {
     pub(super) fn new(graph: &'g mut Graph<'vm>) -> Self {
-        Gvn {
-            queued: FixedBitSet::with_capacity(graph.capacity()),
-            graph,
-            queue: VecDeque::new(),
-            control: Vec::new(),
-            narrowings: FxHashMap::default(),
-        }
+        let queued = FixedBitSet::with_capacity(graph.capacity());
+        let worklist = Worklist { values: VecDeque::new(), control: Vec::new(), queued };
+        Gvn { graph, worklist, narrowings: FxHashMap::default() }
     }
 
     pub(super) fn push(&mut self, node: NodeId) {
-        self.queued.grow(node.index() + 1);
-        if !self.queued.put(node.index()) {
-            if self.graph.op(node).is_control() {
-                self.control.push(node)
-            } else {
-                self.queue.push_back(node)
-            }
-        }
+        self.worklist.push(self.graph, node);
     }
 
     pub(super) fn push_users(&mut self, node: NodeId) {
-        let users: SmallVec<[NodeId; 16]> = self.graph.users(node).collect();
-        for user in users {
-            let is_new = !self.queued.contains(user.index());
-            self.push(user);
-            // Rules look through these.
-            if is_new && matches!(self.graph.op(user), Op::Cast(_) | Op::MergeMem(_)) {
-                self.push_users(user);
-            }
-        }
+        self.worklist.push_users(self.graph, node);
     }
 
     pub(super) fn push_inputs(&mut self, node: NodeId) {
-        (0..self.graph.inputs(node).len()).for_each(|at| self.push(self.graph.inputs(node)[at]));
+        for &input in self.graph.inputs(node) {
+            self.worklist.push(self.graph, input);
+        }
     }
 
     /// Puts a value or a phi's memory in the place of a node that is no control node.
@@ -140,8 +153,8 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     /// Brings the values to a fixed point and leaves the blocks as they are.
     pub(super) fn settle_values(&mut self) {
         while let Some(node) = self.next_value() {
-            self.queued.remove(node.index());
-            self.graph.meter.step(self.queued.len());
+            self.worklist.queued.remove(node.index());
+            self.graph.meter.step(self.worklist.queued.len());
             self.visit_value(node);
         }
     }
@@ -151,14 +164,14 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         let mut decided = Vec::new();
         loop {
             self.settle_values();
-            if self.control.is_empty() && decided.is_empty() {
+            if self.worklist.control.is_empty() && decided.is_empty() {
                 return;
             }
-            if self.control.is_empty() {
+            if self.worklist.control.is_empty() {
                 self.cut_branches(std::mem::take(&mut decided));
             }
-            for node in std::mem::take(&mut self.control) {
-                self.queued.remove(node.index());
+            for node in std::mem::take(&mut self.worklist.control) {
+                self.worklist.queued.remove(node.index());
                 self.visit_control(node, &mut decided);
             }
         }
@@ -166,10 +179,10 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
 
     fn next_value(&mut self) -> Option<NodeId> {
         match &mut self.graph.parsed.stress {
-            Some(random) if !self.queue.is_empty() => {
-                self.queue.swap_remove_back(random.usize(..self.queue.len()))
+            Some(random) if !self.worklist.values.is_empty() => {
+                self.worklist.values.swap_remove_back(random.usize(..self.worklist.values.len()))
             }
-            _ => self.queue.pop_front(),
+            _ => self.worklist.values.pop_front(),
         }
     }
 
