@@ -41,8 +41,8 @@ Examples:
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The home of the JDK to use [default: one that is installed, or fetched]
-    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    /// The JDK to use: 17, 21 or 25, or its home [default: one that is installed, or 17 to run code]
+    #[arg(long, global = true, value_name = "RELEASE|DIR", display_order = 100)]
     jdk: Option<PathBuf>,
 }
 

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use seaway_compiler::ir::Graph;
-use seaway_hotspot::{Compiler, Finished, Jit, Launch, Platform, Refusal, Report};
+use seaway_hotspot::{AnyReleaseJit, Compiler, Finished, Jit, Launch, Platform, Refusal, Report};
 use seaway_vm::code::Stub;
-use seaway_vm::{Code, MethodName, MethodPattern, Request, Runtime, Vm};
+use seaway_vm::linkage::{Linkable, Symbol};
+use seaway_vm::{Code, MethodName, MethodPattern, Protocols, Request, Runtime, Vm};
 
 use crate::attempt::attempt_with;
-use crate::{Budget, Compiled, Error, Failure, FailureKind, Options, entry_name, pipeline};
+use crate::{Budget, Error, Failure, FailureKind, Options, entry_name, pipeline};
 use record::Archive;
 
 /// For one compilation, unless the options have another. It includes the waits for the VM's answers.
@@ -45,7 +46,7 @@ pub enum TopTier {
 pub struct Java {
     /// The JVM's arguments, and what to do with its output.
     pub launch: Launch,
-    /// The home of an AArch64 JDK 17. One is found or fetched if this is `None`.
+    /// The home of an AArch64 JDK, or a release to find or fetch: `17`, `21` or `25`. The default is 17.
     pub jdk: Option<PathBuf>,
     /// The fields below matter only if this is Seaway.
     pub top_tier: TopTier,
@@ -125,8 +126,11 @@ struct Seaway<'a> {
 
 impl Seaway<'_> {
     /// Adds to a fault's message where its recording is. With no archive, the compilation is repeated to make one.
-    fn attempt(&self, vm: &dyn Vm, request: &Request) -> Result<Compiled, Failure> {
-        let compile = |vm: &dyn Vm| attempt_with(vm, request, &self.options, &self.last_pass);
+    fn attempt(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Failure> {
+        let compile = |vm: &dyn Vm| {
+            let (compiled, extra_sites) = attempt_with(vm, request, &self.options, &self.last_pass)?;
+            Ok(Linkable { code: compiled.code, extra_sites })
+        };
         let record = |archive: &Archive| archive.record(vm, request, &self.options, compile);
         let (result, mut file) = self.archive.as_ref().map_or_else(|| (compile(vm), None), record);
         result.map_err(|mut failure| {
@@ -152,6 +156,20 @@ impl Jit for Seaway<'_> {
     }
 
     fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal> {
+        self.compile_linkable(vm, request).map(|linkable| linkable.code)
+    }
+
+    fn for_any_release(&self) -> Option<&dyn AnyReleaseJit> {
+        Some(self)
+    }
+}
+
+impl AnyReleaseJit for Seaway<'_> {
+    fn linkable_stubs(&self, runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)> {
+        pipeline::linkable_stubs(runtime, protocols)
+    }
+
+    fn compile_linkable(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Refusal> {
         let name = || {
             entry_name(
                 vm.method_name(request.method) + &vm.method(request.method).descriptor,
@@ -161,8 +179,7 @@ impl Jit for Seaway<'_> {
         if self.entries.is_some_and(|entries| !entries.contains(&name())) {
             return Err(Refusal::Declined("it is not suspected".into()));
         }
-        let result = self.attempt(vm, request);
-        result.map(|compiled| compiled.code).map_err(|failure| match failure.kind {
+        self.attempt(vm, request).map_err(|failure| match failure.kind {
             FailureKind::Refusal => Refusal::Declined(failure.message),
             FailureKind::BadBci | FailureKind::Bailout => Refusal::Bailout(failure.message),
             FailureKind::Fault | FailureKind::Panic => Refusal::Fault(failure.message),

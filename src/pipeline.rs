@@ -3,11 +3,15 @@
 use seaway_compiler::ir::Graph;
 use seaway_compiler::report::Counts;
 use seaway_compiler::schedule::{Placement, Schedule};
+#[doc(hidden)]
+pub use seaway_aarch64::stubs as linkable_stubs;
 pub use seaway_compiler::stats::Stats;
 use seaway_compiler::{Arenas, Entry, Journal, NormalEntry};
 pub use seaway_compiler::{Bailout, Listing, Options};
 use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
+use seaway_vm::linkage::{ExtraSite, Linkable, Symbol};
+use seaway_vm::protocols::HOTSPOT_17;
 use seaway_vm::{Code, Request, Runtime, Vm};
 
 pub use crate::compiled::Compiled;
@@ -27,6 +31,17 @@ pub fn compile_with(
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
 ) -> Result<Compiled, Bailout> {
+    compile_linkable(vm, request, options, last_pass).map(|(compiled, _)| compiled)
+}
+
+/// The same, with the sites that a VM after HotSpot 17 needs besides the code's own.
+#[doc(hidden)]
+pub fn compile_linkable(
+    vm: &dyn Vm,
+    request: &Request,
+    options: &Options,
+    last_pass: &dyn Fn(&mut Graph),
+) -> Result<(Compiled, Vec<ExtraSite>), Bailout> {
     compile_into(vm, request, options, last_pass, &mut Journal::default())
 }
 
@@ -37,7 +52,7 @@ pub(crate) fn compile_into(
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
     journal: &mut Journal,
-) -> Result<Compiled, Bailout> {
+) -> Result<(Compiled, Vec<ExtraSite>), Bailout> {
     let arenas = Arenas::new(vm);
     let mut graph = build_graph(&arenas, request, options, journal)?;
     let stats = &mut journal.stats;
@@ -65,7 +80,8 @@ pub(crate) fn compile_into(
     options.list("asm", &mut listings, || seaway_aarch64::listing(&report.assembly));
     options.list("remarks", &mut listings, || export::remarks(&report, &Sources::default()));
     options.list("stats", &mut listings, || stats.to_string());
-    Ok(Compiled { code: emitted.code, listings, stats, report })
+    let Linkable { code, extra_sites } = emitted.linkable;
+    Ok((Compiled { code, listings, stats, report }, extra_sites))
 }
 
 /// The part of a compilation that comes before scheduling.
@@ -82,7 +98,11 @@ pub(crate) fn build_graph<'vm>(
     seaway_compiler::build_graph(arenas, request, entry, options, journal)
 }
 
-/// The shared code that compiled methods call, in the order in which it must be installed.
+/// The shared code that compiled methods call in HotSpot 17, in the order in which it must be installed.
 pub fn stubs(runtime: &Runtime) -> Vec<(Stub, Code)> {
-    seaway_aarch64::stubs(runtime)
+    let classic = |(stub, linkable): (Symbol, Linkable)| match stub {
+        Symbol::Stub(stub) => (stub, linkable.code),
+        other => unreachable!("HotSpot 17 has no use for {other:?}"),
+    };
+    linkable_stubs(runtime, &HOTSPOT_17).into_iter().map(classic).collect()
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use seaway_classpath::ClassPath;
-use seaway_hotspot::installed_jdk_home;
+use seaway_hotspot::present_jdk_home;
 use zip::ZipArchive;
 
 use crate::{Error, Input};
@@ -49,7 +49,7 @@ impl Sources {
         let usual = USUAL_ROOTS.iter().map(|root| Path::new(".").join(root));
         Ok(Sources {
             roots: source_path.iter().cloned().chain(usual).collect(),
-            library: jdk.map(Path::to_owned).or_else(installed_jdk_home).map(|home| home.join("lib/src.zip")),
+            library: present_jdk_home(jdk).map(|home| home.join("lib/src.zip")),
             ..Sources::default()
         })
     }

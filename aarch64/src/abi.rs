@@ -14,6 +14,8 @@ pub(crate) const X0: Reg = Reg::general(0);
 pub(crate) const X1: Reg = Reg::general(1);
 pub(crate) const X2: Reg = Reg::general(2);
 
+/// Under generational ZGC, the bits of colour below a reference in the heap.
+pub(crate) const COLOUR_BITS: u32 = 16;
 /// In the access flags of a class.
 pub(crate) const INTERFACE_FLAG_BIT: u32 = 9;
 /// The base of compressed references, where that is not zero.

@@ -23,7 +23,7 @@ mod stubs;
 use seaway_compiler::ir::Graph;
 use seaway_compiler::schedule::Schedule;
 use seaway_compiler::stats::Stats;
-use seaway_vm::Code;
+use seaway_vm::linkage::Linkable;
 
 pub use listing::{disassemble, listing};
 pub use stubs::stubs;
@@ -44,7 +44,7 @@ pub struct Options {
 /// A compiled method.
 #[derive(Clone, Debug)]
 pub struct Emitted {
-    pub code: Code,
+    pub linkable: Linkable,
     /// Constants follow them.
     instruction_bytes: usize,
     notes: Vec<(u32, listing::Note)>,
@@ -101,6 +101,6 @@ pub fn emit(
         };
         method.assemble(options.annotate)
     });
-    let emitted = emitted.filter(|it| it.code.bytes.len() <= MAX_CODE_BYTES);
+    let emitted = emitted.filter(|it| it.linkable.code.bytes.len() <= MAX_CODE_BYTES);
     emitted.ok_or(Error::TooLarge("its code exceeds the 640 KB that the VM installs"))
 }

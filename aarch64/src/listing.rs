@@ -11,8 +11,9 @@ use seaway_compiler::id::Id;
 use seaway_compiler::ir::{Graph, NodeId, Position};
 use seaway_compiler::report::InstructionView;
 use seaway_compiler::schedule::{BlockId, Schedule};
-use seaway_vm::Vm;
-use seaway_vm::code::{Site, SiteKind, Target};
+use seaway_vm::{Code, Vm};
+use seaway_vm::code::{Site, SiteKind};
+use seaway_vm::linkage::{ExtraSiteKind, Linkable, Symbol};
 
 use crate::Emitted;
 
@@ -32,9 +33,9 @@ pub(crate) enum Note {
 pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec<InstructionView> {
     let capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().expect("capstone has AArch64");
     let decoded = capstone
-        .disasm_all(&emitted.code.bytes[..emitted.instruction_bytes], 0)
+        .disasm_all(&emitted.linkable.code.bytes[..emitted.instruction_bytes], 0)
         .expect("the code is all instructions");
-    let lines: Vec<Line> = decoded.iter().map(|it| Line::new(it, &emitted.code.sites)).collect();
+    let lines: Vec<Line> = decoded.iter().map(|it| Line::new(it, &emitted.linkable)).collect();
     let labels = name_targets(&lines, emitted);
 
     let mut notes = emitted.notes.iter().peekable();
@@ -69,7 +70,7 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec
         let position = position.filter(|&position| shown.replace(position) != Some(position));
         let sites = line.sites.iter().filter_map(|site| describe_site(graph.vm, site.kind, &labels));
         let comments: Vec<String> =
-            position.map(|it| describe_position(graph, it)).into_iter().chain(sites).collect();
+            position.map(|it| describe_position(graph, it)).into_iter().chain(sites).chain(line.extra.map(describe_extra_site)).collect();
         let target = line.target.and_then(|target| labels.get(&target)).map_or("", String::as_str);
         InstructionView {
             text: format!("{:<6} {}{target}", line.mnemonic, line.operands).trim_end().to_owned(),
@@ -103,15 +104,18 @@ struct Line<'a> {
     operands: &'a str,
     target: Option<u32>,
     sites: &'a [Site],
+    extra: Option<ExtraSiteKind>,
 }
 
 impl<'a> Line<'a> {
-    fn new(instruction: &'a capstone::Insn, sites: &'a [Site]) -> Line<'a> {
+    fn new(instruction: &'a capstone::Insn, linkable: &'a Linkable) -> Line<'a> {
+        let Linkable { code: Code { sites, .. }, extra_sites } = linkable;
         let offset = instruction.address() as u32;
         let (mnemonic, operands) = (instruction.mnemonic().unwrap_or(""), instruction.op_str().unwrap_or(""));
         let sites = &sites[sites.partition_point(|site| site.offset < offset)..];
         let sites = &sites[..sites.partition_point(|site| site.offset == offset)];
-        let mut line = Line { offset, mnemonic, operands, target: None, sites };
+        let extra = extra_sites.binary_search_by_key(&offset, |site| site.offset).ok().map(|at| extra_sites[at].kind);
+        let mut line = Line { offset, mnemonic, operands, target: None, sites, extra };
         let is_relative = matches!(mnemonic, "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz" | "adr");
         if (is_relative || mnemonic.starts_with("b."))
             && let Some((rest, address)) = operands.rsplit_once('#')
@@ -122,7 +126,7 @@ impl<'a> Line<'a> {
             // The VM fills in the target of a call.
             let is_linked = |site: &Site| !matches!(site.kind, SiteKind::Mark(_));
             line.operands = rest;
-            if !sites.iter().any(is_linked) {
+            if !sites.iter().any(is_linked) && !matches!(extra, Some(ExtraSiteKind::Call { .. })) {
                 line.target = address.ok();
             }
         }
@@ -140,7 +144,7 @@ fn landing(site: &Site) -> Option<u32> {
 }
 
 fn name_targets(lines: &[Line], emitted: &Emitted) -> BTreeMap<u32, String> {
-    let landings = emitted.code.sites.iter().filter_map(landing);
+    let landings = emitted.linkable.code.sites.iter().filter_map(landing);
     let targets = lines.iter().filter_map(|line| line.target).chain(landings);
     let mut labels: BTreeMap<u32, String> = targets.map(|target| (target, String::new())).collect();
     for &(offset, note) in &emitted.notes {
@@ -160,6 +164,14 @@ fn describe_position(graph: &Graph, position: Position) -> String {
     format!("{method}@{}", position.bci)
 }
 
+fn describe_extra_site(site: ExtraSiteKind) -> String {
+    match site {
+        ExtraSiteKind::EntryGuard => "the method's guard word".to_owned(),
+        ExtraSiteKind::Colour(colour) => format!("{colour:?}"),
+        ExtraSiteKind::Call { target, .. } => format!("{target:?}"),
+    }
+}
+
 fn describe_site(vm: &dyn Vm, site: SiteKind, labels: &BTreeMap<u32, String>) -> Option<String> {
     Some(match site {
         SiteKind::Mark(_) => return None,
@@ -172,8 +184,7 @@ fn describe_site(vm: &dyn Vm, site: SiteKind, labels: &BTreeMap<u32, String>) ->
         SiteKind::JavaCall { callee, handler: Some(handler), .. } => {
             format!("{}, throws to {}", vm.method_name(callee), labels[&handler])
         }
-        SiteKind::RuntimeCall { target: Target::Routine(routine), .. } => format!("{routine:?}"),
-        SiteKind::RuntimeCall { target: Target::Stub(stub), .. } => format!("{stub:?}"),
+        SiteKind::RuntimeCall { target, .. } => format!("{:?}", Symbol::from(target)),
         SiteKind::Trap { speculation, .. } => {
             format!("trap {} @{}", speculation.reason.name(), speculation.bci)
         }

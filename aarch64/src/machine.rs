@@ -10,7 +10,8 @@ use seaway_compiler::ir::{
 };
 use seaway_compiler::schedule::BlockId;
 use seaway_vm::ClassId;
-use seaway_vm::code::{ImplicitException, Target};
+use seaway_vm::code::ImplicitException;
+use seaway_vm::linkage::{ReferenceLoad, Symbol};
 
 use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
 use crate::frame::Needs;
@@ -80,13 +81,17 @@ pub(crate) enum Instruction {
     Load(MemoryOperand),
     /// `[address.., value]`, without the value if it is zero.
     Store(MemoryOperand),
-    /// `[address.., value, card table]`. A null has neither of the last two, and G1 has no card table.
+    /// `[address.., value, card table]`. A null has neither of the last two, and only Serial and Parallel take a card table.
     StoreReference {
         access: MemoryOperand,
         may_be_null: bool,
     },
+    /// `[result, address..]`, with the barrier of a collector that guards loads.
+    LoadReference(MemoryOperand),
     /// `[result, reference]`
-    LoadReferent(MemoryOperand),
+    LoadReferent(MemoryOperand, ReferenceLoad),
+    /// `[result, reference, object]`
+    RefersTo(MemoryOperand, ReferenceLoad),
     /// `[result, oop]`
     Encode {
         may_be_null: bool,
@@ -120,8 +125,8 @@ pub(crate) enum Instruction {
     ClassOf,
     /// `[result, model]`: the class structure of an array.
     ArrayClass(ArrayModel),
-    /// `[result]`
-    CurrentThread,
+    /// `[result]`: the object in the handle at this offset in the thread.
+    ThreadObject(u32),
 
     /// `[result, operands..]`
     Allocate(NewObject),
@@ -143,7 +148,7 @@ pub(crate) enum Instruction {
     /// `[arguments..]` and perhaps a result, all in fixed registers.
     Call(CallId),
     /// `[result, arguments..]`, all in fixed registers.
-    CallLeaf(Target),
+    CallLeaf(Symbol),
     /// `[result, arguments..]`, all in fixed registers.
     CreateException(ImplicitException),
     /// `[result]`: takes the exception that the VM has brought to a handler.
@@ -209,6 +214,8 @@ pub(crate) enum NewObject {
 pub(crate) enum Arithmetic {
     /// The same bits, in a register of either class.
     Copy,
+    /// A reference as generational ZGC stores it. The colour is good only until the next safepoint.
+    Colour,
     Alu(Alu, Size, Right),
     Negate(Size),
     Not(Size),

@@ -1,7 +1,8 @@
 //! Reads the operands of the nodes whose declarations cannot name them one by one.
 
 use seaway_compiler::ir::{Graph, NativeCall, NodeId, Op, OperandName};
-use seaway_vm::code::{Stub, Target};
+use seaway_vm::code::Stub;
+use seaway_vm::linkage::Symbol;
 use seaway_vm::runtime::Routine;
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ pub(crate) fn written_object(graph: &Graph, node: NodeId) -> Option<NodeId> {
     let object = match graph.op(node) {
         Op::Native(
             call @ NativeCall {
-                target: Target::Stub(Stub::CopyBytes) | Target::Routine(Routine::CopyReferences),
+                target: Symbol::Stub(Stub::CopyBytes) | Symbol::Routine(Routine::CopyReferences),
                 ..
             },
         ) => {

@@ -1,7 +1,7 @@
 //! Answers a compiler's questions offline, from class files, jars and a JDK's module image.
 //!
 //! A [`ClassPath`] is shared between threads, and hands out an [`OfflineVm`] for each compilation. That VM behaves
-//! as HotSpot 17 would once every class that can be found had been loaded and initialised, with no profile and
+//! as the HotSpot of that JDK would once every class that can be found had been loaded and initialised, with no profile and
 //! with more classes still to come.
 //!
 //! ```no_run

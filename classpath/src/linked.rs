@@ -51,6 +51,7 @@ impl Linked {
         file: Arc<ClassFile>,
         superclass: Option<Arc<Linked>>,
         interfaces: Vec<Arc<Linked>>,
+        release: u32,
     ) -> Linked {
         let direct = || interfaces.iter().chain(&superclass);
         let mut seen = FxHashSet::default();
@@ -71,7 +72,7 @@ impl Linked {
         };
         Linked {
             height: direct().map(|class| class.height + 1).max().unwrap_or(0),
-            layout: Layout::of(&file, superclass.as_ref().map(|class| &class.layout)),
+            layout: Layout::of(&file, superclass.as_ref().map(|class| &class.layout), release),
             file,
             superclass,
             interfaces,

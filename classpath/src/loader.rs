@@ -105,7 +105,7 @@ impl Loader {
         subtypes.pop();
         check_supertypes(&file, superclass.as_deref(), &interfaces)
             .map_err(|cause| bad_hierarchy(&file, cause))?;
-        let linked = Arc::new(Linked::new(file.clone(), superclass, interfaces));
+        let linked = Arc::new(Linked::new(file.clone(), superclass, interfaces, self.jdk.image.release));
         Ok(self.linked.keep_first(&file.name, linked))
     }
 

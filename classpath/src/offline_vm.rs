@@ -2,7 +2,7 @@
 
 use seaway_vm::runtime::KnownClasses;
 use seaway_vm::{
-    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Processor, Runtime, Vm,
+    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Processor, Protocols, Runtime, Vm, offline,
 };
 
 use crate::ids::Ids;
@@ -16,19 +16,21 @@ use crate::{Error, operands, resolution};
 pub struct OfflineVm<'a> {
     pub(crate) ids: Ids<'a>,
     runtime: Runtime,
+    protocols: Protocols,
 }
 
 impl<'a> OfflineVm<'a> {
     pub(crate) fn new(loader: &'a Loader) -> Result<OfflineVm<'a>, Error> {
         let ids = Ids::new(loader);
-        let runtime = Runtime::hotspot_17(KnownClasses {
+        let classes = KnownClasses {
             object: ids.load(OBJECT)?,
             throwable: ids.load("java/lang/Throwable")?,
             reference: ids.load("java/lang/ref/Reference")?,
             object_array: ids.load("[Ljava/lang/Object;")?,
             boolean_array: ids.load("[Z")?,
-        });
-        Ok(OfflineVm { ids, runtime })
+        };
+        let (runtime, protocols) = offline::hotspot(loader.jdk.image.release, classes);
+        Ok(OfflineVm { ids, runtime, protocols })
     }
 
     /// Loads a class by the name that `Class.getName` gives it: `java.util.Map$Entry`, or `[I`.
@@ -73,6 +75,10 @@ impl Vm for OfflineVm<'_> {
 
     fn processor(&self) -> Processor {
         Processor::NEOVERSE_N1
+    }
+
+    fn protocols(&self) -> &Protocols {
+        &self.protocols
     }
 
     fn class(&self, class: ClassId) -> &Class {

@@ -1,4 +1,4 @@
-//! Field offsets, instance sizes and subtype-check offsets, against those of a running HotSpot 17 on AArch64.
+//! Field offsets, instance sizes and subtype-check offsets, against those of a running HotSpot on AArch64.
 
 use seaway_classpath::{ClassPath, Input};
 use seaway_hotspot::{Compiler, Launch, Platform, compile_java};
@@ -15,11 +15,25 @@ const ARRAYS: [&str; 7] = [
 ];
 
 /// The flight recorder adds these to its events, so reflection shows them though no class file declares them.
-const EVENT_FIELDS: [&str; 3] = ["eventHandler", "startTime", "duration"];
+const EVENT_FIELDS: [&str; 4] = ["eventHandler", "eventConfiguration", "startTime", "duration"];
 
 #[test]
-fn all_of_java_base_is_laid_out_as_hotspot_does_it() {
-    let platform = Platform::locate(None).unwrap();
+fn all_of_java_base_is_laid_out_as_hotspot_17_does_it() {
+    check_layouts("17");
+}
+
+#[test]
+fn all_of_java_base_is_laid_out_as_hotspot_21_does_it() {
+    check_layouts("21");
+}
+
+#[test]
+fn all_of_java_base_is_laid_out_as_hotspot_25_does_it() {
+    check_layouts("25");
+}
+
+fn check_layouts(release: &str) {
+    let platform = Platform::locate(Some(release.as_ref())).unwrap();
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/java/Layouts.java");
     let fixtures = compile_java(&[source.into()], &[], None).unwrap();
     let open = |input| ClassPath::open(&input, &[], platform.jdk_home()).unwrap();

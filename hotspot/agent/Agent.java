@@ -9,6 +9,7 @@ import jdk.vm.ci.hotspot.HotSpotJVMCIRuntime;
 import jdk.vm.ci.runtime.JVMCICompiler;
 import jdk.vm.ci.runtime.JVMCICompilerFactory;
 import jdk.vm.ci.runtime.JVMCIRuntime;
+import seaway.Wire.Sent;
 
 /**
  * Stands in as the VM's top-tier compiler, and passes each request to the process that launched the VM.
@@ -108,7 +109,7 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
             }
             int kind = channel.explain(error);
             channel.send(kind);
-            return kind == Channel.PASSING_ERROR;
+            return kind == Sent.PASSING_ERROR;
         } catch (Throwable e) {
             return true;
         }

@@ -2,7 +2,6 @@ package seaway;
 
 import static seaway.Jvmci.UNSAFE;
 
-import java.lang.reflect.Method;
 import jdk.internal.misc.Unsafe;
 import jdk.vm.ci.hotspot.HotSpotResolvedJavaMethod;
 import jdk.vm.ci.meta.ExceptionHandler;
@@ -18,7 +17,6 @@ final class Bodies {
     private static final int SIZE = Jvmci.offset("MethodData::_size");
     private static final int RECORDS_SIZE = Jvmci.offset("MethodData::_data_size");
     private static final int RECORDS = Jvmci.offset("MethodData::_data[0]");
-    private static final Method READ_CLASS = findReadClass();
 
     private Bodies() {}
 
@@ -50,10 +48,10 @@ final class Bodies {
 
     /** The class in a row of a type profile, or null if it has been unloaded since the profile was copied. */
     static ResolvedJavaType profiledClass(ResolvedJavaMethod method, int offset) throws ReflectiveOperationException {
-        long row = profile(method) + RECORDS + offset;
-        Object known = Names.CLASSES.at(UNSAFE.getLong(row));
+        long data = profile(method);
+        Object known = Names.CLASSES.at(UNSAFE.getLong(data + RECORDS + offset));
         // Only the VM can turn the pointer into a class without racing against unloading.
-        return (ResolvedJavaType) (known != null ? known : READ_CLASS.invoke(Jvmci.RUNTIME.getCompilerToVM(), row, false));
+        return (ResolvedJavaType) (known != null ? known : Release.profiledClass(method, data, RECORDS + offset));
     }
 
     private static long profile(ResolvedJavaMethod method) {
@@ -96,16 +94,6 @@ final class Bodies {
         for (int i = 0; i < bcis.length; i++) {
             out.put(bcis[i]);
             out.put(lines[i]);
-        }
-    }
-
-    private static Method findReadClass() {
-        try {
-            Method method = Jvmci.privateClass("CompilerToVM").getDeclaredMethod("getResolvedJavaType", long.class, boolean.class);
-            method.setAccessible(true);
-            return method;
-        } catch (NoSuchMethodException e) {
-            throw new IllegalStateException(e);
         }
     }
 }

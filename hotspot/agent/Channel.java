@@ -7,11 +7,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import jdk.internal.misc.Unsafe;
 import jdk.vm.ci.code.BailoutException;
+import seaway.Wire.Sent;
 
-/** One inherited socket. The two sides take turns; {@code wire.rs} describes the messages. */
+/** One inherited socket. The two sides take turns; {@code wire/mod.rs} describes the messages. */
 final class Channel {
-    static final int GREETING = 0, REQUEST = 1, ANSWER = 2, PASSING_ERROR = 3, REFUSAL = 4, ERROR = 5;
-
     /** Not that of {@link Jvmci}, whose failure a channel must be able to report. */
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET, INTS = Unsafe.ARRAY_INT_BASE_OFFSET;
@@ -42,13 +41,13 @@ final class Channel {
 
     /** Makes an error the answer, and gives its kind. The compiler awaits one even if there is no memory for its text. */
     int explain(Throwable error) {
-        int kind = PASSING_ERROR;
+        int kind = Sent.PASSING_ERROR;
         try {
             ranOutOfHeap |= error instanceof OutOfMemoryError;
             if (error instanceof BailoutException bailout) {
-                kind = bailout.isPermanent() ? REFUSAL : PASSING_ERROR;
+                kind = bailout.isPermanent() ? Sent.REFUSAL : Sent.PASSING_ERROR;
             } else if (!(error instanceof VirtualMachineError || error instanceof Names.Unloaded)) {
-                kind = ERROR;
+                kind = Sent.ERROR;
             }
             answer.size = 0;
             answer.put(error.toString());

@@ -9,7 +9,7 @@ final class Headroom {
      * good, for the program too, so they are initialised before the program can fill the heap.
      */
     private static final String[][] CLASSES_BY_PACKAGE = {
-        {"seaway.", "Bodies", "IdTable", "Installer", "Names", "Operands", "Pool", "SharedFile", "States"},
+        {"seaway.", "Bodies", "IdTable", "Installer", "Names", "Operands", "Pool", "Release", "FieldStatus", "SharedFile", "States"},
         {"java.util.", "Formatter", "Formatter$Flags", "TimSort"},
         {"jdk.internal.reflect.", "AccessorGenerator", "ClassDefiner", "MethodAccessorGenerator", "NativeMethodAccessorImpl"},
         {"jdk.vm.ci.code.", "BytecodeFrame", "CompilationRequest", "RegisterSaveLayout", "StackSlot", "ValueUtil",
@@ -28,8 +28,6 @@ final class Headroom {
     };
 
     private static final long JAVA_THREAD = UNSAFE.objectFieldOffset(Thread.class, "eetop");
-    /** {@code JavaThread::_in_retryable_allocation}, which is not exported, is the byte after this one. */
-    private static final int MAY_FAIL_QUIETLY = Jvmci.offset("JavaThread::_pending_transfer_to_interpreter") + 1;
     private static final boolean PROGRAM_WAITS = !Jvmci.CONFIG.getFlag("BackgroundCompilation", Boolean.class);
     private static final int PROBE_BYTES = 1 << 16;
     private static final long FIRST_PAUSE_MILLIS = 50, LONGEST_PAUSE_MILLIS = 1000;
@@ -57,7 +55,7 @@ final class Headroom {
      * like. An allocation by Seaway's own code, in a JDK method that the agent calls, may undo it.
      */
     static void failQuietly() {
-        UNSAFE.putByte(UNSAFE.getLong(Thread.currentThread(), JAVA_THREAD) + MAY_FAIL_QUIETLY, (byte) 1);
+        UNSAFE.putByte(UNSAFE.getLong(Thread.currentThread(), JAVA_THREAD) + Release.MAY_FAIL_QUIETLY, (byte) 1);
     }
 
     /**

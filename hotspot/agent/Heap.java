@@ -9,25 +9,23 @@ import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
 import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.MethodHandleAccessProvider;
 import jdk.vm.ci.meta.ResolvedJavaField;
+import seaway.Wire.Kind;
 
 /** Answers questions about what objects hold. */
 final class Heap {
-    /** In the order of the compiler's kinds. */
-    private static final int BOOLEAN = 0, BYTE = 1, CHAR = 2, SHORT = 3, INT = 4, LONG = 5, FLOAT = 6, DOUBLE = 7;
-
     private Heap() {}
 
     static void valueAt(Channel in, Names names) {
         Object object = unwrap(names.getObject());
         long offset = in.get();
         names.put(switch (in.get()) {
-            case BOOLEAN, BYTE -> JavaConstant.forInt(UNSAFE.getByteVolatile(object, offset));
-            case CHAR -> JavaConstant.forInt(UNSAFE.getCharVolatile(object, offset));
-            case SHORT -> JavaConstant.forInt(UNSAFE.getShortVolatile(object, offset));
-            case INT -> JavaConstant.forInt(UNSAFE.getIntVolatile(object, offset));
-            case LONG -> JavaConstant.forLong(UNSAFE.getLongVolatile(object, offset));
-            case FLOAT -> JavaConstant.forFloat(UNSAFE.getFloatVolatile(object, offset));
-            case DOUBLE -> JavaConstant.forDouble(UNSAFE.getDoubleVolatile(object, offset));
+            case Kind.BOOLEAN, Kind.BYTE -> JavaConstant.forInt(UNSAFE.getByteVolatile(object, offset));
+            case Kind.CHAR -> JavaConstant.forInt(UNSAFE.getCharVolatile(object, offset));
+            case Kind.SHORT -> JavaConstant.forInt(UNSAFE.getShortVolatile(object, offset));
+            case Kind.INT -> JavaConstant.forInt(UNSAFE.getIntVolatile(object, offset));
+            case Kind.LONG -> JavaConstant.forLong(UNSAFE.getLongVolatile(object, offset));
+            case Kind.FLOAT -> JavaConstant.forFloat(UNSAFE.getFloatVolatile(object, offset));
+            case Kind.DOUBLE -> JavaConstant.forDouble(UNSAFE.getDoubleVolatile(object, offset));
             default -> wrap(UNSAFE.getReferenceVolatile(object, offset));
         });
     }

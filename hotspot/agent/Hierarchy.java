@@ -12,12 +12,10 @@ import jdk.vm.ci.meta.Assumptions.LeafType;
 import jdk.vm.ci.meta.Assumptions.NoFinalizableSubclass;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
+import seaway.Wire.Assumed;
 
 /** Answers questions about dispatch and the class hierarchy, and translates the assumptions that they rest on. */
 final class Hierarchy {
-    private static final int NO_SUBCLASS = 0, ONLY_SUBTYPE = 1, ONLY_IMPLEMENTATION = 2, NO_FINALIZABLE_SUBCLASS = 3,
-            CALL_SITE_TARGET = 4;
-
     private Hierarchy() {}
 
     static void selectMethod(Names names) {
@@ -55,11 +53,11 @@ final class Hierarchy {
 
     static Assumption getAssumption(Channel channel, Names names) {
         return switch (channel.get()) {
-            case NO_SUBCLASS -> new LeafType(names.getType());
-            case ONLY_SUBTYPE -> new ConcreteSubtype(names.getType(), names.getType());
-            case ONLY_IMPLEMENTATION -> new ConcreteMethod(names.getMethod(), names.getType(), names.getMethod());
-            case NO_FINALIZABLE_SUBCLASS -> new NoFinalizableSubclass(names.getType());
-            case CALL_SITE_TARGET -> new CallSiteTargetValue(names.getObject(), names.getObject());
+            case Assumed.NO_SUBCLASS -> new LeafType(names.getType());
+            case Assumed.ONLY_SUBTYPE -> new ConcreteSubtype(names.getType(), names.getType());
+            case Assumed.ONLY_IMPLEMENTATION -> new ConcreteMethod(names.getMethod(), names.getType(), names.getMethod());
+            case Assumed.NO_FINALIZABLE_SUBCLASS -> new NoFinalizableSubclass(names.getType());
+            case Assumed.CALL_SITE_TARGET -> new CallSiteTargetValue(names.getObject(), names.getObject());
             default -> throw new IllegalArgumentException("unknown assumption");
         };
     }
@@ -85,15 +83,15 @@ final class Hierarchy {
         out.put(all.length);
         for (Assumption assumption : all) {
             if (assumption instanceof LeafType leaf) {
-                out.put(NO_SUBCLASS);
+                out.put(Assumed.NO_SUBCLASS);
                 names.put(leaf.context);
             } else if (assumption instanceof ConcreteSubtype only) {
-                out.put(ONLY_SUBTYPE);
+                out.put(Assumed.ONLY_SUBTYPE);
                 names.put(only.context);
                 names.put(only.subtype);
             } else {
                 ConcreteMethod only = (ConcreteMethod) assumption;
-                out.put(ONLY_IMPLEMENTATION);
+                out.put(Assumed.ONLY_IMPLEMENTATION);
                 names.put(only.method);
                 names.put(only.context);
                 names.put(only.impl);

@@ -4,6 +4,7 @@ import jdk.vm.ci.code.InstalledCode;
 import jdk.vm.ci.code.site.Call;
 import jdk.vm.ci.code.site.ConstantReference;
 import jdk.vm.ci.code.site.DataPatch;
+import jdk.vm.ci.code.site.DataSectionReference;
 import jdk.vm.ci.code.site.ExceptionHandler;
 import jdk.vm.ci.code.site.ImplicitExceptionDispatch;
 import jdk.vm.ci.code.site.Infopoint;
@@ -20,11 +21,10 @@ import jdk.vm.ci.meta.Constant;
 import jdk.vm.ci.meta.InvokeTarget;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.VMConstant;
+import seaway.Wire.SiteTag;
 
 /** Reads one method or stub, as {@code encoding.rs} writes it, and installs it. The compiler has checked it. */
 final class Installer {
-    private static final int MARK = 0, OBJECT = 1, CLASS = 2, JAVA_CALL = 3, HANDLER = 4, FOREIGN_CALL = 5, POLL = 6,
-            NULL_CHECK = 7;
     private static final int INSTRUCTION_SIZE = 4, DATA_ALIGNMENT = 8;
     private static final byte[] NO_DATA = {};
     private static final DataPatch[] NO_DATA_PATCHES = {};
@@ -43,6 +43,8 @@ final class Installer {
     private final int frameSize;
     private final States states;
     private final Site[] sites;
+    /** The guard word of the entry barrier, if there is one. */
+    private byte[] data = NO_DATA;
 
     Installer(Channel in, Names names) {
         this.in = in;
@@ -78,7 +80,7 @@ final class Installer {
             assumptions[i] = Hierarchy.getAssumption(in, names);
         }
         HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod(name, code, code.length, sites, assumptions,
-                methods, null, NO_DATA, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, States.word(rescueSlot),
+                methods, null, data, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, States.word(rescueSlot),
                 request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), hasRawAccess);
         InstalledCode installed = Jvmci.CODE_CACHE.installCode(request.getMethod(), compiled, null, null, true);
         // getStart() would give zero if the code has trapped already, which is just when the address is needed.
@@ -91,16 +93,27 @@ final class Installer {
         int tag = in.get();
         int offset = in.get();
         return switch (tag) {
-            case MARK -> new Mark(offset, in.get());
-            case OBJECT -> patch(offset, names.getObject());
-            case CLASS -> patch(offset, names.getType().klass());
-            case JAVA_CALL -> new Call(names.getMethod(), offset, INSTRUCTION_SIZE, in.getFlag(), states.get());
-            case HANDLER -> new ExceptionHandler(offset, in.get());
-            case FOREIGN_CALL -> new Call(new Address(in.getLong()), offset, INSTRUCTION_SIZE, true, states.get());
-            case POLL -> new Infopoint(offset, states.get(), InfopointReason.SAFEPOINT);
-            case NULL_CHECK -> new ImplicitExceptionDispatch(offset, in.get(), states.get());
+            case SiteTag.MARK -> new Mark(offset, in.get());
+            case SiteTag.OBJECT -> patch(offset, names.getObject());
+            case SiteTag.CLASS -> patch(offset, names.getType().klass());
+            case SiteTag.JAVA_CALL -> new Call(names.getMethod(), offset, INSTRUCTION_SIZE, in.getFlag(), states.get());
+            case SiteTag.HANDLER -> new ExceptionHandler(offset, in.get());
+            case SiteTag.FOREIGN_CALL -> new Call(new Address(in.getLong()), offset, INSTRUCTION_SIZE, true, states.get());
+            case SiteTag.POLL -> new Infopoint(offset, states.get(), InfopointReason.SAFEPOINT);
+            case SiteTag.NULL_CHECK -> new ImplicitExceptionDispatch(offset, in.get(), states.get());
+            case SiteTag.ENTRY_GUARD -> {
+                data = new byte[DATA_ALIGNMENT];
+                yield guardPatch(offset);
+            }
             default -> throw new IllegalArgumentException("unknown site");
         };
+    }
+
+    /** Points a load at the start of the data. */
+    static DataPatch guardPatch(int offset) {
+        DataSectionReference guard = new DataSectionReference();
+        guard.setOffset(0);
+        return new DataPatch(offset, guard);
     }
 
     private DataPatch patch(int offset, Constant constant) {

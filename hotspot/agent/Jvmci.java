@@ -1,5 +1,6 @@
 package seaway;
 
+import java.lang.reflect.Method;
 import jdk.internal.misc.Unsafe;
 import jdk.vm.ci.code.CodeCacheProvider;
 import jdk.vm.ci.hotspot.HotSpotConstantReflectionProvider;
@@ -21,8 +22,8 @@ final class Jvmci {
             (HotSpotConstantReflectionProvider) RUNTIME.getHostJVMCIBackend().getConstantReflection();
     static final HotSpotResolvedObjectType OBJECT = type(Object.class);
 
-    private static final long KLASS = privateField("HotSpotResolvedObjectTypeImpl", "metadataPointer");
-    private static final long METHOD_HANDLE = privateField("HotSpotResolvedJavaMethodImpl", "metadataHandle");
+    private static final long KLASS = privateField("HotSpotResolvedObjectTypeImpl", Release.KLASS_FIELD);
+    private static final long METHOD_HANDLE = privateField("HotSpotResolvedJavaMethodImpl", Release.METHOD_FIELD);
 
     private Jvmci() {}
 
@@ -59,6 +60,31 @@ final class Jvmci {
 
     static long privateField(String className, String field) {
         return UNSAFE.objectFieldOffset(privateClass(className), field);
+    }
+
+    /** One of the methods through which JVMCI calls the VM. */
+    static Method vmMethod(String name, Class<?>... parameters) {
+        try {
+            Method method = privateClass("CompilerToVM").getDeclaredMethod(name, parameters);
+            method.setAccessible(true);
+            avoidMethodHandles(method);
+            return method;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /**
+     * Later JDKs would call it through a method handle. Making the first one takes long, and initialises many classes
+     * that a full heap could spoil for the program.
+     */
+    private static void avoidMethodHandles(Method method) throws InstantiationException {
+        Class<?> type = Class.forName(Object.class.getModule(), "jdk.internal.reflect.DirectMethodHandleAccessor$NativeAccessor");
+        if (type != null) {
+            Object accessor = UNSAFE.allocateInstance(type);
+            UNSAFE.putReference(accessor, UNSAFE.objectFieldOffset(type, "method"), method);
+            UNSAFE.putReference(method, UNSAFE.objectFieldOffset(Method.class, "methodAccessor"), accessor);
+        }
     }
 
     static Class<?> privateClass(String name) {

@@ -9,6 +9,8 @@ import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
 import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
+import seaway.Wire.Datum;
+import seaway.Wire.Definition;
 
 /**
  * Translates between the VM's things and the ids on one channel, and describes each id the first time it is sent.
@@ -24,8 +26,6 @@ final class Names {
         private static final long serialVersionUID = 1;
     }
 
-    private static final int CLASS = 0, METHOD = 1, OBJECT = 2, FORGET = 3;
-    static final int INT = 0, LONG = 1, FLOAT = 2, DOUBLE = 3, NULL = 4, REFERENCE = 5;
     private static final int LABEL_LENGTH = 60;
     private static final int CONST_METHOD = Jvmci.offset("Method::_constMethod");
     private static final int CODE_SIZE = Jvmci.offset("ConstMethod::_code_size");
@@ -63,7 +63,7 @@ final class Names {
         if (sweeps == sweepsSeen) {
             return;
         }
-        Output out = begin(FORGET);
+        Output out = begin(Definition.FORGET);
         out.put(unloadedMethods.length);
         for (int id : unloadedMethods) {
             out.put(id);
@@ -113,17 +113,17 @@ final class Names {
             return;
         }
         switch (constant.getJavaKind().getTypeChar()) {
-            case 'J' -> put(LONG, constant.asLong());
-            case 'F' -> put(FLOAT, Float.floatToRawIntBits(constant.asFloat()));
-            case 'D' -> put(DOUBLE, Double.doubleToRawLongBits(constant.asDouble()));
+            case 'J' -> put(Datum.LONG, constant.asLong());
+            case 'F' -> put(Datum.FLOAT, Float.floatToRawIntBits(constant.asFloat()));
+            case 'D' -> put(Datum.DOUBLE, Double.doubleToRawLongBits(constant.asDouble()));
             case 'A' -> {
                 if (constant.isNull()) {
-                    put(NULL, 0);
+                    put(Datum.NULL, 0);
                 } else {
-                    put(REFERENCE, handle(((HotSpotObjectConstant) constant).asObject(Object.class)));
+                    put(Datum.OBJECT, handle(((HotSpotObjectConstant) constant).asObject(Object.class)));
                 }
             }
-            default -> put(INT, constant.asInt());
+            default -> put(Datum.INT, constant.asInt());
         }
     }
 
@@ -155,7 +155,7 @@ final class Names {
         for (int i = 0; i < interfaces.length; i++) {
             interfaceIds[i] = id(interfaces[i]);
         }
-        Output out = begin(CLASS);
+        Output out = begin(Definition.CLASS);
         out.put(id);
         out.put(type.getName());
         Failures.at(Failures.DEFINITION);
@@ -180,16 +180,17 @@ final class Names {
         long address = Jvmci.address(method);
         IdTable.Entry entry = METHODS.number(method, address);
         if (!entry.isKnownOn(channelIndex)) {
-            Output out = begin(METHOD);
+            Output out = begin(Definition.METHOD);
             out.put(entry.id);
             out.put(holder);
             out.put(method.getName());
             out.put(method.getSignature().toMethodDescriptor());
             out.put(method.getModifiers());
             // JVMCI withholds the size until the holder is linked.
-            out.put(UNSAFE.getChar(UNSAFE.getLong(address + CONST_METHOD) + CODE_SIZE));
+            long constMethod = UNSAFE.getLong(address + CONST_METHOD);
+            out.put(UNSAFE.getChar(constMethod + CODE_SIZE));
             out.put(method.isForceInline());
-            out.put(method.hasNeverInlineDirective());
+            out.put(method.hasNeverInlineDirective() || Release.changesCurrentThread(constMethod));
             out.put(method.hasReservedStackAccess());
             channel.defined = out.size;
             METHODS.markKnown(entry, channelIndex);
@@ -209,7 +210,7 @@ final class Names {
         }
         int type = id(Jvmci.type(object.getClass()));
         objects = withRoom(objects, objectCount);
-        Output out = begin(OBJECT);
+        Output out = begin(Definition.OBJECT);
         out.put(type);
         out.put(object.getClass().isArray() ? Array.getLength(object) : NONE);
         out.put(object instanceof String);

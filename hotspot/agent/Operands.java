@@ -1,7 +1,5 @@
 package seaway;
 
-import static seaway.Jvmci.UNSAFE;
-
 import jdk.vm.ci.hotspot.HotSpotConstantPool;
 import jdk.vm.ci.hotspot.HotSpotResolvedJavaField;
 import jdk.vm.ci.hotspot.HotSpotResolvedJavaMethod;
@@ -10,22 +8,15 @@ import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.JavaKind;
 import jdk.vm.ci.meta.JavaType;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
+import seaway.Wire.ItemKind;
 
 /**
  * Resolves what one method's instructions refer to, with the VM's own link-time checks, but without loading the
  * classes named, initialising any or running a bootstrap method. Each answer opens with whether it is resolved.
  */
 final class Operands {
-    // Opcodes stand for themselves, LDC for its wide forms too, and CLASS for any class entry.
-    private static final int LDC = 18, GETSTATIC = 178, PUTSTATIC = 179, GETFIELD = 180, PUTFIELD = 181,
-            INVOKEVIRTUAL = 182, INVOKESPECIAL = 183, INVOKESTATIC = 184, INVOKEINTERFACE = 185,
-            INVOKEDYNAMIC = 186, CLASS = 187, NEWARRAY = 188, ANEWARRAY = 189, PARAMETER = 256, PROFILE_ROW = 257;
-
     /** By the operand of {@code newarray}, from 4. */
     private static final String[] PRIMITIVE_ARRAYS = {"[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"};
-    private static final long FIELD_FLAGS = Jvmci.privateField("HotSpotResolvedJavaFieldImpl", "modifiers");
-    /** Class files before version 53 may set a final field outside its initialiser. */
-    private static final int IS_SET_LATE = Jvmci.CONFIG.getConstant("JVM_ACC_FIELD_INITIALIZED_FINAL_UPDATE", Integer.class);
     private static final HotSpotResolvedObjectType SYSTEM = Jvmci.type(System.class);
 
     private final Channel channel;
@@ -49,16 +40,17 @@ final class Operands {
             int kind = channel.get();
             int index = channel.get();
             switch (kind) {
-                case LDC -> putConstant(index);
-                case GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD -> putField(kind, index);
-                case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE, INVOKEDYNAMIC -> putCallee(kind, index);
-                case CLASS, ANEWARRAY -> putClass(index, kind == ANEWARRAY);
-                case NEWARRAY -> {
+                case ItemKind.LDC -> putConstant(index);
+                case ItemKind.GET_STATIC, ItemKind.PUT_STATIC, ItemKind.GET_FIELD, ItemKind.PUT_FIELD -> putField(kind, index);
+                case ItemKind.INVOKE_VIRTUAL, ItemKind.INVOKE_SPECIAL, ItemKind.INVOKE_STATIC, ItemKind.INVOKE_INTERFACE,
+                        ItemKind.INVOKE_DYNAMIC -> putCallee(kind, index);
+                case ItemKind.CLASS, ItemKind.NEW_REFERENCE_ARRAY -> putClass(index, kind == ItemKind.NEW_REFERENCE_ARRAY);
+                case ItemKind.NEW_ARRAY -> {
                     out.put(true);
                     names.put(Jvmci.loaded(PRIMITIVE_ARRAYS[index - 4], Jvmci.OBJECT));
                 }
-                case PARAMETER -> names.put(Jvmci.loaded(method.getSignature().getParameterType(index, null).getName(), accessor));
-                case PROFILE_ROW -> names.put(Bodies.profiledClass(method, index));
+                case ItemKind.PARAMETER -> names.put(Jvmci.loaded(method.getSignature().getParameterType(index, null).getName(), accessor));
+                case ItemKind.PROFILE_ROW -> names.put(Bodies.profiledClass(method, index));
                 default -> throw new IllegalArgumentException("unknown kind of operand");
             }
         }
@@ -86,7 +78,7 @@ final class Operands {
         JavaConstant constant = null;
         switch (tag) {
             case Pool.INTEGER, Pool.FLOAT, Pool.LONG, Pool.DOUBLE, Pool.STRING -> constant = lookupConstant(index);
-            case Pool.METHOD_HANDLE, Pool.METHOD_TYPE, Pool.DYNAMIC -> constant = pool.hasValue(index) ? lookupConstant(index) : null;
+            case Pool.METHOD_HANDLE, Pool.METHOD_TYPE, Pool.DYNAMIC -> constant = Release.hasValue(pool, index) ? lookupConstant(index) : null;
             default -> {
                 HotSpotResolvedObjectType type = classAt(index);
                 constant = type == null ? null : Jvmci.CONSTANTS.asJavaClass(type);
@@ -95,11 +87,11 @@ final class Operands {
         boolean isDynamic = tag == Pool.DYNAMIC || tag == Pool.FAILED_DYNAMIC;
         if (constant != null) {
             // Early updates of JDK 17 leave a primitive dynamic constant in its box.
-            boolean isBoxed = isDynamic && constant.getJavaKind() == JavaKind.Object && pool.descriptorOf(index).length() == 1;
+            boolean isBoxed = isDynamic && constant.getJavaKind() == JavaKind.Object && pool.descriptorOf(pool.entry(index)).length() == 1;
             out.put(true);
             names.put(isBoxed ? Jvmci.CONSTANTS.unboxPrimitive(constant) : constant);
         } else if (isDynamic) {
-            putUnresolved(0, pool.nameOf(index), pool.descriptorOf(index));
+            putUnresolved(0, pool.nameOf(pool.entry(index)), pool.descriptorOf(pool.entry(index)));
         } else if (tag == Pool.UNRESOLVED_CLASS) {
             putUnresolved(index, "", "L");
         } else {
@@ -112,40 +104,40 @@ final class Operands {
         return pool.jvmci.lookupConstant(index) instanceof JavaConstant constant ? constant : JavaConstant.NULL_POINTER;
     }
 
-    private void putField(int opcode, int operand) {
-        int index = pool.jvmci.rawIndexToConstantPoolIndex(operand, opcode);
-        String descriptor = pool.descriptorOf(index);
-        Object found = classAt(pool.classOf(index)) == null ? null : pool.jvmci.lookupField(operand, method, opcode);
+    private void putField(int opcode, int operand) throws ReflectiveOperationException {
+        int member = Release.member(pool, operand, opcode);
+        String descriptor = pool.descriptorOf(member);
+        Object found = classAt(Pool.classOf(member)) == null ? null : pool.jvmci.lookupField(operand, method, opcode);
         if (!(found instanceof HotSpotResolvedJavaField field)) {
-            putUnresolved(pool.classOf(index), pool.nameOf(index), descriptor);
+            putUnresolved(Pool.classOf(member), pool.nameOf(member), descriptor);
             return;
         }
-        String name = pool.nameOf(index);
+        String name = pool.nameOf(member);
         out.put(true);
         Heap.putField(field, descriptor, accessor, names, out);
         names.put(isConstant(field, name) ? Jvmci.CONSTANTS.readFieldValue(field, null) : null);
     }
 
     private static boolean isConstant(HotSpotResolvedJavaField field, String name) {
-        if (!field.isStatic() || !field.isFinal() || (UNSAFE.getInt(field, FIELD_FLAGS) & IS_SET_LATE) != 0) {
+        if (!field.isStatic() || !field.isFinal() || Release.maybeSetLate(field)) {
             return false;
         }
         return field.getDeclaringClass() != SYSTEM || !(name.equals("in") || name.equals("out") || name.equals("err"));
     }
 
-    private void putCallee(int opcode, int operand) {
-        int index = pool.jvmci.rawIndexToConstantPoolIndex(operand, opcode);
-        boolean isDynamic = opcode == INVOKEDYNAMIC;
-        HotSpotResolvedObjectType named = isDynamic ? null : classAt(pool.classOf(index));
-        String descriptor = pool.descriptorOf(index);
+    private void putCallee(int opcode, int operand) throws ReflectiveOperationException {
+        int member = Release.member(pool, operand, opcode);
+        boolean isDynamic = opcode == ItemKind.INVOKE_DYNAMIC;
+        HotSpotResolvedObjectType named = isDynamic ? null : classAt(Pool.classOf(member));
+        String descriptor = pool.descriptorOf(member);
         Object found = isDynamic || named != null ? pool.jvmci.lookupMethod(operand, opcode) : null;
         if (!(found instanceof ResolvedJavaMethod callee)) {
-            putUnresolved(isDynamic ? 0 : pool.classOf(index), pool.nameOf(index), descriptor);
+            putUnresolved(isDynamic ? 0 : Pool.classOf(member), pool.nameOf(member), descriptor);
             return;
         }
         // An adapter's own result is erased, so the site's is the one to give.
         String result = descriptor.substring(resultStart(descriptor));
-        boolean isAdapter = opcode != INVOKESTATIC && callee.isStatic();
+        boolean isAdapter = opcode != ItemKind.INVOKE_STATIC && callee.isStatic();
         out.put(true);
         names.put(callee);
         names.put(isDynamic ? callee.getDeclaringClass() : named);

@@ -2,6 +2,7 @@ package seaway;
 
 import static seaway.Jvmci.UNSAFE;
 
+import jdk.internal.misc.Unsafe;
 import jdk.vm.ci.hotspot.HotSpotConstantPool;
 
 /** Reads what JVMCI does not tell of a constant pool: its tags, its raw entries and what is already resolved. */
@@ -16,7 +17,7 @@ final class Pool {
     private static final int CHARS = Jvmci.offset("Array<u2>::_data");
     private static final int ENTRIES = Jvmci.CONFIG.getFieldValue("CompilerToVM::Data::sizeof_ConstantPool", Integer.class);
 
-    // JDK 17's layout, which is not exported. The cache's pointer back to its pool confirms it on each use.
+    // The layout in JDK 17 and 21, which is not exported. The cache's pointer back to its pool confirms it on each use.
     private static final int CACHE = TAGS + 8, CACHE_POOL = 8, CACHE_REFERENCES = 16, CACHE_REFERENCE_MAP = 24;
 
     final HotSpotConstantPool jvmci;
@@ -31,18 +32,18 @@ final class Pool {
         return UNSAFE.getByteVolatile(null, UNSAFE.getLong(address + TAGS) + BYTES + index);
     }
 
-    /** The index of the class in a field or method reference. */
-    int classOf(int member) {
-        return entry(member) & 0xffff;
+    /** The index of the class in the entry of a field or method reference. */
+    static int classOf(int member) {
+        return member & 0xffff;
     }
 
-    /** The name in a member reference, a call site or a dynamic constant. */
+    /** The name in the entry of a member reference, a call site or a dynamic constant. */
     String nameOf(int member) {
-        return jvmci.lookupUtf8(entry(entry(member) >>> 16) & 0xffff);
+        return jvmci.lookupUtf8(entry(member >>> 16) & 0xffff);
     }
 
     String descriptorOf(int member) {
-        return jvmci.lookupUtf8(entry(entry(member) >>> 16) >>> 16);
+        return jvmci.lookupUtf8(entry(member >>> 16) >>> 16);
     }
 
     /** Whether a method handle, method type or dynamic constant has its value, so that asking runs no Java code. */
@@ -52,7 +53,11 @@ final class Pool {
             throw new IllegalStateException("the constant pool cache has an unknown layout");
         }
         long map = UNSAFE.getLong(cache + CACHE_REFERENCE_MAP);
-        Object[] values = (Object[]) UNSAFE.getUncompressedObject(UNSAFE.getLong(cache + CACHE_REFERENCES));
+        long handle = UNSAFE.getLong(cache + CACHE_REFERENCES);
+        // Only the first form has ZGC's barrier, but it would take a handle for a compressed reference.
+        Object[] values = (Object[]) (Unsafe.ARRAY_OBJECT_INDEX_SCALE == 8
+                ? UNSAFE.getReference(null, handle)
+                : UNSAFE.getUncompressedObject(handle));
         int length = UNSAFE.getInt(map);
         for (int slot = 0; slot < length; slot++) {
             if (UNSAFE.getChar(map + CHARS + 2L * slot) == index) {
@@ -62,7 +67,8 @@ final class Pool {
         return false;
     }
 
-    private int entry(int index) {
+    /** Two indices, in the halves of an int. */
+    int entry(int index) {
         return UNSAFE.getInt(address + ENTRIES + 8L * index);
     }
 }

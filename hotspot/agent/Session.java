@@ -6,14 +6,11 @@ import java.io.IOException;
 import jdk.vm.ci.code.CompilationRequestResult;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequestResult;
+import seaway.Wire.Question;
+import seaway.Wire.Sent;
 
 /** The conversations on one channel. Each opens with a request, and the compiler asks questions until it is done. */
 final class Session {
-    private static final int DONE = 0, SETTING = 1, BOOT_CLASS = 2, MAP_FILE = 3, START_STRESS = 4, BODY = 5,
-            RESOLVE = 6, IS_INITIALIZED = 7, SELECT_METHOD = 8, ONLY_IMPLEMENTATION = 9, ONLY_SUBTYPE = 10,
-            NO_FINALIZABLE_SUBCLASS = 11, VTABLE_OFFSET = 12, INSTALL_STUB = 13, INSTALL_METHOD = 14,
-            VALUE_AT = 15, LINKED_METHOD = 16, INSTANCE_FIELDS = 17;
-
     private static final int CAN_HOTSWAP = capability("hotswap_or_post_breakpoint");
     private static final int CAN_ACCESS_LOCALS = capability("access_local_variables");
     private static final int CAN_POP_FRAME = capability("pop_frame");
@@ -30,7 +27,7 @@ final class Session {
 
     /** Lets the compiler inspect the VM before the program starts. */
     void greet() throws IOException {
-        converse(Channel.GREETING);
+        converse(Sent.GREETING);
     }
 
     CompilationRequestResult compile(HotSpotCompilationRequest newRequest) throws IOException {
@@ -46,7 +43,7 @@ final class Session {
             out.put(has(CAN_POST_EXCEPTIONS));
             Stress.reportVictims(out);
             Failures.at(Failures.REQUEST);
-            converse(Channel.REQUEST);
+            converse(Sent.REQUEST);
             Failures.at(Failures.VERDICT);
             if (channel.getFlag()) {
                 return HotSpotCompilationRequestResult.success(channel.get());
@@ -63,11 +60,11 @@ final class Session {
         channel.isInConversation = true;
         channel.send(opening);
         while (true) {
-            int kind = Channel.ANSWER;
+            int kind = Sent.ANSWER;
             try {
                 channel.receive();
                 int question = channel.get();
-                if (question == DONE) {
+                if (question == Question.DONE) {
                     channel.isInConversation = false;
                     return;
                 }
@@ -89,23 +86,23 @@ final class Session {
     private void answer(int question) throws ReflectiveOperationException {
         Output out = channel.answer;
         switch (question) {
-            case SETTING -> Settings.look(channel);
-            case BOOT_CLASS -> names.put(Jvmci.loaded(channel.getString(), Jvmci.OBJECT));
-            case MAP_FILE -> out.putLong(SharedFile.map(channel.get(), channel.get()));
-            case START_STRESS -> Stress.start(channel.getLong());
-            case BODY -> Bodies.describe(channel, names);
-            case RESOLVE -> new Operands(channel, names).resolveAll();
-            case IS_INITIALIZED -> out.put(names.getType().isInitialized());
-            case SELECT_METHOD -> Hierarchy.selectMethod(names);
-            case ONLY_IMPLEMENTATION -> Hierarchy.onlyImplementation(names, out);
-            case ONLY_SUBTYPE -> Hierarchy.onlySubtype(names, out);
-            case NO_FINALIZABLE_SUBCLASS -> out.put(!names.getType().hasFinalizableSubclass().getResult());
-            case VTABLE_OFFSET -> Hierarchy.vtableOffset(names, out);
-            case INSTALL_STUB -> out.putLong(new Installer(channel, names).installStub());
-            case INSTALL_METHOD -> out.putLong(new Installer(channel, names).installMethod(request));
-            case VALUE_AT -> Heap.valueAt(channel, names);
-            case LINKED_METHOD -> Heap.linkedMethod(names);
-            case INSTANCE_FIELDS -> Heap.instanceFields(names, out);
+            case Question.SETTING -> Settings.look(channel);
+            case Question.BOOT_CLASS -> names.put(Jvmci.loaded(channel.getString(), Jvmci.OBJECT));
+            case Question.MAP_FILE -> out.putLong(SharedFile.map(channel.get(), channel.get()));
+            case Question.START_STRESS -> Stress.start(channel.getLong());
+            case Question.BODY -> Bodies.describe(channel, names);
+            case Question.RESOLVE -> new Operands(channel, names).resolveAll();
+            case Question.IS_INITIALIZED -> out.put(names.getType().isInitialized());
+            case Question.SELECT_METHOD -> Hierarchy.selectMethod(names);
+            case Question.ONLY_IMPLEMENTATION -> Hierarchy.onlyImplementation(names, out);
+            case Question.ONLY_SUBTYPE -> Hierarchy.onlySubtype(names, out);
+            case Question.NO_FINALIZABLE_SUBCLASS -> out.put(!names.getType().hasFinalizableSubclass().getResult());
+            case Question.VTABLE_OFFSET -> Hierarchy.vtableOffset(names, out);
+            case Question.INSTALL_STUB -> out.putLong(new Installer(channel, names).installStub());
+            case Question.INSTALL_METHOD -> out.putLong(new Installer(channel, names).installMethod(request));
+            case Question.VALUE_AT -> Heap.valueAt(channel, names);
+            case Question.LINKED_METHOD -> Heap.linkedMethod(names);
+            case Question.INSTANCE_FIELDS -> Heap.instanceFields(names, out);
             default -> throw new IllegalArgumentException("unknown question");
         }
     }

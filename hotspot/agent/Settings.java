@@ -1,34 +1,53 @@
 package seaway;
 
+import static seaway.Jvmci.CONFIG;
+import static seaway.Jvmci.UNSAFE;
+
 import jdk.vm.ci.hotspot.HotSpotVMConfigStore;
 import jdk.vm.ci.hotspot.VMField;
+import seaway.Wire.Source;
 
-/** Looks up the offsets, constants, addresses and flags that the VM exports. */
+/** Looks up the offsets, constants, addresses and flags that the VM exports. An answer opens with whether it does. */
 final class Settings {
-    private static final int OFFSET = 0, VALUE = 1, CONSTANT = 2, ADDRESS = 3, SWITCH = 4, TEXT_FLAG = 6;
-
     private Settings() {}
 
     static void look(Channel channel) {
-        int kind = channel.get();
+        int source = channel.get();
         String name = channel.getString();
-        if (kind == TEXT_FLAG) {
-            channel.answer.put(Jvmci.CONFIG.getFlag(name, String.class, ""));
+        if (source == Source.TEXT_FLAG) {
+            channel.answer.put(true);
+            channel.answer.put(CONFIG.getFlag(name, String.class, ""));
             return;
         }
+        Object value = find(source, name);
+        channel.answer.put(value != null);
+        if (value != null) {
+            channel.answer.putLong(value instanceof Boolean isOn ? (isOn ? 1 : 0) : (Long) value);
+        }
+    }
+
+    private static Object find(int source, String name) {
         HotSpotVMConfigStore store = Jvmci.RUNTIME.getConfigStore();
         VMField field = store.getFields().get(name);
-        Object value = switch (kind) {
-            case OFFSET -> field == null ? null : (Object) field.offset;
-            case VALUE -> field == null ? null : field.value;
-            case CONSTANT -> store.getConstants().get(name);
-            case ADDRESS -> store.getAddresses().get(name);
-            case SWITCH -> Jvmci.CONFIG.getFlag(name, Boolean.class) ? 1L : 0L;
-            default -> Jvmci.CONFIG.getFlag(name, Long.class);
+        return switch (source) {
+            case Source.OFFSET -> field == null ? null : (Object) field.offset;
+            case Source.VALUE -> field == null ? null : field.value;
+            case Source.CONSTANT -> store.getConstants().get(name);
+            case Source.ADDRESS -> store.getAddresses().get(name);
+            case Source.SWITCH -> flag(name, Boolean.class, false, true);
+            case Source.NUMERIC_FLAG -> flag(name, Long.class, 0L, 1L);
+            case Source.FIRST_ELEMENT -> firstElement(name);
+            default -> throw new IllegalArgumentException("unknown source");
         };
-        if (!(value instanceof Long number)) {
-            throw new IllegalArgumentException("the VM does not export ".concat(name));
-        }
-        channel.answer.putLong(number);
+    }
+
+    /** JVMCI gives a default for a flag that the VM lacks, so it is asked with two. */
+    private static <T> T flag(String name, Class<T> type, T oneDefault, T another) {
+        T value = CONFIG.getFlag(name, type, oneDefault);
+        return value.equals(oneDefault) && !value.equals(CONFIG.getFlag(name, type, another)) ? null : value;
+    }
+
+    private static long firstElement(String descriptor) {
+        return UNSAFE.arrayBaseOffset(Jvmci.RUNTIME.getMirror(Jvmci.loaded(descriptor, Jvmci.OBJECT)));
     }
 }

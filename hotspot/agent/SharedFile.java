@@ -19,6 +19,7 @@ import jdk.vm.ci.hotspot.HotSpotResolvedJavaMethod;
 final class SharedFile {
     private static final int[] MMAP = {
         0xd503201f, // nop           the VM overwrites this to invalidate the code
+        0x18000008, // ldr w8, .     later VMs demand the load of an entry barrier
         0x2a0103e4, // mov w4, w1    the descriptor
         0x2a0203e1, // mov w1, w2    the size
         0xd2800000, // mov x0, #0    at any address
@@ -51,9 +52,11 @@ final class SharedFile {
         UNSAFE.copyMemory(MMAP, Unsafe.ARRAY_INT_BASE_OFFSET, code, Unsafe.ARRAY_BYTE_BASE_OFFSET, code.length);
         HotSpotResolvedJavaMethod method = (HotSpotResolvedJavaMethod)
                 Jvmci.META.lookupJavaMethod(SharedFile.class.getDeclaredMethod("mmap", int.class, int.class));
-        Site[] sites = {new Mark(0, Jvmci.CONFIG.getConstant("CodeInstaller::VERIFIED_ENTRY", Integer.class))};
+        Mark entry = new Mark(0, Jvmci.CONFIG.getConstant("CodeInstaller::VERIFIED_ENTRY", Integer.class));
+        int barrier = Jvmci.CONFIG.getConstant("CodeInstaller::ENTRY_BARRIER_PATCH", Integer.class, NO_ID);
+        Site[] sites = barrier == NO_ID ? new Site[] {entry} : new Site[] {entry, new Mark(4, barrier), Installer.guardPatch(4)};
         HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod("seaway mmap", code, code.length, sites, null, null,
-                null, new byte[0], DATA_ALIGNMENT, new DataPatch[0], false, LEAST_FRAME_SIZE, null, method, NORMAL_ENTRY,
+                null, new byte[DATA_ALIGNMENT], DATA_ALIGNMENT, new DataPatch[0], false, LEAST_FRAME_SIZE, null, method, NORMAL_ENTRY,
                 NO_ID, 0, false);
         try {
             return (Long) Jvmci.CODE_CACHE.installCode(method, compiled, null, null, false).executeVarargs(descriptor, size);

@@ -21,15 +21,14 @@ import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
 import jdk.vm.ci.meta.Value;
 import jdk.vm.ci.meta.ValueKind;
+import seaway.Wire.Datum;
+import seaway.Wire.Resume;
 
 /**
  * Builds JVMCI's debug information from four tables: values, frames, reference maps and states. Each table is free
  * of duplicates and refers to the earlier ones by index, so nothing is built twice.
  */
 final class States {
-    /** The tags of values, beyond those of constants. */
-    private static final int DEAD = 6, REGISTER = 7, STACK = 8, LOCK = 9, VIRTUAL = 10;
-    private static final int AFTER_CALL = 1, RETHROW = 2;
     private static final int WORD = 8;
 
     private static final class Width extends ValueKind<Width> {
@@ -44,11 +43,18 @@ final class States {
     }
 
     private static final Width NARROW = new Width(AArch64Kind.DWORD), WIDE = new Width(AArch64Kind.QWORD);
-    /** By the kind of a located value: int, long, float, double, oop, narrow oop. */
-    private static final Width[] WIDTHS =
-            {NARROW, WIDE, new Width(AArch64Kind.SINGLE), new Width(AArch64Kind.DOUBLE), WIDE, NARROW};
-    private static final JavaKind[] KINDS =
-            {JavaKind.Int, JavaKind.Long, JavaKind.Float, JavaKind.Double, JavaKind.Object, JavaKind.Object};
+    private static final int VALUE_KINDS = 6;
+    private static final Width[] WIDTHS = new Width[VALUE_KINDS];
+    private static final JavaKind[] KINDS = new JavaKind[VALUE_KINDS];
+
+    static {
+        define(Wire.ValueKind.INT, NARROW, JavaKind.Int);
+        define(Wire.ValueKind.LONG, WIDE, JavaKind.Long);
+        define(Wire.ValueKind.FLOAT, new Width(AArch64Kind.SINGLE), JavaKind.Float);
+        define(Wire.ValueKind.DOUBLE, new Width(AArch64Kind.DOUBLE), JavaKind.Double);
+        define(Wire.ValueKind.OOP, WIDE, JavaKind.Object);
+        define(Wire.ValueKind.NARROW_OOP, NARROW, JavaKind.Object);
+    }
 
     private final Channel in;
     private final Names names;
@@ -94,24 +100,29 @@ final class States {
         return StackSlot.get(WIDE, offset, false);
     }
 
+    private static void define(int valueKind, Width width, JavaKind kind) {
+        WIDTHS[valueKind] = width;
+        KINDS[valueKind] = kind;
+    }
+
     private void readValue(int index) {
         int tag = in.get();
         switch (tag) {
-            case DEAD -> {
+            case Datum.DEAD -> {
                 values[index] = Value.ILLEGAL;
                 kinds[index] = JavaKind.Illegal;
             }
-            case REGISTER, STACK -> {
+            case Datum.REGISTER, Datum.STACK -> {
                 int kind = in.get();
                 int place = in.get();
-                Register register = tag == REGISTER ? AArch64.allRegisters.get(place) : null;
+                Register register = tag == Datum.REGISTER ? AArch64.allRegisters.get(place) : null;
                 values[index] = register != null ? register.asValue(WIDTHS[kind]) : StackSlot.get(WIDTHS[kind], place, false);
                 locations[index] = register != null ? Location.register(register) : Location.stack(place);
                 kinds[index] = KINDS[kind];
                 sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
             }
-            case LOCK -> values[index] = new StackLockValue(values[in.get()], word(in.get()), in.getFlag());
-            case VIRTUAL -> {
+            case Datum.LOCK -> values[index] = new StackLockValue(values[in.get()], word(in.get()), in.getFlag());
+            case Datum.VIRTUAL -> {
                 values[index] = readObject();
                 kinds[index] = JavaKind.Object;
             }
@@ -149,11 +160,11 @@ final class States {
 
     private JavaConstant readConstant(int tag) {
         return switch (tag) {
-            case Names.INT -> JavaConstant.forInt(in.get());
-            case Names.LONG -> JavaConstant.forLong(in.getLong());
-            case Names.FLOAT -> JavaConstant.forFloat(Float.intBitsToFloat(in.get()));
-            case Names.DOUBLE -> JavaConstant.forDouble(Double.longBitsToDouble(in.getLong()));
-            case Names.NULL -> JavaConstant.NULL_POINTER;
+            case Datum.INT -> JavaConstant.forInt(in.get());
+            case Datum.LONG -> JavaConstant.forLong(in.getLong());
+            case Datum.FLOAT -> JavaConstant.forFloat(Float.intBitsToFloat(in.get()));
+            case Datum.DOUBLE -> JavaConstant.forDouble(Double.longBitsToDouble(in.getLong()));
+            case Datum.NULL -> JavaConstant.NULL_POINTER;
             default -> names.getObject();
         };
     }
@@ -180,7 +191,7 @@ final class States {
                 }
             }
         }
-        return new BytecodeFrame(caller, method, bci, resume == RETHROW, resume == AFTER_CALL, slots, slotKinds, locals, stack, locks);
+        return new BytecodeFrame(caller, method, bci, resume == Resume.RETHROW, resume == Resume.AFTER_CALL, slots, slotKinds, locals, stack, locks);
     }
 
     private BytecodeFrame readFrameIndex() {

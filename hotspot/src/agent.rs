@@ -8,7 +8,7 @@ macro_rules! sources {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../agent/", $name)))),*] };
 }
 
-pub(crate) const SOURCES: &[(&str, &str)] = sources![
+const COMMON_SOURCES: &[(&str, &str)] = sources![
     "Agent.java",
     "Bodies.java",
     "Channel.java",
@@ -29,7 +29,18 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "SharedFile.java",
     "States.java",
     "Stress.java",
+    "Wire.java",
 ];
+
+/// The files, by path, of the agent for a release.
+pub(crate) fn sources(release: u32) -> Vec<(&'static str, &'static str)> {
+    let own: &[_] = match release {
+        ..21 => sources!["17/Release.java"],
+        21..25 => sources!["21/Release.java", "LaterRelease.java", "FieldStatus.java"],
+        _ => sources!["25/Release.java", "LaterRelease.java", "FieldStatus.java"],
+    };
+    [COMMON_SOURCES, own].concat()
+}
 
 pub(crate) const SERVICE: &str = "jdk.vm.ci.services.JVMCIServiceLocator";
 pub(crate) const PROVIDER: &str = "seaway.Locator";
@@ -48,7 +59,7 @@ pub(crate) const COMPILE_EXPORTS: [&str; 8] = [
 const RUN_EXPORTS: [&str; 2] = [COMPILE_EXPORTS[0], COMPILE_EXPORTS[1]];
 
 /// On the boot class path the agent has a module to itself, which it can keep away from the top tier.
-pub(crate) fn flags(classes: &Path, channels: &[OwnedFd], is_stressed: bool) -> Vec<OsString> {
+pub(crate) fn flags(release: u32, classes: &Path, channels: &[OwnedFd], is_stressed: bool) -> Vec<OsString> {
     let channels: Vec<String> = channels.iter().map(|channel| channel.as_raw_fd().to_string()).collect();
     let mut flags: Vec<OsString> = vec![
         "-XX:+UnlockExperimentalVMOptions".into(),
@@ -61,6 +72,12 @@ pub(crate) fn flags(classes: &Path, channels: &[OwnedFd], is_stressed: bool) -> 
         OsString::from_iter(["-Xbootclasspath/a:".as_ref(), classes.as_os_str()]),
     ];
     flags.extend(RUN_EXPORTS.map(|package| format!("--add-exports={package}=ALL-UNNAMED").into()));
+    if release >= 21 {
+        // Otherwise a compiler thread generates the VM's routines, and may do so after JVMCI has read their addresses.
+        flags.extend(["-XX:+UnlockDiagnosticVMOptions", "-XX:-DelayCompilerStubsGeneration"].map(Into::into));
+        // A JDK that comes with Graal would prefer it.
+        flags.push("-XX:-UseJVMCINativeLibrary".into());
+    }
     if is_stressed {
         // The VM counts each invalidation against the method, and would give it up in the end.
         flags.extend(

@@ -1,4 +1,4 @@
-//! Runs a compiler as the top-tier JIT of a stock HotSpot 17.
+//! Runs a compiler as the top-tier JIT of a stock HotSpot 17, 21 or 25.
 //!
 //! [`Platform::locate`] finds or fetches an AArch64 JVM and [`Platform::run`] launches it. A thin Java agent inside
 //! passes each of the VM's requests to a [`Jit`] in this process, answers its questions and installs its code.
@@ -22,8 +22,10 @@ mod wire;
 pub use error::Error;
 pub use host::{
     Finding, Platform, cache_directory, compile_java, debian_package, diagnose, find_jdk_home,
-    installed_jdk_home,
+    installed_jdk_home, present_jdk_home,
 };
+#[doc(hidden)]
+pub use jit::AnyReleaseJit;
 pub use jit::{Jit, Refusal};
 pub use launch::{Finished, Launch};
 pub use report::{Compilation, Outcome, QualifiedName, Report, TrapCount};

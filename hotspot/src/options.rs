@@ -31,14 +31,10 @@ const TAKE_A_VALUE: [&str; 16] = [
     "--describe-module",
 ];
 
-const COLLECTORS: &str = "JVMCI in JDK 17 works only with G1, Parallel and Serial";
 const NO_TOP_TIER: &str = "it turns the top tier off";
 
 /// Flags, with the setting that is refused and why.
-const REFUSED: [(&str, bool, &str); 10] = [
-    ("UseZGC", true, COLLECTORS),
-    ("UseShenandoahGC", true, COLLECTORS),
-    ("UseEpsilonGC", true, COLLECTORS),
+const REFUSED: [(&str, bool, &str); 7] = [
     ("UseBiasedLocking", true, "compiled code does not handle biased locks"),
     ("UseJVMCINativeLibrary", true, "it selects another JVMCI compiler"),
     ("NeverActAsServerClassMachine", true, NO_TOP_TIER),
@@ -48,8 +44,17 @@ const REFUSED: [(&str, bool, &str); 10] = [
     ("UseCompiler", false, NO_TOP_TIER),
 ];
 
-/// Gives the reason if a JVM with these arguments and variables cannot be served.
-pub(crate) fn check(arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(), String> {
+/// The flags that choose a collector with which a release's JVMCI does not work, and those with which it does.
+fn unsupported_collectors(release: u32) -> (&'static [&'static str], &'static str) {
+    match release {
+        ..21 => (&["UseZGC", "UseShenandoahGC", "UseEpsilonGC"], "G1, Parallel and Serial"),
+        21..25 => (&["ZGenerational", "UseShenandoahGC", "UseEpsilonGC"], "G1, Parallel, Serial and ZGC without generations"),
+        _ => (&[], "every collector"),
+    }
+}
+
+/// Gives the reason if a JVM of this release, with these arguments and variables, cannot be served.
+pub(crate) fn check(release: u32, arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(), String> {
     let [first, launcher, last] = VARIABLES.map(|name| split(&variable(name).unwrap_or_default(), false));
     let command_line = vm_options(launcher.into_iter().chain(arguments).collect());
     let options = with_option_files([first, command_line, last].concat());
@@ -71,6 +76,12 @@ pub(crate) fn check(arguments: Vec<String>, variable: impl Fn(&str) -> Option<St
         }
         _ => Ok(()),
     };
+    let (flags, supported) = unsupported_collectors(release);
+    let reason = format!("JVMCI in JDK {release} works only with {supported}, though in JDK 25 it works with all");
+    let uses_zgc = settings.get("UseZGC").is_some_and(|setting| setting.0 == "+");
+    for &flag in flags.iter().filter(|&&flag| flag != "ZGenerational" || uses_zgc) {
+        refuse(flag, &|sign| sign == "+", &reason)?;
+    }
     for (flag, is_on, reason) in REFUSED {
         refuse(flag, &|sign| (sign == "+") == is_on, reason)?;
     }
@@ -160,7 +171,7 @@ mod tests {
     use super::*;
 
     fn accepts(line: &str) -> bool {
-        check(split(line, false), |_| None).is_ok()
+        check(17, split(line, false), |_| None).is_ok()
     }
 
     #[test]
@@ -174,10 +185,19 @@ mod tests {
     }
 
     #[test]
+    fn each_release_has_its_collectors() {
+        let served = |line: &str| [17, 21, 25].map(|release| check(release, split(line, false), |_| None).is_ok());
+        assert_eq!(served("-XX:+UseZGC Main"), [false, true, true]);
+        assert_eq!(served("-XX:+UseZGC -XX:+ZGenerational Main"), [false, false, true]);
+        assert_eq!(served("-XX:+UseShenandoahGC Main"), [false, false, true]);
+        assert_eq!(served("-XX:+UseG1GC -XX:+ZGenerational Main"), [true, true, true]);
+    }
+
+    #[test]
     fn variables_are_read() {
         for name in VARIABLES {
             let variable = |asked: &str| (asked == name).then(|| "-Dx='a b' -XX:+UseBiasedLocking".into());
-            assert!(check(vec!["Main".into()], variable).unwrap_err().contains("-XX:+UseBiasedLocking"));
+            assert!(check(17, vec!["Main".into()], variable).unwrap_err().contains("-XX:+UseBiasedLocking"));
         }
     }
 

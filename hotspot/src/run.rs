@@ -6,7 +6,8 @@ use seaway_vm::code::Stub;
 use seaway_vm::{Code, MethodName, Request, Runtime, Vm};
 
 use crate::error::{Error, Result};
-use crate::{Finished, Jit, Launch, Platform, Refusal, process, server};
+use crate::jit::Classic;
+use crate::{AnyReleaseJit, Finished, Jit, Launch, Platform, Refusal, process, server};
 
 /// The JVM's top tier.
 #[derive(Clone, Copy)]
@@ -58,5 +59,9 @@ impl Jit for Idle {
 
     fn compile(&self, _: &dyn Vm, _: &Request) -> std::result::Result<Code, Refusal> {
         Err(Refusal::Declined("this is only a trial launch".into()))
+    }
+
+    fn for_any_release(&self) -> Option<&dyn AnyReleaseJit> {
+        Some(&Classic(&Idle))
     }
 }

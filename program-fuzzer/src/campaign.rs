@@ -114,7 +114,7 @@ impl Runner<'_> {
 
     fn run_batch(&self, indices: Range<u64>) -> Result<()> {
         let Campaign { seed, language, batch_size, reduction_rounds, .. } = *self.campaign;
-        let mode = Mode::of_batch(seed, indices.start / batch_size);
+        let mode = Mode::of_batch(self.lab.jvms.release, seed, indices.start / batch_size);
         let mut programs: Vec<_> = indices.map(|index| Program::generate(seed, index, language)).collect();
         if let Some(source) = &self.campaign.source {
             programs.iter_mut().for_each(|program| program.tree = Fragment::verbatim(source));

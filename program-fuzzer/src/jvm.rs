@@ -37,6 +37,8 @@ pub(crate) enum Ending {
 
 pub(crate) struct Jvms<'a> {
     pub host: PathBuf,
+    /// That of the JVM under test.
+    pub release: u32,
     /// The AArch64 JVM and its compiler, unless the subject is the host's C2.
     target: Option<(Platform, &'a Seaway)>,
     oracle: Oracle,
@@ -44,12 +46,12 @@ pub(crate) struct Jvms<'a> {
 
 impl<'a> Jvms<'a> {
     pub(crate) fn locate(subject: &'a Subject, oracle: Oracle, host_jdk: Option<&Path>) -> Result<Jvms<'a>> {
-        let host = find_host_jdk(host_jdk)?;
         let target = match subject {
-            Subject::Seaway(seaway) => Some((Platform::locate(None)?, seaway)),
+            Subject::Seaway(seaway) => Some((Platform::locate(seaway.jdk.as_deref())?, seaway)),
             Subject::HostC2 => None,
         };
-        Ok(Jvms { host, target, oracle })
+        let release = target.as_ref().map_or(17, |(platform, _)| platform.release());
+        Ok(Jvms { host: find_host_jdk(host_jdk, release)?, release, target, oracle })
     }
 
     pub(crate) fn javac(&self, sources: &[PathBuf], class_path: &Path, classes: &Path) -> Result<()> {
@@ -157,16 +159,16 @@ fn run_target(platform: &Platform, compiler: Compiler, launch: &Launch) -> Resul
     Ok(Exit { ending, report: finished.report, output })
 }
 
-/// Any release but 17 would word its exception messages differently.
-fn find_host_jdk(named: Option<&Path>) -> Result<PathBuf> {
+/// Any other release would word its exception messages differently.
+fn find_host_jdk(named: Option<&Path>, release: u32) -> Result<PathBuf> {
     let mut homes = vec![find_jdk_home(named)?];
     if named.is_none() {
         homes.extend(fs::read_dir("/usr/lib/jvm").into_iter().flatten().flatten().map(|entry| entry.path()));
     }
     let is_usable = |home: &PathBuf| {
-        let release = fs::read_to_string(home.join("release")).unwrap_or_default();
-        release.contains("JAVA_VERSION=\"17") && home.join("bin/javac").exists()
+        let properties = fs::read_to_string(home.join("release")).unwrap_or_default();
+        properties.contains(&format!("JAVA_VERSION=\"{release}")) && home.join("bin/javac").exists()
     };
     let home = homes.into_iter().find(is_usable);
-    home.context("found no JDK 17 with javac. Install one, and name it with --host-jdk or JAVA_HOME")
+    home.with_context(|| format!("found no JDK {release} with javac. Install one, and name it with --host-jdk"))
 }

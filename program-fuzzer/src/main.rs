@@ -32,7 +32,10 @@ struct Arguments {
     /// Test the host's C2, to check the fuzzer itself
     #[arg(long)]
     host_c2: bool,
-    /// A JDK 17 that runs on this machine
+    /// The AArch64 JDK to test in: 17, 21 or 25, or its home [default: 17]
+    #[arg(long, value_name = "RELEASE|DIR", conflicts_with = "host_c2")]
+    jdk: Option<PathBuf>,
+    /// A JDK of the same release that runs on this machine
     #[arg(long, value_name = "DIR")]
     host_jdk: Option<PathBuf>,
     /// How many JVMs to run at once [default: one for each core]
@@ -83,6 +86,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let options = seaway::Options { disabled: arguments.disable, ..Default::default() };
     options.check().map_err(anyhow::Error::msg)?;
     let seaway = Seaway {
+        jdk: arguments.jdk,
         disabled: options.disabled,
         is_stressed: arguments.stress,
         asserts: arguments.assert,

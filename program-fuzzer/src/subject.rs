@@ -5,13 +5,15 @@
 //! the start, which gives the slow paths that real code gets only after it has trapped.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use seaway::{Options, pipeline};
 use seaway_compiler::ir::Graph;
-use seaway_hotspot::{Jit, Refusal};
+use seaway_hotspot::{AnyReleaseJit, Jit, Refusal};
 use seaway_vm::code::Stub;
-use seaway_vm::{Action, Code, MethodName, Request, Runtime, Vm};
+use seaway_vm::linkage::{Linkable, Symbol};
+use seaway_vm::{Action, Code, MethodName, Protocols, Request, Runtime, Vm};
 
 /// More than the compiler allows an entry before it gives up speculating.
 const MANY_RECOMPILATIONS: u32 = 1000;
@@ -25,6 +27,8 @@ pub enum Subject {
 
 #[derive(Clone, Debug)]
 pub struct Seaway {
+    /// The JDK that it runs in: a release or a home. The default is 17.
+    pub jdk: Option<PathBuf>,
     /// The names of passes to leave out.
     pub disabled: Vec<String>,
     /// Stresses every compilation, and has installed code invalidated at random, as `seaway java --stress` does.
@@ -39,6 +43,7 @@ pub struct Seaway {
 impl Default for Seaway {
     fn default() -> Seaway {
         Seaway {
+            jdk: None,
             disabled: Vec::new(),
             is_stressed: false,
             asserts: false,
@@ -93,6 +98,20 @@ impl Jit for Compiler<'_> {
     }
 
     fn compile(&self, vm: &dyn Vm, request: &Request) -> Result<Code, Refusal> {
+        self.compile_linkable(vm, request).map(|linkable| linkable.code)
+    }
+
+    fn for_any_release(&self) -> Option<&dyn AnyReleaseJit> {
+        Some(self)
+    }
+}
+
+impl AnyReleaseJit for Compiler<'_> {
+    fn linkable_stubs(&self, runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)> {
+        pipeline::linkable_stubs(runtime, protocols)
+    }
+
+    fn compile_linkable(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Refusal> {
         let class = &vm.class(vm.method(request.method).holder).name;
         let temper = Temper::of(class, request.osr_bci.is_some(), self.seaway.is_stressed);
         let recompilations = if temper.speculates { request.recompilations } else { MANY_RECOMPILATIONS };
@@ -111,8 +130,8 @@ impl Jit for Compiler<'_> {
             (self.seaway.alter_graph)(graph);
         };
         let compile =
-            || pipeline::compile_with(vm, &Request { recompilations, ..*request }, &options, &last_pass);
-        let mut compiled = seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
+            || pipeline::compile_linkable(vm, &Request { recompilations, ..*request }, &options, &last_pass);
+        let (mut compiled, extra_sites) = seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
             // The fuzzer picks a loop header blindly, and it may be in dead code.
             let refusal = if bailout.is_refusal() || bailout.is_bad_bci() {
                 Refusal::Declined
@@ -130,6 +149,6 @@ impl Jit for Compiler<'_> {
             }
         }
         (self.seaway.alter_code)(&mut compiled.code);
-        Ok(compiled.code)
+        Ok(Linkable { code: compiled.code, extra_sites })
     }
 }

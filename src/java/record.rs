@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use seaway_vm::linkage::Linkable;
 use seaway_vm::recording::{Outcome, Recorder, Recording, Settings};
 use seaway_vm::{Request, Vm};
 
-use crate::{Compiled, Error, Failure, FailureKind, Options};
+use crate::{Error, Failure, FailureKind, Options};
 
 /// How much of a method's name goes into its file's, which must stay within 255 bytes.
 const NAME_LENGTH: usize = 150;
@@ -53,12 +54,12 @@ impl Archive {
         vm: &dyn Vm,
         request: &Request,
         options: &Options,
-        compile: impl Fn(&dyn Vm) -> Result<Compiled, Failure>,
-    ) -> (Result<Compiled, Failure>, Option<PathBuf>) {
+        compile: impl Fn(&dyn Vm) -> Result<Linkable, Failure>,
+    ) -> (Result<Linkable, Failure>, Option<PathBuf>) {
         let recorder = Recorder::new(vm);
         let result = compile(&recorder);
         let outcome = match &result {
-            Ok(compiled) => Outcome::Compiled(compiled.code.clone()),
+            Ok(linkable) => Outcome::Compiled(linkable.code.clone()),
             Err(failure) if failure.kind == FailureKind::Refusal => Outcome::Refused(failure.message.clone()),
             Err(failure) => Outcome::Failed(failure.message.clone()),
         };

@@ -1,19 +1,25 @@
 //! A JVM that Seaway cannot serve is refused, and never runs without it. Any other has its flags obeyed.
 
+use seaway::Java;
+
 use crate::suites::{entered, finish, interpreted, java};
 
 #[test]
 fn an_unservable_jvm_is_refused_with_the_reason() {
-    for (flag, reason) in [
-        ("-XX:+UseZGC", "G1, Parallel and Serial"),
-        ("-XX:+UseShenandoahGC", "G1, Parallel and Serial"),
-        ("-XX:+UseBiasedLocking", "biased locks"),
-        ("-XX:TieredStopAtLevel=1", "turns the top tier off"),
+    let launch = |release: &str, flags: &[&str]| Java { jdk: Some(release.into()), ..java([flags, &["-version"]].concat()) };
+    for (release, flags, reason) in [
+        ("17", &["-XX:+UseZGC"][..], "G1, Parallel and Serial"),
+        ("17", &["-XX:+UseShenandoahGC"], "G1, Parallel and Serial"),
+        ("17", &["-XX:+UseBiasedLocking"], "biased locks"),
+        ("17", &["-XX:TieredStopAtLevel=1"], "turns the top tier off"),
+        ("21", &["-XX:+ZGenerational", "-XX:+UseZGC"], "ZGC without generations"),
+        ("21", &["-XX:+UseEpsilonGC"], "in JDK 25 it works with all"),
+        ("25", &["-XX:+PreserveFramePointer"], "frame pointer"),
     ] {
-        let message = java([flag, "-version"]).run().unwrap_err().to_string();
-        assert!(message.contains(flag) && message.contains(reason), "{message}");
+        let message = launch(release, flags).run().unwrap_err().to_string();
+        assert!(message.contains(flags[0]) && message.contains(reason), "{message}");
     }
-    finish(&interpreted(&java(["-XX:+UseBiasedLocking", "-version"])));
+    finish(&interpreted(&launch("17", &["-XX:+UseBiasedLocking"])));
 }
 
 #[test]
@@ -21,11 +27,13 @@ fn another_release_is_refused() {
     let home = tempfile::tempdir().unwrap();
     std::fs::create_dir(home.path().join("lib")).unwrap();
     std::fs::write(home.path().join("lib/modules"), "").unwrap();
-    let release = "JAVA_VERSION=\"21.0.1\"\nOS_ARCH=\"aarch64\"\nOS_NAME=\"Linux\"\n";
+    let release = "JAVA_VERSION=\"23.0.1\"\nOS_ARCH=\"aarch64\"\nOS_NAME=\"Linux\"\n";
     std::fs::write(home.path().join("release"), release).unwrap();
-    let java = seaway::Java { jdk: Some(home.path().into()), ..java(["-version"]) };
+    let java = Java { jdk: Some(home.path().into()), ..java(["-version"]) };
     let message = java.run().unwrap_err().to_string();
-    assert!(message.contains("21.0.1") && message.contains("version 17"), "{message}");
+    assert!(message.contains("23.0.1") && message.contains("version 17, 21 or 25"), "{message}");
+    let message = Java { jdk: Some("11".into()), ..java }.run().unwrap_err().to_string();
+    assert!(message.contains("JDK 11") && message.contains("--jdk 17, 21 or 25"), "{message}");
 }
 
 #[test]

@@ -2,9 +2,12 @@
 //!
 //! A launch is slow under emulation, so each test runs whole suites of cases: `java/Cases.java` says how to write
 //! one. A test fails unless the entry counters show that Seaway's code ran.
+//!
+//! `SEAWAY_TEST_JDK` chooses the release for the tests that name none. The default is 17.
 
 mod agent;
 mod assertions;
+mod barriers;
 mod changes;
 mod debugger;
 mod faults;
@@ -13,5 +16,6 @@ mod javac;
 mod launches;
 mod osr;
 mod programs;
+mod releases;
 mod suites;
 mod traps;

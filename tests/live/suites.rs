@@ -1,5 +1,6 @@
 //! Launches suites of Java cases, and holds their output and the compiler's report against what is expected.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
@@ -27,12 +28,29 @@ const FLAGS: [&str; 7] = [
     "-Xmn4m",
 ];
 
-static BOOT_CLASSES: LazyLock<PathBuf> = LazyLock::new(|| compile("tests/live/boot", &[]));
+static BOOT_CLASSES: LazyLock<PathBuf> = LazyLock::new(|| compile("tests/live/boot", &[], 17));
 pub(crate) static CLASSES: LazyLock<PathBuf> =
-    LazyLock::new(|| compile("tests/live/java", std::slice::from_ref(&BOOT_CLASSES)));
+    LazyLock::new(|| compile("tests/live/java", std::slice::from_ref(&BOOT_CLASSES), 17));
 
-fn compile(directory: &str, class_path: &[PathBuf]) -> PathBuf {
-    compile_java(&sources(directory), class_path, None).unwrap_or_else(|error| panic!("{error}"))
+fn compile(directory: &str, class_path: &[PathBuf], release: u32) -> PathBuf {
+    compile_java(&sources(directory), class_path, Some(&jdk(release))).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The fixtures that a release can run.
+fn class_path(release: u32) -> OsString {
+    let shared = [BOOT_CLASSES.clone(), CLASSES.clone()];
+    let later = [21, 25].into_iter().filter(|&first| first <= release);
+    let later = later.map(|first| compile(&format!("tests/live/java{first}"), &shared, first));
+    env::join_paths([CLASSES.clone()].into_iter().chain(later)).unwrap()
+}
+
+/// The release of the tests that name none.
+pub(crate) fn usual_release() -> u32 {
+    env::var("SEAWAY_TEST_JDK").map_or(17, |release| release.parse().expect("SEAWAY_TEST_JDK is 17, 21 or 25"))
+}
+
+fn jdk(release: u32) -> PathBuf {
+    release.to_string().into()
 }
 
 /// The Java files in one of the project's directories.
@@ -53,17 +71,21 @@ pub(crate) fn java(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> 
         directory: Some(env!("CARGO_TARGET_TMPDIR").into()),
         ..Launch::new(arguments)
     };
-    Java { launch, strict: true, ..Java::default() }
+    Java { launch, jdk: Some(jdk(usual_release())), strict: true, ..Java::default() }
 }
 
 /// A run of one of the fixtures, with the white-box interface. The flags override the usual ones.
 pub(crate) fn fixture(flags: &[&str], main_and_arguments: &[&str]) -> Java {
+    fixture_on(usual_release(), flags, main_and_arguments)
+}
+
+fn fixture_on(release: u32, flags: &[&str], main_and_arguments: &[&str]) -> Java {
     let mut boot_path = OsString::from("-Xbootclasspath/a:");
     boot_path.push(&*BOOT_CLASSES);
     let words = FLAGS.iter().chain(flags).chain(main_and_arguments).map(OsString::from);
-    let arguments = [boot_path, "-cp".into(), CLASSES.clone().into()].into_iter().chain(words);
+    let arguments = [boot_path, "-cp".into(), class_path(release)].into_iter().chain(words);
     let only = COMPILED.map(|pattern| pattern.parse().unwrap());
-    Java { only: only.into(), ..java(arguments) }
+    Java { only: only.into(), jdk: Some(jdk(release)), ..java(arguments) }
 }
 
 /// The flag that makes `live.Watched` a Java agent, through a jar that is written into the directory.
@@ -112,6 +134,7 @@ pub(crate) struct Suites {
     names: &'static [&'static str],
     /// What the cases need, in the interpreter too.
     flags: &'static [&'static str],
+    release: Option<u32>,
     expected: OnceLock<String>,
 }
 
@@ -121,12 +144,21 @@ impl Suites {
     }
 
     pub(crate) const fn with_flags(names: &'static [&'static str], flags: &'static [&'static str]) -> Suites {
-        Suites { names, flags, expected: OnceLock::new() }
+        Suites { names, flags, release: None, expected: OnceLock::new() }
+    }
+
+    pub(crate) const fn on(mut self, release: u32) -> Suites {
+        self.release = Some(release);
+        self
+    }
+
+    pub(crate) fn release(&self) -> u32 {
+        self.release.unwrap_or_else(usual_release)
     }
 
     /// The flags override the usual ones.
     pub(crate) fn java(&self, flags: &[&str]) -> Java {
-        fixture(&[self.flags, flags].concat(), &[&["live.Cases"], self.names].concat())
+        fixture_on(self.release(), &[self.flags, flags].concat(), &[&["live.Cases"], self.names].concat())
     }
 
     #[track_caller]

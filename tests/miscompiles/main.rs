@@ -2,6 +2,8 @@
 //!
 //! Each test is the class of the same name in `java/`. What it logs under Seaway must be what it logs under `-Xint`,
 //! and every entry that it names must have been entered in our code. Some tests then look at the code itself.
+//!
+//! `SEAWAY_TEST_JDK` chooses the release. The default is 17.
 
 mod evidence;
 mod listings;

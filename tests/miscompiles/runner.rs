@@ -112,6 +112,7 @@ pub(crate) fn run(
         let rest = &cases[runs.len()..];
         let directory = tempfile::tempdir().unwrap();
         let mut java = Java::new(arguments(rest, top_tier, collector));
+        java.jdk = std::env::var_os("SEAWAY_TEST_JDK").map(PathBuf::from);
         java.launch.directory = Some(directory.path().to_owned());
         (java.launch.capture_output, java.launch.count_entries) = (true, true);
         java.launch.time_limit = Some(TIME_LIMIT);

@@ -5,6 +5,12 @@
 pub mod bytecode;
 pub mod code;
 pub mod descriptor;
+#[doc(hidden)]
+pub mod linkage;
+#[doc(hidden)]
+pub mod offline;
+#[doc(hidden)]
+pub mod protocols;
 pub mod recording;
 pub mod runtime;
 
@@ -24,6 +30,8 @@ pub use metadata::{
 };
 pub use pattern::{MethodName, MethodPattern, PatternError};
 pub use processor::{Processor, SpinHint};
+#[doc(hidden)]
+pub use protocols::Protocols;
 pub use query::{DebuggerNeeds, Request, Vm};
 pub use runtime::Runtime;
 pub use speculation::{Action, Assumed, Assumption, Failure, Reason, Speculation};

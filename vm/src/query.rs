@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
-    Processor, Runtime,
+    Processor, Protocols, Runtime,
 };
 
 /// One thing to compile.
@@ -55,6 +55,12 @@ pub trait Vm {
     /// The processor that will run the code. A VM on real hardware must answer this, or the code may be wrong there.
     fn processor(&self) -> Processor {
         Processor::default()
+    }
+
+    /// What a VM after HotSpot 17 asks of compiled code.
+    #[doc(hidden)]
+    fn protocols(&self) -> &Protocols {
+        &crate::protocols::HOTSPOT_17
     }
 
     fn class(&self, class: ClassId) -> &Class;
@@ -127,6 +133,11 @@ impl dyn Vm + '_ {
     /// A class and then its superclasses, ending with `Object`.
     pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         std::iter::successors(Some(class), |&class| self.class(class).superclass)
+    }
+
+    /// The offset of the first element in an array of a kind.
+    pub fn elements_offset(&self, kind: Kind) -> u32 {
+        self.protocols().elements(self.runtime(), kind)
     }
 
     /// As `java.util.Arrays::hashCode`.

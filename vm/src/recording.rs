@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Assumed, Body, Class, ClassId, Code, Constant, Field, InitState, Kind, Method, MethodId, Object,
-    ObjectId, Processor, Request, Runtime, Vm,
+    ObjectId, Processor, Protocols, Request, Runtime, Vm,
 };
 pub use file::RecordingError;
 pub use recorder::Recorder;
@@ -34,6 +34,8 @@ pub struct Recording {
     runtime: Runtime,
     #[serde(default)]
     processor: Processor,
+    #[serde(default)]
+    protocols: Protocols,
     classes: BTreeMap<ClassId, Class>,
     methods: BTreeMap<MethodId, Method>,
     objects: BTreeMap<ObjectId, Object>,
@@ -88,6 +90,11 @@ impl Recording {
         &self.settings
     }
 
+    /// The feature release of the JDK that it was made on, as 21.
+    pub fn release(&self) -> u32 {
+        self.protocols.release
+    }
+
     pub fn outcome(&self) -> &Outcome {
         &self.outcome
     }
@@ -100,6 +107,10 @@ impl Vm for Recording {
 
     fn processor(&self) -> Processor {
         self.processor
+    }
+
+    fn protocols(&self) -> &Protocols {
+        &self.protocols
     }
 
     fn class(&self, class: ClassId) -> &Class {

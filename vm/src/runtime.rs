@@ -1,6 +1,6 @@
 //! The layout of one VM's objects, threads and class structures, and its entry points.
 //!
-//! Whatever differs between launches or JDK releases is stated here and nowhere else. Offsets are in bytes.
+//! Offsets are in bytes. What differs between VMs by more than a number is in `protocols.rs`.
 
 use std::collections::BTreeMap;
 
@@ -152,6 +152,7 @@ pub struct Compression {
 pub struct ObjectLayout {
     pub klass: u32,
     pub array_length: u32,
+    /// Of the elements of eight bytes. See `Vm::elements_offset` for the others.
     pub array_elements: u32,
     pub alignment: u32,
     /// Where the mark word of an unlocked object has its identity hash, which is zero until it is asked for.

@@ -9,6 +9,7 @@ mod syntax;
 mod arithmetic;
 mod branches;
 mod constants;
+mod headers;
 mod memory;
 mod pointers;
 mod thread;
@@ -18,8 +19,9 @@ use std::collections::BTreeMap;
 
 use dynasmrt::aarch64::Aarch64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
-use seaway_vm::Runtime;
-use seaway_vm::code::{Mark, Site, SiteKind, StateIndex, Stub, Target};
+use seaway_vm::code::{Mark, Site, SiteKind, StateIndex, Stub};
+use seaway_vm::linkage::{ExtraRoutine, ExtraSite, ExtraSiteKind, Linkable, Symbol};
+use seaway_vm::{Code, Protocols, Runtime};
 use seaway_vm::runtime::Routine;
 
 pub(crate) use arithmetic::{Alu, Right, Shift};
@@ -27,7 +29,7 @@ pub(crate) use branches::{Cond, Reach, When};
 pub(crate) use constants::Literal;
 pub(crate) use dynasmrt::DynamicLabel as Label;
 pub(crate) use memory::{Cell, Memory, Ordering};
-pub(crate) use pointers::classes_differ_in_low_half;
+pub(crate) use headers::{ConstantOrReg, Header, classes_differ_in_low_half, header_bytes};
 
 use crate::abi::{X8, X30};
 use crate::regalloc::Reg;
@@ -67,10 +69,12 @@ pub(crate) struct OutOfReach;
 pub(crate) struct Assembler<'a> {
     pub(crate) buffer: VecAssembler<Aarch64Relocation>,
     pub(crate) runtime: &'a Runtime,
+    pub(crate) protocols: &'a Protocols,
     reach: Reach,
     /// Whether one `bl` reaches all of the code cache's stubs.
     near_stubs: bool,
     sites: Vec<Site>,
+    extra_sites: Vec<ExtraSite>,
     /// The sites that name a label, by index.
     site_labels: Vec<(usize, Label)>,
     last_return_address: u32,
@@ -80,11 +84,13 @@ pub(crate) struct Assembler<'a> {
 
 impl<'a> Assembler<'a> {
     /// `instructions` is a guess at how many there will be.
-    pub(crate) fn new(runtime: &'a Runtime, reach: Reach, near_stubs: bool, instructions: usize) -> Self {
+    pub(crate) fn new(runtime: &'a Runtime, protocols: &'a Protocols, reach: Reach, near_stubs: bool, instructions: usize) -> Self {
         let labels = instructions / 4;
         Assembler {
             buffer: VecAssembler::new_with_capacity(0, 4 * instructions, 0, 0, labels, 0, labels),
             runtime,
+            protocols,
+            extra_sites: Vec::new(),
             reach,
             near_stubs,
             sites: Vec::with_capacity(labels),
@@ -118,6 +124,11 @@ impl<'a> Assembler<'a> {
         self.sites.push(Site { offset: self.offset(), kind });
     }
 
+    pub(crate) fn extra_site(&mut self, kind: ExtraSiteKind) {
+        assert!(!self.protocols.are_classic(), "such a VM's code may be installed without its {kind:?}");
+        self.extra_sites.push(ExtraSite { offset: self.offset(), kind });
+    }
+
     pub(crate) fn mark(&mut self, mark: Mark) {
         self.site(SiteKind::Mark(mark));
     }
@@ -141,27 +152,57 @@ impl<'a> Assembler<'a> {
             _ => a64!(self; blr x8),
         }
         self.last_return_address = self.offset();
+        if self.protocols.virtual_threads.is_some() {
+            // The VM makes the `nop` a trap when it invalidates the code, and keeps a key to the frame's map in the rest.
+            a64!(self; nop; movk xzr, 0; movk xzr, 0);
+        }
     }
 
     /// Changes only x30 on the way, so x8, x9 and the flags can carry arguments and results.
-    pub(crate) fn call(&mut self, target: Target, state: Option<StateIndex>) {
-        self.call_as(target, |far| SiteKind::RuntimeCall { target, far, state });
+    pub(crate) fn call(&mut self, target: impl Into<Symbol>, state: Option<StateIndex>) {
+        let target = target.into();
+        self.runtime_call_site(target, state);
+        self.branch_and_link(target);
     }
 
     pub(crate) fn call_stub(&mut self, stub: Stub, state: Option<StateIndex>) {
-        self.call(Target::Stub(stub), state);
+        self.call(stub, state);
     }
 
     /// Calls a C function that reaches no safepoint.
-    pub(crate) fn call_leaf(&mut self, routine: Routine) {
-        self.call(Target::Routine(routine), None);
+    pub(crate) fn call_leaf(&mut self, routine: impl Into<Symbol>) {
+        self.call(routine, None);
     }
 
     /// A call whose site depends on whether it is far.
-    pub(crate) fn call_as(&mut self, target: Target, site: impl FnOnce(bool) -> SiteKind) {
+    pub(crate) fn call_as(&mut self, stub: Stub, site: impl FnOnce(bool) -> SiteKind) {
+        self.site(site(self.is_far(stub.into())));
+        self.branch_and_link(stub.into());
+    }
+
+    /// Leaves for good, with x9 and x30 intact.
+    pub(crate) fn tail_call(&mut self, target: impl Into<Symbol>) {
+        let target = target.into();
+        self.runtime_call_site(target, None);
+        if self.is_far(target) {
+            self.patchable_address(X8, 0);
+            a64!(self; br x8);
+        } else {
+            a64!(self; b 0);
+        }
+    }
+
+    fn runtime_call_site(&mut self, target: Symbol, state: Option<StateIndex>) {
         let far = self.is_far(target);
-        self.site(site(far));
-        if far {
+        match (target.as_target(), state) {
+            (Some(target), _) => self.site(SiteKind::RuntimeCall { target, far, state }),
+            (None, None) => self.extra_site(ExtraSiteKind::Call { target, far }),
+            (None, Some(_)) => unreachable!("{target:?} reaches no safepoint"),
+        }
+    }
+
+    fn branch_and_link(&mut self, target: Symbol) {
+        if self.is_far(target) {
             self.patchable_address(X30, 0);
             a64!(self; blr x30);
         } else {
@@ -170,31 +211,20 @@ impl<'a> Assembler<'a> {
         self.last_return_address = self.offset();
     }
 
-    /// Leaves for good, with x9 and x30 intact.
-    pub(crate) fn tail_call(&mut self, target: Target) {
-        let far = self.is_far(target);
-        self.site(SiteKind::RuntimeCall { target, far, state: None });
-        if far {
-            self.patchable_address(X8, 0);
-            a64!(self; br x8);
-        } else {
-            a64!(self; b 0);
-        }
-    }
-
-    fn is_far(&self, target: Target) -> bool {
+    fn is_far(&self, target: Symbol) -> bool {
         use Routine::{DeoptUnpack, InlineCacheMiss, ThrowDelayedStackOverflow, UncommonTrap, WrongMethod};
         let is_in_code_cache = matches!(
             target,
-            Target::Stub(_)
-                | Target::Routine(
-                    InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow
-                )
+            Symbol::Stub(_)
+                | Symbol::ExtraStub(_)
+                | Symbol::Routine(InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow)
+                | Symbol::ExtraRoutine(ExtraRoutine::EntryBarrier | ExtraRoutine::ReturnPollHandler)
         );
         !(self.near_stubs && is_in_code_cache)
     }
 
-    pub(crate) fn finish(mut self) -> Result<(Vec<u8>, Vec<Site>), OutOfReach> {
+    /// Gives code that has only its bytes and sites.
+    pub(crate) fn finish(mut self) -> Result<Linkable, OutOfReach> {
         for (index, label) in self.site_labels {
             let offset = self.buffer.labels().resolve_dynamic(label).expect("a bound label").0 as u32;
             match &mut self.sites[index].kind {
@@ -204,7 +234,7 @@ impl<'a> Assembler<'a> {
             }
         }
         match self.buffer.finalize() {
-            Ok(bytes) => Ok((bytes, self.sites)),
+            Ok(bytes) => Ok(Linkable { code: Code { bytes, sites: self.sites, ..Code::default() }, extra_sites: self.extra_sites }),
             Err(dynasmrt::DynasmError::ImpossibleRelocation(_)) => Err(OutOfReach),
             Err(error) => panic!("cannot assemble: {error}"),
         }

@@ -6,6 +6,7 @@ use capstone::arch::arm64::ArchMode;
 use capstone::prelude::*;
 use dynasmrt::DynasmApi;
 use fastrand::Rng;
+use seaway_vm::protocols::HOTSPOT_17;
 use seaway_vm::runtime::KnownClasses;
 use seaway_vm::{ClassId, Runtime};
 
@@ -50,11 +51,11 @@ impl Machine {
     }
 
     fn run(&self, emit: impl FnOnce(&mut Assembler)) -> Effects {
-        let mut asm = Assembler::new(&self.runtime, Reach::Within32KiB, true, 4);
+        let mut asm = Assembler::new(&self.runtime, &HOTSPOT_17, Reach::Within32KiB, true, 4);
         emit(&mut asm);
         let end = asm.buffer.offset().0;
         asm.emit_pool();
-        let (bytes, _) = asm.finish().unwrap();
+        let bytes = asm.finish().unwrap().code.bytes;
         let decoded = self.capstone.disasm_all(&bytes[..end], 0).unwrap();
         assert_eq!(4 * decoded.len(), end, "{bytes:02x?} is not all instructions");
         let mut effects = Effects::default();

@@ -29,6 +29,15 @@ impl Assembler<'_> {
         self.store_thread(ZERO, offset);
     }
 
+    /// Changes the count of the locks that the thread holds, if it keeps one.
+    pub(crate) fn count_held_locks(&mut self, held_count: Option<u32>, change: i64, scratch: Reg) {
+        if let Some(count) = held_count {
+            self.load_thread(scratch, count);
+            self.add_offset(scratch, scratch, change);
+            self.store_thread(scratch, count);
+        }
+    }
+
     /// Adds one to a word, not atomically. It uses x8, and leaves the new count in x9.
     pub(crate) fn increment(&mut self, address: u64) {
         self.move_bits(Size::Bits64, X8, address);

@@ -6,23 +6,9 @@ use seaway_vm::{ClassId, Kind};
 
 use super::Emitter;
 use crate::abi::{X8, X9, X30};
-use crate::asm::{Alu, Cell, Cond, Label, Literal, Right, Size, When};
+use crate::asm::{Alu, Cell, Cond, ConstantOrReg, Header, Label, Literal, Right, Size, When, header_bytes};
 use crate::machine::NewObject;
 use crate::regalloc::Reg;
-
-const UNLOCKED_MARK: u64 = 1;
-
-#[derive(Clone, Copy)]
-enum ConstantOrReg<T> {
-    Constant(T),
-    In(Reg),
-}
-
-#[derive(Clone, Copy)]
-struct Header {
-    class: ConstantOrReg<ClassId>,
-    length: Option<ConstantOrReg<u32>>,
-}
 
 impl Emitter<'_> {
     pub(super) fn allocate(&mut self, allocation: NewObject, result: Reg, inputs: &[Reg]) {
@@ -64,7 +50,7 @@ impl Emitter<'_> {
     pub(super) fn register_finalizer(&mut self, object: Reg) {
         let klass = self.runtime.klass;
         self.asm.load_class(X8, object, X9);
-        self.asm.load(Cell::INT, X8, X8, klass.access_flags);
+        self.asm.load_class_flags(X8, X8);
         self.with_slow_path(
             |this, slow| this.asm.branch(When::BitSet(X8, klass.has_finalizer_bit.into()), slow),
             move |this, _| {
@@ -80,7 +66,7 @@ impl Emitter<'_> {
             // In 64 bits no length can overflow, so one that is too large just does not fit the buffer.
             a64!(this.asm; add x8, XSP(result), W(length), uxtw scale);
             let slack = objects.alignment.saturating_sub(1 << scale);
-            this.asm.add_offset(X8, X8, (objects.array_elements + slack).into());
+            this.asm.add_offset(X8, X8, (this.protocols.elements(this.runtime, kind) + slack).into());
             if slack > 0 {
                 this.asm.alu(
                     Alu::And,
@@ -104,8 +90,9 @@ impl Emitter<'_> {
             a64!(this.asm; cmp x8, x30);
             this.asm.branch(Cond::Hi, slow);
             this.asm.store_thread(X8, thread.tlab_top);
-            let body = this.write_header(header, result);
+            this.asm.write_header(header, result);
             if zeroes {
+                let body = header_bytes(this.runtime, this.protocols, header.length.is_some());
                 this.asm.add_offset(X9, result, body.into());
                 this.asm.call_stub(Stub::Zero, None);
             }
@@ -113,51 +100,15 @@ impl Emitter<'_> {
         self.with_slow_path(fast, move |this, _| this.ask_vm(stub, header, result));
     }
 
-    /// Gives the offset of the first word that is left to write.
-    fn write_header(&mut self, header: Header, object: Reg) -> u32 {
-        let narrow = self.runtime.narrow_classes.is_some();
-        match header.class {
-            ConstantOrReg::Constant(class) => self.asm.literal(X30, Literal::Class { class, narrow }),
-            ConstantOrReg::In(class) => self.asm.encode_class(X30, class),
-        }
-        // A narrow class shares its word with the length.
-        let length_in_class_word = if narrow { header.length } else { None };
-        match length_in_class_word {
-            Some(ConstantOrReg::Constant(length)) => {
-                for (at, part) in
-                    [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0)
-                {
-                    a64!(self.asm; movk x30, part, lsl at);
-                }
-            }
-            Some(ConstantOrReg::In(length)) => a64!(self.asm; orr x30, x30, X(length), lsl 32),
-            None => {}
-        }
-        self.asm.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
-        a64!(self.asm; stp x9, x30, [XSP(object)]);
-        if narrow || header.length.is_none() {
-            return 16;
-        }
-        self.length_in_x9(header);
-        self.asm.store(Cell::WORD, X9, object, self.runtime.objects.array_length);
-        self.runtime.objects.array_elements
-    }
-
     fn ask_vm(&mut self, stub: Stub, header: Header, result: Reg) {
-        self.length_in_x9(header);
+        if let Some(length) = header.length {
+            self.asm.move_length(X9, length);
+        }
         match header.class {
             ConstantOrReg::Constant(class) => self.asm.literal(X8, Literal::Class { class, narrow: false }),
             ConstantOrReg::In(class) => self.asm.copy(X8, class),
         }
         self.call_with_state(stub);
         self.asm.copy(result, X8);
-    }
-
-    fn length_in_x9(&mut self, header: Header) {
-        match header.length {
-            None => {}
-            Some(ConstantOrReg::Constant(length)) => self.asm.move_bits(Size::Bits32, X9, length.into()),
-            Some(ConstantOrReg::In(length)) => a64!(self.asm; mov w9, W(length)),
-        }
     }
 }

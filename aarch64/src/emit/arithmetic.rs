@@ -19,6 +19,7 @@ impl Emitter<'_> {
             a64!(asm; nop);
         }
         match op {
+            Arithmetic::Colour => self.colour(to, a),
             Arithmetic::Copy => asm.copy(to, a),
             Arithmetic::Alu(op, size, right) => asm.alu(op, size, to, inputs, right),
             Arithmetic::Negate(size) => sized!(asm, size; neg R(to), R(a)),

@@ -92,7 +92,7 @@ impl Emitter<'_> {
                 holds = When::BitSet(X8, 31);
             }
             ClassTest::IsInterface => {
-                property(self, Cell::INT, X8, klass.access_flags);
+                property(self, Cell::U16, X8, klass.access_flags);
                 holds = When::BitSet(X8, INTERFACE_FLAG_BIT);
             }
             ClassTest::HasArrayClass => {
@@ -106,8 +106,7 @@ impl Emitter<'_> {
 
     pub(super) fn class_of(&mut self, result: Reg, object: Reg) {
         self.asm.load_class(X8, object, X9);
-        self.asm.load(Cell::WORD, X8, X8, self.runtime.klass.mirror);
-        self.asm.load(Cell::WORD, result, X8, 0);
+        self.load_handle(result, X8, self.runtime.klass.mirror);
     }
 
     fn check_x8_below_x9(&mut self) {

@@ -1,12 +1,14 @@
 //! Emits the entries and exits of a method, and the handlers that the VM sends its frames to.
 
-use seaway_vm::code::{Mark, Stub, Target};
+use seaway_vm::code::{Mark, Stub};
+use seaway_vm::linkage::{ExtraRoutine, ExtraSiteKind};
+use seaway_vm::protocols::{EntryBarrier, InlineCache, Patching, Watermark};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, InitState};
 
 use super::Emitter;
 use crate::abi::{EXCEPTION, RECEIVER, SP, THREAD, X8, X9};
-use crate::asm::{Cond, Size};
+use crate::asm::{Cell, Cond, Size};
 use crate::listing::Note;
 use crate::regalloc::Reg;
 
@@ -32,6 +34,9 @@ impl Emitter<'_> {
         self.bang();
         self.asm.push_frame(self.method.frame.size);
         self.asm.mark(Mark::FrameComplete);
+        if let Some(barrier) = self.protocols.entry_barrier {
+            self.entry_barrier(barrier);
+        }
         if let Some(counter) = request.entry_counter {
             self.asm.increment(counter);
         }
@@ -41,14 +46,50 @@ impl Emitter<'_> {
         self.note(Note::Section("inline cache check"));
         let verified = self.asm.label();
         self.asm.mark(Mark::UnverifiedEntry);
-        self.asm.load_class(X8, RECEIVER, Reg::general(10));
-        a64!(self.asm; cmp x8, x9);
+        let spare = Reg::general(10);
+        match self.protocols.inline_cache {
+            InlineCache::Class => {
+                self.asm.load_class(X8, RECEIVER, spare);
+                a64!(self.asm; cmp x8, x9);
+            }
+            InlineCache::Record { class } => {
+                self.asm.load_header_class(X8, RECEIVER);
+                self.asm.load(Cell::Full(self.asm.class_size()), spare, X9, class);
+                a64!(self.asm; cmp x8, X(spare));
+            }
+        }
         self.asm.branch(Cond::Eq, verified);
-        self.asm.tail_call(Target::Routine(Routine::InlineCacheMiss));
+        self.asm.tail_call(Routine::InlineCacheMiss);
         while !self.asm.offset().is_multiple_of(ENTRY_ALIGNMENT) {
             a64!(self.asm; nop);
         }
         self.asm.bind(verified);
+    }
+
+    /// Lets the collector see the method before any of its constants is used. The arguments are still untouched, as
+    /// the VM needs if it decides to make the call again.
+    fn entry_barrier(&mut self, EntryBarrier { disarmed_value, patching }: EntryBarrier) {
+        let test = |this: &mut Self, armed| {
+            this.asm.extra_site(ExtraSiteKind::EntryGuard);
+            a64!(this.asm; ldr w8, 0);
+            let cell = match patching {
+                Patching::Nothing => Cell::INT,
+                Patching::Data => {
+                    a64!(this.asm; dmb ishld);
+                    Cell::INT
+                }
+                Patching::Instructions { epoch } => {
+                    this.asm.move_bits(Size::Bits64, X9, epoch);
+                    // The upper half of x8 is zero. Adding it only makes this load wait for the guard's.
+                    a64!(this.asm; orr x9, x9, x8, lsr 32; ldr w9, [x9]; orr x8, x8, x9, lsl 32);
+                    Cell::WORD
+                }
+            };
+            this.asm.load(cell, X9, THREAD, disarmed_value);
+            a64!(this.asm; cmp x8, x9);
+            this.asm.branch(Cond::Ne, armed);
+        };
+        self.with_slow_path(test, |this, _| this.asm.call(ExtraRoutine::EntryBarrier, None));
     }
 
     /// A call that was bound while the method was interpreted is repointed here with no check. If the class is not
@@ -58,7 +99,7 @@ impl Emitter<'_> {
         self.class_ready(class, answer);
         self.asm.compare_with(Size::Bits32, answer, 0);
         self.asm.branch(Cond::Ne, ready);
-        self.asm.tail_call(Target::Routine(Routine::WrongMethod));
+        self.asm.tail_call(Routine::WrongMethod);
         self.asm.bind(ready);
     }
 
@@ -83,8 +124,25 @@ impl Emitter<'_> {
         if graph.scopes.values().iter().any(|scope| graph.vm.method(scope.method).uses_reserved_stack) {
             self.check_reserved_stack();
         }
-        self.asm.poll(Mark::ReturnPoll, None);
+        match self.protocols.watermark {
+            Some(watermark) => self.poll_watermark(watermark),
+            None => self.asm.poll(Mark::ReturnPoll, None),
+        }
         a64!(self.asm; ret);
+    }
+
+    /// A safepoint puts the watermark below every frame, so this one test serves for both.
+    fn poll_watermark(&mut self, watermark: Watermark) {
+        let (poll, crossed) = (self.asm.here(), self.asm.label());
+        self.asm.mark(Mark::ReturnPoll);
+        self.asm.load_thread(X8, watermark.polling_word);
+        a64!(self.asm; cmp sp, x8);
+        self.asm.branch(Cond::Hi, crossed);
+        self.out_of_line_at(crossed, move |this| {
+            a64!(this.asm; adr x8, =>poll);
+            this.asm.store_thread(X8, watermark.saved_pc);
+            this.asm.tail_call(ExtraRoutine::ReturnPollHandler);
+        });
     }
 
     /// Throws the overflow that was put off while a critical section used the reserved zone.
@@ -97,22 +155,25 @@ impl Emitter<'_> {
         self.asm.copy(Reg::general(0), THREAD);
         self.asm.call_leaf(Routine::EnableReservedStack);
         self.asm.pop_frame(16);
-        self.asm.tail_call(Target::Routine(Routine::ThrowDelayedStackOverflow));
+        self.asm.tail_call(Routine::ThrowDelayedStackOverflow);
         self.asm.bind(unused);
     }
 
     pub(super) fn unwind(&mut self) {
         self.asm.pop_frame(self.method.frame.size);
-        self.asm.tail_call(Target::Stub(Stub::Unwind));
+        self.asm.tail_call(Stub::Unwind);
     }
 
     pub(super) fn handlers(&mut self) {
         self.note(Note::Section("handlers"));
-        // Where every exception just passes through, the VM need not be asked which call it came from.
-        let asks_vm = self.intercepts_exceptions || self.method.graph.request.debugger.exception_events;
+        // Where every exception just passes through, the VM need not be asked which call it came from. But that is
+        // also when it moves the watermark past this frame.
+        let asks_vm = self.intercepts_exceptions
+            || self.method.graph.request.debugger.exception_events
+            || self.protocols.watermark.is_some();
         if asks_vm || self.unwind_pad.is_none() {
             self.asm.mark(Mark::ExceptionHandler);
-            self.asm.tail_call(Target::Stub(Stub::FindHandler));
+            self.asm.tail_call(Stub::FindHandler);
         }
         if let Some(pad) = self.unwind_pad {
             self.asm.bind(pad);
@@ -126,7 +187,7 @@ impl Emitter<'_> {
         for handler in [Mark::DeoptHandler, Mark::MethodHandleDeoptHandler] {
             self.asm.mark(handler);
             a64!(self.asm; adr x30, 0);
-            self.asm.tail_call(Target::Routine(Routine::DeoptUnpack));
+            self.asm.tail_call(Routine::DeoptUnpack);
         }
     }
 }

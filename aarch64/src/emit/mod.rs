@@ -3,6 +3,7 @@
 mod allocation;
 mod arithmetic;
 mod assertions;
+mod barriers;
 mod calls;
 mod classes;
 mod conditions;
@@ -14,9 +15,10 @@ mod memory;
 mod vector;
 
 use seaway_compiler::ir::{Fence, Graph, Op, SwitchId, TrapId, TrapSite};
-use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub, Target};
+use seaway_vm::code::{DebugInfo, Mark, SiteKind, StateIndex, Stub};
+use seaway_vm::linkage::{Linkable, ReferenceLoad};
 use seaway_vm::runtime::TrapLog;
-use seaway_vm::{ClassId, Code, MethodId, Processor, Runtime, SpinHint};
+use seaway_vm::{ClassId, Code, MethodId, Processor, Protocols, Runtime, SpinHint};
 
 use crate::Emitted;
 use crate::abi::{SP, THREAD, X8, X9, ZERO};
@@ -57,6 +59,7 @@ struct Emitter<'a> {
     asm: Assembler<'a>,
     method: AllocatedMethod<'a>,
     runtime: &'a Runtime,
+    protocols: &'a Protocols,
     processor: Processor,
     labels: Vec<Label>,
     /// The block that the current one falls into.
@@ -80,12 +83,14 @@ struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     fn new(method: AllocatedMethod<'a>, reach: Reach, annotate: bool) -> Self {
         let (runtime, count) = (method.graph.vm.runtime(), method.program.instructions.len());
-        let mut asm = Assembler::new(runtime, reach, runtime.near_stubs, 32 + 3 * count);
+        let protocols = method.graph.vm.protocols();
+        let mut asm = Assembler::new(runtime, protocols, reach, runtime.near_stubs, 32 + 3 * count);
         Emitter {
             labels: method.program.blocks.iter().map(|_| asm.label()).collect(),
             asm,
             method,
             runtime,
+            protocols,
             processor: method.graph.vm.processor(),
             next_block: None,
             inst: Inst(0),
@@ -126,7 +131,7 @@ impl<'a> Emitter<'a> {
         self.asm.emit_pool();
         self.assertion_records();
 
-        let (bytes, sites) = self.asm.finish()?;
+        let Linkable { code: Code { bytes, sites, .. }, extra_sites } = self.asm.finish()?;
         let inlined = graph.scopes.values().iter().map(|scope| scope.method);
         let mut methods: Vec<MethodId> = inlined.clone().filter(|&it| it != graph.request.method).collect();
         methods.sort_unstable();
@@ -143,7 +148,7 @@ impl<'a> Emitter<'a> {
             has_raw_access: graph.nodes().any(|node| matches!(graph.op(node), Op::Raw(_))),
             bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
         };
-        Ok(Emitted { code, instruction_bytes, notes: self.notes.unwrap_or_default() })
+        Ok(Emitted { linkable: Linkable { code, extra_sites }, instruction_bytes, notes: self.notes.unwrap_or_default() })
     }
 
     fn block(&mut self, block: Block) {
@@ -196,11 +201,13 @@ impl<'a> Emitter<'a> {
             Instruction::Set(condition, sense) => self.set(condition, sense, regs[0], &regs[1..]),
 
             Instruction::Load(access) => self.load(access, regs[0], &regs[1..]),
-            Instruction::Store(access) => _ = self.store(access, regs),
+            Instruction::Store(access) => self.store(access, regs),
             Instruction::StoreReference { access, may_be_null } => {
                 self.store_reference(access, may_be_null, regs)
             }
-            Instruction::LoadReferent(access) => self.load_referent(access, regs[0], &regs[1..]),
+            Instruction::LoadReference(access) => self.load_reference(access, ReferenceLoad::Strong, regs[0], &regs[1..]),
+            Instruction::LoadReferent(access, load) => self.load_referent(access, load, regs[0], &regs[1..]),
+            Instruction::RefersTo(access, load) => self.refers_to(access, load, regs),
             Instruction::Encode { may_be_null } => self.asm.encode(regs[0], regs[1], may_be_null),
             Instruction::Decode { may_be_null } => self.asm.decode(regs[0], regs[1], may_be_null),
             Instruction::StoreBarrier => a64!(self.asm; dmb ishst),
@@ -224,10 +231,7 @@ impl<'a> Emitter<'a> {
             }
             Instruction::ClassOf => self.class_of(regs[0], regs[1]),
             Instruction::ArrayClass(model) => self.array_class(model, regs[0], regs[1]),
-            Instruction::CurrentThread => {
-                self.asm.load_thread(X8, self.runtime.thread.thread_object);
-                self.asm.load(Cell::WORD, regs[0], X8, 0);
-            }
+            Instruction::ThreadObject(offset) => self.load_handle(regs[0], THREAD, offset),
 
             Instruction::Allocate(allocation) => self.allocate(allocation, regs[0], &regs[1..]),
             Instruction::RegisterFinalizer => self.register_finalizer(regs[0]),
@@ -357,7 +361,7 @@ impl<'a> Emitter<'a> {
 
     fn call_trap(&mut self, TrapSite { speculation, action }: TrapSite, state: StateIndex) {
         let site = |far| SiteKind::Trap { speculation, action, far, state };
-        self.asm.call_as(Target::Stub(Stub::Trap(action)), site);
+        self.asm.call_as(Stub::Trap(action), site);
     }
 
     fn call_with_state(&mut self, stub: Stub) {

@@ -70,7 +70,8 @@ impl Checker<'_> {
         let (graph, node) = (self.graph, selected.node);
         let touched = match selected.instruction {
             Instruction::Load(access)
-            | Instruction::LoadReferent(access)
+            | Instruction::LoadReference(access)
+            | Instruction::LoadReferent(access, _)
             | Instruction::Store(access)
             | Instruction::StoreReference { access, .. }
                 if access.index == Index::None =>

@@ -7,15 +7,13 @@ use seaway_vm::ClassId;
 use smallvec::SmallVec;
 
 use super::{Operands, Selector};
-use crate::asm::{Cell, Size};
+use crate::asm::{Cell, Size, header_bytes};
 use crate::machine::{Instruction, MemoryOperand, NewObject};
 use crate::operands::written_object;
 use crate::regalloc::{Content, Operand, RegClass, Safepoint, VReg};
 
 /// A larger object is zeroed by a loop.
 const MOST_UNROLLED_BYTES: u64 = 192;
-/// The mark word, and the word with the class.
-const HEADER_BYTES: u32 = 16;
 
 /// A write into a new object. With no value it writes zeros.
 #[derive(Clone, Copy)]
@@ -79,13 +77,14 @@ impl Selector<'_> {
 
     fn new_object(&mut self, class: ClassId, length: Option<u32>, mut writes: Vec<Write>) {
         let (objects, info) = (self.runtime.objects, self.graph.vm.class(class));
-        let (start, size) = match length.zip(info.component) {
+        let start = header_bytes(self.runtime, self.protocols, length.is_some());
+        let size = match length.zip(info.component) {
             Some((length, component)) => {
-                let end = u64::from(objects.array_elements)
+                let end = u64::from(self.graph.vm.elements_offset(component.kind))
                     + u64::from(length) * u64::from(self.runtime.size_of(component.kind));
-                (objects.array_elements, Some(end.next_multiple_of(objects.alignment.into())))
+                Some(end.next_multiple_of(objects.alignment.into()))
             }
-            None => (HEADER_BYTES, info.instance_size.map(u64::from)),
+            None => info.instance_size.map(u64::from),
         };
         let unrolled = size.filter(|&size| size <= MOST_UNROLLED_BYTES);
         self.allocate(NewObject::Sized { class, length, size, zeroes: unrolled.is_none() }, &[]);
@@ -130,8 +129,10 @@ impl Selector<'_> {
                 ),
                 _ => (Instruction::Store(MemoryOperand::at(first.cell, first.offset)), 1),
             };
-            let values = writes[..count].iter().filter_map(|write| write.value).map(Operand::read);
-            self.push(instruction, &[object].into_iter().chain(values).collect::<Operands>());
+            let values = writes[..count].iter().filter_map(|write| write.value);
+            let values = values.map(|value| Operand::read(self.coloured(value)));
+            let operands: Operands = [object].into_iter().chain(values).collect();
+            self.push(instruction, &operands);
             writes = &writes[count..];
         }
     }

@@ -1,7 +1,7 @@
 //! Selects calls, and takes in a method's own parameters.
 
 use seaway_compiler::ir::{NodeId, Op};
-use seaway_vm::code::{ImplicitException, Target};
+use seaway_vm::code::ImplicitException;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Kind};
 use smallvec::SmallVec;
@@ -81,7 +81,7 @@ impl Selector<'_> {
         for (number, &argument) in (0..).zip(self.graph.values(self.node)) {
             operands.push(self.read(argument).fixed(Reg::float(number)));
         }
-        self.push(Instruction::CallLeaf(Target::Routine(routine)), &operands);
+        self.push(Instruction::CallLeaf(routine.into()), &operands);
         self.last().clobbers = RegSet::C_CALLER_SAVED;
     }
 

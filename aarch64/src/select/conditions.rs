@@ -239,7 +239,7 @@ impl Selector<'_> {
         } else if class.super_check_offset == self.runtime.klass.secondary_super_cache {
             (ClassCheck::Secondary, Size::Bits64)
         } else {
-            let size = narrow_if(classes_differ_in_low_half(self.runtime));
+            let size = narrow_if(classes_differ_in_low_half(self.graph.vm));
             (ClassCheck::Primary(class.super_check_offset, size), size)
         };
         let if_null = may_be_null.then_some(bound.nullable);

@@ -2,6 +2,7 @@
 
 use seaway_compiler::ir::{NodeId, Op};
 use seaway_vm::Kind;
+use seaway_vm::linkage::ReferenceLoad;
 
 use super::addresses::{Partner, Pointer};
 use super::heap_address::address_of;
@@ -23,12 +24,18 @@ impl Selector<'_> {
                 self.last().selected.partner = Some(partner);
             }
             (op, None) => {
-                operands.insert(0, Operand::def(self.result()));
-                let is_referent = matches!(op, Op::ReferentLoad(_));
-                self.push(
-                    if is_referent { Instruction::LoadReferent(access) } else { Instruction::Load(access) },
-                    &operands,
-                );
+                let result = self.result();
+                let (instruction, result) = match op {
+                    Op::ReferentLoad(_) => {
+                        (Instruction::LoadReferent(access, ReferenceLoad::Referent), self.loaded_reference(result))
+                    }
+                    _ => {
+                        let slice = op.slice().expect("a load");
+                        self.strong_load(access, self.graph.slices[slice].declared.kind, result)
+                    }
+                };
+                operands.insert(0, result);
+                self.push(instruction, &operands);
             }
         }
     }
@@ -72,13 +79,13 @@ impl Selector<'_> {
             None => {}
         }
         let (ty, is_zero) = (self.graph.ty(value), self.is_zero(value));
-        if !is_zero {
-            operands.push(self.read(value));
-        }
+        let value = (!is_zero).then(|| self.value(value));
         if ty.kind() != Kind::Reference || self.initialises(self.node) {
+            operands.extend(value.map(|value| Operand::read(self.coloured(value))));
             return self.push(Instruction::Store(access), &operands);
         }
-        if !is_zero {
+        if let Some(value) = value {
+            operands.push(Operand::read(value));
             operands.extend(self.card_table());
         }
         self.push(Instruction::StoreReference { access, may_be_null: ty.may_be_null() }, &operands);
@@ -162,14 +169,5 @@ impl Selector<'_> {
         };
         let operands = [Operand::def(self.result()).preferring(1), self.read(input)];
         self.push(instruction, &operands);
-    }
-
-    /// The operand that a reference store needs for its barrier, if any.
-    pub(super) fn card_table(&mut self) -> Option<Operand> {
-        let collector = self.runtime.collector;
-        collector
-            .g1
-            .is_none()
-            .then(|| Operand::read(self.integer_constant(Size::Bits64, collector.card_table as i64)))
     }
 }

@@ -17,15 +17,16 @@ mod memory;
 mod null_checks;
 mod order;
 mod raw;
+mod references;
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, Type};
+use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::code::ValueKind;
-use seaway_vm::{ClassId, Constant, Runtime};
+use seaway_vm::{ClassId, Constant, Protocols, Runtime};
 use smallvec::SmallVec;
 
 use crate::asm::{Cell, Literal, Size};
@@ -54,6 +55,7 @@ struct Selector<'a> {
     graph: &'a Graph<'a>,
     schedule: &'a Schedule,
     runtime: &'a Runtime,
+    protocols: &'a Protocols,
     function: Function,
     values: Table<NodeId, Option<VReg>>,
     states: Table<NodeId, Option<StateId>>,
@@ -74,6 +76,7 @@ pub(crate) fn select(graph: &Graph, schedule: &Schedule) -> Program {
         graph,
         schedule,
         runtime: graph.vm.runtime(),
+        protocols: graph.vm.protocols(),
         addresses: Addresses::new(graph, schedule, &mut function),
         function,
         values: Table::filled(graph.capacity(), None),
@@ -188,7 +191,9 @@ impl Selector<'_> {
             Op::Native(call) => self.native_call(call),
             Op::Fence(fence) => self.push(Instruction::Fence(fence), &[]),
             Op::ClassOf(_) => self.define(Instruction::ClassOf, values),
-            Op::CurrentThread => self.define(Instruction::CurrentThread, &[]),
+            Op::CurrentThread => self.thread_object(ThreadSlot::Mounted),
+            Op::ThreadObject(slot) => self.thread_object(slot),
+            Op::RefersTo(referent, offset) => self.refers_to(referent, offset),
             Op::New(class) => self.new_instance(class),
             Op::Build(shape) => self.build(shape),
             Op::NewArrayLike(model) => self.new_array_like(model),

@@ -4,7 +4,7 @@
 
 use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, Op, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
-use seaway_vm::code::Target;
+use seaway_vm::linkage::{ReferenceLoad, Symbol};
 use seaway_vm::runtime::Routine;
 
 use super::{Operands, Selector};
@@ -12,7 +12,7 @@ use crate::abi;
 use crate::asm::{Alu, Cell, Right, Size};
 use crate::machine::{Arithmetic, Instruction, MemoryOperand};
 use crate::operands::{NativeArgument, native_arguments};
-use crate::regalloc::{Content, Operand, Reg, RegSet, VReg};
+use crate::regalloc::{Operand, Reg, RegSet, VReg};
 
 impl Selector<'_> {
     pub(super) fn raw_access(&mut self, raw: RawAccess) {
@@ -28,41 +28,39 @@ impl Selector<'_> {
         };
         let is_reference = raw.kind == Kind::Reference;
         let mut operands: Operands = smallvec::smallvec![Operand::read(base)];
-        for (_, value) in
-            self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value)
-        {
-            operands.push(Operand::read(if is_reference {
-                self.as_stored(value)
-            } else {
-                self.value(value)
-            }));
+        for (_, value) in self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value) {
+            let value = if is_reference { self.compressed(value) } else { self.value(value) };
+            operands.push(Operand::read(if is_update { self.coloured(value) } else { value }));
         }
         if is_reference && raw.action != RawAction::Load {
             operands.extend(self.card_table());
         }
-        match raw.action {
-            RawAction::Load if is_reference && self.may_be_weak(object) => {
-                operands.insert(0, Operand::def(self.result()));
-                self.push(Instruction::LoadReferent(access), &operands);
+        let (action, may_be_weak) = (raw.action, is_reference && self.may_be_weak(object));
+        match action {
+            // Like C2, it keeps a referent alive but does not ask whether that is dead already.
+            RawAction::Load if may_be_weak => {
+                let result = self.result();
+                operands.insert(0, self.loaded_reference(result));
+                self.push(Instruction::LoadReferent(access, ReferenceLoad::Strong), &operands);
             }
             RawAction::Store if is_reference => {
                 self.push(Instruction::StoreReference { access, may_be_null: true }, &operands)
             }
             RawAction::Store => self.push(Instruction::Store(access), &operands),
-            action => {
-                let is_encoded =
-                    is_reference && action != RawAction::CompareAndSet && self.runtime.encodes_references();
-                let result = if is_encoded { self.function.value(Content::NarrowOop) } else { self.result() };
-                if action == RawAction::Load {
-                    operands.insert(0, Operand::def(result));
-                    self.push(Instruction::Load(access), &operands);
+            _ => {
+                let mut read = |this: &mut Self, result| {
+                    let (instruction, result) = match action {
+                        RawAction::Load => this.strong_load(access, raw.kind, result),
+                        _ => (Instruction::Atomic { action, cell, is_reference }, Operand::early_def(result)),
+                    };
+                    operands.insert(0, result);
+                    this.push(instruction, &operands);
+                };
+                if is_reference && action != RawAction::CompareAndSet {
+                    self.unpack(is_update, read);
                 } else {
-                    operands.insert(0, Operand::early_def(result));
-                    self.push(Instruction::Atomic { action, cell, is_reference }, &operands);
-                }
-                if is_encoded {
-                    let operands = [Operand::def(self.result()).preferring(1), Operand::read(result)];
-                    self.push(Instruction::Decode { may_be_null: true }, &operands);
+                    let result = self.result();
+                    read(self, result);
                 }
             }
         }
@@ -83,12 +81,12 @@ impl Selector<'_> {
         self.push(Instruction::CallLeaf(call.target), &operands);
         self.last().clobbers = match call.target {
             // Ours are written to need no more than this.
-            Target::Stub(_) => abi::native_stub_clobbers(),
+            Symbol::Stub(_) | Symbol::ExtraStub(_) => abi::native_stub_clobbers(),
             // The VM's generated routines do not all keep to C's convention.
-            Target::Routine(Routine::CopyReferences | Routine::CopyAnyArray) => {
+            Symbol::Routine(Routine::CopyReferences | Routine::CopyAnyArray) => {
                 RegSet::C_CALLER_SAVED | RegSet::FLOAT
             }
-            Target::Routine(_) => RegSet::ALL,
+            Symbol::Routine(_) | Symbol::ExtraRoutine(_) => RegSet::ALL,
         };
     }
 
@@ -111,18 +109,6 @@ impl Selector<'_> {
         let inputs: smallvec::SmallVec<[VReg; 2]> =
             [base].into_iter().chain(register.map(|it| self.value(it))).collect();
         self.intermediate(Size::Bits64, Arithmetic::Alu(Alu::Add, Size::Bits64, right), &inputs)
-    }
-
-    /// A reference in the form that the heap holds.
-    fn as_stored(&mut self, reference: NodeId) -> VReg {
-        let wide = self.value(reference);
-        if !self.runtime.encodes_references() || self.is_zero(reference) {
-            return wide;
-        }
-        let (narrow, may_be_null) =
-            (self.function.value(Content::NarrowOop), self.graph.ty(reference).may_be_null());
-        self.push(Instruction::Encode { may_be_null }, &[Operand::def(narrow), Operand::read(wide)]);
-        narrow
     }
 
     /// Whether a load from an object could be of a weak referent.

@@ -6,7 +6,12 @@ use super::Builder;
 
 impl Builder<'_> {
     pub(super) fn equal_arrays(&mut self) {
-        let elements = self.runtime.objects.array_elements;
+        let mut elements = self.small_elements();
+        if !elements.is_multiple_of(8) {
+            // Whole words then stay within the arrays. The four bytes before the elements are their equal lengths.
+            elements -= 4;
+            a64!(self.asm; add x2, x2, 4);
+        }
         a64!(self.asm;
             subs x3, x2, 8; b.hi >more;
             // One word holds all the bytes, and the padding after them is shifted out.
@@ -45,11 +50,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn compare_strings(&mut self, coder: Coder) {
-        let objects = self.runtime.objects;
+        let (objects, elements) = (self.runtime.objects, self.small_elements());
         a64!(self.asm;
             ldr w2, [x0, objects.array_length]; ldr w3, [x1, objects.array_length];
             subs w9, w2, w3; csel w2, w2, w3, lt;
-            add x0, x0, objects.array_elements; add x1, x1, objects.array_elements
+            add x0, x0, elements; add x1, x1, elements
         );
         self.find_difference(
             |this| {
@@ -64,11 +69,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn compare_latin1_with_utf16(&mut self) {
-        let objects = self.runtime.objects;
+        let (objects, elements) = (self.runtime.objects, self.small_elements());
         a64!(self.asm;
             ldr w2, [x0, objects.array_length]; ldr w3, [x1, objects.array_length]; lsr w3, w3, 1;
             subs w9, w2, w3; csel w2, w2, w3, lt;
-            add x0, x0, objects.array_elements; add x1, x1, objects.array_elements;
+            add x0, x0, elements; add x1, x1, elements;
 
             fours:;
             cmp w2, 4; b.lo >ones;

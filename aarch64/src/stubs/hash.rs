@@ -13,7 +13,7 @@ const LANES: u32 = 8;
 
 impl Builder<'_> {
     pub(super) fn hash_string(&mut self, coder: Coder) {
-        a64!(self.asm; ldr w1, [x0, self.runtime.objects.array_length]; mov w2, 0);
+        a64!(self.asm; ldr w1, [x0, self.runtime.objects.array_length]; add x0, x0, self.small_elements(); mov w2, 0);
         match coder {
             Coder::Latin1 => self.hash(Cell::U8),
             Coder::Utf16 => {
@@ -24,13 +24,17 @@ impl Builder<'_> {
     }
 
     pub(super) fn hash_array(&mut self, kind: Kind) {
-        a64!(self.asm; ldr w1, [x0, self.runtime.objects.array_length]; mov w2, 1);
+        a64!(self.asm; ldr w1, [x0, self.runtime.objects.array_length]; add x0, x0, self.small_elements(); mov w2, 1);
+        self.hash_range(kind);
+    }
+
+    pub(super) fn hash_range(&mut self, kind: Kind) {
         self.hash(Cell::in_heap(self.runtime, kind));
     }
 
-    /// Of w1 elements of the array in x0, starting from the value in w2.
+    /// Of w1 elements at x0, starting from the value in w2.
     fn hash(&mut self, cell: Cell) {
-        a64!(self.asm; add x0, x0, self.runtime.objects.array_elements; mov w3, 31);
+        a64!(self.asm; mov w3, 31);
         for bit in 0..LANES.ilog2() {
             a64!(self.asm; tbz x1, bit, >skipped);
             (0..1 << bit).for_each(|_| self.hash_element(cell));

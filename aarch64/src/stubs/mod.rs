@@ -7,6 +7,7 @@
 //! v24 to v31 and the flags. It writes only the elements that it is given, but may read any part of their array from
 //! the header to the padding, which is what lets a short range be read in one piece.
 
+mod barriers;
 mod compare;
 mod copy;
 mod exceptions;
@@ -15,32 +16,38 @@ mod heap;
 mod locks;
 mod queries;
 mod search;
+mod subtypes;
 #[cfg(test)]
 mod tests;
 mod traps;
 mod vm_calls;
 
 use seaway_vm::code::{Coder, DebugInfo, ImplicitException, Stub};
+use seaway_vm::linkage::{ExtraRoutine, ExtraStub, Linkable, Symbol};
 use seaway_vm::runtime::Routine;
-use seaway_vm::{Action, Code, Runtime};
+use seaway_vm::{Action, Kind, Protocols, Runtime};
 
 use crate::abi::{X8, X9};
 use crate::asm::{Assembler, Reach};
 use vm_calls::Argument;
 
 /// The shared code that compiled methods call, in the order in which it must be installed.
-pub fn stubs(runtime: &Runtime) -> Vec<(Stub, Code)> {
+pub fn stubs(runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)> {
     use ImplicitException::*;
     use Stub::*;
     let traps = [Action::Keep, Action::Recompile, Action::Reprofile].map(Trap);
     let heap = [NewInstance, NewArray, NewMultiArray, Zero, RegisterFinalizer, ScanSecondarySupers];
-    let barriers = runtime.collector.g1.map(|_| [PreBarrier, PostBarrier]).into_iter().flatten();
     let frames = [FindHandler, Unwind, MonitorEnter, MonitorExit, EndOsrMigration];
     let exceptions =
         [NullPointer, IndexOutOfBounds, DivisionByZero, ClassCast, ArrayStore, NegativeArraySize];
-    let all =
-        traps.into_iter().chain(heap).chain(barriers).chain(frames).chain(exceptions.map(CreateException));
-    all.chain(for_intrinsics()).map(|stub| (stub, Builder::new(runtime).build(stub))).collect()
+    let common = traps.into_iter().chain(heap).chain(frames).chain(exceptions.map(CreateException));
+    let mut all = barriers::needed(runtime, protocols);
+    all.extend(common.chain(for_intrinsics()).map(Symbol::from));
+    if !protocols.are_classic() {
+        let extra = ExtraStub::HASHED.map(ExtraStub::HashRange).into_iter().chain([ExtraStub::CountPositives]);
+        all.extend(extra.map(Symbol::from));
+    }
+    all.into_iter().map(|stub| (stub, Builder::new(runtime, protocols).build(stub))).collect()
 }
 
 fn for_intrinsics() -> impl Iterator<Item = Stub> {
@@ -62,18 +69,40 @@ fn for_intrinsics() -> impl Iterator<Item = Stub> {
 struct Builder<'a> {
     asm: Assembler<'a>,
     runtime: &'a Runtime,
+    protocols: &'a Protocols,
     /// At the one call, if any, during which the VM may walk the stack.
     frame_size: u32,
     states: Vec<DebugInfo>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(runtime: &'a Runtime) -> Self {
-        let asm = Assembler::new(runtime, Reach::Within32KiB, false, 128);
-        Builder { asm, runtime, frame_size: 16, states: Vec::new() }
+    fn new(runtime: &'a Runtime, protocols: &'a Protocols) -> Self {
+        let asm = Assembler::new(runtime, protocols, Reach::Within32KiB, false, 128);
+        Builder { asm, runtime, protocols, frame_size: 16, states: Vec::new() }
     }
 
-    fn build(mut self, stub: Stub) -> Code {
+    fn build(mut self, stub: Symbol) -> Linkable {
+        match stub {
+            Symbol::Stub(stub) => self.stub(stub),
+            Symbol::ExtraStub(stub) => self.extra_stub(stub),
+            Symbol::Routine(_) | Symbol::ExtraRoutine(_) => unreachable!("{stub:?} is the VM's"),
+        }
+        let mut linkable = self.asm.finish().expect("a stub is short");
+        (linkable.code.frame_size, linkable.code.states) = (self.frame_size, self.states);
+        linkable
+    }
+
+    fn extra_stub(&mut self, stub: ExtraStub) {
+        match stub {
+            ExtraStub::LoadBarrier(load) => self.load_barrier(load),
+            ExtraStub::StoreBarrier => self.store_barrier(),
+            ExtraStub::AtomicStoreBarrier => self.finish_in_leaf(ExtraRoutine::NoteAtomicStore, &[Argument::In(X9)]),
+            ExtraStub::CountPositives => self.count_positives(),
+            ExtraStub::HashRange(kind) => self.hash_range(kind),
+        }
+    }
+
+    fn stub(&mut self, stub: Stub) {
         let both = [Argument::Thread, Argument::In(X8), Argument::In(X9)];
         match stub {
             Stub::Trap(action) => self.log_and_trap(action),
@@ -112,7 +141,10 @@ impl<'a> Builder<'a> {
             Stub::RefersTo => self.refers_to(),
             Stub::IsLockedOnStack => self.is_locked_on_stack(),
         }
-        let (bytes, sites) = self.asm.finish().expect("a stub is short");
-        Code { bytes, sites, frame_size: self.frame_size, states: self.states, ..Code::default() }
+    }
+
+    /// Where the elements begin in an array whose elements are at most four bytes.
+    fn small_elements(&self) -> u32 {
+        self.protocols.elements(self.runtime, Kind::Byte)
     }
 }

@@ -23,8 +23,11 @@ impl Builder<'_> {
     pub(super) fn class_is_hidden(&mut self) {
         let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
         a64!(self.asm;
-            ldr x0, [x0, mirror.klass]; cbz x0, >primitive;
-            ldr w0, [x0, klass.access_flags]; lsr w0, w0, u32::from(klass.is_hidden_bit); and w0, w0, 1;
+            ldr x0, [x0, mirror.klass]; cbz x0, >primitive
+        );
+        self.asm.load_class_flags(X0, X0);
+        a64!(self.asm;
+            lsr w0, w0, u32::from(klass.is_hidden_bit); and w0, w0, 1;
             primitive:;
             ret
         );
@@ -34,19 +37,23 @@ impl Builder<'_> {
         let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
         a64!(self.asm;
             ldr x0, [x0, mirror.klass]; cbz x0, >none;
-            ldr w1, [x0, klass.access_flags]; tbnz x1, INTERFACE_FLAG_BIT, >none;
+            ldrh w1, [x0, klass.access_flags]; tbnz x1, INTERFACE_FLAG_BIT, >none;
             ldr w1, [x0, klass.layout_helper]; ldr x2, [x0, klass.superclass]; cbz x2, >none;
             // To the VM an array's superclass may be another array, but to Java it is `Object`.
             climb:;
             mov x0, x2; tbz x1, 31, >found; ldr x2, [x0, klass.superclass]; cbnz x2, <climb;
             found:;
-            ldr x0, [x0, klass.mirror]; ldr x0, [x0]; ret;
+            ldr x0, [x0, klass.mirror]
+        );
+        self.load_handle();
+        a64!(self.asm;
+            ret;
             none:;
             mov x0, 0; ret
         );
     }
 
-    /// No safepoint sees the referent, so it needs no barrier, which would keep it alive.
+    /// Seaway does this inline, and keeps the stub for other compilers. It suits no collector that guards loads.
     pub(super) fn refers_to(&mut self) {
         self.asm.load(Cell::in_heap(self.runtime, Kind::Reference), X0, X0, 0);
         if self.runtime.narrow_oops.is_some() {

@@ -8,6 +8,9 @@ use seaway_vm::code::Coder;
 use super::Builder;
 use crate::regalloc::Reg;
 
+const X3: Reg = Reg::general(3);
+const X5: Reg = Reg::general(5);
+const X6: Reg = Reg::general(6);
 const SIGN_BITS: u64 = 0x8080_8080_8080_8080;
 /// The first and last characters of what is wanted, in every lane, and the blocks that they are compared with.
 const FIRST: Reg = Reg::float(24);
@@ -17,7 +20,7 @@ const LATER_TEXT: Reg = Reg::float(27);
 
 impl Builder<'_> {
     pub(super) fn index_of_char(&mut self, coder: Coder) {
-        let elements = self.runtime.objects.array_elements;
+        let elements = self.small_elements();
         match coder {
             Coder::Latin1 => a64!(self.asm; tst x1, !0xff; b.ne >none; dup v24.B16, w1),
             Coder::Utf16 => {
@@ -33,9 +36,9 @@ impl Builder<'_> {
         self.gather_marks();
         a64!(self.asm;
             cbnz x7, >found; add x2, x2, 16; cmp x2, x3; b.lt <blocks;
-            last:;
-            ldr q26, [x0, x3]
+            last:
         );
+        self.load_block(TEXT, X3);
         self.mark_equal(coder, TEXT, FIRST);
         self.gather_marks();
         a64!(self.asm;
@@ -60,8 +63,10 @@ impl Builder<'_> {
         }
         a64!(self.asm;
             blocks:;
-            cmp x4, x1; csel x5, x4, x1, lt; add x6, x0, x5; ldr q26, [x6]; ldr q27, [x6, x3]
+            cmp x4, x1; csel x5, x4, x1, lt; add x6, x5, x3
         );
+        self.load_block(TEXT, X5);
+        self.load_block(LATER_TEXT, X6);
         self.mark_equal(coder, TEXT, FIRST);
         self.mark_equal(coder, LATER_TEXT, LAST);
         a64!(self.asm; and v26.B16, v26.B16, v27.B16);
@@ -111,6 +116,47 @@ impl Builder<'_> {
             tst x3, SIGN_BITS;
             done:;
             cset w0, ne; ret
+        );
+    }
+
+    pub(super) fn count_positives(&mut self) {
+        // x2 counts the bytes that are known to be positive, and x3 is the position of the last word.
+        a64!(self.asm;
+            mov x2, 0; subs x3, x1, 8; b.hi >more;
+            cbz x1, >all;
+            last:;
+            ldr x4, [x0, x3]; sub x5, x2, x3; lsl x5, x5, 3; lsr x4, x4, x5; ands x4, x4, SIGN_BITS; b.ne >found;
+            all:;
+            mov x0, x1; ret;
+
+            more:;
+            subs x6, x3, 32; b.le >words;
+            blocks:;
+            add x4, x0, x2; ldp q24, q25, [x4]; orr v24.B16, v24.B16, v25.B16; umaxp v24.B16, v24.B16, v24.B16;
+            fmov x4, d24; tst x4, SIGN_BITS; b.ne >words;
+            add x2, x2, 32; cmp x2, x6; b.lt <blocks;
+            words:;
+            ldr x4, [x0, x2]; ands x4, x4, SIGN_BITS; b.ne >found;
+            add x2, x2, 8; cmp x2, x3; b.lt <words;
+            b <last;
+            found:;
+            rbit x4, x4; clz x4, x4; add x0, x2, x4, lsr 3; ret
+        );
+    }
+
+    /// Loads the 16 bytes at a position from x0, which is an array's first element. It may use x8.
+    fn load_block(&mut self, to: Reg, position: Reg) {
+        let header = self.small_elements();
+        if header >= 16 {
+            return a64!(self.asm; ldr Q(to), [x0, X(position)]);
+        }
+        // A block that would begin before the array has all of its elements in its upper half.
+        a64!(self.asm;
+            cmn XSP(position), header; b.ge >whole;
+            add x8, x0, X(position); ldr D(to), [x8, 8]; dup V(to).D2, V(to).D[0]; b >loaded;
+            whole:;
+            ldr Q(to), [x0, X(position)];
+            loaded:
         );
     }
 

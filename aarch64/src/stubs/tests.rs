@@ -3,6 +3,8 @@
 use capstone::arch::arm64::ArchMode;
 use capstone::prelude::*;
 use seaway_vm::code::Stub;
+use seaway_vm::linkage::Symbol;
+use seaway_vm::protocols::HOTSPOT_17;
 use seaway_vm::runtime::KnownClasses;
 use seaway_vm::{ClassId, Runtime};
 
@@ -11,18 +13,18 @@ fn runtime() -> Runtime {
     Runtime::hotspot_17(KnownClasses { object, throwable, reference, object_array, boolean_array })
 }
 
-fn disassembled() -> Vec<(Stub, Vec<String>)> {
+fn disassembled() -> Vec<(Symbol, Vec<String>)> {
     let mut capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().unwrap();
     capstone.set_skipdata(true).unwrap();
     let text = |it: &capstone::Insn| format!("{} {}", it.mnemonic().unwrap(), it.op_str().unwrap());
     let lines = |bytes: &[u8]| capstone.disasm_all(bytes, 0).unwrap().iter().map(text).collect();
-    super::stubs(&runtime()).into_iter().map(|(stub, code)| (stub, lines(&code.bytes))).collect()
+    super::stubs(&runtime(), &HOTSPOT_17).into_iter().map(|(stub, it)| (stub, lines(&it.code.bytes))).collect()
 }
 
 #[test]
 fn monitor_exit_calls_the_vm_with_a_last_java_frame() {
     let thread = runtime().thread;
-    let (_, lines) = disassembled().into_iter().find(|it| it.0 == Stub::MonitorExit).unwrap();
+    let (_, lines) = disassembled().into_iter().find(|it| it.0 == Stub::MonitorExit.into()).unwrap();
     let call = lines.iter().position(|line| line.starts_with("blr")).unwrap();
     for offset in [thread.last_java_pc, thread.last_java_sp] {
         assert!(lines[..call].contains(&format!("str x8, [x28, #{offset:#x}]")), "{lines:#?}");

@@ -1,7 +1,6 @@
 //! Stubs that send their caller back to the interpreter.
 
 use seaway_vm::Action;
-use seaway_vm::code::Target;
 use seaway_vm::runtime::{Routine, TrapLog};
 
 use super::Builder;
@@ -9,8 +8,6 @@ use crate::abi::{THREAD, X8, X9};
 use crate::asm::{Cell, Size, When};
 use crate::regalloc::Reg;
 
-/// The VM's `Reason_constraint`. It keeps no history by site for it: the trap log does that.
-const REASON: u32 = 14;
 const DISCARD_PERIOD: u64 = 64;
 
 impl Builder<'_> {
@@ -51,8 +48,9 @@ impl Builder<'_> {
             Action::Reprofile => 2,
             Action::Recompile => 3,
         };
-        self.asm.move_bits(Size::Bits32, X9, (!(REASON << 3 | action)).into());
+        let reason = u32::from(self.protocols.trap_reason);
+        self.asm.move_bits(Size::Bits32, X9, (!(reason << 3 | action)).into());
         self.asm.store(Cell::INT, X9, THREAD, self.runtime.thread.pending_deoptimization);
-        self.asm.tail_call(Target::Routine(Routine::UncommonTrap));
+        self.asm.tail_call(Routine::UncommonTrap);
     }
 }

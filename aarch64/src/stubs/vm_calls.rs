@@ -1,10 +1,11 @@
 //! How a stub calls into the VM.
 
-use seaway_vm::code::{DebugInfo, Mark, Target};
+use seaway_vm::code::{DebugInfo, Mark};
+use seaway_vm::linkage::Symbol;
 use seaway_vm::runtime::Routine;
 
 use super::Builder;
-use crate::abi::{self, SP, THREAD, X8, ZERO};
+use crate::abi::{self, SP, THREAD, X0, X8, ZERO};
 use crate::asm::Cell;
 use crate::regalloc::{Reg, RegSet};
 
@@ -19,12 +20,25 @@ pub(super) enum Argument {
 
 impl Builder<'_> {
     /// Calls a function that reaches no safepoint, and returns to the stub's caller.
-    pub(super) fn finish_in_leaf(&mut self, routine: Routine, arguments: &[Argument]) {
-        let saved = self.save(RegSet::C_CALLER_SAVED);
+    pub(super) fn finish_in_leaf(&mut self, routine: impl Into<Symbol>, arguments: &[Argument]) {
+        self.call_leaf_preserving(routine, arguments);
+        a64!(self.asm; ret);
+    }
+
+    /// Leaves the result in x8. A barrier may stand where vectors are live, and C keeps no upper half of those.
+    pub(super) fn call_leaf_preserving(&mut self, routine: impl Into<Symbol>, arguments: &[Argument]) {
+        let saved = self.save(RegSet::C_CALLER_SAVED - RegSet::FLOAT);
+        let vector_pairs = (0..32).step_by(2).map(|number| [number, number + 1].map(Reg::float));
+        for [a, b] in vector_pairs.clone() {
+            a64!(self.asm; stp Q(a), Q(b), [sp, -32]!);
+        }
         self.pass(arguments);
         self.asm.call_leaf(routine);
+        self.asm.copy(X8, X0);
+        for [a, b] in vector_pairs.rev() {
+            a64!(self.asm; ldp Q(a), Q(b), [sp], 32);
+        }
         self.restore(&saved);
-        a64!(self.asm; ret);
     }
 
     /// Calls a function that may walk the stack. If it may also reach a safepoint, `registers` must be all of them,
@@ -51,7 +65,7 @@ impl Builder<'_> {
         a64!(self.asm; mov x8, sp);
         self.asm.store_thread(X8, thread.last_java_sp);
         let saved_registers = saved.iter().zip((0..).step_by(8)).map(|(&reg, at)| (reg.into(), at)).collect();
-        self.asm.call(Target::Routine(routine), Some(self.states.len() as u32));
+        self.asm.call(routine, Some(self.states.len() as u32));
         self.states.push(DebugInfo { saved_registers, ..DebugInfo::default() });
         self.asm.bind(returned);
         self.asm.store_thread(ZERO, thread.last_java_sp);

@@ -71,7 +71,9 @@ impl Graph<'_> {
     /// How the receivers that no test picks out find their method.
     pub(crate) fn dispatch(&self, site: &Site) -> Dispatch {
         let is_monomorphic = site.profile.is_none_or(|it| it.classes.len() <= 1 && it.other_classes == 0.0);
+        // The VM cannot find such a call in a frozen frame, which would then return into invalidated code.
         if site.invoke == Invoke::Virtual
+            && self.vm.protocols().virtual_threads.is_none()
             && !is_monomorphic
             && let Some(class) = self.receiver_class(site.arguments[0], site.callee.named_class)
             && let Some(offset) = self.vm.vtable_offset(class, site.callee.method)
@@ -87,7 +89,12 @@ impl Graph<'_> {
         if linker.code_size > 0 || self.vm.class(linker.holder).name != "java.lang.invoke.MethodHandle" {
             return None;
         }
-        let link = if linker.name == "invokeBasic" { site.arguments.first() } else { site.arguments.last() };
+        let link = match linker.name.as_str() {
+            "invokeBasic" => site.arguments.first(),
+            "linkToStatic" | "linkToSpecial" | "linkToVirtual" | "linkToInterface" => site.arguments.last(),
+            // `linkToNative` leads to no Java method.
+            _ => None,
+        };
         let Constant::Object(link) = self.ty(*link?).constant()? else { return None };
         let id = self.vm.linked_method(link)?;
         let method = self.vm.method(id);

@@ -3,7 +3,8 @@
 //! A node's inputs always come in one order: control, memory, operands, frame state. The comments here say what
 //! each op means. What it takes, needs and does is declared in [`super::declaration`].
 
-use seaway_vm::code::{ImplicitException, Target};
+use seaway_vm::code::ImplicitException;
+use seaway_vm::linkage::Symbol;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
@@ -72,6 +73,10 @@ pub enum Op {
     VolatileStore(Slice),
     /// `[reference]`: loads a weak referent and keeps it alive. Its result is never narrow.
     ReferentLoad(Slice),
+    /// `[reference, object]`: 1 if that is its referent, which lies at the offset and is not kept alive.
+    RefersTo(Referent, u32),
+    /// An object that the VM keeps in the thread, and that any call may change.
+    ThreadObject(ThreadSlot),
     /// `[base, offset, operands..]`: an access through `Unsafe`. The offset is a long, and the base may be null.
     Raw(RawAccess),
     /// `[arguments..]`: a call of code that reaches no safepoint, with its result.
@@ -156,6 +161,7 @@ pub enum Op {
     ClassTest(ClassTest),
     /// `[object]`: its `java.lang.Class`, which is an instance of this class.
     ClassOf(ClassId),
+    /// In a compilation that cannot mount or unmount a virtual thread.
     CurrentThread,
     /// A few of these are fixed.
     Vector(VectorOp, Lane),
@@ -206,6 +212,21 @@ pub enum ClassTest {
     HasArrayClass,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    /// Soft references count as weak here.
+    Weak,
+    Phantom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ThreadSlot {
+    /// The virtual thread that is mounted, or else the carrier.
+    Mounted,
+    Carrier,
+    ScopedValueCache,
+}
+
 /// What gives a new array its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArrayModel {
@@ -239,7 +260,7 @@ pub enum RawAction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NativeCall {
-    pub target: Target,
+    pub target: Symbol,
     /// A bit for each argument that is an address. Such a one takes two values: an object and a long offset.
     pub addresses: u8,
     pub writes: Option<Slice>,

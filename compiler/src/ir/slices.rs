@@ -6,7 +6,15 @@ use super::tables::SliceKey;
 use super::{Constancy, Graph, Holder, Slice, SliceInfo};
 
 /// The JDK's own packages whose final fields nothing sets by reflection.
-const TRUSTED_PACKAGES: [&str; 3] = ["java.lang", "java.lang.invoke", "sun.invoke"];
+const TRUSTED_PACKAGES: [&str; 7] = [
+    "java.lang",
+    "java.lang.invoke",
+    "java.lang.reflect",
+    "jdk.internal.foreign",
+    "jdk.internal.foreign.layout",
+    "jdk.internal.reflect",
+    "sun.invoke",
+];
 
 impl Graph<'_> {
     pub(crate) fn field_slice(&mut self, field: &Field) -> Slice {
@@ -49,7 +57,7 @@ impl Graph<'_> {
             self.slices.push(SliceInfo {
                 name: format!("{}[]", kind.name()),
                 declared: JavaType { kind, class: None },
-                offset: self.vm.runtime().objects.array_elements,
+                offset: self.vm.elements_offset(kind),
                 holder: Holder::Array,
                 constancy: Constancy::Mutable,
             })

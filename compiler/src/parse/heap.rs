@@ -21,7 +21,7 @@ impl<'vm> Parser<'_, 'vm> {
         let (slice, ty) = (self.graph.field_slice(field), Type::declared(self.vm, field.declared));
         let value = if field.is_volatile {
             self.append(Op::VolatileLoad(slice), &[base], ty)
-        } else if field.holder == self.vm.runtime().classes.reference && field.name == "referent" {
+        } else if self.is_weak_read(field) {
             self.append(Op::ReferentLoad(slice), &[base], ty)
         } else {
             let value =
@@ -32,6 +32,13 @@ impl<'vm> Parser<'_, 'vm> {
         self.path.frame.drop_slots(field.static_base.is_none().into());
         self.path.frame.push(field.declared.kind, value);
         Ok(())
+    }
+
+    /// The JDK's other reads of a referent are of a final reference that is done with, and so holds it strongly.
+    fn is_weak_read(&self, field: &Field) -> bool {
+        field.holder == self.vm.runtime().classes.reference
+            && field.name == "referent"
+            && self.flow.code.method.name == "get"
     }
 
     pub(super) fn put_field(&mut self) -> Step {

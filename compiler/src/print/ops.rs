@@ -1,7 +1,5 @@
 //! The names of operations. One that is not mentioned here goes by the name of its variant.
 
-use seaway_vm::code::Target;
-
 use super::notation::{Brief, Notation};
 use crate::ir::{Assertion, Graph, NativeCall, Op, Test, TrapId, Unary, VectorOp};
 
@@ -19,10 +17,9 @@ pub(crate) fn mnemonic(notation: &dyn Notation, op: Op) -> String {
         Op::Unary(Unary::Reinterpret(kind)) => format!("bits-as-{}", kind.name()),
         Op::Unary(op) => words(&op),
         Op::Binary(op) => words(&op),
-        Op::Math(routine) | Op::Native(NativeCall { target: Target::Routine(routine), .. }) => {
-            words(&routine)
-        }
-        Op::Native(NativeCall { target: Target::Stub(stub), .. }) => words(&stub),
+        Op::Math(routine) => words(&routine),
+        Op::Native(NativeCall { target, .. }) => words(&target),
+        Op::ThreadObject(slot) => format!("thread-object<{}>", words(&slot)),
         Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
         Op::Vector(op, lane) => format!("vector-{}<{}>", vector_op(op), words(&lane)),
         Op::ClassTest(test) => words(&test),

@@ -12,25 +12,48 @@ use indicatif::{ProgressBar, ProgressStyle};
 use walkdir::WalkDir;
 
 use super::cache::Cache;
+use super::jdk::DEFAULT_RELEASE;
 use crate::error::{Doing, Error, Result};
 
-/// The cache entry that holds the AArch64 JDK and the libraries that it needs.
-pub(super) const SYSROOT: &str = "jdk-17-arm64";
-/// The JDK's home within [`SYSROOT`].
-pub(super) const JDK_HOME: &str = "usr/lib/jvm/java-17-openjdk-arm64";
+/// The release of Debian that has JDK 21 and 25. Only the guest's packages ever come from it.
+const LATER_SUITE: &str = "trixie";
+/// The releases of Debian that have no JDK after 17.
+const EARLIER_SUITES: [&str; 2] = ["bullseye", "bookworm"];
+const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+
+/// The cache entry that holds an AArch64 JDK and the libraries that it needs.
+pub(super) fn sysroot_name(release: u32) -> String {
+    format!("jdk-{release}-arm64")
+}
+
+/// The JDK's home within its sysroot.
+pub(super) fn jdk_home(release: u32) -> String {
+    format!("usr/lib/jvm/java-{release}-openjdk-arm64")
+}
 
 pub(super) fn is_available() -> bool {
     ["apt-get", "dpkg"].iter().all(|tool| which::which(tool).is_ok())
 }
 
-/// Fetches the sysroot unless it is cached.
-pub(super) fn sysroot() -> Result<PathBuf> {
-    Cache::open()?.entry(SYSROOT, |root| {
-        let apt = Apt::update("OpenJDK 17 for AArch64", "arm64", root)?;
-        apt.unpack(&["openjdk-17-jre-headless", "libc6", "libstdc++6", "libgcc-s1", "zlib1g"])?;
+/// Fetches a release's sysroot unless it is cached.
+pub(super) fn sysroot(release: u32) -> Result<PathBuf> {
+    Cache::open()?.entry(&sysroot_name(release), |root| {
+        let source = if release > DEFAULT_RELEASE { later_source()? } else { None };
+        let apt = Apt::update_from(source, &format!("OpenJDK {release} for AArch64"), "arm64", root)?;
+        let jre = format!("openjdk-{release}-jre-headless");
+        apt.unpack(&[&jre, "libc6", "libstdc++6", "libgcc-s1", "zlib1g"])?;
         apt.finish()?;
         make_self_contained(root).doing("link the fetched JDK's configuration")
     })
+}
+
+/// On a Debian that is too early, a line for apt that names the later suite on the system's own mirror.
+fn later_source() -> Result<Option<String>> {
+    let format = ["--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"];
+    let targets = output_of(Command::new("apt-get").arg("indextargets").args(format))?;
+    let mut sources = targets.lines().filter_map(|line| line.split_once(' '));
+    let mirror = sources.find(|(suite, _)| EARLIER_SUITES.contains(suite)).map(|(_, mirror)| mirror);
+    Ok(mirror.map(|mirror| format!("deb [signed-by={KEYRING}] {mirror} {LATER_SUITE} main\n")))
 }
 
 /// The root under which a package for all architectures is unpacked, without its dependencies. It is fetched unless
@@ -76,11 +99,17 @@ pub(super) struct Apt<'a> {
     architecture: &'a str,
     root: &'a Path,
     state: PathBuf,
+    has_own_source: bool,
     progress: ProgressBar,
 }
 
 impl<'a> Apt<'a> {
     pub(super) fn update(subject: &str, architecture: &'a str, root: &'a Path) -> Result<Apt<'a>> {
+        Apt::update_from(None, subject, architecture, root)
+    }
+
+    /// A source takes the place of all the system's.
+    fn update_from(source: Option<String>, subject: &str, architecture: &'a str, root: &'a Path) -> Result<Apt<'a>> {
         if !io::stderr().is_terminal() {
             eprintln!("seaway: fetching {subject} with apt, once");
         }
@@ -90,9 +119,12 @@ impl<'a> Apt<'a> {
             .with_prefix(subject.to_owned())
             .with_message("reading package lists");
         progress.enable_steady_tick(Duration::from_millis(100));
-        let apt = Apt { architecture, root, state: root.join("apt"), progress };
+        let apt = Apt { architecture, root, state: root.join("apt"), has_own_source: source.is_some(), progress };
         for directory in ["lists/partial", "cache", "debs"] {
             fs::create_dir_all(apt.state.join(directory)).doing("prepare apt's private state")?;
+        }
+        if let Some(source) = source {
+            fs::write(apt.state.join("sources.list"), source).doing("prepare apt's private state")?;
         }
         output_of(apt.command().args(["-oDir::State::status=/dev/null", "update"]))?;
         Ok(apt)
@@ -133,6 +165,10 @@ impl<'a> Apt<'a> {
         command.arg(format!("-oAPT::Architectures={}", self.architecture));
         command.arg(format!("-oDir::State::Lists={}", self.state.join("lists").display()));
         command.arg(format!("-oDir::Cache={}", self.state.join("cache").display()));
+        if self.has_own_source {
+            command.arg(format!("-oDir::Etc::SourceList={}", self.state.join("sources.list").display()));
+            command.arg("-oDir::Etc::SourceParts=/dev/null");
+        }
         // apt's own sandbox user could not enter our private cache. The option matters only to root.
         command.args(["-oAPT::Sandbox::User=root", "-oAcquire::Languages=none", "-oAcquire::Retries=3"]);
         command
@@ -148,7 +184,7 @@ fn output_of(command: &mut Command) -> Result<String> {
     Err(Error::Missing {
         problem: format!("{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim()),
         remedy: "Check that apt can reach its mirror and try again, or install qemu-user and an AArch64 \
-                 JDK 17 yourself and name them with SEAWAY_QEMU and --jdk"
+                 JDK yourself and name them with SEAWAY_QEMU and --jdk"
             .into(),
     })
 }

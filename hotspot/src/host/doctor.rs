@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::cache::Cache;
 use super::javac::{Javac, compile_agent};
-use super::jdk::{Jdk, find_jdk_home};
+use super::jdk::{Choice, Jdk, SERVED_RELEASES, find_jdk_home};
 use super::platform::Platform;
 use crate::error::{Error, Result};
 
@@ -22,7 +22,7 @@ pub fn diagnose(jdk: Option<&Path>) -> Vec<Finding> {
     let mut note = |subject, result| findings.push(Finding { subject, result });
     note("cache", Cache::open().map(|cache| cache.root.display().to_string()));
     note("offline JDK", find_jdk_home(jdk).and_then(|home| Jdk::at(&home)).map(|jdk| describe(&jdk)));
-    let javac = Javac::native(jdk.and_then(|home| Jdk::at(home).ok()));
+    let javac = Javac::native(&Choice::of(jdk).unwrap_or(Choice::Any));
     note("javac", Ok(javac.map_or("that of the AArch64 JDK".into(), |javac| describe(javac.jdk()))));
     match Platform::locate(jdk) {
         Ok(platform) => {
@@ -35,6 +35,10 @@ pub fn diagnose(jdk: Option<&Path>) -> Vec<Finding> {
             note("trial launch", platform.try_launch().map(|time| format!("took {time:.1?}")));
         }
         Err(error) => note("AArch64 runtime", Err(error)),
+    }
+    for (release, subject) in SERVED_RELEASES.into_iter().zip(["JDK 17", "JDK 21", "JDK 25"]) {
+        let absent = || format!("not here yet; `--jdk {release}` fetches it");
+        note(subject, Ok(Jdk::servable(release).map_or_else(absent, |jdk| describe(&jdk))));
     }
     findings
 }

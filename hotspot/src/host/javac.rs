@@ -9,20 +9,22 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::cache::Cache;
-use super::jdk::{Jdk, SERVED_RELEASE};
+use super::jdk::{Choice, Jdk};
 use super::platform::Platform;
 use crate::agent;
 use crate::error::{Doing, Error, Result};
 
-/// Compiles `.java` files for release 17 with debug information, and gives the directory of their classes.
-/// The JDK named is preferred. With no native `javac`, the AArch64 JDK's runs under the emulator.
+/// Compiles `.java` files with debug information, and gives the directory of their classes. They are for the release
+/// of the JDK that is named, or else for 17. With no native `javac` that knows that release, the AArch64 JDK's runs under the emulator.
 pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Path>) -> Result<PathBuf> {
-    let javac = match Javac::native(jdk.map(Jdk::at).transpose()?) {
+    let choice = Choice::of(jdk)?;
+    let release = choice.release();
+    let javac = match Javac::native(&choice) {
         Some(javac) => javac,
         None => Javac::Runtime(Platform::locate(jdk)?),
     };
     let mut key = Key::default();
-    key.add(&javac.jdk().version);
+    key.add(format!("{} for {release}", javac.jdk().version));
     for source in sources {
         key.add(source.file_name().unwrap_or_default().as_encoded_bytes());
         key.add(fs::read(source).doing(format_args!("read {}", source.display()))?);
@@ -36,8 +38,8 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
     }
     Cache::open()?.entry(&key.name("classes"), |classes| {
         let mut command = javac.command(classes);
-        if javac.jdk().release() != SERVED_RELEASE {
-            command.args(["--release", &SERVED_RELEASE.to_string()]);
+        if javac.jdk().release() != release {
+            command.args(["--release", &release.to_string()]);
         }
         // Without a class path javac would search the working directory, which the key knows nothing of.
         let mut path = OsString::from(classes);
@@ -51,21 +53,23 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
 pub(crate) fn compile_agent(platform: &Platform) -> Result<PathBuf> {
     let mut key = Key::default();
     key.add(&platform.jdk.version);
-    agent::SOURCES.iter().for_each(|(_, text)| key.add(text));
+    let sources = agent::sources(platform.release());
+    sources.iter().for_each(|(_, text)| key.add(text));
     Cache::open()?.entry(&key.name("agent"), |classes| {
-        let javac = Javac::native(None).unwrap_or_else(|| Javac::Runtime(platform.clone()));
+        let javac = Javac::native(&Choice::Release(platform.release())).unwrap_or_else(|| Javac::Runtime(platform.clone()));
         let mut command = javac.command(classes);
-        let release = SERVED_RELEASE.to_string();
+        let release = platform.release().to_string();
         command.arg("--system").arg(&platform.jdk.home).args(["-source", &release, "-target", &release]);
         command.args(["--add-modules", "jdk.internal.vm.ci", "-XDstringConcat=inline"]);
         command.args(agent::COMPILE_EXPORTS.map(|package| format!("--add-exports={package}=ALL-UNNAMED")));
         // A later javac may know warnings that the sources were never checked for.
-        if javac.jdk().release() == SERVED_RELEASE {
+        if javac.jdk().release() == platform.release() {
             command.args(["-Xlint:all", "-Werror"]);
         }
-        for (name, text) in agent::SOURCES {
-            fs::write(classes.join(name), text).doing("write the agent's sources")?;
-            command.arg(classes.join(name));
+        for (path, text) in &sources {
+            let file = classes.join(Path::new(path).file_name().unwrap_or_default());
+            fs::write(&file, text).doing("write the agent's sources")?;
+            command.arg(file);
         }
         run(command.arg("-cp").arg(classes))?;
         let services = classes.join("META-INF/services");
@@ -81,11 +85,16 @@ pub(super) enum Javac {
 }
 
 impl Javac {
-    pub(super) fn native(preferred: Option<Jdk>) -> Option<Javac> {
+    /// That of the JDK chosen, or else the earliest that knows its release.
+    pub(super) fn native(choice: &Choice) -> Option<Javac> {
         let is_usable = |jdk: &Jdk| {
-            jdk.runs_natively() && jdk.release() >= SERVED_RELEASE && jdk.home.join("bin/javac").is_file()
+            jdk.runs_natively() && jdk.release() >= choice.release() && jdk.home.join("bin/javac").is_file()
         };
-        preferred.into_iter().chain(Jdk::installed()).find(is_usable).map(Javac::Native)
+        match choice {
+            Choice::Home(jdk) if is_usable(jdk) => Some(jdk.clone()),
+            _ => Jdk::installed().filter(is_usable).min_by_key(Jdk::release),
+        }
+        .map(Javac::Native)
     }
 
     pub(super) fn jdk(&self) -> &Jdk {

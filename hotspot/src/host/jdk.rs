@@ -8,8 +8,52 @@ use super::cache::Cache;
 use super::debian;
 use crate::error::{Error, Result};
 
-/// The release that the agent and the runtime description are written for.
-pub(super) const SERVED_RELEASE: u32 = 17;
+/// The long-term releases that have JVMCI.
+pub(super) const SERVED_RELEASES: [u32; 3] = [17, 21, 25];
+pub(super) const DEFAULT_RELEASE: u32 = 17;
+
+/// What `--jdk` names.
+#[derive(Clone, Debug)]
+pub(super) enum Choice {
+    Any,
+    Release(u32),
+    Home(Jdk),
+}
+
+impl Choice {
+    /// A number is a release, unless a directory has that name.
+    pub(super) fn of(name: Option<&Path>) -> Result<Choice> {
+        let Some(name) = name else { return Ok(Choice::Any) };
+        match name.to_str().and_then(|name| name.parse().ok()) {
+            Some(release) if !name.is_dir() && SERVED_RELEASES.contains(&release) => Ok(Choice::Release(release)),
+            Some(release) if !name.is_dir() => Err(Error::Missing {
+                problem: format!("Seaway does not serve JDK {release}"),
+                remedy: "Give --jdk 17, 21 or 25, or the home of a JDK".into(),
+            }),
+            _ => Jdk::at(name).map(Choice::Home),
+        }
+    }
+
+    /// The release that programs are compiled for and run on.
+    pub(super) fn release(&self) -> u32 {
+        match self {
+            Choice::Any => DEFAULT_RELEASE,
+            Choice::Release(release) => *release,
+            Choice::Home(jdk) => jdk.release().max(DEFAULT_RELEASE),
+        }
+    }
+
+    /// One whose library will do, of any architecture. Nothing is fetched.
+    fn present(&self) -> Option<Jdk> {
+        match self {
+            Choice::Any => Jdk::installed().next(),
+            &Choice::Release(release) => {
+                Jdk::installed().find(|jdk| jdk.release() == release).or_else(|| Jdk::cached(release))
+            }
+            Choice::Home(jdk) => Some(jdk.clone()),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Jdk {
@@ -52,13 +96,24 @@ impl Jdk {
         named.into_iter().flatten().chain(system).filter_map(|home| Jdk::at(&home).ok())
     }
 
+    /// One that Seaway can serve, and that is installed or has been fetched.
+    pub(super) fn servable(release: u32) -> Option<Jdk> {
+        let installed = Jdk::installed().find(|jdk| jdk.release() == release && jdk.check_servable().is_ok());
+        installed.or_else(|| Jdk::cached(release))
+    }
+
+    fn cached(release: u32) -> Option<Jdk> {
+        let sysroot = Cache::open().ok()?.existing(&debian::sysroot_name(release))?;
+        Jdk::at(&sysroot.join(debian::jdk_home(release))).ok()
+    }
+
     /// The AArch64 JDK in the cache, which is fetched if need be.
-    pub(super) fn fetched(remedy: &str) -> Result<Jdk> {
-        if Cache::open()?.existing(debian::SYSROOT).is_none() && !debian::is_available() {
+    pub(super) fn fetched(release: u32, remedy: &str) -> Result<Jdk> {
+        if Cache::open()?.existing(&debian::sysroot_name(release)).is_none() && !debian::is_available() {
             let problem = "no suitable JDK is installed, and one can be fetched only on Debian".into();
             return Err(Error::Missing { problem, remedy: remedy.into() });
         }
-        Jdk::at(&debian::sysroot()?.join(debian::JDK_HOME))
+        Jdk::at(&debian::sysroot(release)?.join(debian::jdk_home(release)))
     }
 
     pub(super) fn release(&self) -> u32 {
@@ -76,15 +131,15 @@ impl Jdk {
 
     /// Whether Seaway can be its JIT.
     pub(super) fn check_servable(&self) -> Result<()> {
-        if self.release() == SERVED_RELEASE && self.architecture == "aarch64" && self.system == "Linux" {
+        if SERVED_RELEASES.contains(&self.release()) && self.architecture == "aarch64" && self.system == "Linux" {
             return Ok(());
         }
         let Jdk { version, system, architecture, .. } = self;
         Err(Error::UnusableJdk {
             home: self.home.clone(),
             problem: format!(
-                "it is version {version} for {system} on {architecture}, but Seaway runs in version \
-                 {SERVED_RELEASE} for Linux on aarch64. Name such a JDK, or leave out --jdk to have one found"
+                "it is version {version} for {system} on {architecture}, but Seaway runs in version 17, 21 \
+                 or 25 for Linux on aarch64. Name such a JDK, or give --jdk one of those numbers to have one found"
             ),
         })
     }
@@ -95,15 +150,15 @@ pub fn installed_jdk_home() -> Option<PathBuf> {
     Jdk::installed().next().map(|jdk| jdk.home)
 }
 
-/// The home of a JDK of any release and architecture, whose `lib/modules` serves for compiling offline: the one
-/// named, an installed one, or as a last resort the fetched one.
+/// The home of the JDK that [`find_jdk_home`] would give, unless that would have to be fetched.
+pub fn present_jdk_home(explicit: Option<&Path>) -> Option<PathBuf> {
+    Some(Choice::of(explicit).ok()?.present()?.home)
+}
+
+/// The home of a JDK of any architecture, whose `lib/modules` serves for compiling offline: the one named, an
+/// installed one, or as a last resort a fetched one. The name may be that of a release, as `21`.
 pub fn find_jdk_home(explicit: Option<&Path>) -> Result<PathBuf> {
-    let jdk = match explicit {
-        Some(home) => Jdk::at(home)?,
-        None => match Jdk::installed().next() {
-            Some(jdk) => jdk,
-            None => Jdk::fetched("Install any JDK from 17 on, and name it with --jdk or JAVA_HOME")?,
-        },
-    };
-    Ok(jdk.home)
+    let choice = Choice::of(explicit)?;
+    let fetch = || Jdk::fetched(choice.release(), "Install a JDK, and name its home with --jdk or JAVA_HOME");
+    Ok(choice.present().map_or_else(fetch, Ok)?.home)
 }

@@ -13,5 +13,5 @@ pub use debian::debian_package;
 pub use doctor::{Finding, diagnose};
 pub(crate) use javac::compile_agent;
 pub use javac::compile_java;
-pub use jdk::{find_jdk_home, installed_jdk_home};
+pub use jdk::{find_jdk_home, installed_jdk_home, present_jdk_home};
 pub use platform::Platform;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use super::debian;
 use super::emulator::Emulator;
-use super::jdk::Jdk;
+use super::jdk::{Choice, DEFAULT_RELEASE, Jdk};
 use crate::error::{Error, Result};
 
 const LOADER: &str = "lib/ld-linux-aarch64.so.1";
@@ -25,7 +25,8 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// Uses the JDK named, or else finds one. On Debian, whatever is missing is fetched into the cache.
+    /// Uses the JDK whose home is named, or else finds one of the release that is named, as `21`, or else of 17.
+    /// On Debian, whatever is missing is fetched into the cache.
     pub fn locate(jdk: Option<&Path>) -> Result<Platform> {
         if !cfg!(target_os = "linux") {
             return Err(Error::Missing {
@@ -33,15 +34,16 @@ impl Platform {
                 remedy: "Use a Linux container or virtual machine. Compiling offline works here".into(),
             });
         }
-        let jdk = match jdk {
-            Some(home) => Jdk::at(home)?,
-            None => match Jdk::installed().find(|jdk| jdk.check_servable().is_ok()) {
-                Some(jdk) => jdk,
-                None => Jdk::fetched(
-                    "Install OpenJDK 17 for Linux on aarch64, such as Eclipse Temurin's, and name it with --jdk \
-                     or JAVA_HOME",
-                )?,
-            },
+        let jdk = match Choice::of(jdk)? {
+            Choice::Home(jdk) => jdk,
+            choice => {
+                let release = choice.release();
+                let remedy = format!(
+                    "Install OpenJDK {release} for Linux on aarch64, such as Eclipse Temurin's, and name it with --jdk \
+                     or JAVA_HOME"
+                );
+                Jdk::servable(release).map_or_else(|| Jdk::fetched(release, &remedy), Ok)?
+            }
         };
         jdk.check_servable()?;
         if jdk.runs_natively() {
@@ -50,6 +52,11 @@ impl Platform {
         let emulator = Some(Emulator::locate()?);
         let sysroot = find_sysroot(&jdk.home)?;
         Ok(Platform { jdk, emulator, sysroot })
+    }
+
+    /// The feature release, as 21.
+    pub fn release(&self) -> u32 {
+        self.jdk.release()
     }
 
     pub fn jdk_home(&self) -> &Path {
@@ -80,10 +87,12 @@ fn find_sysroot(jdk_home: &Path) -> Result<Option<PathBuf>> {
     if env::var_os("QEMU_LD_PREFIX").is_some() {
         return Ok(None);
     }
-    let mut candidates = jdk_home.ancestors().chain([Path::new("/usr/aarch64-linux-gnu")]);
+    // Where /lib is merged into /usr, that has the loader too, but is not the root.
+    let roots = jdk_home.ancestors().filter(|root| !root.ends_with("usr"));
+    let mut candidates = roots.chain([Path::new("/usr/aarch64-linux-gnu")]);
     match candidates.find(|root| root.join(LOADER).exists()) {
         Some(root) => Ok(Some(root.to_owned())),
-        None if debian::is_available() => debian::sysroot().map(Some),
+        None if debian::is_available() => debian::sysroot(DEFAULT_RELEASE).map(Some),
         None => Err(Error::Missing {
             problem: "the AArch64 builds of glibc, libstdc++, libgcc and zlib are missing".into(),
             remedy: format!(

@@ -5,6 +5,7 @@
 //!
 //! - The frame is aligned, and a method has a rescue slot, its entries, its handlers and a `nop` to be patched.
 //! - Sites are in order and in range, and each is at instructions of the shape that the VM will patch or decode.
+//! - It has the entry barrier, the `nop` after each Java call and the kind of return poll that its VM needs.
 //! - No two states share a pc, and none lies where the VM would take the frame for one already deoptimised.
 //! - A state's frames fit their methods, and resume in a way that suits the site.
 //! - Its locations survive the site, and the collector knows every reference among them, once.
@@ -13,8 +14,9 @@ use seaway_vm::code::{
     DebugInfo, Frame, Location, Mark, Register, Resume, Site, SiteKind, StateIndex, Stub, Target, Value,
     ValueKind,
 };
+use seaway_vm::linkage::{Colour, ExtraSite, ExtraSiteKind, Linkable};
 use seaway_vm::runtime::Routine;
-use seaway_vm::{Body, Code, Constant, MethodId, Request, Runtime};
+use seaway_vm::{Body, Code, Constant, MethodId, Protocols, Request, Runtime};
 
 use super::shapes::Instructions;
 use super::state_offset;
@@ -45,8 +47,9 @@ pub(super) struct Subject<'a> {
 }
 
 /// Checks a method, or a stub if there is no subject. Gives the first rule that it breaks.
-pub(super) fn check(code: &Code, runtime: &Runtime, subject: Option<&Subject>) -> Checked {
-    let checker = Checker { code, runtime, subject };
+pub(super) fn check(linkable: &Linkable, runtime: &Runtime, protocols: &Protocols, subject: Option<&Subject>) -> Checked {
+    let code = &linkable.code;
+    let checker = Checker { code, runtime, protocols, subject };
     require!(
         !code.bytes.is_empty() && code.bytes.len().is_multiple_of(4),
         "it is not a whole number of instructions"
@@ -61,6 +64,7 @@ pub(super) fn check(code: &Code, runtime: &Runtime, subject: Option<&Subject>) -
         checker.method(subject)?;
     }
     checker.sites()?;
+    checker.extra_sites(&linkable.extra_sites)?;
     let in_state =
         |(index, state)| checker.state(state).map_err(|problem| format!("in state {index}, {problem}"));
     code.states.iter().enumerate().try_for_each(in_state)
@@ -69,6 +73,7 @@ pub(super) fn check(code: &Code, runtime: &Runtime, subject: Option<&Subject>) -
 struct Checker<'a, 'vm> {
     code: &'a Code,
     runtime: &'a Runtime,
+    protocols: &'a Protocols,
     subject: Option<&'a Subject<'vm>>,
 }
 
@@ -120,6 +125,30 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
+    fn extra_sites(&self, sites: &[ExtraSite]) -> Checked {
+        require!(sites.is_sorted_by_key(|site| site.offset), "the sites are not sorted");
+        for &ExtraSite { offset, kind } in sites {
+            let here = Instructions::at(&self.code.bytes, offset);
+            let has_shape = match kind {
+                ExtraSiteKind::EntryGuard => here.is_int_literal_load(),
+                ExtraSiteKind::Colour(Colour::LoadGood) => here.is_bit_test(),
+                ExtraSiteKind::Colour(_) => here.is_int_movz(),
+                ExtraSiteKind::Call { far: true, .. } => here.is_far_call() || here.is_far_jump(),
+                ExtraSiteKind::Call { far: false, .. } => here.is_bl() || here.is_b(),
+            };
+            require!(has_shape, "at {offset:#x}, {kind:?}: the instructions have the wrong shape");
+            let is_patched = !matches!(kind, ExtraSiteKind::Call { .. });
+            require!(!is_patched || self.subject.is_some(), "the VM patches no {kind:?} in a stub");
+        }
+        let guards = sites.iter().filter(|site| site.kind == ExtraSiteKind::EntryGuard).map(|site| site.offset);
+        let needs_guard = self.subject.is_some() && self.protocols.entry_barrier.is_some();
+        require!(
+            !needs_guard || guards.eq(self.marks(Mark::FrameComplete)),
+            "the entry barrier does not come straight after the frame is complete"
+        );
+        Ok(())
+    }
+
     fn shape(&self, site: &Site) -> Checked {
         let here = Instructions::at(&self.code.bytes, site.offset);
         let is_call = |far| if far { here.is_far_call() } else { here.is_bl() };
@@ -129,6 +158,7 @@ impl Checker<'_, '_> {
             SiteKind::Mark(Mark::InvokeVirtual | Mark::InvokeInterface) => {
                 here.is_wide_move() && here.destination() == INLINE_CACHE_REGISTER
             }
+            SiteKind::Mark(Mark::ReturnPoll) if self.protocols.watermark.is_some() => !here.is_poll(),
             SiteKind::Mark(Mark::LoopPoll | Mark::ReturnPoll) => here.is_poll(),
             SiteKind::Mark(_) => true,
             SiteKind::Object { narrow, .. } => {
@@ -147,6 +177,11 @@ impl Checker<'_, '_> {
                     handler.is_none_or(|handler| self.is_instruction(handler)),
                     "the handler is out of range"
                 );
+                if self.protocols.virtual_threads.is_some() {
+                    require!(direct, "the VM could not invalidate a frozen frame that waits in an indirect call");
+                    let after = Instructions::at(&self.code.bytes, site.offset + 4);
+                    require!(after.is_post_call_nop(), "no `nop` for the VM to patch follows the call");
+                }
                 if direct { here.is_bl() } else { here.is_blr() }
             }
             SiteKind::RuntimeCall { far, state: None, .. } => {

@@ -5,30 +5,14 @@
 
 use rustc_hash::FxHashMap;
 use seaway_vm::code::{
-    DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Target, Value, ValueKind,
+    DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Value, ValueKind,
 };
+use seaway_vm::linkage::{ExtraSite, ExtraSiteKind, Linkable, Symbol};
 use seaway_vm::{Assumption, Code, Constant, ObjectId};
 
 use super::{Installer, state_offset};
 use crate::live::LiveVm;
-use crate::wire::{NONE, Writer, assumption, constant};
-
-// The tags of values that are not constants.
-const DEAD: u32 = 6;
-const REGISTER: u32 = 7;
-const STACK: u32 = 8;
-const LOCK: u32 = 9;
-const VIRTUAL: u32 = 10;
-
-// The tags of sites.
-const MARK: u32 = 0;
-const OBJECT: u32 = 1;
-const CLASS: u32 = 2;
-const JAVA_CALL: u32 = 3;
-const HANDLER: u32 = 4;
-const FOREIGN_CALL: u32 = 5;
-const POLL: u32 = 6;
-const NULL_CHECK: u32 = 7;
+use crate::wire::{Assumed, Datum, NONE, SiteTag, Writer};
 
 /// JVMCI's number for v0.
 const FIRST_FLOAT_REGISTER: u32 = 34;
@@ -55,6 +39,7 @@ impl Table {
 pub(super) struct Encoder<'a> {
     installer: &'a Installer,
     code: &'a Code,
+    extra_sites: &'a [ExtraSite],
     /// `None` for a stub, which cannot name objects.
     vm: Option<&'a LiveVm<'a>>,
     values: Table,
@@ -68,11 +53,12 @@ pub(super) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub(super) fn new(installer: &'a Installer, code: &'a Code, vm: Option<&'a LiveVm<'a>>) -> Encoder<'a> {
+    pub(super) fn new(installer: &'a Installer, linkable: &'a Linkable, vm: Option<&'a LiveVm<'a>>) -> Encoder<'a> {
         let [values, frames, maps, states] = Default::default();
         Encoder {
             installer,
-            code,
+            code: &linkable.code,
+            extra_sites: &linkable.extra_sites,
             vm,
             values,
             frames,
@@ -88,9 +74,15 @@ impl<'a> Encoder<'a> {
     pub(super) fn encode(mut self, name: &str) -> Result<Writer, String> {
         let code = self.code;
         let states = code.states.iter().map(|state| self.state(state)).collect::<Result<Vec<_>, _>>()?;
+        // The VM takes sites in the order of their offsets.
+        let mut extra_sites = self.extra_sites.iter().peekable();
         for site in &code.sites {
+            while let Some(extra) = extra_sites.next_if(|extra| extra.offset < site.offset) {
+                self.extra_site(extra)?;
+            }
             self.site(site, &states)?;
         }
+        extra_sites.try_for_each(|extra| self.extra_site(extra))?;
         let mut message = Writer::default();
         message.string(name).bytes(&code.bytes).word(code.frame_size);
         for table in [&self.values, &self.frames, &self.maps, &self.states] {
@@ -110,41 +102,57 @@ impl<'a> Encoder<'a> {
                     .facts
                     .mark_id(mark)
                     .ok_or_else(|| format!("the VM has no {mark:?} mark"))?;
-                self.add_site(&[MARK, offset, id]);
+                self.add_site(SiteTag::Mark, &[offset, id]);
             }
             SiteKind::Object { object, narrow } => {
-                self.add_site(&[OBJECT, offset, handle(self.vm, object)?, narrow.into()])
+                self.add_site(SiteTag::Object, &[offset, handle(self.vm, object)?, narrow.into()])
             }
-            SiteKind::Class { class, narrow } => self.add_site(&[CLASS, offset, class.0, narrow.into()]),
+            SiteKind::Class { class, narrow } => self.add_site(SiteTag::Class, &[offset, class.0, narrow.into()]),
             SiteKind::JavaCall { callee, direct, state: index, handler } => {
-                self.add_site(&[JAVA_CALL, offset, callee.0, direct.into(), state(index)]);
+                self.add_site(SiteTag::JavaCall, &[offset, callee.0, direct.into(), state(index)]);
                 if let Some(handler) = handler {
-                    self.add_site(&[HANDLER, state_offset(site), handler]);
+                    self.add_site(SiteTag::Handler, &[state_offset(site), handler]);
                 }
             }
             SiteKind::RuntimeCall { target, far, state: index } => {
-                self.foreign_call(offset, target, far, index.map_or(NONE, state))?
+                self.foreign_call(offset, target.into(), far, index.map_or(NONE, state))?
             }
             SiteKind::Trap { action, far, state: index, .. } => {
-                self.foreign_call(offset, Target::Stub(Stub::Trap(action)), far, state(index))?;
+                self.foreign_call(offset, Stub::Trap(action).into(), far, state(index))?;
             }
-            SiteKind::Poll { state: index } => self.add_site(&[POLL, offset, state(index)]),
+            SiteKind::Poll { state: index } => self.add_site(SiteTag::Poll, &[offset, state(index)]),
             SiteKind::NullCheck { resume } => {
                 let state = self.unused_state().ok_or("a stub has an implicit null check")?;
-                self.add_site(&[NULL_CHECK, offset, resume, state]);
+                self.add_site(SiteTag::NullCheck, &[offset, resume, state]);
             }
         }
         Ok(())
     }
 
-    fn foreign_call(&mut self, offset: u32, target: Target, far: bool, state: u32) -> Result<(), String> {
-        let [low, high] = halves(self.installer.address(target, far)?);
-        self.add_site(&[FOREIGN_CALL, offset, low, high, state]);
+    fn extra_site(&mut self, &ExtraSite { offset, kind }: &ExtraSite) -> Result<(), String> {
+        match kind {
+            ExtraSiteKind::EntryGuard => {
+                let id = self.installer.facts.entry_barrier_mark.ok_or("the VM has no entry barrier")?;
+                self.add_site(SiteTag::Mark, &[offset, id]);
+                self.add_site(SiteTag::EntryGuard, &[offset]);
+            }
+            ExtraSiteKind::Colour(colour) => {
+                let id = self.installer.facts.colour_mark_id(colour).ok_or("the collector has no colours")?;
+                self.add_site(SiteTag::Mark, &[offset, id]);
+            }
+            ExtraSiteKind::Call { target, far } => self.foreign_call(offset, target, far, NONE)?,
+        }
         Ok(())
     }
 
-    fn add_site(&mut self, row: &[u32]) {
-        self.sites.words(row);
+    fn foreign_call(&mut self, offset: u32, target: Symbol, far: bool, state: u32) -> Result<(), String> {
+        let [low, high] = halves(self.installer.address(target, far)?);
+        self.add_site(SiteTag::ForeignCall, &[offset, low, high, state]);
+        Ok(())
+    }
+
+    fn add_site(&mut self, tag: SiteTag, row: &[u32]) {
+        self.sites.word(tag).words(row);
         self.site_count += 1;
     }
 
@@ -154,7 +162,7 @@ impl<'a> Encoder<'a> {
             NONE,
             self.code.methods.first()?.0,
             0,
-            resume_code(Resume::Reexecute),
+            Resume::Reexecute as u32,
             0,
             0,
             0,
@@ -170,7 +178,7 @@ impl<'a> Encoder<'a> {
         for (id, object) in (0..).zip(&state.objects) {
             row.clear();
             row.extend([
-                VIRTUAL,
+                Datum::Virtual.into(),
                 object.class.0,
                 id,
                 object.is_box.into(),
@@ -184,14 +192,14 @@ impl<'a> Encoder<'a> {
         }
         for frame in &state.frames {
             row.clear();
-            row.extend([innermost, frame.method.0, frame.bci, resume_code(frame.resume)]);
+            row.extend([innermost, frame.method.0, frame.bci, frame.resume as u32]);
             row.extend([frame.locals, frame.stack, frame.locks].map(u32::from));
             for &value in values.by_ref().take(usize::from(frame.locals) + usize::from(frame.stack)) {
                 row.push(self.value(value)?);
             }
             for lock in locks.by_ref().take(frame.locks.into()) {
                 let owner = self.value(lock.owner)?;
-                row.push(self.values.add(&[LOCK, owner, lock.slot, lock.eliminated.into()]));
+                row.push(self.values.add(&[Datum::Lock.into(), owner, lock.slot, lock.eliminated.into()]));
             }
             innermost = self.frames.add(&row);
         }
@@ -215,34 +223,27 @@ impl<'a> Encoder<'a> {
     fn value(&mut self, value: Value) -> Result<u32, String> {
         let mut long = |tag, [low, high]: [u32; 2]| self.values.add(&[tag, low, high]);
         Ok(match value {
-            Value::Constant(Constant::Long(value)) => long(constant::LONG, halves(value as u64)),
-            Value::Constant(Constant::Double(bits)) => long(constant::DOUBLE, halves(bits)),
-            Value::Constant(Constant::Int(value)) => self.values.add(&[constant::INT, value as u32]),
-            Value::Constant(Constant::Float(bits)) => self.values.add(&[constant::FLOAT, bits]),
-            Value::Constant(Constant::Null) => self.values.add(&[constant::NULL]),
+            Value::Constant(Constant::Long(value)) => long(Datum::Long.into(), halves(value as u64)),
+            Value::Constant(Constant::Double(bits)) => long(Datum::Double.into(), halves(bits)),
+            Value::Constant(Constant::Int(value)) => self.values.add(&[Datum::Int.into(), value as u32]),
+            Value::Constant(Constant::Float(bits)) => self.values.add(&[Datum::Float.into(), bits]),
+            Value::Constant(Constant::Null) => self.values.add(&[Datum::Null.into()]),
             Value::Constant(Constant::Object(object)) => {
-                self.values.add(&[constant::OBJECT, handle(self.vm, object)?])
+                self.values.add(&[Datum::Object.into(), handle(self.vm, object)?])
             }
             Value::At(location, kind) => self.located(location, kind),
             Value::Virtual(index) => {
                 *self.objects.get(index as usize).ok_or("a virtual object is missing")?
             }
-            Value::Dead => self.values.add(&[DEAD]),
+            Value::Dead => self.values.add(&[Datum::Dead.into()]),
         })
     }
 
     fn located(&mut self, location: Location, kind: ValueKind) -> u32 {
-        let kind = match kind {
-            ValueKind::Int => 0,
-            ValueKind::Long => 1,
-            ValueKind::Float => 2,
-            ValueKind::Double => 3,
-            ValueKind::Oop => 4,
-            ValueKind::NarrowOop => 5,
-        };
+        let kind = kind as u32;
         match location {
-            Location::Register(register) => self.values.add(&[REGISTER, kind, register_number(register)]),
-            Location::Stack(offset) => self.values.add(&[STACK, kind, offset]),
+            Location::Register(register) => self.values.add(&[Datum::Register.into(), kind, register_number(register)]),
+            Location::Stack(offset) => self.values.add(&[Datum::Stack.into(), kind, offset]),
         }
     }
 }
@@ -265,18 +266,18 @@ pub(super) fn append_method_details(
     message.count(code.assumptions.len());
     for &assumed in &code.assumptions {
         match assumed {
-            Assumption::NoSubclass(class) => message.words(&[assumption::NO_SUBCLASS, class.0]),
+            Assumption::NoSubclass(class) => message.words(&[Assumed::NoSubclass.into(), class.0]),
             Assumption::OnlyConcreteSubtype { of, subtype } => {
-                message.words(&[assumption::ONLY_SUBTYPE, of.0, subtype.0])
+                message.words(&[Assumed::OnlySubtype.into(), of.0, subtype.0])
             }
             Assumption::OnlyImplementation { of, below, implementation } => {
-                message.words(&[assumption::ONLY_IMPLEMENTATION, of.0, below.0, implementation.0])
+                message.words(&[Assumed::OnlyImplementation.into(), of.0, below.0, implementation.0])
             }
             Assumption::NoFinalizableSubclass(class) => {
-                message.words(&[assumption::NO_FINALIZABLE_SUBCLASS, class.0])
+                message.words(&[Assumed::NoFinalizableSubclass.into(), class.0])
             }
             Assumption::CallSiteTarget { site, target } => message.words(&[
-                assumption::CALL_SITE_TARGET,
+                Assumed::CallSiteTarget.into(),
                 handle(Some(vm), site)?,
                 handle(Some(vm), target)?,
             ]),
@@ -287,14 +288,6 @@ pub(super) fn append_method_details(
 
 fn handle(vm: Option<&LiveVm>, object: ObjectId) -> Result<u32, String> {
     vm.and_then(|vm| vm.handle(object)).ok_or_else(|| format!("the VM never named {object:?}"))
-}
-
-fn resume_code(resume: Resume) -> u32 {
-    match resume {
-        Resume::Reexecute => 0,
-        Resume::AfterCall => 1,
-        Resume::Rethrow => 2,
-    }
 }
 
 fn register_number(register: Register) -> u32 {

@@ -6,7 +6,8 @@ mod shapes;
 
 use rustc_hash::FxHashMap;
 use seaway_vm::code::{Site, SiteKind, Stub, Target};
-use seaway_vm::{Code, Request, Vm};
+use seaway_vm::linkage::{Linkable, Symbol};
+use seaway_vm::{Request, Vm};
 
 use crate::history::{History, TrapSite, Trapping};
 use crate::live::{Connection, Facts, LiveVm, Trouble};
@@ -26,7 +27,7 @@ pub(crate) enum Rejection {
 /// Installs code in one VM: first its stubs, and then methods.
 pub(crate) struct Installer {
     pub(crate) facts: Facts,
-    stubs: FxHashMap<Stub, u64>,
+    stubs: FxHashMap<Symbol, u64>,
 }
 
 impl Installer {
@@ -38,8 +39,8 @@ impl Installer {
     pub(crate) fn install_stubs(
         &mut self,
         connection: &Connection,
-        stubs: &[(Stub, Code)],
-    ) -> Result<(), (Stub, Rejection)> {
+        stubs: &[(Symbol, Linkable)],
+    ) -> Result<(), (Symbol, Rejection)> {
         for &(stub, ref code) in stubs {
             if !self.stubs.contains_key(&stub) {
                 let address = self.install_stub(connection, stub, code).map_err(|why| (stub, why))?;
@@ -50,8 +51,8 @@ impl Installer {
         Ok(())
     }
 
-    fn install_stub(&self, connection: &Connection, stub: Stub, code: &Code) -> Result<u64, Rejection> {
-        contract::check(code, &self.facts.runtime, None).map_err(Rejection::Violation)?;
+    fn install_stub(&self, connection: &Connection, stub: Symbol, code: &Linkable) -> Result<u64, Rejection> {
+        contract::check(code, &self.facts.runtime, &self.facts.protocols, None).map_err(Rejection::Violation)?;
         let message = Encoder::new(self, code, None)
             .encode(&format!("seaway {stub:?}"))
             .map_err(Rejection::Violation)?;
@@ -65,16 +66,17 @@ impl Installer {
         history: &History,
         number: usize,
         (vm, request): (&LiveVm, &Request),
-        code: &Code,
+        linkable: &Linkable,
     ) -> Result<(), Rejection> {
+        let code = &linkable.code;
         let subject = Subject {
             request,
             is_static: vm.method(request.method).is_static,
             body: &|method| vm.body(method),
         };
-        contract::check(code, vm.runtime(), Some(&subject)).map_err(Rejection::Violation)?;
+        contract::check(linkable, vm.runtime(), vm.protocols(), Some(&subject)).map_err(Rejection::Violation)?;
         let mut message =
-            Encoder::new(self, code, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
+            Encoder::new(self, linkable, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
         encoding::append_method_details(&mut message, number, code, vm).map_err(Rejection::Violation)?;
 
         let mut trapping = Trapping {
@@ -101,10 +103,11 @@ impl Installer {
     }
 
     /// The address of a call's target, which must exist and be within its reach.
-    fn address(&self, target: Target, far: bool) -> Result<u64, String> {
+    fn address(&self, target: Symbol, far: bool) -> Result<u64, String> {
         let address = match target {
-            Target::Routine(routine) => self.facts.runtime.routines.get(&routine),
-            Target::Stub(stub) => self.stubs.get(&stub),
+            Symbol::Routine(routine) => self.facts.runtime.routines.get(&routine),
+            Symbol::ExtraRoutine(routine) => self.facts.protocols.routines.get(&routine),
+            Symbol::Stub(_) | Symbol::ExtraStub(_) => self.stubs.get(&target),
         };
         match address {
             None | Some(0) => Err(format!("it calls {target:?}, which is not installed")),

@@ -23,6 +23,24 @@ impl Instructions<'_> {
         self.word(0) == 0xd503_201f
     }
 
+    /// A `nop` and two `movk xzr`.
+    pub(super) fn is_post_call_nop(self) -> bool {
+        self.is_nop() && [1, 2].iter().all(|&index| self.word(index) == MOVK | 31)
+    }
+
+    pub(super) fn is_int_literal_load(self) -> bool {
+        self.word(0) >> 24 == 0x18
+    }
+
+    pub(super) fn is_int_movz(self) -> bool {
+        self.word(0) & WITHOUT_IMMEDIATE == MOVZ & !SIXTY_FOUR_BIT | self.destination()
+    }
+
+    /// A `tbz` or `tbnz` of one of the low 32 bits.
+    pub(super) fn is_bit_test(self) -> bool {
+        self.word(0) >> 25 == 0b001_1011
+    }
+
     /// `ldr wzr, [xn]`.
     pub(super) fn is_poll(self) -> bool {
         self.word(0) & WITHOUT_BASE == 0xb940_001f

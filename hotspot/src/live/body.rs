@@ -12,7 +12,7 @@ use seaway_vm::{
 use super::links::{Handle, Item, Link, Outline};
 use super::profile::RawProfile;
 use super::{LiveVm, Trouble};
-use crate::wire::{Question, Reader, Writer};
+use crate::wire::{ItemKind, Question, Reader, Writer};
 
 const NEW: u8 = 187;
 
@@ -36,12 +36,12 @@ impl LiveVm<'_> {
         self.links.outlines.borrow_mut().insert(method, outline.clone());
         let profile = answer.flag().then(|| {
             let ordered_size = answer.word() as usize;
-            RawProfile::parse(answer.bytes(), ordered_size, self.facts.type_rows)
+            RawProfile::parse(answer.bytes(), ordered_size, self.facts.profile_layout)
         });
         let profile = profile.flatten();
 
-        let parameter = |index: usize| Item { kind: Item::PARAMETER, index: index as u32 };
-        let row = |offset| Item { kind: Item::PROFILE_ROW, index: offset };
+        let parameter = |index: usize| Item { kind: ItemKind::Parameter, index: index as u32 };
+        let row = |offset| Item { kind: ItemKind::ProfileRow, index: offset };
         let parameters = self.method(method).parameters.iter().copied().enumerate();
         let items = (outline.operands.iter().map(|operand| operand.1))
             .chain(outline.catch_types.iter().flatten().copied())
@@ -154,7 +154,7 @@ fn read_outline(input: &mut Reader) -> Result<Outline, Trouble> {
             Handler { start: input.word(), end: input.word(), target: input.word(), catches: CatchType::Any };
         (
             handler,
-            Some(input.word()).filter(|&index| index != 0).map(|index| Item { kind: Item::CLASS, index }),
+            Some(input.word()).filter(|&index| index != 0).map(|index| Item { kind: ItemKind::Class, index }),
         )
     });
     let (handlers, catch_types) = handlers.into_iter().unzip();

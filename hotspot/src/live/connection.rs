@@ -11,8 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use seaway_vm::{Class, ClassId, Method, MethodId, MethodName, Object};
 
 use crate::QualifiedName;
-use crate::wire::{self, Channel, Message, Question, Reader, Writer};
-use definitions::FORGET;
+use crate::wire::{self, Channel, Definition, Message, Question, Reader, Writer};
 pub(super) use definitions::{access, signature_kinds};
 
 /// Why a question has no answer.
@@ -32,7 +31,7 @@ pub(crate) enum Trouble {
 
 /// The first message of a conversation.
 pub(crate) struct Opening {
-    pub(crate) kind: wire::Kind,
+    pub(crate) kind: wire::Sent,
     pub(crate) request: Reader,
     /// `Some` if every description has been dropped, because many classes were unloaded. One channel hears which
     /// methods those had.
@@ -72,8 +71,8 @@ impl Connection {
         let Message { kind, mut definitions, answer } = self.receive()?;
         let mut unloaded = None::<Vec<_>>;
         while !definitions.is_finished() {
-            match definitions.word() {
-                FORGET => {
+            match definitions.tag() {
+                Definition::Forget => {
                     (self.classes, self.methods, self.initialized) = Default::default();
                     self.knows_runtime.set(false);
                     unloaded.get_or_insert_default().extend(definitions.list(|input| MethodId(input.word())));
@@ -89,7 +88,7 @@ impl Connection {
         self.tell(question, arguments)?;
         let Message { kind, mut definitions, mut answer } = self.receive()?;
         while !definitions.is_finished() {
-            self.define(definitions.word(), &mut definitions);
+            self.define(definitions.tag(), &mut definitions);
         }
         self.waited.update(|waited| waited + start.elapsed());
         let mut text = || match answer.is_finished() {
@@ -97,11 +96,11 @@ impl Connection {
             false => answer.string().replace('\n', ": "),
         };
         match kind {
-            wire::Kind::Answer => Ok(answer),
-            wire::Kind::PassingError => Err(Trouble::Passing(text())),
-            wire::Kind::Refusal => Err(Trouble::Refused(text())),
-            wire::Kind::Error => Err(Trouble::Agent(text())),
-            wire::Kind::Greeting | wire::Kind::Request => Err(Trouble::Agent("a message out of turn".into())),
+            wire::Sent::Answer => Ok(answer),
+            wire::Sent::PassingError => Err(Trouble::Passing(text())),
+            wire::Sent::Refusal => Err(Trouble::Refused(text())),
+            wire::Sent::Error => Err(Trouble::Agent(text())),
+            wire::Sent::Greeting | wire::Sent::Request => Err(Trouble::Agent("a message out of turn".into())),
         }
     }
 

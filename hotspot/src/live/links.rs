@@ -13,7 +13,7 @@ use seaway_vm::{
 };
 
 use super::connection::{access, signature_kinds};
-use crate::wire::{self, Reader};
+use crate::wire::{Datum, ItemKind, Reader, Tag};
 
 #[derive(Default)]
 pub(crate) struct Links {
@@ -32,10 +32,10 @@ pub(super) struct Outline {
     pub(super) catch_types: Vec<Option<Item>>,
 }
 
-/// Something for the agent to resolve. The kinds are those of `Operands.java`, and mostly opcodes.
+/// Something for the agent to resolve.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Item {
-    pub(super) kind: u32,
+    pub(super) kind: ItemKind,
     pub(super) index: u32,
 }
 
@@ -47,38 +47,26 @@ pub(super) enum Scope {
 }
 
 impl Item {
-    const LDC: u32 = 18;
-    const GETSTATIC: u32 = 178;
-    const PUTSTATIC: u32 = 179;
-    const PUTFIELD: u32 = 181;
-    const INVOKEVIRTUAL: u32 = 182;
-    const INVOKEDYNAMIC: u32 = 186;
-    pub(super) const CLASS: u32 = 187;
-    const NEWARRAY: u32 = 188;
-    const ANEWARRAY: u32 = 189;
-    pub(super) const PARAMETER: u32 = 256;
-    pub(super) const PROFILE_ROW: u32 = 257;
-
     /// The operand of the instruction at the start of `code`.
     fn of(code: &[u8], instruction: &Instruction) -> Item {
-        let opcode = u32::from(code[0]);
+        let opcode = ItemKind::from_word(code[0].into());
         let index = match opcode {
-            Item::LDC | Item::NEWARRAY => code[1].into(),
-            Item::INVOKEDYNAMIC => u32::from_be_bytes([code[1], code[2], code[3], code[4]]),
+            Some(ItemKind::Ldc | ItemKind::NewArray) => code[1].into(),
+            Some(ItemKind::InvokeDynamic) => u32::from_be_bytes([code[1], code[2], code[3], code[4]]),
             _ => u16::from_be_bytes([code[1], code[2]]).into(),
         };
         let kind = match instruction {
-            Instruction::LoadConstant => Item::LDC,
-            _ if opcode <= Item::ANEWARRAY => opcode,
-            _ => Item::CLASS,
+            Instruction::LoadConstant => ItemKind::Ldc,
+            _ => opcode.unwrap_or(ItemKind::Class),
         };
         Item { kind, index }
     }
 
     /// Whether a final field may be set depends on the method.
     pub(super) fn scope(self, method: MethodId, holder: ClassId) -> Scope {
+        use ItemKind::*;
         match self.kind {
-            Item::PUTSTATIC | Item::PUTFIELD | Item::PARAMETER | Item::PROFILE_ROW => Scope::Method(method),
+            PutStatic | PutField | Parameter | ProfileRow => Scope::Method(method),
             _ => Scope::Class(holder),
         }
     }
@@ -122,16 +110,17 @@ pub(super) enum Link {
 
 impl Link {
     pub(super) fn read(item: Item, input: &mut Reader) -> Link {
-        if matches!(item.kind, Item::PARAMETER | Item::PROFILE_ROW) {
+        use ItemKind::*;
+        if matches!(item.kind, Parameter | ProfileRow) {
             return input.optional().map_or(Link::Absent, |class| Link::Class(ClassId(class)));
         }
         if !input.flag() {
             return Link::Unresolved(read_unresolved(input));
         }
         match item.kind {
-            Item::LDC => read_constant(input).map_or(Link::Absent, Link::Constant),
-            Item::GETSTATIC..=Item::PUTFIELD => Link::Field(read_field(input)),
-            Item::INVOKEVIRTUAL..=Item::INVOKEDYNAMIC => Link::Callee(Callee {
+            Ldc => read_constant(input).map_or(Link::Absent, Link::Constant),
+            GetStatic | PutStatic | GetField | PutField => Link::Field(read_field(input)),
+            InvokeVirtual | InvokeSpecial | InvokeStatic | InvokeInterface | InvokeDynamic => Link::Callee(Callee {
                 method: MethodId(input.word()),
                 named_class: ClassId(input.word()),
                 result: read_type(input),
@@ -150,7 +139,7 @@ impl Link {
         let is_known = |declared: JavaType| declared.kind != Kind::Reference || declared.class.is_some();
         match self {
             Link::Constant(constant) => lasts(*constant),
-            Link::Class(_) => item.kind != Item::PROFILE_ROW,
+            Link::Class(_) => item.kind != ItemKind::ProfileRow,
             Link::Field(field) => {
                 let may_be_constant = field.is_final && field.static_base.is_some();
                 is_known(field.declared) && (!may_be_constant || field.constant.is_some_and(lasts))
@@ -183,13 +172,13 @@ fn read_type(input: &mut Reader) -> JavaType {
 }
 
 pub(super) fn read_constant(input: &mut Reader) -> Option<Constant> {
-    let (tag, bits) = (input.optional()?, input.long());
+    let (tag, bits) = (Datum::from_word(input.word())?, input.long());
     Some(match tag {
-        wire::constant::INT => Constant::Int(bits as i32),
-        wire::constant::LONG => Constant::Long(bits as i64),
-        wire::constant::FLOAT => Constant::Float(bits as u32),
-        wire::constant::DOUBLE => Constant::Double(bits),
-        wire::constant::NULL => Constant::Null,
+        Datum::Int => Constant::Int(bits as i32),
+        Datum::Long => Constant::Long(bits as i64),
+        Datum::Float => Constant::Float(bits as u32),
+        Datum::Double => Constant::Double(bits),
+        Datum::Null => Constant::Null,
         _ => Constant::Object(ObjectId(bits as u32)),
     })
 }

@@ -8,7 +8,7 @@ use seaway_vm::{Bci, ClassId, SiteProfile};
 
 const CELL: usize = 8;
 
-// JDK 17's tags.
+// The tags of records.
 const FLAGS_ONLY: u8 = 1;
 const COUNTER: u8 = 2;
 const JUMP: u8 = 3;
@@ -19,9 +19,19 @@ const BRANCH: u8 = 7;
 const SWITCH: u8 = 8;
 
 const NULL_SEEN: u8 = 1;
-const EXCEPTION_SEEN: u8 = 2;
 /// A count and two rows of three cells.
 const RET_CELLS: usize = 7;
+
+/// What differs between the profiles of VMs.
+#[derive(Clone, Copy)]
+pub(super) struct ProfileLayout {
+    /// How many classes a type profile has room for.
+    pub(super) type_rows: usize,
+    /// The cell at which those rows begin. At a cast, the one before it counts the classes that found no row.
+    pub(super) first_row: usize,
+    /// Its bit among a record's flags.
+    pub(super) exception_seen: u8,
+}
 
 /// A profile whose classes are still only places in the VM's own copy.
 pub(super) struct RawProfile {
@@ -39,18 +49,18 @@ struct RawSite {
 
 impl RawProfile {
     /// `None` if nothing was ever counted, as under `-Xcomp`, or if options have added records of other kinds.
-    pub(super) fn parse(bytes: &[u8], ordered_size: usize, type_rows: usize) -> Option<RawProfile> {
+    pub(super) fn parse(bytes: &[u8], ordered_size: usize, layout: ProfileLayout) -> Option<RawProfile> {
         let cells = bytes.as_chunks::<CELL>().0;
         let (ordered, spare) = cells.split_at_checked(ordered_size / CELL)?;
         let mut sites = Vec::new();
         let mut next = 0;
         while next < ordered.len() {
-            let (site, size) = parse_record(ordered, next, type_rows)?;
+            let (site, size) = parse_record(ordered, next, layout)?;
             sites.push(site);
             next += size;
         }
         for header in spare.iter().take_while(|header| header[0] == FLAGS_ONLY) {
-            let site = RawSite::new(header);
+            let site = RawSite::new(header, layout);
             if let Err(index) = sites.binary_search_by_key(&site.bci, |site| site.bci) {
                 sites.insert(index, site);
             }
@@ -92,8 +102,8 @@ impl RawProfile {
 }
 
 impl RawSite {
-    fn new(&[_, flags, bci_low, bci_high, ..]: &[u8; CELL]) -> RawSite {
-        let (null_seen, exception_seen) = (flags & NULL_SEEN != 0, flags & EXCEPTION_SEEN != 0);
+    fn new(&[_, flags, bci_low, bci_high, ..]: &[u8; CELL], layout: ProfileLayout) -> RawSite {
+        let (null_seen, exception_seen) = (flags & NULL_SEEN != 0, flags & layout.exception_seen != 0);
         RawSite {
             bci: u16::from_le_bytes([bci_low, bci_high]).into(),
             profile: SiteProfile { null_seen, exception_seen, ..SiteProfile::default() },
@@ -117,9 +127,10 @@ impl RawSite {
 }
 
 /// A record and its size in cells.
-fn parse_record(cells: &[[u8; CELL]], start: usize, type_rows: usize) -> Option<(RawSite, usize)> {
+fn parse_record(cells: &[[u8; CELL]], start: usize, layout: ProfileLayout) -> Option<(RawSite, usize)> {
+    let ProfileLayout { type_rows, first_row, .. } = layout;
     let tag = cells[start][0];
-    let mut site = RawSite::new(&cells[start]);
+    let mut site = RawSite::new(&cells[start], layout);
     let cell = |index: usize| cells.get(start + 1 + index).map(|&cell| u64::from_le_bytes(cell));
     let counter = |index| cell(index).map(|cell| u64::from(cell as u32));
     let cell_count = match tag {
@@ -141,12 +152,12 @@ fn parse_record(cells: &[[u8; CELL]], start: usize, type_rows: usize) -> Option<
             1 + length
         }
         TYPE_CHECK | VIRTUAL_CALL => {
-            for class in (0..type_rows).map(|row| 2 + 2 * row) {
+            for class in (0..type_rows).map(|row| first_row + 2 * row) {
                 if cell(class)? != 0 {
                     site.rows.push((((start + 1 + class) * CELL) as u32, counter(class + 1)?.max(1)));
                 }
             }
-            let unrecorded = counter(usize::from(tag == TYPE_CHECK))?;
+            let unrecorded = counter(if tag == TYPE_CHECK { first_row - 1 } else { 0 })?;
             // C1 also counts there the calls that it has bound itself, which tell of no further class.
             if site.rows.is_empty() || site.rows.len() == type_rows {
                 site.overflow = unrecorded;
@@ -154,7 +165,7 @@ fn parse_record(cells: &[[u8; CELL]], start: usize, type_rows: usize) -> Option<
             if tag == VIRTUAL_CALL {
                 site.set_count(unrecorded + site.rows.iter().map(|row| row.1).sum::<u64>());
             }
-            2 + 2 * type_rows
+            first_row + 2 * type_rows
         }
         _ => return None,
     };

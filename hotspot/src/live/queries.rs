@@ -6,7 +6,7 @@ use elsa::{FrozenMap, FrozenVec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaway_vm::{
     Assumed, Assumption, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object,
-    ObjectId, Processor, Runtime, Vm,
+    ObjectId, Processor, Protocols, Runtime, Vm,
 };
 
 use super::links::{Handle, read_constant, read_field};
@@ -110,6 +110,10 @@ impl Vm for LiveVm<'_> {
         self.facts.processor
     }
 
+    fn protocols(&self) -> &Protocols {
+        &self.facts.protocols
+    }
+
     fn class(&self, class: ClassId) -> &Class {
         self.connection.class(class)
     }
@@ -202,9 +206,9 @@ impl Vm for LiveVm<'_> {
 
 fn read_assumed<T>(mut input: Reader, id: impl Fn(u32) -> T) -> Option<Assumed<T>> {
     let value = id(input.optional()?);
-    let mut assumptions = input.list(|input| match input.word() {
-        wire::assumption::NO_SUBCLASS => Assumption::NoSubclass(ClassId(input.word())),
-        wire::assumption::ONLY_SUBTYPE => {
+    let mut assumptions = input.list(|input| match input.tag() {
+        wire::Assumed::NoSubclass => Assumption::NoSubclass(ClassId(input.word())),
+        wire::Assumed::OnlySubtype => {
             Assumption::OnlyConcreteSubtype { of: ClassId(input.word()), subtype: ClassId(input.word()) }
         }
         _ => Assumption::OnlyImplementation {

@@ -16,12 +16,15 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use seaway_vm::protocols::HOTSPOT_17;
+
 use crate::error::{Doing, Error, Result};
 use crate::history::History;
 use crate::install::Installer;
 use crate::process::{Jvm, Killer};
 use crate::shared_file::SharedFile;
-use crate::{Finished, Jit, Launch, Platform, agent, host, options};
+use crate::jit::Classic;
+use crate::{AnyReleaseJit, Finished, Jit, Launch, Platform, agent, host, options};
 use line::Line;
 use preparation::Progress;
 
@@ -37,6 +40,8 @@ const GRACE: Duration = Duration::from_secs(10);
 /// What the compile threads of one launch share.
 struct Server<'a> {
     jit: &'a dyn Jit,
+    compiler: &'a dyn AnyReleaseJit,
+    release: u32,
     launch: &'a Launch,
     history: History,
     /// The number under which the JVM has the shared file.
@@ -95,7 +100,13 @@ impl Server<'_> {
 }
 
 pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result<Finished> {
-    check_options(launch)?;
+    let (release, classic) = (platform.release(), Classic(jit));
+    let compiler = match jit.for_any_release() {
+        Some(compiler) => compiler,
+        None if release == HOTSPOT_17.release => &classic,
+        None => return Err(Error::Unservable(format!("it is JDK {release}, and this compiler knows only JDK 17"))),
+    };
+    check_options(release, launch)?;
     let classes = host::compile_agent(platform)?;
     // By default the VM has fewer top-tier threads than cores. Any beyond the channels take turns.
     let channel_count = thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_CHANNELS);
@@ -105,7 +116,7 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
         lines.push(Line::new(ours));
         inherited.push(theirs.into());
     }
-    let command = platform.command(agent::flags(&classes, &inherited, launch.stress.is_some()), launch);
+    let command = platform.command(agent::flags(release, &classes, &inherited, launch.stress.is_some()), launch);
     let shared = SharedFile::create().doing("create a temporary file (TMPDIR says where)")?;
     let descriptor = shared.descriptor().doing("share a file with the JVM")?;
     let shared_descriptor = descriptor.as_raw_fd() as u32;
@@ -114,6 +125,8 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
     let mut jvm = Jvm::spawn(command, inherited)?;
     let server = Server {
         jit,
+        compiler,
+        release,
         launch,
         history: History::new(shared, launch.reports_only_faults && launch.stress.is_none()),
         shared_descriptor,
@@ -150,14 +163,14 @@ fn exit_if_stuck(lines: &[Line], finished: &Finished) {
     }
 }
 
-fn check_options(launch: &Launch) -> Result<()> {
+fn check_options(release: u32, launch: &Launch) -> Result<()> {
     let arguments = launch.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let variable = |name: &str| {
         let added =
             launch.environment.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
         added.or_else(|| env::var_os(name)).map(|value| value.to_string_lossy().into_owned())
     };
-    options::check(arguments, variable).map_err(Error::Unservable)
+    options::check(release, arguments, variable).map_err(Error::Unservable)
 }
 
 /// A few options make `java` print something and exit before it has a VM.

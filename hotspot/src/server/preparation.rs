@@ -50,7 +50,7 @@ impl Server<'_> {
             Some(installer) => installer,
             None => Installer::new(self.read_facts(connection).map_err(outcome_of)?),
         };
-        let stubs = self.jit.stubs(&installer.facts.runtime);
+        let stubs = self.compiler.linkable_stubs(&installer.facts.runtime, &installer.facts.protocols);
         let Err((stub, why)) = installer.install_stubs(connection, &stubs) else { return Ok(installer) };
         *unfinished = Some(installer);
         Err(match why {
@@ -71,6 +71,6 @@ impl Server<'_> {
         if let Some(seed) = self.launch.stress {
             connection.ask(Question::StartStress, Writer::default().long(seed))?;
         }
-        Facts::read(connection, SharedFile::trap_log(address))
+        Facts::read(connection, self.release, SharedFile::trap_log(address))
     }
 }

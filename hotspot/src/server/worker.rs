@@ -11,7 +11,7 @@ use super::{Line, Server};
 use crate::install::Rejection;
 use crate::live::{self, Connection, Facts, Links, LiveVm, Trouble};
 use crate::shared_file::SharedFile;
-use crate::wire::{Kind, Question, Reader, Writer};
+use crate::wire::{Question, Reader, Sent, Writer};
 use crate::{Outcome, Refusal};
 
 /// Returns when the JVM has exited.
@@ -40,9 +40,9 @@ impl Worker<'_> {
             self.server.history.forget(unloaded);
         }
         let verdict = match opening.kind {
-            Kind::Greeting => self.greet(),
-            Kind::Request => self.take_request(opening.request),
-            Kind::Error if !opening.request.is_finished() => {
+            Sent::Greeting => self.greet(),
+            Sent::Request => self.take_request(opening.request),
+            Sent::Error if !opening.request.is_finished() => {
                 let error = opening.request.string();
                 self.server
                     .complain(format!("the agent failed with {}", error.lines().next().unwrap_or_default()));
@@ -100,7 +100,7 @@ impl Worker<'_> {
 
     /// Gives the code once it is installed.
     fn compile(&self, number: usize, mut request: Request) -> Result<Code, Outcome> {
-        let Server { jit, launch, history, .. } = self.server;
+        let Server { jit, compiler, launch, history, .. } = self.server;
         if !jit.accepts(self.connection.method_name(request.method)) {
             return Err(Outcome::Filtered);
         }
@@ -121,7 +121,7 @@ impl Worker<'_> {
             request.method,
             launch.source_names,
         );
-        let compiled = self.line.watch(|| catch_panic(|| jit.compile(&vm, &request)));
+        let compiled = self.line.watch(|| catch_panic(|| compiler.compile_linkable(&vm, &request)));
         let compiled =
             compiled.ok_or_else(|| Outcome::Fault("the compiler did not answer in time".into()))?;
         let compiled = compiled.map_err(|message| Outcome::Fault(format!("the compiler {message}")))?;
@@ -135,7 +135,7 @@ impl Worker<'_> {
             Refusal::Fault(reason) => Outcome::Fault(reason),
         })?;
         match installer.install_method(&self.connection, history, number, (&vm, &request), &code) {
-            Ok(()) => Ok(code),
+            Ok(()) => Ok(code.code),
             Err(Rejection::Trouble(trouble)) => Err(outcome_of(trouble)),
             Err(violation) => Err(Outcome::Fault(violation.to_string())),
         }

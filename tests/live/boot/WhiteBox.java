@@ -22,6 +22,8 @@ public final class WhiteBox {
 
     public native boolean testSetDontInlineMethod0(Executable method, boolean value);
 
+    public native long getObjectAddress0(Object object);
+
     public native void youngGC();
 
     public native boolean supportsConcurrentGCBreakpoints();

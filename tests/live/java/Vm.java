@@ -67,6 +67,10 @@ final class Vm {
         BOX.youngGC();
     }
 
+    static long address(Object object) {
+        return BOX.getObjectAddress0(object);
+    }
+
     private static void compileAt(Executable method, int tier) {
         if (HAS_COMPILER) {
             BOX.enqueueMethodForCompilation0(method, tier, NORMAL_ENTRY);

@@ -30,7 +30,7 @@ impl Recording {
     pub(super) fn check(&self) -> Checked {
         self.check_closed()?;
         self.check_hierarchy()?;
-        super::layouts::check(&self.runtime)?;
+        super::layouts::check(&self.runtime, &self.protocols)?;
         self.check_known_classes()?;
         for (&id, class) in &self.classes {
             self.check_class(id, class).map_err(|flaw| format!("in class {}, {flaw}", class.name))?;

@@ -8,7 +8,7 @@ use super::mentions::{Mention, mentions};
 use super::{Answers, Outcome, Recording, Settings};
 use crate::{
     Assumed, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
-    Processor, Request, Runtime, Vm,
+    Processor, Protocols, Request, Runtime, Vm,
 };
 
 /// A [`Vm`] that passes every question on to another, and remembers the answers.
@@ -31,6 +31,7 @@ impl<'a> Recorder<'a> {
             outcome,
             runtime: vm.runtime().clone(),
             processor: vm.processor(),
+            protocols: vm.protocols().clone(),
             classes: BTreeMap::new(),
             methods: BTreeMap::new(),
             objects: BTreeMap::new(),
@@ -77,6 +78,10 @@ impl Vm for Recorder<'_> {
 
     fn processor(&self) -> Processor {
         self.vm.processor()
+    }
+
+    fn protocols(&self) -> &Protocols {
+        self.vm.protocols()
     }
 
     fn class(&self, class: ClassId) -> &Class {

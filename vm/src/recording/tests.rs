@@ -92,6 +92,7 @@ fn world() -> Recording {
         settings: Settings { disabled: vec!["hoist".into()], stress: Some(u64::MAX) },
         outcome: Outcome::Compiled(code()),
         runtime: Runtime { routines: [(Routine::Sin, 0x1000)].into(), ..Runtime::hotspot_17(known) },
+        protocols: crate::Protocols::default(),
         processor: Processor::NEOVERSE_N1,
         classes: BTreeMap::from([
             (OBJECT, class("java.lang.Object", None)),

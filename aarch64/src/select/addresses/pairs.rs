@@ -58,6 +58,10 @@ impl Pairing<'_> {
                     self.store(current());
                     continue;
                 }
+                // Each has a barrier of its own.
+                Op::Load(slice)
+                    if graph.slices[slice].declared.kind == Kind::Reference
+                        && graph.vm.protocols().barriers.guard_loads() => {}
                 Op::Load(_) | Op::VectorLoad(_) => self.load(current(), block),
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! Copying arrays, and making them by reflection. `Arrays.copyOf` is those two, once it is inlined.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::{Stub, Target};
+use seaway_vm::code::Stub;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, ClassId, Kind, Reason};
 use smallvec::SmallVec;
@@ -176,7 +176,7 @@ impl Parser<'_, '_> {
     pub(super) fn copy_elements(&mut self, from: Argument, to: Argument, count: NodeId) {
         let Argument::Element(_, kind, _) = from else { unreachable!("a copy begins at an element") };
         if kind == Kind::Reference {
-            let (target, slice) = (Target::Routine(Routine::CopyReferences), self.graph.element_slice(kind));
+            let (target, slice) = (Routine::CopyReferences, self.graph.element_slice(kind));
             self.call_native(target, &[from, to, Argument::Value(count)], Some(slice), Type::Void);
             return;
         }
@@ -219,7 +219,7 @@ impl Parser<'_, '_> {
     fn copy_anything(&mut self, arguments: &[NodeId], slice: Slice) -> Step {
         let arguments: Vec<Argument> = arguments.iter().copied().map(Argument::Value).collect();
         let int = Type::of_kind(self.vm, Kind::Int);
-        let left = self.call_native(Target::Routine(Routine::CopyAnyArray), &arguments, Some(slice), int);
+        let left = self.call_native(Routine::CopyAnyArray, &arguments, Some(slice), int);
         let zero = self.graph.int(0);
         let is_done = self.graph.relation(Relation::Eq, left, zero);
         // Not a guard, whose state later ones would share, and with it repeat a copy that has succeeded.

@@ -2,6 +2,7 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::Stub;
+use seaway_vm::linkage::ExtraStub;
 use seaway_vm::{Constant, Kind};
 
 use super::arrays::Pieces;
@@ -11,8 +12,12 @@ use crate::ir::{Binary, NodeId, RawAction, Type, Unary};
 impl Parser<'_, '_> {
     /// The methods of `Arrays` and `ArraysSupport`.
     pub(super) fn array_utility(&mut self, call: Call) -> Step<Expansion> {
-        if call.name == "vectorizedMismatch" {
-            return self.vectorized_mismatch(call);
+        match (call.name, call.method.descriptor.as_str()) {
+            ("vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I") => {
+                return self.vectorized_mismatch(call);
+            }
+            ("vectorizedHashCode", "(Ljava/lang/Object;IIII)I") => return self.hash_range(call),
+            _ => {}
         }
         let kind = match call.method.descriptor.as_bytes() {
             &[b'(', b'[', element, ..] => Kind::from_descriptor(element),
@@ -57,7 +62,13 @@ impl Parser<'_, '_> {
         self.finish_with_either(call, (differ, 0.5, 0), |parser| {
             let size = parser.size_in_bytes(kind, length);
             match parser.pieces(size) {
-                Some(pieces) => parser.equal_pieces(arrays, pieces),
+                Some(pieces) => parser.equal_pieces(arrays, kind, pieces),
+                // The stub takes all arrays for arrays of bytes.
+                None if parser.vm.elements_offset(kind) != parser.vm.elements_offset(Kind::Byte) => {
+                    let zero = parser.graph.int(0);
+                    let index = parser.mismatch(kind, arrays.map(|array| (array, zero)), length);
+                    parser.graph.binary_with(Binary::Ushr, index, 31)
+                }
                 None => {
                     let arguments = [arrays[0], arrays[1], size].map(Argument::Value);
                     parser.call_stub(Stub::EqualArrays, &arguments, Type::BOOLEAN)
@@ -66,11 +77,11 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn equal_pieces(&mut self, arrays: [NodeId; 2], Pieces { kind, offsets }: Pieces) -> NodeId {
+    fn equal_pieces(&mut self, arrays: [NodeId; 2], element: Kind, Pieces { kind, offsets }: Pieces) -> NodeId {
         let zero = self.graph.constant(Constant::zero(kind));
         let mut differences = zero;
         for offset in offsets {
-            let offset = offset + i64::from(self.vm.runtime().objects.array_elements);
+            let offset = offset + i64::from(self.vm.elements_offset(element));
             let offset = self.graph.constant(Constant::Long(offset));
             let [a, b] = arrays.map(|array| self.access_plainly(RawAction::Load, kind, &[array, offset]));
             let difference = self.graph.binary(Binary::Xor, a, b);
@@ -98,6 +109,26 @@ impl Parser<'_, '_> {
         let a = Argument::Address(self.require_object(a)?, a_offset);
         let b = Argument::Address(self.require_object(b)?, b_offset);
         Ok(self.first_difference([a, b], count, shift).into())
+    }
+
+    /// The last argument is the operand of the `newarray` that makes such an array.
+    fn hash_range(&mut self, call: Call) -> Step<Expansion> {
+        let &[array, from, count, hash, element] = call.arguments else { return Ok(Expansion::Declined) };
+        let kind = match self.graph.integer(element) {
+            Some(4) => Kind::Boolean,
+            Some(5) => Kind::Char,
+            Some(8) => Kind::Byte,
+            Some(9) => Kind::Short,
+            Some(10) => Kind::Int,
+            _ => return Ok(Expansion::Declined),
+        };
+        let may_lie_in_bytes = matches!(kind, Kind::Boolean | Kind::Char);
+        let fits = |(_, actual)| actual == kind || (actual == Kind::Byte && may_lie_in_bytes);
+        if !(self.array_class(array).is_some_and(fits) && self.has_extra_stubs() && self.may_require()) {
+            return Ok(Expansion::Declined);
+        }
+        let arguments = [self.require_range(array, kind, from, count)?, Argument::Value(count), Argument::Value(hash)];
+        Ok(self.call_stub(ExtraStub::HashRange(kind), &arguments, Type::of_kind(self.vm, Kind::Int)).into())
     }
 
     /// The index of an element of `1 << shift` bytes, or -1.

@@ -8,12 +8,15 @@ mod elements;
 mod math;
 mod objects;
 mod preconditions;
+mod references;
 mod routines;
 mod strings;
+mod threads;
 mod unsafe_access;
 
 pub(crate) use objects::waits_for_constant;
-use seaway_vm::code::{Coder, Stub, Target as Code};
+use seaway_vm::code::Coder;
+use seaway_vm::linkage::Symbol;
 use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
 
 use super::{Parser, Step};
@@ -82,9 +85,8 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.Character" | "java.lang.Float" | "java.lang.Double" => self.number(call),
             "java.lang.Object" => self.object(call)?,
             "java.lang.Class" => self.class_query(call)?,
-            "java.lang.System" | "java.lang.Thread" | "java.lang.invoke.MethodHandleImpl" => {
-                self.system(call)?
-            }
+            "java.lang.System" | "java.lang.invoke.MethodHandleImpl" => self.system(call)?,
+            "java.lang.Thread" => self.thread(call),
             // A failure within `Objects.checkIndex` would count against all of its callers.
             "java.util.Objects" | "jdk.internal.util.Preconditions" => self.check_index(call)?,
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
@@ -167,36 +169,42 @@ impl<'vm> Parser<'_, 'vm> {
         self.require_within(object, Bound::any(self.vm).non_null())
     }
 
+    /// Whether the VM's code may call an [`ExtraStub`](seaway_vm::linkage::ExtraStub).
+    fn has_extra_stubs(&self) -> bool {
+        !self.vm.protocols().are_classic()
+    }
+
     fn field_named(&self, class: ClassId, name: &str) -> Option<Field> {
         self.vm.instance_fields(class)?.into_iter().find(|field| field.holder == class && field.name == name)
     }
 
     /// Calls a stub that writes nothing.
-    fn call_stub(&mut self, stub: Stub, arguments: &[Argument], result: Type) -> NodeId {
-        self.call_native(Code::Stub(stub), arguments, None, result)
+    fn call_stub(&mut self, stub: impl Into<Symbol>, arguments: &[Argument], result: Type) -> NodeId {
+        self.call_native(stub, arguments, None, result)
     }
 
     /// Calls a stub that writes the array of one of its arguments.
     fn write_with_stub(
         &mut self,
-        stub: Stub,
+        stub: impl Into<Symbol>,
         arguments: &[Argument],
         target: Argument,
         result: Type,
     ) -> NodeId {
         let (array, _) = self.base_and_offset(target);
         let slice = self.slice_of_array(array);
-        self.call_native(Code::Stub(stub), arguments, Some(slice), result)
+        self.call_native(stub, arguments, Some(slice), result)
     }
 
     /// Calls code that reaches no safepoint. Ints are passed as longs, since it may use all of a register.
     fn call_native(
         &mut self,
-        target: Code,
+        target: impl Into<Symbol>,
         arguments: &[Argument],
         writes: Option<Slice>,
         result: Type,
     ) -> NodeId {
+        let target = target.into();
         self.assert_preconditions(target, arguments);
         let (mut values, mut addresses) = (Vec::new(), 0);
         for (position, &argument) in arguments.iter().enumerate() {
@@ -224,7 +232,7 @@ impl<'vm> Parser<'_, 'vm> {
 
     pub(super) fn element_offset(&mut self, kind: Kind, index: NodeId) -> NodeId {
         let size = self.size_in_bytes(kind, index);
-        self.graph.binary_with(Binary::Add, size, self.vm.runtime().objects.array_elements.into())
+        self.graph.binary_with(Binary::Add, size, self.vm.elements_offset(kind).into())
     }
 
     /// The size of some elements, as a long.

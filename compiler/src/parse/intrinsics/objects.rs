@@ -1,7 +1,8 @@
-//! The native methods of `Object`, `Class`, `System`, `Thread` and `Reference`.
+//! The native methods of `Object`, `Class` and `System`.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::{Stub, Target};
+use seaway_vm::code::Stub;
+use seaway_vm::protocols::{LockStack, Locking};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, InitState, Kind, MethodId, Vm};
 use smallvec::SmallVec;
@@ -9,12 +10,13 @@ use smallvec::SmallVec;
 use super::{Argument, Call, Expansion, Parser, Step};
 use crate::fold::mirrored;
 use crate::ir::{
-    Binary, Bound, ClassTest, Fence, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice,
+    Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice,
     Type, Unary,
 };
 
 const MAX_CLONED_FIELDS: usize = 24;
 const UNLOCKED_BIT: i64 = 1;
+const INFLATED_BIT: i64 = 2;
 const REFLECTIVE_PACKAGES: [&str; 3] = ["java.lang.invoke.", "java.lang.reflect.", "jdk.internal.reflect."];
 
 /// Whether a method is an intrinsic once its last argument is constant.
@@ -32,7 +34,7 @@ impl Parser<'_, '_> {
                 Ok(class.map_or(Expansion::Declined, Expansion::from))
             }
             "hashCode" => self.identity_hash(call, object),
-            // To wait on an object inflates its lock, so one that is locked on the stack has no waiters.
+            // To wait on an object inflates its lock, so one whose lock is not inflated has no waiters.
             "notify" | "notifyAll" => {
                 let is_thin =
                     self.call_stub(Stub::IsLockedOnStack, &[Argument::Value(object)], Type::BOOLEAN);
@@ -62,7 +64,8 @@ impl Parser<'_, '_> {
             ("isArray", _) => ClassTest::IsArray,
             ("isInterface", _) => ClassTest::IsInterface,
             ("isPrimitive", _) => ClassTest::IsPrimitive,
-            ("getModifiers", _) => return Ok(self.ask_of_class(call, Stub::ClassModifiers).into()),
+            // Where it has bytecode, the mirror has the answer and the class structure has not.
+            ("getModifiers", _) if call.method.code_size == 0 => return Ok(self.ask_of_class(call, Stub::ClassModifiers).into()),
             ("getSuperclass", _) => return Ok(self.ask_of_class(call, Stub::Superclass).into()),
             ("isHidden", _) => return Ok(self.ask_of_class(call, Stub::ClassIsHidden).into()),
             ("isInstance", &[mirror, object]) => {
@@ -85,27 +88,6 @@ impl Parser<'_, '_> {
         self.call_stub(stub, &[Argument::Value(call.arguments[0])], result)
     }
 
-    pub(super) fn reference(&mut self, call: Call) -> Expansion {
-        match (call.name, call.arguments) {
-            ("refersTo0", &[reference, object]) => self.refers_to(reference, object),
-            // States alone would not do: an allocation may have one from before the object was loaded.
-            ("reachabilityFence", &[object]) => {
-                self.append(Op::KeepAlive, &[object], Type::Void);
-                Expansion::Done(None)
-            }
-            _ => Expansion::Declined,
-        }
-    }
-
-    fn refers_to(&mut self, reference: NodeId, object: NodeId) -> Expansion {
-        let Some(referent) = self.field_named(self.vm.runtime().classes.reference, "referent") else {
-            return Expansion::Declined;
-        };
-        let offset = self.graph.constant(Constant::Long(referent.offset.into()));
-        let arguments = [Argument::Address(reference, offset), Argument::Value(object)];
-        self.call_stub(Stub::RefersTo, &arguments, Type::BOOLEAN).into()
-    }
-
     /// It is known where the method that asks has been inlined, unless its caller is one that the VM would skip.
     pub(super) fn caller_class(&mut self, call: Call) -> Expansion {
         let ("getCallerClass", Some(caller)) = (call.name, self.graph.scopes[self.scope].caller) else {
@@ -120,7 +102,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn system(&mut self, call: Call) -> Step<Expansion> {
         let result = Type::declared(self.vm, call.site.callee.result);
-        let mut clock = |routine| self.call_native(Target::Routine(routine), &[], None, result).into();
+        let mut clock = |routine: Routine| self.call_native(routine, &[], None, result).into();
         Ok(match (call.name, call.arguments) {
             ("nanoTime", _) => clock(Routine::NanoTime),
             ("currentTimeMillis", _) => clock(Routine::CurrentTimeMillis),
@@ -128,14 +110,6 @@ impl Parser<'_, '_> {
             ("identityHashCode", &[object]) if self.may_require() => {
                 let object = self.require_object(object)?;
                 return self.identity_hash(call, object);
-            }
-            ("currentThread", _) => self
-                .graph
-                .intern(Op::CurrentThread, &[], Bound::of(self.vm, call.method.holder).non_null().into())
-                .into(),
-            ("onSpinWait", _) => {
-                self.append(Op::Fence(Fence::SpinWait), &[], Type::Void);
-                Expansion::Done(None)
             }
             ("profileBoolean", &[value, _]) => value.into(),
             ("isCompileConstant", &[value]) => {
@@ -153,11 +127,18 @@ impl Parser<'_, '_> {
         let shifted = self.graph.binary_with(Binary::Ushr, mark, objects.hash_shift.into());
         let hash = self.graph.binary_with(Binary::And, shifted, (1 << objects.hash_bits) - 1);
         let hash = self.graph.unary(Unary::Convert(Kind::Int), hash);
-        // Outside a collection, bit 0 is set only in the mark of an unlocked object.
-        let unlocked = self.graph.binary_with(Binary::And, mark, UNLOCKED_BIT);
-        let is_unlocked = self.graph.relation(Relation::Ne, unlocked, start);
+        let is_in_mark = match self.vm.protocols().locking {
+            // Outside a collection, bit 0 is set only in the mark of an unlocked object.
+            Locking::DisplacedHeader { .. } => Some((UNLOCKED_BIT, Relation::Ne)),
+            Locking::LockStack(LockStack { monitor_table: None, .. }) => Some((INFLATED_BIT, Relation::Eq)),
+            Locking::LockStack(_) => None,
+        };
         let zero = self.graph.int(0);
-        let hash = self.graph.select(is_unlocked, hash, zero);
+        let hash = is_in_mark.map_or(hash, |(bit, relation)| {
+            let bit = self.graph.binary_with(Binary::And, mark, bit);
+            let is_in_mark = self.graph.relation(relation, bit, start);
+            self.graph.select(is_in_mark, hash, zero)
+        });
         let is_known = self.graph.relation(Relation::Ne, hash, zero);
         self.finish_or_call(call, is_known, Some(hash))
     }

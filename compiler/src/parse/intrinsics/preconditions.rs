@@ -3,7 +3,8 @@
 //! An intrinsic's guards, or the JDK's callers, are meant to ensure all of this. `--assert` tests it at every call.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::{Coder, Stub, Target};
+use seaway_vm::code::{Coder, Stub};
+use seaway_vm::linkage::{ExtraRoutine, ExtraStub, Symbol};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Constant, Kind};
 
@@ -14,17 +15,33 @@ use crate::ir::{Binary, Bound, NodeId};
 const AES_BLOCK_BYTES: i32 = 16;
 /// The round keys of AES-128, which has the fewest.
 const AES_LEAST_KEY_BYTES: i32 = 176;
+const CHACHA20_BLOCK_BYTES: i32 = 64;
+const POLY1305_LIMBS_BYTES: i32 = 40;
 /// The VM's routine keeps copies of the numbers on the stack.
 const MONTGOMERY_MOST_WORDS: i64 = 512;
 
 impl Parser<'_, '_> {
-    pub(super) fn assert_preconditions(&mut self, target: Target, arguments: &[Argument]) {
+    pub(super) fn assert_preconditions(&mut self, target: Symbol, arguments: &[Argument]) {
         if !self.graph.asserts() {
             return;
         }
-        match target {
-            Target::Stub(stub) => self.assert_for_stub(stub, arguments),
-            Target::Routine(routine) => self.assert_for_routine(routine, arguments),
+        match (target, arguments) {
+            (Symbol::Stub(stub), _) => self.assert_for_stub(stub, arguments),
+            (Symbol::Routine(routine), _) => self.assert_for_routine(routine, arguments),
+            (Symbol::ExtraStub(ExtraStub::CountPositives), &[start, Value(count)]) => {
+                self.assert_ranges(&[start], Kind::Byte, count)
+            }
+            (Symbol::ExtraStub(ExtraStub::HashRange(kind)), &[start, Value(count), _]) => {
+                self.assert_ranges(&[start], kind, count)
+            }
+            (Symbol::ExtraRoutine(ExtraRoutine::Chacha20Block), &[state, key_stream]) => {
+                self.assert_sizes(&[(state, CHACHA20_BLOCK_BYTES), (key_stream, 4 * CHACHA20_BLOCK_BYTES)])
+            }
+            (Symbol::ExtraRoutine(ExtraRoutine::Poly1305Blocks), &[input, Value(size), sum, key]) => {
+                self.assert_ranges(&[input], Kind::Byte, size);
+                self.assert_sizes(&[(sum, POLY1305_LIMBS_BYTES), (key, POLY1305_LIMBS_BYTES)]);
+            }
+            _ => unreachable!("state what {target:?} demands of these arguments"),
         }
     }
 
@@ -60,8 +77,7 @@ impl Parser<'_, '_> {
                 self.assert_not_null(b);
             }
             (HashString(_) | HashArray(_) | IsLockedOnStack, &[Value(object)])
-            | (ClassModifiers | ClassIsHidden | Superclass, &[Value(object)])
-            | (RefersTo, &[Argument::Address(object, _), _]) => _ = self.assert_not_null(object),
+            | (ClassModifiers | ClassIsHidden | Superclass, &[Value(object)]) => _ = self.assert_not_null(object),
             _ => unreachable!("state what {stub:?} demands of these arguments"),
         }
     }
@@ -150,7 +166,7 @@ impl Parser<'_, '_> {
         for &start in starts {
             let (array, offset) = self.base_and_offset(start);
             let array = self.assert_not_null(array);
-            let first = self.graph.constant(Constant::Long(self.vm.runtime().objects.array_elements.into()));
+            let first = self.graph.constant(Constant::Long(self.vm.elements_offset(Kind::Byte).into()));
             let is_after_header = self.graph.relation(Relation::Ge, offset, first);
             self.assert_that(is_after_header, "a range that native code takes starts within its array");
             // In code that a failed cast has made dead, it may be no array.

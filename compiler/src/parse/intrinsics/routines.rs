@@ -3,7 +3,7 @@
 //! The JDK checks their arguments in the methods that call them. Which routines exist depends on the processor.
 
 use seaway_vm::bytecode::Relation;
-use seaway_vm::code::Target;
+use seaway_vm::linkage::{ExtraRoutine, Symbol};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Kind};
 
@@ -21,8 +21,10 @@ enum Operand {
     Positive(usize),
     Sum(usize, usize),
     Difference(usize, usize),
-    /// The address of an array's first element.
+    /// The address of the first element in an array of bytes or ints.
     Start(usize),
+    /// The same for an array of longs.
+    Longs(usize),
     /// The address in a byte array at an index.
     At(usize, usize),
     /// An array's length less an int.
@@ -42,7 +44,9 @@ enum Gives {
 struct Replacement {
     class: &'static str,
     method: &'static str,
-    routine: Routine,
+    /// A method of that name with another descriptor is left alone.
+    descriptor: &'static str,
+    routine: Symbol,
     operands: &'static [Operand],
     /// The kind of the elements that it writes.
     writes: Option<Kind>,
@@ -53,40 +57,30 @@ const REPLACEMENTS: &[Replacement] = {
     use Operand::*;
     use Routine::*;
 
+    /// A name and a descriptor.
+    type Method = (&'static str, &'static str);
+
     const fn row(
-        (class, method): (&'static str, &'static str),
-        routine: Routine,
+        class: &'static str,
+        (method, descriptor): Method,
+        routine: Symbol,
         operands: &'static [Operand],
         writes: Kind,
     ) -> Replacement {
-        Replacement { class, method, routine, operands, writes: Some(writes), gives: Gives::Nothing }
+        Replacement { class, method, descriptor, routine, operands, writes: Some(writes), gives: Gives::Nothing }
     }
-    const fn big(
-        method: &'static str,
-        routine: Routine,
-        gives: Gives,
-        operands: &'static [Operand],
-    ) -> Replacement {
-        Replacement { gives, ..row(("java.math.BigInteger", method), routine, operands, Kind::Int) }
+    const fn big(method: Method, routine: Routine, gives: Gives, operands: &'static [Operand]) -> Replacement {
+        Replacement { gives, ..row("java.math.BigInteger", method, Symbol::Routine(routine), operands, Kind::Int) }
     }
-    const fn checksum(
-        class: &'static str,
-        method: &'static str,
-        routine: Routine,
-        operands: &'static [Operand],
-    ) -> Replacement {
-        Replacement { class, method, routine, operands, writes: None, gives: Gives::Int }
+    const fn checksum(class: &'static str, method: Method, routine: Routine, operands: &'static [Operand]) -> Replacement {
+        Replacement { writes: None, gives: Gives::Int, ..row(class, method, Symbol::Routine(routine), operands, Kind::Byte) }
     }
     const fn digest(class: &'static str, routine: Routine, state: Kind) -> Replacement {
-        row((class, "implCompress0"), routine, &[At(1, 2), Field("state")], state)
+        row(class, ("implCompress0", "([BI)V"), Symbol::Routine(routine), &[At(1, 2), Field("state")], state)
     }
     const fn aes(method: &'static str, routine: Routine) -> Replacement {
-        row(
-            ("com.sun.crypto.provider.AESCrypt", method),
-            routine,
-            &[At(1, 2), At(3, 4), Field("K")],
-            Kind::Byte,
-        )
+        let operands = &[At(1, 2), At(3, 4), Field("K")];
+        row("com.sun.crypto.provider.AESCrypt", (method, "([BI[BI)V"), Symbol::Routine(routine), operands, Kind::Byte)
     }
 
     const PRODUCT: &[Operand] = &[Start(0), Value(1), Start(2), Value(3), Start(4), Sum(1, 3)];
@@ -99,19 +93,19 @@ const REPLACEMENTS: &[Replacement] = {
     const OFF_HEAP: &[Operand] = &[Unsigned(0), Sum(1, 2), Value(3)];
     const CRC32C: &str = "java.util.zip.CRC32C";
     &[
-        big("implMultiplyToLen", MultiplyToLen, Gives::Argument(4), PRODUCT),
-        big("implSquareToLen", SquareToLen, Gives::Argument(2), SQUARE),
-        big("implMulAdd", MulAdd, Gives::Int, MULTIPLE),
-        big("implMontgomeryMultiply", MontgomeryMultiply, Gives::Argument(5), MODULAR_PRODUCT),
-        big("implMontgomerySquare", MontgomerySquare, Gives::Argument(4), MODULAR_SQUARE),
-        big("shiftLeftImplWorker", ShiftWordsLeft, Gives::Nothing, SHIFT),
-        big("shiftRightImplWorker", ShiftWordsRight, Gives::Nothing, SHIFT),
-        checksum("java.util.zip.CRC32", "updateBytes0", Crc32, ON_HEAP),
-        checksum("java.util.zip.CRC32", "updateByteBuffer0", Crc32, OFF_HEAP),
-        checksum(CRC32C, "updateBytes", Crc32c, &[Unsigned(0), At(1, 2), Difference(3, 2)]),
-        checksum(CRC32C, "updateDirectByteBuffer", Crc32c, &[Unsigned(0), Sum(1, 2), Difference(3, 2)]),
-        checksum("java.util.zip.Adler32", "updateBytes", Adler32, ON_HEAP),
-        checksum("java.util.zip.Adler32", "updateByteBuffer", Adler32, OFF_HEAP),
+        big(("implMultiplyToLen", "([II[II[I)[I"), MultiplyToLen, Gives::Argument(4), PRODUCT),
+        big(("implSquareToLen", "([II[II)[I"), SquareToLen, Gives::Argument(2), SQUARE),
+        big(("implMulAdd", "([I[IIII)I"), MulAdd, Gives::Int, MULTIPLE),
+        big(("implMontgomeryMultiply", "([I[I[IIJ[I)[I"), MontgomeryMultiply, Gives::Argument(5), MODULAR_PRODUCT),
+        big(("implMontgomerySquare", "([I[IIJ[I)[I"), MontgomerySquare, Gives::Argument(4), MODULAR_SQUARE),
+        big(("shiftLeftImplWorker", "([I[IIII)V"), ShiftWordsLeft, Gives::Nothing, SHIFT),
+        big(("shiftRightImplWorker", "([I[IIII)V"), ShiftWordsRight, Gives::Nothing, SHIFT),
+        checksum("java.util.zip.CRC32", ("updateBytes0", "(I[BII)I"), Crc32, ON_HEAP),
+        checksum("java.util.zip.CRC32", ("updateByteBuffer0", "(IJII)I"), Crc32, OFF_HEAP),
+        checksum(CRC32C, ("updateBytes", "(I[BII)I"), Crc32c, &[Unsigned(0), At(1, 2), Difference(3, 2)]),
+        checksum(CRC32C, ("updateDirectByteBuffer", "(IJII)I"), Crc32c, &[Unsigned(0), Sum(1, 2), Difference(3, 2)]),
+        checksum("java.util.zip.Adler32", ("updateBytes", "(I[BII)I"), Adler32, ON_HEAP),
+        checksum("java.util.zip.Adler32", ("updateByteBuffer", "(IJII)I"), Adler32, OFF_HEAP),
         digest("sun.security.provider.MD5", Md5, Kind::Int),
         digest("sun.security.provider.SHA", Sha1, Kind::Int),
         digest("sun.security.provider.SHA2", Sha256, Kind::Int),
@@ -119,9 +113,27 @@ const REPLACEMENTS: &[Replacement] = {
         aes("implEncryptBlock", AesEncrypt),
         aes("implDecryptBlock", AesDecrypt),
         row(
-            ("com.sun.crypto.provider.GHASH", "processBlocks"),
-            Ghash,
-            &[Start(3), Start(4), At(0, 1), Positive(2)],
+            "com.sun.crypto.provider.GHASH",
+            ("processBlocks", "([BII[J[J)V"),
+            Symbol::Routine(Ghash),
+            &[Longs(3), Longs(4), At(0, 1), Positive(2)],
+            Kind::Long,
+        ),
+        Replacement {
+            gives: Gives::Int,
+            ..row(
+                "com.sun.crypto.provider.ChaCha20Cipher",
+                ("implChaCha20Block", "([I[B)I"),
+                Symbol::ExtraRoutine(ExtraRoutine::Chacha20Block),
+                &[Start(0), Start(1)],
+                Kind::Byte,
+            )
+        },
+        row(
+            "com.sun.crypto.provider.Poly1305",
+            ("processMultipleBlocks", "([BII[J[J)V"),
+            Symbol::ExtraRoutine(ExtraRoutine::Poly1305Blocks),
+            &[At(1, 2), Value(3), Longs(4), Longs(5)],
             Kind::Long,
         ),
     ]
@@ -137,12 +149,12 @@ impl Parser<'_, '_> {
         {
             return Ok(self.crc32_of_byte(crc, byte).into());
         }
-        let found = REPLACEMENTS.iter().find(|it| it.method == call.name && it.class == call.class);
+        let found = REPLACEMENTS.iter().find(|it| (it.method, it.class, it.descriptor) == (call.name, call.class, &call.method.descriptor));
         let Some(replacement) = found.filter(|it| self.can_replace(call, it)) else {
             return Ok(Expansion::Declined);
         };
         let mut given = call.arguments.to_vec();
-        if replacement.routine == Routine::MultiplyToLen {
+        if replacement.routine == Routine::MultiplyToLen.into() {
             let Some(class) = call.site.callee.result.class else { return Ok(Expansion::Declined) };
             let length = self.graph.binary(Binary::Add, given[1], given[3]);
             given[4] = self.make_room_for_product(class, length)?;
@@ -152,7 +164,7 @@ impl Parser<'_, '_> {
         let writes = replacement.writes.map(|kind| self.graph.element_slice(kind));
         let ty =
             if let Gives::Int = replacement.gives { Type::of_kind(self.vm, Kind::Int) } else { Type::Void };
-        let result = self.call_native(Target::Routine(replacement.routine), &arguments, writes, ty);
+        let result = self.call_native(replacement.routine, &arguments, writes, ty);
         Ok(match replacement.gives {
             Gives::Nothing => Expansion::Done(None),
             Gives::Int => result.into(),
@@ -161,9 +173,14 @@ impl Parser<'_, '_> {
     }
 
     fn can_replace(&mut self, call: Call, replacement: &Replacement) -> bool {
-        self.vm.runtime().routines.contains_key(&replacement.routine)
+        let exists = match replacement.routine {
+            Symbol::Routine(routine) => self.vm.runtime().routines.contains_key(&routine),
+            Symbol::ExtraRoutine(routine) => self.vm.protocols().routines.contains_key(&routine),
+            Symbol::Stub(_) | Symbol::ExtraStub(_) => true,
+        };
+        exists
             && replacement.operands.iter().all(|operand| match operand {
-                Operand::Field(name) => self.field_named(call.method.holder, name).is_some(),
+                Operand::Field(name) => self.field_named(call.method.holder, name).is_some_and(|it| it.declared.class.is_some()),
                 Operand::Positive(_) | Operand::FromEnd(..) => self.may_require(),
                 _ => true,
             })
@@ -173,6 +190,7 @@ impl Parser<'_, '_> {
         let zero = self.graph.int(0);
         Ok(Argument::Value(match operand {
             Operand::Start(array) => return Ok(Argument::Element(given[array], Kind::Byte, zero)),
+            Operand::Longs(array) => return Ok(Argument::Element(given[array], Kind::Long, zero)),
             Operand::At(array, index) => {
                 return Ok(Argument::Element(given[array], Kind::Byte, given[index]));
             }
@@ -182,7 +200,8 @@ impl Parser<'_, '_> {
                 let array = self
                     .graph
                     .make(Op::Load(slice), &[Graph::START, self.path.memory.slice(slice), given[0]]);
-                return Ok(Argument::Element(array, Kind::Byte, zero));
+                let kind = self.array_class(array).map_or(Kind::Byte, |(_, kind)| kind);
+                return Ok(Argument::Element(array, kind, zero));
             }
             Operand::Value(value) => given[value],
             Operand::Unsigned(value) => {

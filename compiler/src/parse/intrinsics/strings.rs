@@ -4,8 +4,9 @@
 //! checked wherever a race on a builder, or a caller that counts on the method to throw, could make it wrong.
 
 use seaway_vm::Kind;
-use seaway_vm::bytecode::Relation;
+use seaway_vm::bytecode::{self, Instruction, Relation};
 use seaway_vm::code::{Coder, Stub};
+use seaway_vm::linkage::ExtraStub;
 
 use super::{Argument, Call, Expansion, INDEX, Parser, Step, UNUSUAL};
 use crate::ir::{Binary, Bound, NodeId, Op, RawAction, Type, Unary};
@@ -13,11 +14,37 @@ use crate::ir::{Binary, Bound, NodeId, Op, RawAction, Type, Unary};
 const ASCII_BITS: u8 = 7;
 const LATIN1_BITS: u8 = 8;
 
+/// The methods that are expanded here, with their descriptors. Most have namesakes, and each JDK adds more.
+const METHODS: [(&str, &[&str]); 17] = [
+    ("getChar", &["([BI)C"]),
+    ("putChar", &["([BII)V"]),
+    ("indexOfChar", &["([BIII)I"]),
+    ("hashCode", &["([B)I"]),
+    ("compareTo", &["([B[B)I"]),
+    ("compareToUTF16", &["([B[B)I"]),
+    ("compareToLatin1", &["([B[B)I"]),
+    ("equals", &["([B[B)Z"]),
+    ("indexOf", &["([BI[BII)I"]),
+    ("inflate", &["([BI[CII)V", "([BI[BII)V"]),
+    ("compress", &["([CI[BII)I", "([BI[BII)I"]),
+    ("getChars", &["([BII[CI)V"]),
+    ("toBytes", &["([CII)[B"]),
+    ("hasNegatives", &["([BII)Z"]),
+    ("countPositives", &["([BII)I"]),
+    ("implEncodeISOArray", &["([CI[BII)I", "([BI[BII)I"]),
+    ("implEncodeAsciiArray", &["([CI[BII)I"]),
+];
+
+fn is_listed(call: Call) -> bool {
+    METHODS.iter().any(|&(name, descriptors)| name == call.name && descriptors.contains(&&*call.method.descriptor))
+}
+
 impl Parser<'_, '_> {
     pub(super) fn string(&mut self, call: Call, coder: Coder) -> Step<Expansion> {
         use Argument::Value;
         let int = Type::of_kind(self.vm, Kind::Int);
         Ok(match (call.name, call.arguments) {
+            _ if !is_listed(call) => Expansion::Declined,
             ("getChar", &[bytes, index]) if coder == Coder::Utf16 => {
                 self.assert_char_exists(bytes, index);
                 let offset = self.element_offset(Kind::Char, index);
@@ -52,11 +79,7 @@ impl Parser<'_, '_> {
                 self.write_with_stub(Stub::Inflate, &[source, target, Value(count)], target, Type::Void);
                 Expansion::Done(None)
             }
-            ("compress", &[.., count]) if call.arguments.len() == 5 => {
-                let (done, zero) = (self.narrow(call.arguments, LATIN1_BITS)?, self.graph.int(0));
-                let is_whole = self.graph.relation(Relation::Eq, done, count);
-                self.graph.select(is_whole, count, zero).into()
-            }
+            ("compress", &[.., count]) => self.compress(call, count)?,
             ("getChars", &[source, from, end, target, to]) if coder == Coder::Utf16 => {
                 let count = self.graph.binary(Binary::Sub, end, from);
                 let source = self.require_range(source, Kind::Char, from, count)?;
@@ -64,7 +87,7 @@ impl Parser<'_, '_> {
                 self.copy_elements(source, target, count);
                 Expansion::Done(None)
             }
-            ("toBytes", &[source, from, count]) if call.method.descriptor.starts_with("([C") => {
+            ("toBytes", &[source, from, count]) => {
                 self.chars_to_bytes(call, source, from, count)?
             }
             _ => Expansion::Declined,
@@ -73,14 +96,19 @@ impl Parser<'_, '_> {
 
     pub(super) fn string_coding(&mut self, call: Call) -> Step<Expansion> {
         Ok(match (call.name, call.arguments) {
-            ("hasNegatives", &[bytes, from, count]) if self.may_require() => {
+            _ if !is_listed(call) || !self.may_require() => Expansion::Declined,
+            ("countPositives", &[bytes, from, count]) if self.has_extra_stubs() => {
+                let arguments = [self.require_range(bytes, Kind::Byte, from, count)?, Argument::Value(count)];
+                self.call_stub(ExtraStub::CountPositives, &arguments, Type::int(0, i32::MAX.into())).into()
+            }
+            ("hasNegatives", &[bytes, from, count]) => {
                 let arguments = [self.require_range(bytes, Kind::Byte, from, count)?, Argument::Value(count)];
                 self.call_stub(Stub::HasNegatives, &arguments, Type::BOOLEAN).into()
             }
-            ("implEncodeISOArray", _) if self.may_require() => {
+            ("implEncodeISOArray", _) => {
                 self.narrow(call.arguments, LATIN1_BITS)?.into()
             }
-            ("implEncodeAsciiArray", _) if self.may_require() => {
+            ("implEncodeAsciiArray", _) => {
                 self.narrow(call.arguments, ASCII_BITS)?.into()
             }
             _ => Expansion::Declined,
@@ -104,6 +132,22 @@ impl Parser<'_, '_> {
         self.require_not_negative(from)?;
         let [length, count, from] = [length, count, from].map(Argument::Value);
         Ok(self.call_stub(Stub::IndexOfString(coder), &[text, length, pattern, count, from], INDEX))
+    }
+
+    /// For a character that does not fit, some JDKs leave the loop and give zero. Others return its index from within
+    /// the loop, and updates have changed from the one to the other.
+    fn compress(&mut self, call: Call, count: NodeId) -> Step<Expansion> {
+        let code = self.vm.body(call.target.method).and_then(|body| bytecode::decode(&body.code).ok());
+        let returns = code.iter().flatten().filter(|(_, it)| matches!(it, Instruction::Return(_))).count();
+        if !(1..=2).contains(&returns) {
+            return Ok(Expansion::Declined);
+        }
+        let (done, zero) = (self.narrow(call.arguments, LATIN1_BITS)?, self.graph.int(0));
+        if returns == 2 {
+            return Ok(done.into());
+        }
+        let is_whole = self.graph.relation(Relation::Eq, done, count);
+        Ok(self.graph.select(is_whole, count, zero).into())
     }
 
     /// Takes the arguments of `System.arraycopy`, and gives the number of characters that fitted.

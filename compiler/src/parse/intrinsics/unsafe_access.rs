@@ -11,6 +11,10 @@ impl Parser<'_, '_> {
         let fence = match (call.name, call.arguments) {
             ("loadFence", _) => Fence::Acquire,
             ("storeFence" | "fullFence", _) => Fence::Full,
+            ("storeStoreFence", _) => {
+                self.append(Op::PublishBarrier, &[], Type::Void);
+                return Ok(Expansion::Done(None));
+            }
             ("allocateInstance", &[_, mirror]) => {
                 return Ok(self.allocate_instance(mirror).map_or(Expansion::Declined, Expansion::from));
             }

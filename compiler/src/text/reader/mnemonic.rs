@@ -1,12 +1,15 @@
 //! Reads the name of an op, and what follows that in angle brackets.
 
 use seaway_vm::Kind;
-use seaway_vm::code::{Stub, Target};
+use seaway_vm::code::Stub;
+use seaway_vm::linkage::{ExtraRoutine, ExtraStub, Symbol};
+use seaway_vm::runtime::Routine;
+use serde::de::DeserializeOwned;
 
 use super::cursor::Cursor;
 use super::statement::Statement;
 use super::{Read, Reader};
-use crate::ir::{ArrayModel, Bound, ClassTest, Fence, NativeCall, Op, RawAccess, Slice};
+use crate::ir::{ArrayModel, Bound, ClassTest, Fence, NativeCall, Op, RawAccess, Referent, Slice, ThreadSlot};
 use crate::text::mnemonics;
 
 impl<'t> Reader<'t, '_> {
@@ -69,10 +72,13 @@ impl<'t> Reader<'t, '_> {
             "unlock" => Op::Unlock(at.number()?),
             "osr-load" => Op::OsrLoad(kind(at)?, at.after(",")?.number()?),
             "osr-lock" => Op::OsrLock { slot: at.number()?, offset: at.after(",")?.number()? },
-            "routine" => {
-                native(Target::Routine(at.word_as("a routine, such as `nano-time`", mnemonics::variant)?))
+            "refers-to" => Op::RefersTo(one_of(at, &[Referent::Weak, Referent::Phantom])?, at.after(",")?.number()?),
+            "thread-object" => {
+                use ThreadSlot::*;
+                Op::ThreadObject(one_of(at, &[Mounted, Carrier, ScopedValueCache])?)
             }
-            "stub" => native(Target::Stub(stub(at)?)),
+            "routine" => native(at.word_as("a routine, such as `nano-time`", symbol::<Routine, ExtraRoutine>)?),
+            "stub" => native(stub(at)?),
             _ => {
                 let cause = format!("`{word}` is no operation that takes angle brackets");
                 return Err(at.error(cause, "correct it, or remove them"));
@@ -90,16 +96,26 @@ fn one_of<T: std::fmt::Debug + Copy>(at: &mut Cursor, variants: &[T]) -> Read<T>
     at.word_as(&format!("one of {names}"), |word| mnemonics::among(variants, word))
 }
 
-fn stub(at: &mut Cursor) -> Read<Stub> {
+/// The variant without fields that a word names, in either of two enums.
+fn symbol<A, B>(word: &str) -> Option<Symbol>
+where
+    A: Into<Symbol> + DeserializeOwned + std::fmt::Debug,
+    B: Into<Symbol> + DeserializeOwned + std::fmt::Debug,
+{
+    mnemonics::variant::<A>(word).map(A::into).or_else(|| mnemonics::variant::<B>(word).map(B::into))
+}
+
+fn stub(at: &mut Cursor) -> Read<Symbol> {
     at.example = "v3 = stub<index-of-char, latin1> v0, 16L, v1, v2 [addresses 1]";
     if !at.sees_after_word(",") {
-        return at.word_as("a stub", mnemonics::variant);
+        return at.word_as("a stub", symbol::<Stub, ExtraStub>);
     }
     let (before, name) = (*at, at.word("a stub")?);
     let at = at.after(",")?;
     let coder = |at: &mut Cursor| at.word_as("latin1 or utf16", mnemonics::variant);
     let kind = |at: &mut Cursor| at.word_as::<Kind>("a primitive type", mnemonics::kind);
-    Ok(match name {
+    Ok(Symbol::Stub(match name {
+        "hash-range" => return Ok(ExtraStub::HashRange(kind(at)?).into()),
         "compare-strings" => Stub::CompareStrings(coder(at)?),
         "index-of-char" => Stub::IndexOfChar(coder(at)?),
         "index-of-string" => Stub::IndexOfString(coder(at)?),
@@ -108,5 +124,5 @@ fn stub(at: &mut Cursor) -> Read<Stub> {
         "fill" => Stub::Fill(kind(at)?),
         "narrow" => Stub::Narrow { bits: at.number()? },
         _ => return Err(before.expected("a stub that comes in varieties")),
-    })
+    }))
 }

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use seaway_vm::code::{Stub, Target};
+use seaway_vm::code::Stub;
+use seaway_vm::linkage::{ExtraStub, Symbol};
 use seaway_vm::{ClassId, Constant, Kind, MethodId, ObjectId};
 
 use crate::id::{Id, Table};
@@ -79,21 +80,21 @@ impl<'a> Exact<'a> {
     }
 }
 
-fn native(target: Target) -> String {
-    let stub = match target {
-        Target::Routine(routine) => return format!("routine<{}>", print::words(&routine)),
-        Target::Stub(stub) => stub,
+fn native(target: Symbol) -> String {
+    use Stub::*;
+    let name = print::words(&target);
+    let variety = match target {
+        Symbol::Routine(_) | Symbol::ExtraRoutine(_) => return format!("routine<{name}>"),
+        Symbol::Stub(CompareStrings(coder) | IndexOfChar(coder) | IndexOfString(coder) | HashString(coder)) => {
+            print::words(&coder)
+        }
+        Symbol::Stub(HashArray(kind) | Fill(kind)) | Symbol::ExtraStub(ExtraStub::HashRange(kind)) => {
+            kind.name().to_owned()
+        }
+        Symbol::Stub(Narrow { bits }) => bits.to_string(),
+        _ => return format!("stub<{name}>"),
     };
-    let variety = match stub {
-        Stub::CompareStrings(coder)
-        | Stub::IndexOfChar(coder)
-        | Stub::IndexOfString(coder)
-        | Stub::HashString(coder) => print::words(&coder),
-        Stub::HashArray(kind) | Stub::Fill(kind) => kind.name().to_owned(),
-        Stub::Narrow { bits } => bits.to_string(),
-        _ => return format!("stub<{}>", print::words(&stub)),
-    };
-    format!("stub<{}, {variety}>", print::words(&stub))
+    format!("stub<{name}, {variety}>")
 }
 
 impl Notation for Exact<'_> {
@@ -164,6 +165,7 @@ impl Notation for Exact<'_> {
             }
             Op::OsrLoad(kind, offset) => return format!("osr-load<{}, +{offset}>", kind.name()),
             Op::Order(unordered) => unordered.to_string(),
+            Op::RefersTo(referent, offset) => format!("{}, +{offset}", print::words(&referent)),
             Op::Fence(fence) => print::words(&fence),
             Op::NewArrayLike(model) => print::words(&model),
             Op::ClassOf(class) => self.class(class),

@@ -59,7 +59,7 @@ fn verdict(code: &Code) -> Checked {
     };
     let body = Body { code: vec![184, 0, 0, 0, ATHROW], max_locals: 2, max_stack: 1, ..Body::default() };
     let subject = Subject { request: &Request::new(METHOD, None), is_static: true, body: &|_| Some(&body) };
-    check(code, &Runtime::hotspot_17(classes), Some(&subject))
+    check(&code.clone().into(), &Runtime::hotspot_17(classes), &Protocols::default(), Some(&subject))
 }
 
 #[track_caller]

@@ -3,7 +3,7 @@
 use seaway_vm::{Class, ClassId, JavaType, Kind, Method, MethodId, Object, descriptor};
 
 use super::Connection;
-use crate::wire::Reader;
+use crate::wire::{Definition, Reader};
 
 /// The JVM's access flags.
 pub(in crate::live) mod access {
@@ -16,17 +16,13 @@ pub(in crate::live) mod access {
     pub(in crate::live) const ABSTRACT: u32 = 0x400;
 }
 
-// The tags of definitions, in the order of `Names.java`.
-const CLASS: u32 = 0;
-const METHOD: u32 = 1;
-pub(super) const FORGET: u32 = 3;
-
 impl Connection {
-    pub(super) fn define(&self, tag: u32, input: &mut Reader) {
+    pub(super) fn define(&self, tag: Definition, input: &mut Reader) {
         match tag {
-            CLASS => self.define_class(input),
-            METHOD => self.define_method(input),
-            _ => self.define_object(input),
+            Definition::Class => self.define_class(input),
+            Definition::Method => self.define_method(input),
+            Definition::Object => self.define_object(input),
+            Definition::Forget => unreachable!("it is no description"),
         }
     }
 

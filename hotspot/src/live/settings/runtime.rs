@@ -1,33 +1,16 @@
-//! Reads the layout and the entry points of the running VM from what it exports. Nothing here is hard-coded.
+//! Reads the layout and the entry points of the running VM.
 
 use std::collections::BTreeMap;
 
-use seaway_vm::code::Mark;
+use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::{
     Collector, Compression, G1, KlassLayout, KnownClasses, MirrorLayout, MonitorLayout, ObjectLayout,
     Routine, ThreadLayout, TrapLog,
 };
-use seaway_vm::{ClassId, Processor, Runtime, SpinHint};
+use seaway_vm::{ClassId, Processor, Protocols, Runtime, SpinHint};
 
-use super::{Connection, Trouble};
-use crate::wire::{Question, Reader, Writer};
-
-/// How far a `bl` reaches, less the slack that the VM's own checks allow for.
-const BRANCH_RANGE: u64 = (128 << 20) - 8;
-
-/// In the order of `Settings.java`.
-#[derive(Clone, Copy)]
-enum Source {
-    Offset,
-    /// Of a static field.
-    Value,
-    Constant,
-    Address,
-    Switch,
-    NumericFlag,
-    /// Empty if this release has no such flag.
-    TextFlag,
-}
+use super::exports::{Exported, Exports};
+use crate::wire::Source;
 
 const ROUTINES: &[(Routine, Source, &str)] = {
     use Routine::*;
@@ -37,7 +20,6 @@ const ROUTINES: &[(Routine, Source, &str)] = {
         (WrongMethod, Value, "CompilerToVM::Data::SharedRuntime_handle_wrong_method_stub"),
         (UncommonTrap, Value, "CompilerToVM::Data::SharedRuntime_deopt_blob_uncommon_trap"),
         (DeoptUnpack, Value, "CompilerToVM::Data::SharedRuntime_deopt_blob_unpack"),
-        (ThrowDelayedStackOverflow, Value, "StubRoutines::_throw_delayed_StackOverflowError_entry"),
         (NewInstanceOrNull, Address, "JVMCIRuntime::new_instance_or_null"),
         (NewArrayOrNull, Address, "JVMCIRuntime::new_array_or_null"),
         (NewMultiArrayOrNull, Address, "JVMCIRuntime::new_multi_array_or_null"),
@@ -93,111 +75,9 @@ const OPTIONAL_ROUTINES: &[(Routine, &str)] = {
     ]
 };
 
-/// The routines that [`Runtime::near_stubs`] speaks for.
-const GENERATED: [Routine; 5] = [
-    Routine::InlineCacheMiss,
-    Routine::WrongMethod,
-    Routine::UncommonTrap,
-    Routine::DeoptUnpack,
-    Routine::ThrowDelayedStackOverflow,
-];
-
-const MARKS: [(Mark, &str); 14] = [
-    (Mark::VerifiedEntry, "VERIFIED_ENTRY"),
-    (Mark::UnverifiedEntry, "UNVERIFIED_ENTRY"),
-    (Mark::OsrEntry, "OSR_ENTRY"),
-    (Mark::ExceptionHandler, "EXCEPTION_HANDLER_ENTRY"),
-    (Mark::DeoptHandler, "DEOPT_HANDLER_ENTRY"),
-    (Mark::MethodHandleDeoptHandler, "DEOPT_MH_HANDLER_ENTRY"),
-    (Mark::FrameComplete, "FRAME_COMPLETE"),
-    (Mark::InvokeInterface, "INVOKEINTERFACE"),
-    (Mark::InvokeVirtual, "INVOKEVIRTUAL"),
-    (Mark::InvokeStatic, "INVOKESTATIC"),
-    (Mark::InvokeSpecial, "INVOKESPECIAL"),
-    (Mark::InvokeIndirect, "INLINE_INVOKE"),
-    (Mark::LoopPoll, "POLL_FAR"),
-    (Mark::ReturnPoll, "POLL_RETURN_FAR"),
-];
-
-/// What stays the same for the life of one VM.
-pub(crate) struct Facts {
-    pub(crate) runtime: Runtime,
-    pub(super) processor: Processor,
-    /// `java.lang.Class`.
-    pub(super) mirror_class: ClassId,
-    /// How many classes a type profile has room for.
-    pub(super) type_rows: usize,
-    marks: Vec<(Mark, u32)>,
-    code_cache: [u64; 2],
-}
-
-impl Facts {
-    /// [`Runtime::near_stubs`] is false until [`Facts::place_stubs`] decides it.
-    pub(crate) fn read(connection: &Connection, trap_log: TrapLog) -> Result<Facts, Trouble> {
-        let vm = Settings(connection);
-        let mark = |&(mark, name): &(Mark, &str)| Ok((mark, vm.constant(&format!("CodeInstaller::{name}"))?));
-        let (classes, mirror_class) = vm.classes()?;
-        Ok(Facts {
-            runtime: vm.runtime(classes, trap_log)?,
-            processor: vm.processor()?,
-            mirror_class,
-            type_rows: vm.number("TypeProfileWidth")? as usize,
-            marks: MARKS.iter().map(mark).collect::<Result<_, _>>()?,
-            code_cache: [
-                vm.get(Source::Value, "CodeCache::_low_bound")?,
-                vm.get(Source::Value, "CodeCache::_high_bound")?,
-            ],
-        })
-    }
-
-    /// Has the classes that the facts name described on a channel, since they may have been read on another.
-    pub(crate) fn introduce(connection: &Connection) -> Result<(), Trouble> {
-        if !connection.knows_runtime.get() {
-            Settings(connection).classes()?;
-            connection.knows_runtime.set(true);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn place_stubs(&mut self, stubs: impl Iterator<Item = u64>) {
-        let generated = GENERATED.iter().map(|routine| self.runtime.routines[routine]);
-        self.runtime.near_stubs = stubs.chain(generated).all(|address| self.is_near(address));
-    }
-
-    /// Whether one `bl` reaches an address from anywhere in the code cache. Any heap may serve as another's overflow.
-    pub(crate) fn is_near(&self, address: u64) -> bool {
-        self.code_cache.iter().all(|bound| bound.abs_diff(address) < BRANCH_RANGE)
-    }
-
-    pub(crate) fn mark_id(&self, mark: Mark) -> Option<u32> {
-        self.marks.iter().find(|known| known.0 == mark).map(|known| known.1)
-    }
-}
-
-/// Why this VM cannot be served, if so. This catches what reading the options before the launch could not.
-pub(crate) fn check_flags(connection: &Connection) -> Result<Option<&'static str>, Trouble> {
-    let vm = Settings(connection);
-    Ok(if vm.is_on("UseBiasedLocking")? {
-        Some("compiled code does not handle biased locks. Remove -XX:+UseBiasedLocking")
-    } else if !vm.is_on("ReduceInitialCardMarks")? {
-        Some("compiled code marks no cards in new objects. Remove -XX:-ReduceInitialCardMarks")
-    } else if !(vm.is_on("UseG1GC")? || vm.is_on("UseParallelGC")? || vm.is_on("UseSerialGC")?) {
-        Some("its collector is not G1, Parallel or Serial. Choose one of those")
-    } else if !vm.is_on("UseJVMCICompiler")?
-        || !vm.is_on("UseCompiler")?
-        || vm.number("TieredStopAtLevel")? < 4
-    {
-        Some("its options turn the top tier off. Remove them, or choose another compiler")
-    } else {
-        None
-    })
-}
-
-struct Settings<'a>(&'a Connection);
-
-impl Settings<'_> {
+impl Exports<'_> {
     /// With `java.lang.Class`.
-    fn classes(&self) -> Result<(KnownClasses, ClassId), Trouble> {
+    pub(super) fn classes(&self) -> Exported<(KnownClasses, ClassId)> {
         let known = KnownClasses {
             object: self.class("Ljava/lang/Object;")?,
             throwable: self.class("Ljava/lang/Throwable;")?,
@@ -208,12 +88,12 @@ impl Settings<'_> {
         Ok((known, self.class("Ljava/lang/Class;")?))
     }
 
-    fn runtime(&self, classes: KnownClasses, trap_log: TrapLog) -> Result<Runtime, Trouble> {
+    pub(super) fn runtime(&self, classes: KnownClasses, trap_log: TrapLog, protocols: &Protocols) -> Exported<Runtime> {
         let page_size = self.data("vm_page_size")? as u32;
         let narrow_classes = self.compression("UseCompressedClassPointers", "klass")?;
         Ok(Runtime {
             classes,
-            objects: self.objects(narrow_classes.is_some())?,
+            objects: self.objects(narrow_classes.is_some(), protocols)?,
             klass: self.klass()?,
             mirror: MirrorLayout {
                 klass: self.get(Source::Value, "java_lang_Class::_klass_offset")? as u32,
@@ -223,8 +103,8 @@ impl Settings<'_> {
             monitor: MonitorLayout {
                 owner: self.offset("ObjectMonitor::_owner")?,
                 recursions: self.offset("ObjectMonitor::_recursions")?,
-                entry_list: self.offset("ObjectMonitor::_EntryList")?,
-                contention_queue: self.offset("ObjectMonitor::_cxq")?,
+                entry_list: self.first_offset(&["ObjectMonitor::_EntryList", "ObjectMonitor::_entry_list"])?,
+                contention_queue: self.first_offset(&["ObjectMonitor::_cxq", "ObjectMonitor::_entry_list"])?,
             },
             collector: Collector {
                 card_table: self.data("cardtable_start_address")?,
@@ -240,19 +120,17 @@ impl Settings<'_> {
             empty_inline_cache: self.data("Universe_non_oop_bits")?,
             near_stubs: false,
             has_lse_atomics: self.is_on("UseLSE")?,
-            fast_locking: self.is_on("JVMCIUseFastLocking")?
-                && !self.is_on("UseHeavyMonitors")?
-                && self.number("DiagnoseSyncOnValueBasedClasses")? == 0,
-            routines: self.routines()?,
+            fast_locking: self.allows_fast_locking(protocols)?,
+            routines: self.routines(protocols)?,
         })
     }
 
-    fn processor(&self) -> Result<Processor, Trouble> {
+    pub(super) fn processor(&self) -> Exported<Processor> {
         let mut processor = Processor::default();
         let features = self.get(Source::Value, "Abstract_VM_Version::_features")?;
         processor.has_multiply_add_erratum =
             features & self.get(Source::Constant, "VM_Version::CPU_A53MAC")? != 0;
-        let hint = match self.ask(Source::TextFlag, "OnSpinWaitInst")?.string().as_str() {
+        let hint = match self.text("OnSpinWaitInst")?.as_str() {
             "nop" => SpinHint::Nop,
             "yield" => SpinHint::Yield,
             "isb" => SpinHint::Isb,
@@ -263,23 +141,40 @@ impl Settings<'_> {
         Ok(processor)
     }
 
-    fn routines(&self) -> Result<BTreeMap<Routine, u64>, Trouble> {
+    fn routines(&self, protocols: &Protocols) -> Exported<BTreeMap<Routine, u64>> {
         let mut routines = BTreeMap::new();
         for &(routine, source, name) in ROUTINES {
             routines.insert(routine, self.get(source, name)?);
         }
-        for &(routine, name) in OPTIONAL_ROUTINES {
-            match self.get(Source::Value, &format!("StubRoutines::_{name}")) {
-                Ok(0) | Err(Trouble::Agent(_)) => {}
-                address => _ = routines.insert(routine, address?),
-            }
+        let overflow = [
+            "StubRoutines::_throw_delayed_StackOverflowError_entry",
+            "CompilerToVM::Data::SharedRuntime_throw_delayed_StackOverflowError_entry",
+        ];
+        routines.insert(Routine::ThrowDelayedStackOverflow, self.first(Source::Value, &overflow)?);
+        if let Barriers::Shenandoah(_) = protocols.barriers {
+            routines.insert(Routine::WriteBarrierPre, self.get(Source::Address, "ShenandoahRuntime::write_barrier_pre")?);
         }
+        routines.extend(self.generated_routines(OPTIONAL_ROUTINES)?);
         Ok(routines)
     }
 
-    fn objects(&self, has_narrow_classes: bool) -> Result<ObjectLayout, Trouble> {
-        let klass = self.offset("oopDesc::_metadata._klass")?;
-        let array_length = klass + if has_narrow_classes { 4 } else { 8 };
+    /// Those of some fields of `StubRoutines` that this VM has, and has filled in for this processor.
+    pub(super) fn generated_routines<R: Copy>(&self, fields: &[(R, &str)]) -> Exported<Vec<(R, u64)>> {
+        let mut found = Vec::new();
+        for &(routine, name) in fields {
+            let address = self.find(Source::Value, &format!("StubRoutines::_{name}"))?;
+            found.extend(address.filter(|&address| address != 0).map(|address| (routine, address)));
+        }
+        Ok(found)
+    }
+
+    fn objects(&self, has_narrow_classes: bool, protocols: &Protocols) -> Exported<ObjectLayout> {
+        let (klass, array_length) = if protocols.header.compact.is_some() {
+            (0, self.data("arrayOopDesc_length_offset_in_bytes")? as u32)
+        } else {
+            let klass = self.offset("oopDesc::_metadata._klass")?;
+            (klass, klass + if has_narrow_classes { 4 } else { 8 })
+        };
         Ok(ObjectLayout {
             klass,
             array_length,
@@ -290,7 +185,7 @@ impl Settings<'_> {
         })
     }
 
-    fn klass(&self) -> Result<KlassLayout, Trouble> {
+    fn klass(&self) -> Exported<KlassLayout> {
         Ok(KlassLayout {
             layout_helper: self.offset("Klass::_layout_helper")?,
             mirror: self.offset("Klass::_java_mirror")?,
@@ -300,9 +195,10 @@ impl Settings<'_> {
             secondary_supers_length: self.offset("Array<Klass*>::_length")?,
             secondary_supers_entries: self.offset("Array<Klass*>::_data[0]")?,
             access_flags: self.offset("Klass::_access_flags")?,
-            has_finalizer_bit: self.constant("JVM_ACC_HAS_FINALIZER")?.trailing_zeros() as u8,
-            is_hidden_bit: self.constant("JVM_ACC_IS_HIDDEN_CLASS")?.trailing_zeros() as u8,
-            modifier_flags: self.offset("Klass::_modifier_flags")?,
+            has_finalizer_bit: self.bit(&["KlassFlags::_misc_has_finalizer", "JVM_ACC_HAS_FINALIZER"])?,
+            is_hidden_bit: self.bit(&["KlassFlags::_misc_is_hidden_class", "JVM_ACC_IS_HIDDEN_CLASS"])?,
+            // Without it `Class.getModifiers` is no native method, and nothing asks.
+            modifier_flags: self.find_offset("Klass::_modifier_flags")?.unwrap_or(0),
             superclass: self.offset("Klass::_super")?,
             element_klass: self.offset("ObjArrayKlass::_element_klass")?,
             init_state: self.offset("InstanceKlass::_init_state")?,
@@ -312,18 +208,18 @@ impl Settings<'_> {
         })
     }
 
-    fn thread(&self) -> Result<ThreadLayout, Trouble> {
+    fn thread(&self) -> Exported<ThreadLayout> {
         let field = |name: &str| self.offset(&format!("JavaThread::{name}"));
         let (tlab, anchor) = (self.offset("Thread::_tlab")?, field("_anchor")?);
         Ok(ThreadLayout {
             pending_exception: self.offset("ThreadShadow::_pending_exception")?,
-            thread_object: field("_threadObj")?,
+            thread_object: self.first_offset(&["JavaThread::_vthread", "JavaThread::_threadObj"])?,
             tlab_top: tlab + self.offset("ThreadLocalAllocBuffer::_top")?,
             tlab_end: tlab + self.offset("ThreadLocalAllocBuffer::_end")?,
             last_java_sp: anchor + self.offset("JavaFrameAnchor::_last_Java_sp")?,
             last_java_pc: anchor + self.offset("JavaFrameAnchor::_last_Java_pc")?,
-            vm_result: field("_vm_result")?,
-            polling_page: field("_poll_data")?
+            vm_result: self.first_offset(&["JavaThread::_vm_result", "JavaThread::_vm_result_oop"])?,
+            polling_page: self.poll_data()?
                 + self.offset("SafepointMechanism::ThreadData::_polling_page")?,
             pending_deoptimization: field("_pending_deoptimization")?,
             reserved_stack_activation: field("_stack_overflow_state._reserved_stack_activation")?,
@@ -333,10 +229,14 @@ impl Settings<'_> {
         })
     }
 
-    fn g1(&self) -> Result<G1, Trouble> {
+    pub(super) fn poll_data(&self) -> Exported<u32> {
+        self.first_offset(&["JavaThread::_poll_data", "Thread::_poll_data"])
+    }
+
+    fn g1(&self) -> Exported<G1> {
         let queue = |name: &str| self.constant(&format!("G1ThreadLocalData::{name}_offset"));
         Ok(G1 {
-            region_shift: self.get(Source::Value, "HeapRegion::LogOfHRGrainBytes")? as u8,
+            region_shift: self.first(Source::Value, &["HeapRegion::LogOfHRGrainBytes", "G1HeapRegion::LogOfHRGrainBytes"])? as u8,
             young_card: self.constant("G1CardTable::g1_young_gen")? as u8,
             marking_active: queue("satb_mark_queue_active")?,
             satb_index: queue("satb_mark_queue_index")?,
@@ -346,44 +246,11 @@ impl Settings<'_> {
         })
     }
 
-    fn compression(&self, flag: &str, pointer: &str) -> Result<Option<Compression>, Trouble> {
+    fn compression(&self, flag: &str, pointer: &str) -> Exported<Option<Compression>> {
         if !self.is_on(flag)? {
             return Ok(None);
         }
         let part = |name: &str| self.data(&format!("Universe_narrow_{pointer}_{name}"));
         Ok(Some(Compression { base: part("base")?, shift: part("shift")? as u8 }))
-    }
-
-    fn class(&self, descriptor: &str) -> Result<ClassId, Trouble> {
-        let class = self.0.ask(Question::BootClass, Writer::default().string(descriptor))?.optional();
-        class.map(ClassId).ok_or_else(|| Trouble::Agent(format!("no class {descriptor}")))
-    }
-
-    fn offset(&self, field: &str) -> Result<u32, Trouble> {
-        Ok(self.get(Source::Offset, field)? as u32)
-    }
-
-    fn constant(&self, name: &str) -> Result<u32, Trouble> {
-        Ok(self.get(Source::Constant, name)? as u32)
-    }
-
-    fn data(&self, name: &str) -> Result<u64, Trouble> {
-        self.get(Source::Value, &format!("CompilerToVM::Data::{name}"))
-    }
-
-    fn is_on(&self, flag: &str) -> Result<bool, Trouble> {
-        Ok(self.get(Source::Switch, flag)? != 0)
-    }
-
-    fn number(&self, flag: &str) -> Result<u32, Trouble> {
-        Ok(self.get(Source::NumericFlag, flag)? as u32)
-    }
-
-    fn get(&self, source: Source, name: &str) -> Result<u64, Trouble> {
-        Ok(self.ask(source, name)?.long())
-    }
-
-    fn ask(&self, source: Source, name: &str) -> Result<Reader, Trouble> {
-        self.0.ask(Question::Setting, Writer::default().word(source as u32).string(name))
     }
 }

@@ -7,67 +7,18 @@
 //!
 //! | Sender | Words |
 //! |---|---|
-//! | Agent | [`Kind`], the two lengths, definitions of the ids that are new on this channel, the answer |
+//! | Agent | [`Sent`], the two lengths, definitions of the ids that are new on this channel, the answer |
 //! | We | The length, [`Question`], its arguments |
+
+mod tags;
 
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 
+pub(crate) use tags::{Assumed, Datum, Definition, ItemKind, Question, Sent, SiteTag, Source, Tag};
+
 /// Stands for an absent id or index.
 pub(crate) const NONE: u32 = u32::MAX;
-
-/// In the order of `Session.java`.
-#[derive(Clone, Copy)]
-pub(crate) enum Question {
-    Done,
-    Setting,
-    BootClass,
-    MapFile,
-    StartStress,
-    Body,
-    Resolve,
-    IsInitialized,
-    SelectMethod,
-    OnlyImplementation,
-    OnlySubtype,
-    NoFinalizableSubclass,
-    VtableOffset,
-    InstallStub,
-    InstallMethod,
-    ValueAt,
-    LinkedMethod,
-    InstanceFields,
-}
-
-/// In the order of `Channel.java`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Greeting,
-    Request,
-    Answer,
-    PassingError,
-    Refusal,
-    Error,
-}
-
-/// The tags of constants, in the order of `Names.java`.
-pub(crate) mod constant {
-    pub(crate) const INT: u32 = 0;
-    pub(crate) const LONG: u32 = 1;
-    pub(crate) const FLOAT: u32 = 2;
-    pub(crate) const DOUBLE: u32 = 3;
-    pub(crate) const NULL: u32 = 4;
-    pub(crate) const OBJECT: u32 = 5;
-}
-
-/// The tags of assumptions, in the order of `Hierarchy.java`.
-pub(crate) mod assumption {
-    pub(crate) const NO_SUBCLASS: u32 = 0;
-    pub(crate) const ONLY_SUBTYPE: u32 = 1;
-    pub(crate) const ONLY_IMPLEMENTATION: u32 = 2;
-    pub(crate) const NO_FINALIZABLE_SUBCLASS: u32 = 3;
-    pub(crate) const CALL_SITE_TARGET: u32 = 4;
-}
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);
@@ -130,6 +81,10 @@ impl Reader {
         Some(self.word()).filter(|&word| word != NONE)
     }
 
+    pub(crate) fn tag<T: Tag>(&mut self) -> T {
+        T::from_word(self.word()).expect("the agent has the same tags")
+    }
+
     pub(crate) fn flag(&mut self) -> bool {
         self.word() != 0
     }
@@ -158,7 +113,7 @@ impl Reader {
 
 /// A message from the agent.
 pub(crate) struct Message {
-    pub(crate) kind: Kind,
+    pub(crate) kind: Sent,
     pub(crate) definitions: Reader,
     pub(crate) answer: Reader,
 }
@@ -172,16 +127,13 @@ impl Channel {
 
     pub(crate) fn send(&mut self, question: Question, arguments: &Writer) -> io::Result<()> {
         let mut message = Writer::default();
-        message.count(1 + arguments.0.len() / 4).word(question as u32).append(arguments);
+        message.count(1 + arguments.0.len() / 4).word(question).append(arguments);
         self.0.get_mut().write_all(&message.0)
     }
 
     pub(crate) fn receive(&mut self) -> io::Result<Message> {
-        use Kind::*;
         let mut header = self.read(3)?;
-        let kind =
-            [Greeting, Request, Answer, PassingError, Refusal, Error].get(header.word() as usize).copied();
-        let kind = kind.ok_or(io::ErrorKind::InvalidData)?;
+        let kind = Sent::from_word(header.word()).ok_or(io::ErrorKind::InvalidData)?;
         Ok(Message { kind, definitions: self.read(header.word())?, answer: self.read(header.word())? })
     }
 

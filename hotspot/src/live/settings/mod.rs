@@ -1,0 +1,149 @@
+//! What stays the same for the life of one VM, as read from what it exports.
+
+mod exports;
+mod protocols;
+mod runtime;
+
+use seaway_vm::code::Mark;
+use seaway_vm::linkage::{Colour, ExtraRoutine};
+use seaway_vm::protocols::Barriers;
+use seaway_vm::runtime::{Routine, TrapLog};
+use seaway_vm::{ClassId, Processor, Protocols, Runtime};
+
+use super::profile::ProfileLayout;
+use super::{Connection, Trouble};
+use crate::wire::Source;
+use exports::Exports;
+
+/// How far a `bl` reaches, less the slack that the VM's own checks allow for.
+const BRANCH_RANGE: u64 = (128 << 20) - 8;
+
+/// The routines that [`Runtime::near_stubs`] speaks for.
+const GENERATED: [Routine; 5] = [
+    Routine::InlineCacheMiss,
+    Routine::WrongMethod,
+    Routine::UncommonTrap,
+    Routine::DeoptUnpack,
+    Routine::ThrowDelayedStackOverflow,
+];
+
+const MARKS: [(Mark, &str); 14] = [
+    (Mark::VerifiedEntry, "VERIFIED_ENTRY"),
+    (Mark::UnverifiedEntry, "UNVERIFIED_ENTRY"),
+    (Mark::OsrEntry, "OSR_ENTRY"),
+    (Mark::ExceptionHandler, "EXCEPTION_HANDLER_ENTRY"),
+    (Mark::DeoptHandler, "DEOPT_HANDLER_ENTRY"),
+    (Mark::MethodHandleDeoptHandler, "DEOPT_MH_HANDLER_ENTRY"),
+    (Mark::FrameComplete, "FRAME_COMPLETE"),
+    (Mark::InvokeInterface, "INVOKEINTERFACE"),
+    (Mark::InvokeVirtual, "INVOKEVIRTUAL"),
+    (Mark::InvokeStatic, "INVOKESTATIC"),
+    (Mark::InvokeSpecial, "INVOKESPECIAL"),
+    (Mark::InvokeIndirect, "INLINE_INVOKE"),
+    (Mark::LoopPoll, "POLL_FAR"),
+    (Mark::ReturnPoll, "POLL_RETURN_FAR"),
+];
+
+const COLOUR_MARKS: [(Colour, &str); 4] = [
+    (Colour::LoadGood, "LOAD_GOOD_BEFORE_TB_X"),
+    (Colour::MarkBad, "MARK_BAD_BEFORE_MOV"),
+    (Colour::StoreGood, "STORE_GOOD_BEFORE_MOV"),
+    (Colour::StoreBad, "STORE_BAD_BEFORE_MOV"),
+];
+
+pub(crate) struct Facts {
+    pub(crate) runtime: Runtime,
+    pub(crate) protocols: Protocols,
+    pub(super) processor: Processor,
+    /// `java.lang.Class`.
+    pub(super) mirror_class: ClassId,
+    pub(super) profile_layout: ProfileLayout,
+    pub(crate) entry_barrier_mark: Option<u32>,
+    marks: Vec<(Mark, u32)>,
+    colour_marks: Vec<(Colour, u32)>,
+    code_cache: [u64; 2],
+}
+
+impl Facts {
+    /// [`Runtime::near_stubs`] is false until [`Facts::place_stubs`] decides it.
+    pub(crate) fn read(connection: &Connection, release: u32, trap_log: TrapLog) -> Result<Facts, Trouble> {
+        let vm = Exports(connection);
+        let (classes, mirror_class) = vm.classes()?;
+        let protocols = vm.protocols(release)?;
+        let has_colours = matches!(protocols.barriers, Barriers::GenerationalZgc(_));
+        let mark = |&(mark, name): &(Mark, &str)| Ok((mark, vm.constant(&format!("CodeInstaller::{name}"))?));
+        let colour_mark = |&(colour, name): &(Colour, &str)| {
+            Ok((colour, vm.constant(&format!("CodeInstaller::Z_BARRIER_RELOCATION_FORMAT_{name}"))?))
+        };
+        let colours = if has_colours { &COLOUR_MARKS[..] } else { &[] };
+        Ok(Facts {
+            runtime: vm.runtime(classes, trap_log, &protocols)?,
+            protocols,
+            processor: vm.processor()?,
+            mirror_class,
+            profile_layout: ProfileLayout {
+                type_rows: vm.number("TypeProfileWidth")? as usize,
+                first_row: vm.constant("ReceiverTypeData::receiver0_offset")? as usize,
+                exception_seen: 1 << vm.constant("BitData::exception_seen_flag")?,
+            },
+            entry_barrier_mark: vm.find(Source::Constant, "CodeInstaller::ENTRY_BARRIER_PATCH")?.map(|id| id as u32),
+            marks: MARKS.iter().map(mark).collect::<Result<_, _>>()?,
+            colour_marks: colours.iter().map(colour_mark).collect::<Result<_, _>>()?,
+            code_cache: [
+                vm.get(Source::Value, "CodeCache::_low_bound")?,
+                vm.get(Source::Value, "CodeCache::_high_bound")?,
+            ],
+        })
+    }
+
+    /// Has the classes that the facts name described on a channel, since they may have been read on another.
+    pub(crate) fn introduce(connection: &Connection) -> Result<(), Trouble> {
+        if !connection.knows_runtime.get() {
+            Exports(connection).classes()?;
+            connection.knows_runtime.set(true);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn place_stubs(&mut self, stubs: impl Iterator<Item = u64>) {
+        let generated = GENERATED.iter().map(|routine| self.runtime.routines[routine]);
+        let extra = [ExtraRoutine::EntryBarrier, ExtraRoutine::ReturnPollHandler];
+        let extra = extra.iter().filter_map(|routine| self.protocols.routines.get(routine).copied());
+        self.runtime.near_stubs = stubs.chain(generated).chain(extra).all(|address| self.is_near(address));
+    }
+
+    /// Whether one `bl` reaches an address from anywhere in the code cache. Any heap may serve as another's overflow.
+    pub(crate) fn is_near(&self, address: u64) -> bool {
+        self.code_cache.iter().all(|bound| bound.abs_diff(address) < BRANCH_RANGE)
+    }
+
+    pub(crate) fn mark_id(&self, mark: Mark) -> Option<u32> {
+        self.marks.iter().find(|known| known.0 == mark).map(|known| known.1)
+    }
+
+    pub(crate) fn colour_mark_id(&self, colour: Colour) -> Option<u32> {
+        self.colour_marks.iter().find(|known| known.0 == colour).map(|known| known.1)
+    }
+}
+
+/// Why this VM cannot be served, if so. This catches what reading the options before the launch could not.
+pub(crate) fn check_flags(connection: &Connection) -> Result<Option<&'static str>, Trouble> {
+    let vm = Exports(connection);
+    Ok(if vm.is_on("UseBiasedLocking")? {
+        Some("compiled code does not handle biased locks. Remove -XX:+UseBiasedLocking")
+    } else if !vm.is_on("ReduceInitialCardMarks")? {
+        Some("compiled code marks no cards in new objects. Remove -XX:-ReduceInitialCardMarks")
+    } else if vm.is_on("PreserveFramePointer")? && vm.find_data("continuations_enabled")?.is_some() {
+        Some("compiled code keeps values in the frame pointer. Remove -XX:+PreserveFramePointer")
+    } else if vm.find(Source::Value, "VM_Version::_rop_protection")? == Some(1) {
+        Some("compiled code does not sign return addresses. Remove -XX:UseBranchProtection")
+    } else if !vm.is_on("UseJVMCICompiler")?
+        || !vm.is_on("UseCompiler")?
+        || vm.number("TieredStopAtLevel")? < 4
+    {
+        Some("its options turn the top tier off. Remove them, or choose another compiler")
+    } else {
+        None
+    })
+}
+
