@@ -1,10 +1,10 @@
 //! Joins the front end, the entries and the back end into one compilation.
 
+#[doc(hidden)]
+pub use seaway_aarch64::stubs as linkable_stubs;
 use seaway_compiler::ir::Graph;
 use seaway_compiler::report::Counts;
 use seaway_compiler::schedule::{Placement, Schedule};
-#[doc(hidden)]
-pub use seaway_aarch64::stubs as linkable_stubs;
 pub use seaway_compiler::stats::Stats;
 use seaway_compiler::{Arenas, Entry, Journal, NormalEntry};
 pub use seaway_compiler::{Bailout, Listing, Options};

@@ -11,9 +11,9 @@ use seaway_compiler::id::Id;
 use seaway_compiler::ir::{Graph, NodeId, Position};
 use seaway_compiler::report::InstructionView;
 use seaway_compiler::schedule::{BlockId, Schedule};
-use seaway_vm::{Code, Vm};
 use seaway_vm::code::{Site, SiteKind};
 use seaway_vm::linkage::{ExtraSiteKind, Linkable, Symbol};
+use seaway_vm::{Code, Vm};
 
 use crate::Emitted;
 
@@ -69,8 +69,12 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec
 
         let position = position.filter(|&position| shown.replace(position) != Some(position));
         let sites = line.sites.iter().filter_map(|site| describe_site(graph.vm, site.kind, &labels));
-        let comments: Vec<String> =
-            position.map(|it| describe_position(graph, it)).into_iter().chain(sites).chain(line.extra.map(describe_extra_site)).collect();
+        let comments: Vec<String> = position
+            .map(|it| describe_position(graph, it))
+            .into_iter()
+            .chain(sites)
+            .chain(line.extra.map(describe_extra_site))
+            .collect();
         let target = line.target.and_then(|target| labels.get(&target)).map_or("", String::as_str);
         InstructionView {
             text: format!("{:<6} {}{target}", line.mnemonic, line.operands).trim_end().to_owned(),
@@ -114,7 +118,8 @@ impl<'a> Line<'a> {
         let (mnemonic, operands) = (instruction.mnemonic().unwrap_or(""), instruction.op_str().unwrap_or(""));
         let sites = &sites[sites.partition_point(|site| site.offset < offset)..];
         let sites = &sites[..sites.partition_point(|site| site.offset == offset)];
-        let extra = extra_sites.binary_search_by_key(&offset, |site| site.offset).ok().map(|at| extra_sites[at].kind);
+        let extra =
+            extra_sites.binary_search_by_key(&offset, |site| site.offset).ok().map(|at| extra_sites[at].kind);
         let mut line = Line { offset, mnemonic, operands, target: None, sites, extra };
         let is_relative = matches!(mnemonic, "b" | "bl" | "cbz" | "cbnz" | "tbz" | "tbnz" | "adr");
         if (is_relative || mnemonic.starts_with("b."))

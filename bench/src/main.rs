@@ -72,8 +72,8 @@ struct Cli {
     /// An option for every JVM, as in -J-XX:-UseSuperWord
     #[arg(short = 'J', value_name = "OPTION", allow_hyphen_values = true)]
     jvm_options: Vec<String>,
-    /// The home of an AArch64 JDK 17 [default: found or fetched]
-    #[arg(long, value_name = "DIR")]
+    /// The AArch64 JDK: 17, 21 or 25, or its home [default: 17]
+    #[arg(long, value_name = "RELEASE|DIR")]
     jdk: Option<PathBuf>,
     /// ecj's jar [default: fetched from Debian]
     #[arg(long, value_name = "JAR")]

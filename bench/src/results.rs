@@ -30,6 +30,8 @@ pub(crate) enum Collector {
     Serial,
     G1,
     Parallel,
+    Zgc,
+    Shenandoah,
 }
 
 impl Collector {
@@ -38,6 +40,8 @@ impl Collector {
             Collector::Serial => "-XX:+UseSerialGC",
             Collector::G1 => "-XX:+UseG1GC",
             Collector::Parallel => "-XX:+UseParallelGC",
+            Collector::Zgc => "-XX:+UseZGC",
+            Collector::Shenandoah => "-XX:+UseShenandoahGC",
         }
     }
 }
@@ -45,10 +49,16 @@ impl Collector {
 /// What must agree for two runs' figures to be compared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Conditions {
+    #[serde(default = "first_release")]
+    pub(crate) jdk: u32,
     pub(crate) gc: Collector,
     pub(crate) warm_up: f64,
     /// `None` on AArch64 hardware.
     pub(crate) emulator: Option<String>,
+}
+
+fn first_release() -> u32 {
+    17
 }
 
 /// One program under one compiler. Each list has a sample for each batch, or for each launch.

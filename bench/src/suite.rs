@@ -24,6 +24,7 @@ impl Suite<'_> {
     /// A launch that fails is reported at once and noted in the results, and the rest go on.
     pub(crate) fn run(&self, bench: &Workbench, settings: &Settings) -> Result<Results> {
         let conditions = Conditions {
+            jdk: bench.release,
             gc: settings.collector,
             warm_up: settings.warm_up,
             emulator: bench.emulator.clone(),

@@ -81,6 +81,7 @@ impl Settings {
         flags.extend(OPENED.map(|package| format!("--add-opens={package}=ALL-UNNAMED")));
         // Otherwise reflection spins classes, and the compilers then have the bytecode generator to work on.
         flags.push(format!("-Dsun.reflect.inflationThreshold={}", i32::MAX));
+        flags.push("-Djdk.reflect.useNativeAccessorOnly=true".into());
         flags.extend(phases.map(|(name, value)| format!("-Dbench.{name}={value}")));
         flags.extend(program.checksum.map(|checksum| format!("-Dbench.checksum={checksum}")));
         flags.push(format!("-Dbench.sources={SOURCES}"));

@@ -20,6 +20,7 @@ const ECJ_DRIVER: &str = "applications/Ecj.java";
 
 pub(crate) struct Workbench {
     pub(crate) jdk: Option<PathBuf>,
+    pub(crate) release: u32,
     pub(crate) class_path: OsString,
     /// Changes with the programs' sources and the compiler that built them.
     pub(crate) edition: String,
@@ -35,7 +36,8 @@ impl Workbench {
         jdk: Option<&Path>,
         ecj: Option<&Path>,
     ) -> Result<Workbench> {
-        let emulator = Platform::locate(jdk)?.emulator_version();
+        let platform = Platform::locate(jdk)?;
+        let (release, emulator) = (platform.release(), platform.emulator_version());
         let scratch = TempDir::with_prefix("seaway-bench-")
             .context("cannot create a temporary directory (TMPDIR says where)")?;
         let counter = emulator.as_ref().map(|version| build_counter(version, scratch.path())).transpose()?;
@@ -48,7 +50,15 @@ impl Workbench {
             class_path.push(compile_java(&[Path::new(SOURCES).join(ECJ_DRIVER)], &class_path, jdk)?);
         }
         let class_path = env::join_paths(class_path).context("cannot make a class path")?;
-        Ok(Workbench { jdk: jdk.map(Path::to_owned), class_path, edition, emulator, counter, scratch })
+        Ok(Workbench {
+            jdk: jdk.map(Path::to_owned),
+            release,
+            class_path,
+            edition,
+            emulator,
+            counter,
+            scratch,
+        })
     }
 }
 

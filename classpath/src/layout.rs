@@ -37,7 +37,8 @@ fn injected_fields(class: &str, release: u32) -> &'static [Kind] {
         ("java/lang/String", _) => &[Byte],
         ("java/lang/Thread", 21..) => &[Long, Int, Boolean, Short],
         ("java/lang/VirtualThread", 25..) => &[Long],
-        ("java/lang/invoke/CallSite", 21..) | ("java/lang/invoke/MethodHandleNatives$CallSiteContext", ..21) => &[Long, Long],
+        ("java/lang/invoke/CallSite", 21..)
+        | ("java/lang/invoke/MethodHandleNatives$CallSiteContext", ..21) => &[Long, Long],
         ("java/lang/invoke/ResolvedMethodName", ..25) => &[Reference, Long],
         ("java/lang/invoke/ResolvedMethodName", _) => &[Long],
         ("jdk/internal/vm/StackChunk", ..25) => &[Reference, Byte, Long, Int],
@@ -172,7 +173,13 @@ struct Space {
 
 impl Space {
     fn from(start: u32) -> Space {
-        Space { holes: Vec::new(), end: start, fields_end: start, ends_with_reference: false, fills_holes: false }
+        Space {
+            holes: Vec::new(),
+            end: start,
+            fields_end: start,
+            ends_with_reference: false,
+            fills_holes: false,
+        }
     }
 
     fn pad(&mut self) {

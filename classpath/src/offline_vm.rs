@@ -2,7 +2,8 @@
 
 use seaway_vm::runtime::KnownClasses;
 use seaway_vm::{
-    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Processor, Protocols, Runtime, Vm, offline,
+    Assumed, Body, Class, ClassId, InitState, Method, MethodId, Object, ObjectId, Processor, Protocols,
+    Runtime, Vm, offline,
 };
 
 use crate::ids::Ids;

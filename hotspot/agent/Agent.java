@@ -49,6 +49,10 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         sessions = new Session[numbers.length];
         isBusy = new boolean[numbers.length];
         try {
+            // On JDK 25 a compiler thread may get here first, while the program's thread waits.
+            if (Thread.currentThread().isDaemon()) {
+                Headroom.failQuietly();
+            }
             session(0).greet();
         } catch (Throwable e) {
             // The program starts all the same, and the first request tries again.

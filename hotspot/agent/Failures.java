@@ -23,8 +23,8 @@ final class Failures {
         System.err.println(message);
         switch (KIND) {
             case "OutOfMemoryError" -> {
-                // A real one, except on the program's own thread, which starts the agent.
-                if (!Thread.currentThread().getName().equals("main")) {
+                // A real one, except on the program's own thread, which may start the agent.
+                if (Thread.currentThread().isDaemon()) {
                     message += new long[Integer.MAX_VALUE].length;
                 }
                 throw new OutOfMemoryError(message);

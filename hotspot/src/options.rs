@@ -48,13 +48,20 @@ const REFUSED: [(&str, bool, &str); 7] = [
 fn unsupported_collectors(release: u32) -> (&'static [&'static str], &'static str) {
     match release {
         ..21 => (&["UseZGC", "UseShenandoahGC", "UseEpsilonGC"], "G1, Parallel and Serial"),
-        21..25 => (&["ZGenerational", "UseShenandoahGC", "UseEpsilonGC"], "G1, Parallel, Serial and ZGC without generations"),
+        21..25 => (
+            &["ZGenerational", "UseShenandoahGC", "UseEpsilonGC"],
+            "G1, Parallel, Serial and ZGC without generations",
+        ),
         _ => (&[], "every collector"),
     }
 }
 
 /// Gives the reason if a JVM of this release, with these arguments and variables, cannot be served.
-pub(crate) fn check(release: u32, arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(), String> {
+pub(crate) fn check(
+    release: u32,
+    arguments: Vec<String>,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<(), String> {
     let [first, launcher, last] = VARIABLES.map(|name| split(&variable(name).unwrap_or_default(), false));
     let command_line = vm_options(launcher.into_iter().chain(arguments).collect());
     let options = with_option_files([first, command_line, last].concat());
@@ -77,7 +84,8 @@ pub(crate) fn check(release: u32, arguments: Vec<String>, variable: impl Fn(&str
         _ => Ok(()),
     };
     let (flags, supported) = unsupported_collectors(release);
-    let reason = format!("JVMCI in JDK {release} works only with {supported}, though in JDK 25 it works with all");
+    let reason =
+        format!("JVMCI in JDK {release} works only with {supported}, though in JDK 25 it works with all");
     let uses_zgc = settings.get("UseZGC").is_some_and(|setting| setting.0 == "+");
     for &flag in flags.iter().filter(|&&flag| flag != "ZGenerational" || uses_zgc) {
         refuse(flag, &|sign| sign == "+", &reason)?;
@@ -186,7 +194,8 @@ mod tests {
 
     #[test]
     fn each_release_has_its_collectors() {
-        let served = |line: &str| [17, 21, 25].map(|release| check(release, split(line, false), |_| None).is_ok());
+        let served =
+            |line: &str| [17, 21, 25].map(|release| check(release, split(line, false), |_| None).is_ok());
         assert_eq!(served("-XX:+UseZGC Main"), [false, true, true]);
         assert_eq!(served("-XX:+UseZGC -XX:+ZGenerational Main"), [false, false, true]);
         assert_eq!(served("-XX:+UseShenandoahGC Main"), [false, false, true]);

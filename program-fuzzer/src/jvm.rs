@@ -170,5 +170,7 @@ fn find_host_jdk(named: Option<&Path>, release: u32) -> Result<PathBuf> {
         properties.contains(&format!("JAVA_VERSION=\"{release}")) && home.join("bin/javac").exists()
     };
     let home = homes.into_iter().find(is_usable);
-    home.with_context(|| format!("found no JDK {release} with javac. Install one, and name it with --host-jdk"))
+    home.with_context(|| {
+        format!("found no JDK {release} with javac. Install one, and name it with --host-jdk")
+    })
 }

@@ -27,15 +27,30 @@ const G1: Choice = ("G1", &["-XX:+UseG1GC"]);
 const ZGC: Choice = ("ZGC", &["-XX:+UseZGC", "-XX:ZCollectionInterval=0.3", "-XX:ZFragmentationLimit=0"]);
 const GENERATIONAL_ZGC: Choice = (
     "generational ZGC",
-    &["-XX:+UseZGC", "-XX:ZCollectionIntervalMinor=0.1", "-XX:ZCollectionIntervalMajor=1", "-XX:ZYoungCompactionLimit=0"],
+    &[
+        "-XX:+UseZGC",
+        "-XX:ZCollectionIntervalMinor=0.1",
+        "-XX:ZCollectionIntervalMajor=1",
+        "-XX:ZYoungCompactionLimit=0",
+    ],
 );
 const SHENANDOAH: Choice = (
     "Shenandoah",
-    &["-XX:+UseShenandoahGC", "-XX:ShenandoahGuaranteedGCInterval=200", "-XX:ShenandoahGarbageThreshold=0", "-XX:ShenandoahImmediateThreshold=100"],
+    &[
+        "-XX:+UseShenandoahGC",
+        "-XX:ShenandoahGuaranteedGCInterval=200",
+        "-XX:ShenandoahGarbageThreshold=0",
+        "-XX:ShenandoahImmediateThreshold=100",
+    ],
 );
 const GENERATIONAL_SHENANDOAH: Choice = (
     "generational Shenandoah",
-    &["-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational", "-XX:ShenandoahGuaranteedYoungGCInterval=200", "-XX:ShenandoahImmediateThreshold=100"],
+    &[
+        "-XX:+UseShenandoahGC",
+        "-XX:ShenandoahGCMode=generational",
+        "-XX:ShenandoahGuaranteedYoungGCInterval=200",
+        "-XX:ShenandoahImmediateThreshold=100",
+    ],
 );
 
 fn collectors(release: u32) -> &'static [Choice] {
@@ -127,8 +142,18 @@ impl Mode {
             ["-XX:+SafepointTimeout", "-XX:+AbortVMOnSafepointTimeout", "-XX:SafepointTimeoutDelay=120000"];
         // The oracle has verified the classes, and threads that collect so small a heap mostly wait for each other.
         let thrift = ["-XX:-BytecodeVerificationRemote", "-XX:ParallelGCThreads=1", "-XX:-UsePerfData"];
-        let options =
-            [&TIER_OPTIONS[..], &compilation, &HEAP_SIZE, &heap, &hangs, &thrift, self.collector.1, self.pointers.1, self.header.1].concat();
+        let options = [
+            &TIER_OPTIONS[..],
+            &compilation,
+            &HEAP_SIZE,
+            &heap,
+            &hangs,
+            &thrift,
+            self.collector.1,
+            self.pointers.1,
+            self.header.1,
+        ]
+        .concat();
         options.into_iter().map(str::to_owned).collect()
     }
 }

@@ -131,15 +131,16 @@ impl AnyReleaseJit for Compiler<'_> {
         };
         let compile =
             || pipeline::compile_linkable(vm, &Request { recompilations, ..*request }, &options, &last_pass);
-        let (mut compiled, extra_sites) = seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
-            // The fuzzer picks a loop header blindly, and it may be in dead code.
-            let refusal = if bailout.is_refusal() || bailout.is_bad_bci() {
-                Refusal::Declined
-            } else {
-                Refusal::Bailout
-            };
-            refusal(bailout.to_string())
-        })?;
+        let (mut compiled, extra_sites) =
+            seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
+                // The fuzzer picks a loop header blindly, and it may be in dead code.
+                let refusal = if bailout.is_refusal() || bailout.is_bad_bci() {
+                    Refusal::Declined
+                } else {
+                    Refusal::Bailout
+                };
+                refusal(bailout.to_string())
+            })?;
         if let Some(mut text) = self.listings.and_then(|listings| listings.lock().ok()) {
             let entry = request.osr_bci.map(|bci| format!(" at bci {bci}")).unwrap_or_default();
             let method = vm.method_name(request.method);

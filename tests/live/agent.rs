@@ -53,8 +53,11 @@ fn no_static_initialiser_runs_on_a_compiler_thread() {
     let log = fs::read_to_string(path).unwrap();
     let thread = |line: &str| line[1..].split([']', ' ']).next().unwrap().to_owned();
     let main = thread(log.lines().find(|line| line.contains("Initializing 'live/Starved'")).unwrap());
+    assert!(log.contains("Initializing 'sun/launcher/LauncherHelper'"));
     let late: Vec<&str> = log
         .lines()
+        // The launcher waits for the agent to start, whichever thread starts it.
+        .skip_while(|line| !line.contains("Initializing 'sun/launcher/LauncherHelper'"))
         .filter(|line| {
             line.contains("Initializing '") && !line.contains("(no method)") && thread(line) != main
         })

@@ -66,19 +66,23 @@ impl AnyReleaseJit for Without {
     }
 
     fn compile_linkable(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Refusal> {
-        let (compiled, mut extra_sites) = pipeline::compile_linkable(vm, request, &Options::default(), &|_| {})
-            .map_err(|bailout| Refusal::Bailout(bailout.to_string()))?;
+        let (compiled, mut extra_sites) =
+            pipeline::compile_linkable(vm, request, &Options::default(), &|_| {})
+                .map_err(|bailout| Refusal::Bailout(bailout.to_string()))?;
         let mut code = compiled.code;
         let mut replace_calls = |routine: ExtraRoutine, word| {
             let call = ExtraSiteKind::Call { target: routine.into(), far: false };
-            extra_sites.extract_if(.., |site| site.kind == call).for_each(|site| write(&mut code, site.offset, &[word]));
+            extra_sites
+                .extract_if(.., |site| site.kind == call)
+                .for_each(|site| write(&mut code, site.offset, &[word]));
         };
         match self {
             Without::Nothing | Without::SlowPath(_) => {}
             Without::EntryBarrier => replace_calls(ExtraRoutine::EntryBarrier, NOP),
             Without::ReturnBarrier => replace_calls(ExtraRoutine::ReturnPollHandler, RET),
             Without::CardMark => {
-                let marks = code.bytes.as_chunks_mut().0.iter_mut().filter(|word| **word == DIRTY_CARD.to_le_bytes());
+                let marks =
+                    code.bytes.as_chunks_mut().0.iter_mut().filter(|word| **word == DIRTY_CARD.to_le_bytes());
                 marks.for_each(|word| *word = NOP.to_le_bytes());
             }
         }
@@ -87,12 +91,15 @@ impl AnyReleaseJit for Without {
 }
 
 fn passes(release: u32, collector: Flags, without: Without) -> bool {
-    let java = Suites::new(&["Moving"]).on(release).java(&[collector, &["-XX:-CreateCoredumpOnCrash"]].concat());
+    let java =
+        Suites::new(&["Moving"]).on(release).java(&[collector, &["-XX:-CreateCoredumpOnCrash"]].concat());
     let launch = Launch { time_limit: Some(Duration::from_secs(90)), ..java.launch };
     let finished = Platform::locate(java.jdk.as_deref()).unwrap().run(Compiler::Seaway(&without), &launch);
     finished.is_ok_and(|finished| {
         let has = |line| text(&finished.stdout).lines().any(|it| it == line);
-        finished.status.success() && has("live.Moving$Accesses [[0, 2248500]]") && has("live.Moving$DeepFrames [0]")
+        finished.status.success()
+            && has("live.Moving$Accesses [[0, 2248500]]")
+            && has("live.Moving$DeepFrames [0]")
     })
 }
 
@@ -118,7 +125,8 @@ fn each_barrier_of_zgc_is_needed() {
 #[test]
 #[ignore = "a part of tests/campaign"]
 fn each_barrier_of_generational_zgc_is_needed() {
-    let stores = [ExtraStub::StoreBarrier, ExtraStub::AtomicStoreBarrier].map(|stub| Without::SlowPath(stub.into()));
+    let stores =
+        [ExtraStub::StoreBarrier, ExtraStub::AtomicStoreBarrier].map(|stub| Without::SlowPath(stub.into()));
     check(25, ZGC, &[&common()[..], &stores].concat());
 }
 

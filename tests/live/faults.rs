@@ -11,7 +11,7 @@ use seaway::{Bisect, Budget, Java, Replay, TopTier};
 use seaway_compiler::ir::{Binary, Graph, Op};
 use tempfile::TempDir;
 
-use crate::suites::{CLASSES, entered, finish, interpreted, java, text};
+use crate::suites::{CLASSES, entered, finish, interpreted, java, text, usual_release};
 
 static EXPECTED: LazyLock<Vec<u8>> = LazyLock::new(|| finish(&interpreted(&victim(&[]))).stdout);
 
@@ -118,8 +118,10 @@ fn the_launcher_exits_with_the_jvm_though_a_compilation_never_ends() {
 
 #[test]
 fn a_full_code_cache_leaves_the_result_right() {
-    let java =
-        victim(&["-Xcomp", "-XX:ReservedCodeCacheSize=3m", "-XX:-UseCodeCacheFlushing", "-Xlog:disable"]);
+    // JDK 25 compiles more before the agent has started.
+    let size =
+        if usual_release() < 25 { "-XX:ReservedCodeCacheSize=3m" } else { "-XX:ReservedCodeCacheSize=8m" };
+    let java = victim(&["-Xcomp", size, "-XX:-UseCodeCacheFlushing", "-Xlog:disable"]);
     let finished = finish(&Java { only: Vec::new(), ..java });
     let output = text(&finished.stdout).to_owned() + text(&finished.stderr);
     assert!(

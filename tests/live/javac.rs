@@ -8,7 +8,7 @@ use std::path::Path;
 use seaway::Java;
 use tempfile::TempDir;
 
-use crate::suites::{finish, interpreted, java, sources};
+use crate::suites::{finish, interpreted, java, sources, usual_release};
 
 /// Compiles the agent.
 fn javac(classes: &Path) -> Java {
@@ -23,7 +23,8 @@ fn javac(classes: &Path) -> Java {
     let mut arguments: Vec<OsString> = words.split(' ').map(Into::into).collect();
     arguments.push(classes.into());
     arguments.extend(exported.map(|package| format!("--add-exports={package}=ALL-UNNAMED").into()));
-    arguments.extend(sources("hotspot/agent").into_iter().map(Into::into));
+    let own = sources(&format!("hotspot/agent/{}", usual_release()));
+    arguments.extend(sources("hotspot/agent").into_iter().chain(own).map(Into::into));
     java(arguments)
 }
 

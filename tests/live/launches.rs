@@ -6,7 +6,10 @@ use crate::suites::{entered, finish, interpreted, java};
 
 #[test]
 fn an_unservable_jvm_is_refused_with_the_reason() {
-    let launch = |release: &str, flags: &[&str]| Java { jdk: Some(release.into()), ..java([flags, &["-version"]].concat()) };
+    let launch = |release: &str, flags: &[&str]| Java {
+        jdk: Some(release.into()),
+        ..java([flags, &["-version"]].concat())
+    };
     for (release, flags, reason) in [
         ("17", &["-XX:+UseZGC"][..], "G1, Parallel and Serial"),
         ("17", &["-XX:+UseShenandoahGC"], "G1, Parallel and Serial"),

@@ -97,7 +97,8 @@ fn the_heap_works_with_wide_alignment_and_no_thread_buffers() {
 
 #[test]
 fn threads_contend_without_atomic_instructions_or_inline_locking() {
-    for flag in ["-XX:-UseLSE", "-XX:+UseHeavyMonitors"] {
+    let monitors_only = if THREADS.release() < 21 { "-XX:+UseHeavyMonitors" } else { "-XX:LockingMode=0" };
+    for flag in ["-XX:-UseLSE", monitors_only] {
         THREADS.check(&THREADS.java(&[flag]));
     }
 }

@@ -62,7 +62,8 @@ static PROTOCOLS: [Suites; 3] = [
     Suites::new(&["Heap", "Threads", "Moving", "VirtualThreads"]).on(25),
 ];
 static LANGUAGE_21: Suites = Suites::new(&["Calls", "Handles", "Constants", "Patterns"]).on(21);
-static LANGUAGE_25: Suites = Suites::new(&["Exceptions", "Handles", "Constants", "Patterns", "Foreign"]).on(25);
+static LANGUAGE_25: Suites =
+    Suites::new(&["Exceptions", "Handles", "Constants", "Patterns", "Foreign"]).on(25);
 
 /// The classes of the JDK's that the cases of `Patterns` expect to be compiled.
 static CIPHERS: LazyLock<seaway::vm::MethodPattern> =
@@ -75,7 +76,9 @@ fn protocol_suites(release: u32) -> &'static Suites {
 fn check_protocols(release: u32, flags: &[Flags]) {
     let suites = protocol_suites(release);
     let mut java = suites.java(&flags.concat());
-    java.only.extend(["java.lang.VirtualThread::*", "jdk.internal.vm.Continuation::*"].map(|it| it.parse().unwrap()));
+    java.only.extend(
+        ["java.lang.VirtualThread::*", "jdk.internal.vm.Continuation::*"].map(|it| it.parse().unwrap()),
+    );
     let stderr = suites.check(&java).stderr;
     let has_moved = text(&stderr).contains("moved under a compiled frame: true");
     assert_eq!(has_moved, !flags.contains(&EPSILON), "{}", text(&stderr));
@@ -93,7 +96,8 @@ fn check_language(suites: &Suites) {
     let file = recordings.path().read_dir().unwrap().next().unwrap().unwrap().path();
     let recording = Recording::read(&file).unwrap();
     assert_eq!(recording.release(), suites.release());
-    let (live, (runtime, mut protocols)) = (recording.runtime(), offline::hotspot(suites.release(), recording.runtime().classes));
+    let (live, (runtime, mut protocols)) =
+        (recording.runtime(), offline::hotspot(suites.release(), recording.runtime().classes));
     assert_eq!(
         (runtime.objects, runtime.klass, runtime.mirror, runtime.thread, runtime.monitor),
         (live.objects, live.klass, live.mirror, live.thread, live.monitor)

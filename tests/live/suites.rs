@@ -17,11 +17,13 @@ use zip::write::SimpleFileOptions;
 const TIME_LIMIT: Duration = Duration::from_secs(900);
 /// The rest of the JDK is left to C1, which is quicker.
 const COMPILED: [&str; 3] = ["live.*::*", "java.util.concurrent.*::*", "java.lang.ref.Reference::get"];
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:+WhiteBoxAPI",
     // The VM would print a warning for each white-box method that the fixtures leave out.
     "-XX:-DisplayVMOutput",
+    // Later releases warn on standard output if no class archive suits the flags.
+    "-Xlog:disable",
     "-XX:-RestrictReservedStack",
     "-XX:+UseG1GC",
     "-Xmx64m",
@@ -33,7 +35,8 @@ pub(crate) static CLASSES: LazyLock<PathBuf> =
     LazyLock::new(|| compile("tests/live/java", std::slice::from_ref(&BOOT_CLASSES), 17));
 
 fn compile(directory: &str, class_path: &[PathBuf], release: u32) -> PathBuf {
-    compile_java(&sources(directory), class_path, Some(&jdk(release))).unwrap_or_else(|error| panic!("{error}"))
+    compile_java(&sources(directory), class_path, Some(&jdk(release)))
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// The fixtures that a release can run.
@@ -46,7 +49,8 @@ fn class_path(release: u32) -> OsString {
 
 /// The release of the tests that name none.
 pub(crate) fn usual_release() -> u32 {
-    env::var("SEAWAY_TEST_JDK").map_or(17, |release| release.parse().expect("SEAWAY_TEST_JDK is 17, 21 or 25"))
+    env::var("SEAWAY_TEST_JDK")
+        .map_or(17, |release| release.parse().expect("SEAWAY_TEST_JDK is 17, 21 or 25"))
 }
 
 fn jdk(release: u32) -> PathBuf {

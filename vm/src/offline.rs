@@ -81,8 +81,13 @@ fn update_to_25(runtime: &mut Runtime, protocols: &mut Protocols) {
         ..runtime.thread
     };
     runtime.monitor.contention_queue = runtime.monitor.entry_list;
-    runtime.collector.g1 =
-        runtime.collector.g1.map(|g1| G1 { marking_active: 72, satb_index: 56, satb_buffer: 64, card_index: 80, ..g1 });
+    runtime.collector.g1 = runtime.collector.g1.map(|g1| G1 {
+        marking_active: 72,
+        satb_index: 56,
+        satb_buffer: 64,
+        card_index: 80,
+        ..g1
+    });
     *protocols = Protocols {
         release: 25,
         locking: Locking::LockStack(LockStack { top: 2024, end: 2104, monitor_table: None }),

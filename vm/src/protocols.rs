@@ -133,7 +133,9 @@ pub enum Barriers {
     Cards,
     Epsilon,
     /// A loaded reference that has any bit of a mask in the thread must be repaired. Stores need nothing.
-    Zgc { bad_mask: u32 },
+    Zgc {
+        bad_mask: u32,
+    },
     /// The heap holds `reference << 16 | colour`. The VM patches the current colours into the code.
     GenerationalZgc(StoreBuffer),
     Shenandoah(Shenandoah),
@@ -186,7 +188,9 @@ pub enum Patching {
     Data,
     /// It counts each change at this address, and the upper half of the thread's word is the last count that the
     /// thread has caught up with.
-    Instructions { epoch: u64 },
+    Instructions {
+        epoch: u64,
+    },
 }
 
 /// A return that takes sp above the watermark must let the VM scan the caller's frame first.

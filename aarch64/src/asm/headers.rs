@@ -96,7 +96,9 @@ impl Assembler<'_> {
                 self.move_length(X30, length);
             }
             (None, Some(ConstantOrReg::Constant(length))) if narrow => {
-                for (at, part) in [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0) {
+                for (at, part) in
+                    [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0)
+                {
                     a64!(self; movk x30, part, lsl at);
                 }
             }

@@ -21,15 +21,15 @@ use dynasmrt::aarch64::Aarch64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 use seaway_vm::code::{Mark, Site, SiteKind, StateIndex, Stub};
 use seaway_vm::linkage::{ExtraRoutine, ExtraSite, ExtraSiteKind, Linkable, Symbol};
-use seaway_vm::{Code, Protocols, Runtime};
 use seaway_vm::runtime::Routine;
+use seaway_vm::{Code, Protocols, Runtime};
 
 pub(crate) use arithmetic::{Alu, Right, Shift};
 pub(crate) use branches::{Cond, Reach, When};
 pub(crate) use constants::Literal;
 pub(crate) use dynasmrt::DynamicLabel as Label;
-pub(crate) use memory::{Cell, Memory, Ordering};
 pub(crate) use headers::{ConstantOrReg, Header, classes_differ_in_low_half, header_bytes};
+pub(crate) use memory::{Cell, Memory, Ordering};
 
 use crate::abi::{X8, X30};
 use crate::regalloc::Reg;
@@ -84,7 +84,13 @@ pub(crate) struct Assembler<'a> {
 
 impl<'a> Assembler<'a> {
     /// `instructions` is a guess at how many there will be.
-    pub(crate) fn new(runtime: &'a Runtime, protocols: &'a Protocols, reach: Reach, near_stubs: bool, instructions: usize) -> Self {
+    pub(crate) fn new(
+        runtime: &'a Runtime,
+        protocols: &'a Protocols,
+        reach: Reach,
+        near_stubs: bool,
+        instructions: usize,
+    ) -> Self {
         let labels = instructions / 4;
         Assembler {
             buffer: VecAssembler::new_with_capacity(0, 4 * instructions, 0, 0, labels, 0, labels),
@@ -217,7 +223,9 @@ impl<'a> Assembler<'a> {
             target,
             Symbol::Stub(_)
                 | Symbol::ExtraStub(_)
-                | Symbol::Routine(InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow)
+                | Symbol::Routine(
+                    InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow
+                )
                 | Symbol::ExtraRoutine(ExtraRoutine::EntryBarrier | ExtraRoutine::ReturnPollHandler)
         );
         !(self.near_stubs && is_in_code_cache)
@@ -234,7 +242,10 @@ impl<'a> Assembler<'a> {
             }
         }
         match self.buffer.finalize() {
-            Ok(bytes) => Ok(Linkable { code: Code { bytes, sites: self.sites, ..Code::default() }, extra_sites: self.extra_sites }),
+            Ok(bytes) => Ok(Linkable {
+                code: Code { bytes, sites: self.sites, ..Code::default() },
+                extra_sites: self.extra_sites,
+            }),
             Err(dynasmrt::DynasmError::ImpossibleRelocation(_)) => Err(OutOfReach),
             Err(error) => panic!("cannot assemble: {error}"),
         }

@@ -148,7 +148,11 @@ impl<'a> Emitter<'a> {
             has_raw_access: graph.nodes().any(|node| matches!(graph.op(node), Op::Raw(_))),
             bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
         };
-        Ok(Emitted { linkable: Linkable { code, extra_sites }, instruction_bytes, notes: self.notes.unwrap_or_default() })
+        Ok(Emitted {
+            linkable: Linkable { code, extra_sites },
+            instruction_bytes,
+            notes: self.notes.unwrap_or_default(),
+        })
     }
 
     fn block(&mut self, block: Block) {
@@ -205,7 +209,9 @@ impl<'a> Emitter<'a> {
             Instruction::StoreReference { access, may_be_null } => {
                 self.store_reference(access, may_be_null, regs)
             }
-            Instruction::LoadReference(access) => self.load_reference(access, ReferenceLoad::Strong, regs[0], &regs[1..]),
+            Instruction::LoadReference(access) => {
+                self.load_reference(access, ReferenceLoad::Strong, regs[0], &regs[1..])
+            }
             Instruction::LoadReferent(access, load) => self.load_referent(access, load, regs[0], &regs[1..]),
             Instruction::RefersTo(access, load) => self.refers_to(access, load, regs),
             Instruction::Encode { may_be_null } => self.asm.encode(regs[0], regs[1], may_be_null),

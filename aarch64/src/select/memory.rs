@@ -26,9 +26,10 @@ impl Selector<'_> {
             (op, None) => {
                 let result = self.result();
                 let (instruction, result) = match op {
-                    Op::ReferentLoad(_) => {
-                        (Instruction::LoadReferent(access, ReferenceLoad::Referent), self.loaded_reference(result))
-                    }
+                    Op::ReferentLoad(_) => (
+                        Instruction::LoadReferent(access, ReferenceLoad::Referent),
+                        self.loaded_reference(result),
+                    ),
                     _ => {
                         let slice = op.slice().expect("a load");
                         self.strong_load(access, self.graph.slices[slice].declared.kind, result)

@@ -28,7 +28,9 @@ impl Selector<'_> {
         };
         let is_reference = raw.kind == Kind::Reference;
         let mut operands: Operands = smallvec::smallvec![Operand::read(base)];
-        for (_, value) in self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value) {
+        for (_, value) in
+            self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value)
+        {
             let value = if is_reference { self.compressed(value) } else { self.value(value) };
             operands.push(Operand::read(if is_update { self.coloured(value) } else { value }));
         }

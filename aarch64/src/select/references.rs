@@ -13,7 +13,12 @@ use crate::regalloc::{Content, Operand, VReg};
 
 impl Selector<'_> {
     /// The instruction for a load that is no weak one, with its result.
-    pub(super) fn strong_load(&self, access: MemoryOperand, kind: Kind, result: VReg) -> (Instruction, Operand) {
+    pub(super) fn strong_load(
+        &self,
+        access: MemoryOperand,
+        kind: Kind,
+        result: VReg,
+    ) -> (Instruction, Operand) {
         if kind == Kind::Reference && self.protocols.barriers.guard_loads() {
             (Instruction::LoadReference(access), self.loaded_reference(result))
         } else {

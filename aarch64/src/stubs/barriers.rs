@@ -13,9 +13,13 @@ use crate::asm::{Cell, Shift, Size, When};
 /// Those that a VM's collector needs.
 pub(super) fn needed(runtime: &Runtime, protocols: &Protocols) -> Vec<Symbol> {
     let mut stubs: Vec<Symbol> = match protocols.barriers {
-        Barriers::Cards if runtime.collector.g1.is_some() => vec![Stub::PreBarrier.into(), Stub::PostBarrier.into()],
+        Barriers::Cards if runtime.collector.g1.is_some() => {
+            vec![Stub::PreBarrier.into(), Stub::PostBarrier.into()]
+        }
         Barriers::Cards | Barriers::Epsilon | Barriers::Zgc { .. } => Vec::new(),
-        Barriers::GenerationalZgc(_) => vec![ExtraStub::StoreBarrier.into(), ExtraStub::AtomicStoreBarrier.into()],
+        Barriers::GenerationalZgc(_) => {
+            vec![ExtraStub::StoreBarrier.into(), ExtraStub::AtomicStoreBarrier.into()]
+        }
         Barriers::Shenandoah(_) => vec![Stub::PreBarrier.into()],
     };
     if protocols.barriers.guard_loads() {
@@ -32,7 +36,9 @@ impl Builder<'_> {
             (Barriers::Shenandoah(gc), _) => {
                 self.enqueue(gc.satb_index, gc.satb_buffer, Routine::WriteBarrierPre, &arguments[1..])
             }
-            (_, Some(g1)) => self.enqueue(g1.satb_index, g1.satb_buffer, Routine::WriteBarrierPre, &arguments),
+            (_, Some(g1)) => {
+                self.enqueue(g1.satb_index, g1.satb_buffer, Routine::WriteBarrierPre, &arguments)
+            }
             _ => unreachable!("this collector marks no snapshot"),
         }
     }
@@ -45,7 +51,12 @@ impl Builder<'_> {
         a64!(self.asm; ret);
         self.asm.bind(clean);
         a64!(self.asm; strb wzr, [x8]);
-        self.enqueue(g1.card_index, g1.card_buffer, Routine::WriteBarrierPost, &[Argument::Thread, Argument::In(X8)]);
+        self.enqueue(
+            g1.card_index,
+            g1.card_buffer,
+            Routine::WriteBarrierPost,
+            &[Argument::Thread, Argument::In(X8)],
+        );
     }
 
     /// Pushes x8 on one of the thread's queues, which fill downward.
@@ -93,7 +104,9 @@ impl Builder<'_> {
 
     /// Logs the reference at the address in x9, for the collector to look at later.
     pub(super) fn store_barrier(&mut self) {
-        let Barriers::GenerationalZgc(buffer) = self.protocols.barriers else { unreachable!("only ZGC has this stub") };
+        let Barriers::GenerationalZgc(buffer) = self.protocols.barriers else {
+            unreachable!("only ZGC has this stub")
+        };
         let full = self.asm.label();
         a64!(self.asm; str x0, [sp, -16]!);
         self.asm.load_thread(X8, buffer.address);

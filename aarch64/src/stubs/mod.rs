@@ -44,7 +44,8 @@ pub fn stubs(runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)
     let mut all = barriers::needed(runtime, protocols);
     all.extend(common.chain(for_intrinsics()).map(Symbol::from));
     if !protocols.are_classic() {
-        let extra = ExtraStub::HASHED.map(ExtraStub::HashRange).into_iter().chain([ExtraStub::CountPositives]);
+        let extra =
+            ExtraStub::HASHED.map(ExtraStub::HashRange).into_iter().chain([ExtraStub::CountPositives]);
         all.extend(extra.map(Symbol::from));
     }
     all.into_iter().map(|stub| (stub, Builder::new(runtime, protocols).build(stub))).collect()
@@ -96,7 +97,9 @@ impl<'a> Builder<'a> {
         match stub {
             ExtraStub::LoadBarrier(load) => self.load_barrier(load),
             ExtraStub::StoreBarrier => self.store_barrier(),
-            ExtraStub::AtomicStoreBarrier => self.finish_in_leaf(ExtraRoutine::NoteAtomicStore, &[Argument::In(X9)]),
+            ExtraStub::AtomicStoreBarrier => {
+                self.finish_in_leaf(ExtraRoutine::NoteAtomicStore, &[Argument::In(X9)])
+            }
             ExtraStub::CountPositives => self.count_positives(),
             ExtraStub::HashRange(kind) => self.hash_range(kind),
         }

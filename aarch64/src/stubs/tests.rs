@@ -18,7 +18,10 @@ fn disassembled() -> Vec<(Symbol, Vec<String>)> {
     capstone.set_skipdata(true).unwrap();
     let text = |it: &capstone::Insn| format!("{} {}", it.mnemonic().unwrap(), it.op_str().unwrap());
     let lines = |bytes: &[u8]| capstone.disasm_all(bytes, 0).unwrap().iter().map(text).collect();
-    super::stubs(&runtime(), &HOTSPOT_17).into_iter().map(|(stub, it)| (stub, lines(&it.code.bytes))).collect()
+    super::stubs(&runtime(), &HOTSPOT_17)
+        .into_iter()
+        .map(|(stub, it)| (stub, lines(&it.code.bytes)))
+        .collect()
 }
 
 #[test]

@@ -25,7 +25,9 @@ pub use declaration::{Place, Shape};
 pub use effects::{Effects, MemoryOrder};
 pub(crate) use graph::Role;
 pub use graph::{Access, Graph};
-pub use op::{ArrayModel, ClassTest, Fence, NativeCall, Op, Probability, RawAccess, RawAction, Referent, ThreadSlot};
+pub use op::{
+    ArrayModel, ClassTest, Fence, NativeCall, Op, Probability, RawAccess, RawAction, Referent, ThreadSlot,
+};
 pub use operands::{Count, Formal, Need, OperandName, Sort};
 pub use operators::{Binary, Test, Unary};
 pub use remarks::{Remark, Subject};

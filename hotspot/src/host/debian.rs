@@ -109,7 +109,12 @@ impl<'a> Apt<'a> {
     }
 
     /// A source takes the place of all the system's.
-    fn update_from(source: Option<String>, subject: &str, architecture: &'a str, root: &'a Path) -> Result<Apt<'a>> {
+    fn update_from(
+        source: Option<String>,
+        subject: &str,
+        architecture: &'a str,
+        root: &'a Path,
+    ) -> Result<Apt<'a>> {
         if !io::stderr().is_terminal() {
             eprintln!("seaway: fetching {subject} with apt, once");
         }
@@ -119,7 +124,8 @@ impl<'a> Apt<'a> {
             .with_prefix(subject.to_owned())
             .with_message("reading package lists");
         progress.enable_steady_tick(Duration::from_millis(100));
-        let apt = Apt { architecture, root, state: root.join("apt"), has_own_source: source.is_some(), progress };
+        let apt =
+            Apt { architecture, root, state: root.join("apt"), has_own_source: source.is_some(), progress };
         for directory in ["lists/partial", "cache", "debs"] {
             fs::create_dir_all(apt.state.join(directory)).doing("prepare apt's private state")?;
         }

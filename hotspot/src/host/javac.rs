@@ -56,7 +56,8 @@ pub(crate) fn compile_agent(platform: &Platform) -> Result<PathBuf> {
     let sources = agent::sources(platform.release());
     sources.iter().for_each(|(_, text)| key.add(text));
     Cache::open()?.entry(&key.name("agent"), |classes| {
-        let javac = Javac::native(&Choice::Release(platform.release())).unwrap_or_else(|| Javac::Runtime(platform.clone()));
+        let javac = Javac::native(&Choice::Release(platform.release()))
+            .unwrap_or_else(|| Javac::Runtime(platform.clone()));
         let mut command = javac.command(classes);
         let release = platform.release().to_string();
         command.arg("--system").arg(&platform.jdk.home).args(["-source", &release, "-target", &release]);

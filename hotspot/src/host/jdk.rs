@@ -25,7 +25,9 @@ impl Choice {
     pub(super) fn of(name: Option<&Path>) -> Result<Choice> {
         let Some(name) = name else { return Ok(Choice::Any) };
         match name.to_str().and_then(|name| name.parse().ok()) {
-            Some(release) if !name.is_dir() && SERVED_RELEASES.contains(&release) => Ok(Choice::Release(release)),
+            Some(release) if !name.is_dir() && SERVED_RELEASES.contains(&release) => {
+                Ok(Choice::Release(release))
+            }
             Some(release) if !name.is_dir() => Err(Error::Missing {
                 problem: format!("Seaway does not serve JDK {release}"),
                 remedy: "Give --jdk 17, 21 or 25, or the home of a JDK".into(),
@@ -131,7 +133,10 @@ impl Jdk {
 
     /// Whether Seaway can be its JIT.
     pub(super) fn check_servable(&self) -> Result<()> {
-        if SERVED_RELEASES.contains(&self.release()) && self.architecture == "aarch64" && self.system == "Linux" {
+        if SERVED_RELEASES.contains(&self.release())
+            && self.architecture == "aarch64"
+            && self.system == "Linux"
+        {
             return Ok(());
         }
         let Jdk { version, system, architecture, .. } = self;

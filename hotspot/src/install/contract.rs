@@ -47,7 +47,12 @@ pub(super) struct Subject<'a> {
 }
 
 /// Checks a method, or a stub if there is no subject. Gives the first rule that it breaks.
-pub(super) fn check(linkable: &Linkable, runtime: &Runtime, protocols: &Protocols, subject: Option<&Subject>) -> Checked {
+pub(super) fn check(
+    linkable: &Linkable,
+    runtime: &Runtime,
+    protocols: &Protocols,
+    subject: Option<&Subject>,
+) -> Checked {
     let code = &linkable.code;
     let checker = Checker { code, runtime, protocols, subject };
     require!(
@@ -140,7 +145,8 @@ impl Checker<'_, '_> {
             let is_patched = !matches!(kind, ExtraSiteKind::Call { .. });
             require!(!is_patched || self.subject.is_some(), "the VM patches no {kind:?} in a stub");
         }
-        let guards = sites.iter().filter(|site| site.kind == ExtraSiteKind::EntryGuard).map(|site| site.offset);
+        let guards =
+            sites.iter().filter(|site| site.kind == ExtraSiteKind::EntryGuard).map(|site| site.offset);
         let needs_guard = self.subject.is_some() && self.protocols.entry_barrier.is_some();
         require!(
             !needs_guard || guards.eq(self.marks(Mark::FrameComplete)),
@@ -178,7 +184,10 @@ impl Checker<'_, '_> {
                     "the handler is out of range"
                 );
                 if self.protocols.virtual_threads.is_some() {
-                    require!(direct, "the VM could not invalidate a frozen frame that waits in an indirect call");
+                    require!(
+                        direct,
+                        "the VM could not invalidate a frozen frame that waits in an indirect call"
+                    );
                     let after = Instructions::at(&self.code.bytes, site.offset + 4);
                     require!(after.is_post_call_nop(), "no `nop` for the VM to patch follows the call");
                 }

@@ -4,9 +4,7 @@
 //! recur from state to state, so each goes into a table once.
 
 use rustc_hash::FxHashMap;
-use seaway_vm::code::{
-    DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Value, ValueKind,
-};
+use seaway_vm::code::{DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Value, ValueKind};
 use seaway_vm::linkage::{ExtraSite, ExtraSiteKind, Linkable, Symbol};
 use seaway_vm::{Assumption, Code, Constant, ObjectId};
 
@@ -53,7 +51,11 @@ pub(super) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub(super) fn new(installer: &'a Installer, linkable: &'a Linkable, vm: Option<&'a LiveVm<'a>>) -> Encoder<'a> {
+    pub(super) fn new(
+        installer: &'a Installer,
+        linkable: &'a Linkable,
+        vm: Option<&'a LiveVm<'a>>,
+    ) -> Encoder<'a> {
         let [values, frames, maps, states] = Default::default();
         Encoder {
             installer,
@@ -107,7 +109,9 @@ impl<'a> Encoder<'a> {
             SiteKind::Object { object, narrow } => {
                 self.add_site(SiteTag::Object, &[offset, handle(self.vm, object)?, narrow.into()])
             }
-            SiteKind::Class { class, narrow } => self.add_site(SiteTag::Class, &[offset, class.0, narrow.into()]),
+            SiteKind::Class { class, narrow } => {
+                self.add_site(SiteTag::Class, &[offset, class.0, narrow.into()])
+            }
             SiteKind::JavaCall { callee, direct, state: index, handler } => {
                 self.add_site(SiteTag::JavaCall, &[offset, callee.0, direct.into(), state(index)]);
                 if let Some(handler) = handler {
@@ -158,15 +162,8 @@ impl<'a> Encoder<'a> {
 
     /// The VM insists on a state at a null check, although it only moves the pc there.
     fn unused_state(&mut self) -> Option<u32> {
-        let frame = self.frames.add(&[
-            NONE,
-            self.code.methods.first()?.0,
-            0,
-            Resume::Reexecute as u32,
-            0,
-            0,
-            0,
-        ]);
+        let frame =
+            self.frames.add(&[NONE, self.code.methods.first()?.0, 0, Resume::Reexecute as u32, 0, 0, 0]);
         Some(self.states.add(&[frame, 0, self.maps.add(&[0]), 0]))
     }
 
@@ -242,7 +239,9 @@ impl<'a> Encoder<'a> {
     fn located(&mut self, location: Location, kind: ValueKind) -> u32 {
         let kind = kind as u32;
         match location {
-            Location::Register(register) => self.values.add(&[Datum::Register.into(), kind, register_number(register)]),
+            Location::Register(register) => {
+                self.values.add(&[Datum::Register.into(), kind, register_number(register)])
+            }
             Location::Stack(offset) => self.values.add(&[Datum::Stack.into(), kind, offset]),
         }
     }

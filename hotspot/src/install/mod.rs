@@ -52,7 +52,8 @@ impl Installer {
     }
 
     fn install_stub(&self, connection: &Connection, stub: Symbol, code: &Linkable) -> Result<u64, Rejection> {
-        contract::check(code, &self.facts.runtime, &self.facts.protocols, None).map_err(Rejection::Violation)?;
+        contract::check(code, &self.facts.runtime, &self.facts.protocols, None)
+            .map_err(Rejection::Violation)?;
         let message = Encoder::new(self, code, None)
             .encode(&format!("seaway {stub:?}"))
             .map_err(Rejection::Violation)?;
@@ -74,7 +75,8 @@ impl Installer {
             is_static: vm.method(request.method).is_static,
             body: &|method| vm.body(method),
         };
-        contract::check(linkable, vm.runtime(), vm.protocols(), Some(&subject)).map_err(Rejection::Violation)?;
+        contract::check(linkable, vm.runtime(), vm.protocols(), Some(&subject))
+            .map_err(Rejection::Violation)?;
         let mut message =
             Encoder::new(self, linkable, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
         encoding::append_method_details(&mut message, number, code, vm).map_err(Rejection::Violation)?;

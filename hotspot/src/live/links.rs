@@ -120,12 +120,14 @@ impl Link {
         match item.kind {
             Ldc => read_constant(input).map_or(Link::Absent, Link::Constant),
             GetStatic | PutStatic | GetField | PutField => Link::Field(read_field(input)),
-            InvokeVirtual | InvokeSpecial | InvokeStatic | InvokeInterface | InvokeDynamic => Link::Callee(Callee {
-                method: MethodId(input.word()),
-                named_class: ClassId(input.word()),
-                result: read_type(input),
-                appendix: read_constant(input),
-            }),
+            InvokeVirtual | InvokeSpecial | InvokeStatic | InvokeInterface | InvokeDynamic => {
+                Link::Callee(Callee {
+                    method: MethodId(input.word()),
+                    named_class: ClassId(input.word()),
+                    result: read_type(input),
+                    appendix: read_constant(input),
+                })
+            }
             _ => Link::Class(ClassId(input.word())),
         }
     }

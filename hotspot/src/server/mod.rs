@@ -21,9 +21,9 @@ use seaway_vm::protocols::HOTSPOT_17;
 use crate::error::{Doing, Error, Result};
 use crate::history::History;
 use crate::install::Installer;
+use crate::jit::Classic;
 use crate::process::{Jvm, Killer};
 use crate::shared_file::SharedFile;
-use crate::jit::Classic;
 use crate::{AnyReleaseJit, Finished, Jit, Launch, Platform, agent, host, options};
 use line::Line;
 use preparation::Progress;
@@ -104,7 +104,11 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
     let compiler = match jit.for_any_release() {
         Some(compiler) => compiler,
         None if release == HOTSPOT_17.release => &classic,
-        None => return Err(Error::Unservable(format!("it is JDK {release}, and this compiler knows only JDK 17"))),
+        None => {
+            return Err(Error::Unservable(format!(
+                "it is JDK {release}, and this compiler knows only JDK 17"
+            )));
+        }
     };
     check_options(release, launch)?;
     let classes = host::compile_agent(platform)?;
@@ -116,7 +120,8 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result
         lines.push(Line::new(ours));
         inherited.push(theirs.into());
     }
-    let command = platform.command(agent::flags(release, &classes, &inherited, launch.stress.is_some()), launch);
+    let command =
+        platform.command(agent::flags(release, &classes, &inherited, launch.stress.is_some()), launch);
     let shared = SharedFile::create().doing("create a temporary file (TMPDIR says where)")?;
     let descriptor = shared.descriptor().doing("share a file with the JVM")?;
     let shared_descriptor = descriptor.as_raw_fd() as u32;

@@ -68,6 +68,10 @@ final class Interruptions {
             Object lock = new Object();
             spin(lock, 3);
             Vm.compile(AsynchronousException.class, "spin");
+            // Later JDKs let only a debugger stop a thread.
+            if (Runtime.version().feature() > 17) {
+                return spin(lock, 3);
+            }
             isSpinning = false;
             Object[] result = new Object[2];
             Thread victim = new Thread(() -> {

@@ -60,8 +60,10 @@ final class IntrinsicStrings {
 
     static final class Searches {
         static Object once() throws Throwable {
-            return Sweep.run(Searches.class, Searches::sweep, "java.lang.StringLatin1::indexOf/3",
-                    "java.lang.StringUTF16::indexOf/3", "java.lang.String::indexOf/5");
+            // Later releases also say where the search for a character ends.
+            String ofChar = Runtime.version().feature() < 21 ? "::indexOf/3" : "::indexOf/4";
+            return Sweep.run(Searches.class, Searches::sweep, "java.lang.StringLatin1" + ofChar,
+                    "java.lang.StringUTF16" + ofChar, "java.lang.String::indexOf/5");
         }
 
         static void sweep(Sweep sweep) {

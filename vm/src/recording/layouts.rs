@@ -40,7 +40,10 @@ pub(super) fn check(runtime: &Runtime, protocols: &Protocols) -> Result<(), Stri
                 && aligned(4, &[klass.secondary_supers_length, klass.modifier_flags])
                 && aligned(1, &[klass.init_state])
                 && aligned(1, protocols.classes.flags.as_slice())
-&& protocols.classes.hashed_supers.is_none_or(|it| aligned(8, &[it.bitmap]) && aligned(1, &[it.slot]))
+                && protocols
+                    .classes
+                    .hashed_supers
+                    .is_none_or(|it| aligned(8, &[it.bitmap]) && aligned(1, &[it.slot]))
                 && klass.has_finalizer_bit.max(klass.is_hidden_bit) < 32,
         ),
         ("mirror layout", aligned(8, &[mirror.klass, mirror.array_klass])),
@@ -88,7 +91,9 @@ fn has_possible_barriers(runtime: &Runtime, protocols: &Protocols) -> bool {
         _ if runtime.collector.g1.is_some() => false,
         Barriers::Epsilon => true,
         Barriers::Zgc { bad_mask } => is_wide && aligned(8, &[bad_mask]),
-        Barriers::GenerationalZgc(buffer) => is_wide && aligned(8, &[buffer.address, buffer.free, buffer.entries]),
+        Barriers::GenerationalZgc(buffer) => {
+            is_wide && aligned(8, &[buffer.address, buffer.free, buffer.entries])
+        }
         Barriers::Shenandoah(it) => {
             aligned(1, &[it.state])
                 && aligned(8, &[it.satb_index, it.satb_buffer, it.card_table.unwrap_or(0)])

@@ -36,6 +36,12 @@ impl Emitter<'_> {
     }
 
     fn card_index_in_x8(&mut self, address: Reg) {
-        self.asm.shift(Shift::RightUnsigned, Size::Bits64, X8, address, self.runtime.collector.card_shift.into());
+        self.asm.shift(
+            Shift::RightUnsigned,
+            Size::Bits64,
+            X8,
+            address,
+            self.runtime.collector.card_shift.into(),
+        );
     }
 }

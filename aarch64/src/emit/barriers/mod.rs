@@ -31,7 +31,13 @@ use crate::regalloc::Reg;
 
 impl<'a> Emitter<'a> {
     /// The result is still narrow if the cell is. Where loads have barriers, it is no register of the address.
-    pub(super) fn load_reference(&mut self, access: MemoryOperand, load: ReferenceLoad, result: Reg, address: &'a [Reg]) {
+    pub(super) fn load_reference(
+        &mut self,
+        access: MemoryOperand,
+        load: ReferenceLoad,
+        result: Reg,
+        address: &'a [Reg],
+    ) {
         self.load(access, result, address);
         let repair = move |this: &mut Self, _| {
             this.address_in_x9(access, address);
@@ -54,7 +60,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Loads what may be a weak referent, uncompressed, and keeps it alive.
-    pub(super) fn load_referent(&mut self, access: MemoryOperand, load: ReferenceLoad, result: Reg, address: &'a [Reg]) {
+    pub(super) fn load_referent(
+        &mut self,
+        access: MemoryOperand,
+        load: ReferenceLoad,
+        result: Reg,
+        address: &'a [Reg],
+    ) {
         self.load_reference(access, load, result, address);
         if self.runtime.narrow_oops.is_some() {
             self.asm.decode(result, result, true);
@@ -92,7 +104,8 @@ impl<'a> Emitter<'a> {
         // An array is scanned card by card, but any other object is scanned whole from the card of its header.
         let marked = if access.is_element {
             self.address_in_x9(access, regs);
-            let at_x9 = MemoryOperand { is_volatile: access.is_volatile, ..MemoryOperand::at(access.cell, 0) };
+            let at_x9 =
+                MemoryOperand { is_volatile: access.is_volatile, ..MemoryOperand::at(access.cell, 0) };
             self.store(at_x9, &[X9, value]);
             X9
         } else {
@@ -113,7 +126,12 @@ impl<'a> Emitter<'a> {
             self.asm.exchange(size, action == RawAction::GetAndAdd, [address, regs[2], result]);
             2
         } else {
-            self.asm.compare_and_exchange(Ordering::AcquireRelease, size, [address, regs[2], regs[3], result], X8);
+            self.asm.compare_and_exchange(
+                Ordering::AcquireRelease,
+                size,
+                [address, regs[2], regs[3], result],
+                X8,
+            );
             3
         };
         if action == RawAction::CompareAndSet {

@@ -77,7 +77,12 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn equal_pieces(&mut self, arrays: [NodeId; 2], element: Kind, Pieces { kind, offsets }: Pieces) -> NodeId {
+    fn equal_pieces(
+        &mut self,
+        arrays: [NodeId; 2],
+        element: Kind,
+        Pieces { kind, offsets }: Pieces,
+    ) -> NodeId {
         let zero = self.graph.constant(Constant::zero(kind));
         let mut differences = zero;
         for offset in offsets {
@@ -127,7 +132,8 @@ impl Parser<'_, '_> {
         if !(self.array_class(array).is_some_and(fits) && self.has_extra_stubs() && self.may_require()) {
             return Ok(Expansion::Declined);
         }
-        let arguments = [self.require_range(array, kind, from, count)?, Argument::Value(count), Argument::Value(hash)];
+        let arguments =
+            [self.require_range(array, kind, from, count)?, Argument::Value(count), Argument::Value(hash)];
         Ok(self.call_stub(ExtraStub::HashRange(kind), &arguments, Type::of_kind(self.vm, Kind::Int)).into())
     }
 

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use super::{Argument, Call, Expansion, Parser, Step};
 use crate::fold::mirrored;
 use crate::ir::{
-    Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice,
-    Type, Unary,
+    Binary, Bound, ClassTest, Graph, NodeId, ObjectCell, ObjectShape, Op, RawAccess, RawAction, Slice, Type,
+    Unary,
 };
 
 const MAX_CLONED_FIELDS: usize = 24;
@@ -65,7 +65,9 @@ impl Parser<'_, '_> {
             ("isInterface", _) => ClassTest::IsInterface,
             ("isPrimitive", _) => ClassTest::IsPrimitive,
             // Where it has bytecode, the mirror has the answer and the class structure has not.
-            ("getModifiers", _) if call.method.code_size == 0 => return Ok(self.ask_of_class(call, Stub::ClassModifiers).into()),
+            ("getModifiers", _) if call.method.code_size == 0 => {
+                return Ok(self.ask_of_class(call, Stub::ClassModifiers).into());
+            }
             ("getSuperclass", _) => return Ok(self.ask_of_class(call, Stub::Superclass).into()),
             ("isHidden", _) => return Ok(self.ask_of_class(call, Stub::ClassIsHidden).into()),
             ("isInstance", &[mirror, object]) => {

@@ -77,7 +77,9 @@ impl Parser<'_, '_> {
                 self.assert_not_null(b);
             }
             (HashString(_) | HashArray(_) | IsLockedOnStack, &[Value(object)])
-            | (ClassModifiers | ClassIsHidden | Superclass, &[Value(object)]) => _ = self.assert_not_null(object),
+            | (ClassModifiers | ClassIsHidden | Superclass, &[Value(object)]) => {
+                _ = self.assert_not_null(object)
+            }
             _ => unreachable!("state what {stub:?} demands of these arguments"),
         }
     }

@@ -10,7 +10,8 @@ impl Parser<'_, '_> {
             ("get0", &[reference]) if call.method.holder == class => {
                 let Some(field) = self.field_named(class, "referent") else { return Expansion::Declined };
                 let slice = self.graph.field_slice(&field);
-                self.append(Op::ReferentLoad(slice), &[reference], Type::declared(self.vm, field.declared)).into()
+                self.append(Op::ReferentLoad(slice), &[reference], Type::declared(self.vm, field.declared))
+                    .into()
             }
             ("refersTo0", &[reference, object]) => {
                 let Some(field) = self.field_named(class, "referent") else { return Expansion::Declined };

@@ -67,20 +67,51 @@ const REPLACEMENTS: &[Replacement] = {
         operands: &'static [Operand],
         writes: Kind,
     ) -> Replacement {
-        Replacement { class, method, descriptor, routine, operands, writes: Some(writes), gives: Gives::Nothing }
+        Replacement {
+            class,
+            method,
+            descriptor,
+            routine,
+            operands,
+            writes: Some(writes),
+            gives: Gives::Nothing,
+        }
     }
-    const fn big(method: Method, routine: Routine, gives: Gives, operands: &'static [Operand]) -> Replacement {
-        Replacement { gives, ..row("java.math.BigInteger", method, Symbol::Routine(routine), operands, Kind::Int) }
+    const fn big(
+        method: Method,
+        routine: Routine,
+        gives: Gives,
+        operands: &'static [Operand],
+    ) -> Replacement {
+        Replacement {
+            gives,
+            ..row("java.math.BigInteger", method, Symbol::Routine(routine), operands, Kind::Int)
+        }
     }
-    const fn checksum(class: &'static str, method: Method, routine: Routine, operands: &'static [Operand]) -> Replacement {
-        Replacement { writes: None, gives: Gives::Int, ..row(class, method, Symbol::Routine(routine), operands, Kind::Byte) }
+    const fn checksum(
+        class: &'static str,
+        method: Method,
+        routine: Routine,
+        operands: &'static [Operand],
+    ) -> Replacement {
+        Replacement {
+            writes: None,
+            gives: Gives::Int,
+            ..row(class, method, Symbol::Routine(routine), operands, Kind::Byte)
+        }
     }
     const fn digest(class: &'static str, routine: Routine, state: Kind) -> Replacement {
         row(class, ("implCompress0", "([BI)V"), Symbol::Routine(routine), &[At(1, 2), Field("state")], state)
     }
     const fn aes(method: &'static str, routine: Routine) -> Replacement {
         let operands = &[At(1, 2), At(3, 4), Field("K")];
-        row("com.sun.crypto.provider.AESCrypt", (method, "([BI[BI)V"), Symbol::Routine(routine), operands, Kind::Byte)
+        row(
+            "com.sun.crypto.provider.AESCrypt",
+            (method, "([BI[BI)V"),
+            Symbol::Routine(routine),
+            operands,
+            Kind::Byte,
+        )
     }
 
     const PRODUCT: &[Operand] = &[Start(0), Value(1), Start(2), Value(3), Start(4), Sum(1, 3)];
@@ -96,14 +127,24 @@ const REPLACEMENTS: &[Replacement] = {
         big(("implMultiplyToLen", "([II[II[I)[I"), MultiplyToLen, Gives::Argument(4), PRODUCT),
         big(("implSquareToLen", "([II[II)[I"), SquareToLen, Gives::Argument(2), SQUARE),
         big(("implMulAdd", "([I[IIII)I"), MulAdd, Gives::Int, MULTIPLE),
-        big(("implMontgomeryMultiply", "([I[I[IIJ[I)[I"), MontgomeryMultiply, Gives::Argument(5), MODULAR_PRODUCT),
+        big(
+            ("implMontgomeryMultiply", "([I[I[IIJ[I)[I"),
+            MontgomeryMultiply,
+            Gives::Argument(5),
+            MODULAR_PRODUCT,
+        ),
         big(("implMontgomerySquare", "([I[IIJ[I)[I"), MontgomerySquare, Gives::Argument(4), MODULAR_SQUARE),
         big(("shiftLeftImplWorker", "([I[IIII)V"), ShiftWordsLeft, Gives::Nothing, SHIFT),
         big(("shiftRightImplWorker", "([I[IIII)V"), ShiftWordsRight, Gives::Nothing, SHIFT),
         checksum("java.util.zip.CRC32", ("updateBytes0", "(I[BII)I"), Crc32, ON_HEAP),
         checksum("java.util.zip.CRC32", ("updateByteBuffer0", "(IJII)I"), Crc32, OFF_HEAP),
         checksum(CRC32C, ("updateBytes", "(I[BII)I"), Crc32c, &[Unsigned(0), At(1, 2), Difference(3, 2)]),
-        checksum(CRC32C, ("updateDirectByteBuffer", "(IJII)I"), Crc32c, &[Unsigned(0), Sum(1, 2), Difference(3, 2)]),
+        checksum(
+            CRC32C,
+            ("updateDirectByteBuffer", "(IJII)I"),
+            Crc32c,
+            &[Unsigned(0), Sum(1, 2), Difference(3, 2)],
+        ),
         checksum("java.util.zip.Adler32", ("updateBytes", "(I[BII)I"), Adler32, ON_HEAP),
         checksum("java.util.zip.Adler32", ("updateByteBuffer", "(IJII)I"), Adler32, OFF_HEAP),
         digest("sun.security.provider.MD5", Md5, Kind::Int),
@@ -149,7 +190,9 @@ impl Parser<'_, '_> {
         {
             return Ok(self.crc32_of_byte(crc, byte).into());
         }
-        let found = REPLACEMENTS.iter().find(|it| (it.method, it.class, it.descriptor) == (call.name, call.class, &call.method.descriptor));
+        let found = REPLACEMENTS.iter().find(|it| {
+            (it.method, it.class, it.descriptor) == (call.name, call.class, &call.method.descriptor)
+        });
         let Some(replacement) = found.filter(|it| self.can_replace(call, it)) else {
             return Ok(Expansion::Declined);
         };
@@ -180,7 +223,9 @@ impl Parser<'_, '_> {
         };
         exists
             && replacement.operands.iter().all(|operand| match operand {
-                Operand::Field(name) => self.field_named(call.method.holder, name).is_some_and(|it| it.declared.class.is_some()),
+                Operand::Field(name) => {
+                    self.field_named(call.method.holder, name).is_some_and(|it| it.declared.class.is_some())
+                }
                 Operand::Positive(_) | Operand::FromEnd(..) => self.may_require(),
                 _ => true,
             })

@@ -36,7 +36,9 @@ const METHODS: [(&str, &[&str]); 17] = [
 ];
 
 fn is_listed(call: Call) -> bool {
-    METHODS.iter().any(|&(name, descriptors)| name == call.name && descriptors.contains(&&*call.method.descriptor))
+    METHODS
+        .iter()
+        .any(|&(name, descriptors)| name == call.name && descriptors.contains(&&*call.method.descriptor))
 }
 
 impl Parser<'_, '_> {
@@ -87,9 +89,7 @@ impl Parser<'_, '_> {
                 self.copy_elements(source, target, count);
                 Expansion::Done(None)
             }
-            ("toBytes", &[source, from, count]) => {
-                self.chars_to_bytes(call, source, from, count)?
-            }
+            ("toBytes", &[source, from, count]) => self.chars_to_bytes(call, source, from, count)?,
             _ => Expansion::Declined,
         })
     }
@@ -105,12 +105,8 @@ impl Parser<'_, '_> {
                 let arguments = [self.require_range(bytes, Kind::Byte, from, count)?, Argument::Value(count)];
                 self.call_stub(Stub::HasNegatives, &arguments, Type::BOOLEAN).into()
             }
-            ("implEncodeISOArray", _) => {
-                self.narrow(call.arguments, LATIN1_BITS)?.into()
-            }
-            ("implEncodeAsciiArray", _) => {
-                self.narrow(call.arguments, ASCII_BITS)?.into()
-            }
+            ("implEncodeISOArray", _) => self.narrow(call.arguments, LATIN1_BITS)?.into(),
+            ("implEncodeAsciiArray", _) => self.narrow(call.arguments, ASCII_BITS)?.into(),
             _ => Expansion::Declined,
         })
     }

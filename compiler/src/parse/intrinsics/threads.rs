@@ -11,9 +11,10 @@ impl Parser<'_, '_> {
             ("currentThread", []) if self.may_change_current_thread() => (ThreadSlot::Mounted, thread),
             ("currentThread", []) => return self.graph.intern(Op::CurrentThread, &[], thread).into(),
             ("currentCarrierThread", []) if has_virtual_threads => (ThreadSlot::Carrier, thread),
-            ("scopedValueCache", []) if has_virtual_threads => {
-                (ThreadSlot::ScopedValueCache, Bound::of(self.vm, self.vm.runtime().classes.object_array).into())
-            }
+            ("scopedValueCache", []) if has_virtual_threads => (
+                ThreadSlot::ScopedValueCache,
+                Bound::of(self.vm, self.vm.runtime().classes.object_array).into(),
+            ),
             ("onSpinWait", []) => {
                 self.append(Op::Fence(Fence::SpinWait), &[], Type::Void);
                 return Expansion::Done(None);

@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use super::cursor::Cursor;
 use super::statement::Statement;
 use super::{Read, Reader};
-use crate::ir::{ArrayModel, Bound, ClassTest, Fence, NativeCall, Op, RawAccess, Referent, Slice, ThreadSlot};
+use crate::ir::{
+    ArrayModel, Bound, ClassTest, Fence, NativeCall, Op, RawAccess, Referent, Slice, ThreadSlot,
+};
 use crate::text::mnemonics;
 
 impl<'t> Reader<'t, '_> {
@@ -72,12 +74,16 @@ impl<'t> Reader<'t, '_> {
             "unlock" => Op::Unlock(at.number()?),
             "osr-load" => Op::OsrLoad(kind(at)?, at.after(",")?.number()?),
             "osr-lock" => Op::OsrLock { slot: at.number()?, offset: at.after(",")?.number()? },
-            "refers-to" => Op::RefersTo(one_of(at, &[Referent::Weak, Referent::Phantom])?, at.after(",")?.number()?),
+            "refers-to" => {
+                Op::RefersTo(one_of(at, &[Referent::Weak, Referent::Phantom])?, at.after(",")?.number()?)
+            }
             "thread-object" => {
                 use ThreadSlot::*;
                 Op::ThreadObject(one_of(at, &[Mounted, Carrier, ScopedValueCache])?)
             }
-            "routine" => native(at.word_as("a routine, such as `nano-time`", symbol::<Routine, ExtraRoutine>)?),
+            "routine" => {
+                native(at.word_as("a routine, such as `nano-time`", symbol::<Routine, ExtraRoutine>)?)
+            }
             "stub" => native(stub(at)?),
             _ => {
                 let cause = format!("`{word}` is no operation that takes angle brackets");

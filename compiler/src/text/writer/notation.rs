@@ -85,9 +85,9 @@ fn native(target: Symbol) -> String {
     let name = print::words(&target);
     let variety = match target {
         Symbol::Routine(_) | Symbol::ExtraRoutine(_) => return format!("routine<{name}>"),
-        Symbol::Stub(CompareStrings(coder) | IndexOfChar(coder) | IndexOfString(coder) | HashString(coder)) => {
-            print::words(&coder)
-        }
+        Symbol::Stub(
+            CompareStrings(coder) | IndexOfChar(coder) | IndexOfString(coder) | HashString(coder),
+        ) => print::words(&coder),
         Symbol::Stub(HashArray(kind) | Fill(kind)) | Symbol::ExtraStub(ExtraStub::HashRange(kind)) => {
             kind.name().to_owned()
         }

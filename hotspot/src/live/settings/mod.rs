@@ -86,7 +86,9 @@ impl Facts {
                 first_row: vm.constant("ReceiverTypeData::receiver0_offset")? as usize,
                 exception_seen: 1 << vm.constant("BitData::exception_seen_flag")?,
             },
-            entry_barrier_mark: vm.find(Source::Constant, "CodeInstaller::ENTRY_BARRIER_PATCH")?.map(|id| id as u32),
+            entry_barrier_mark: vm
+                .find(Source::Constant, "CodeInstaller::ENTRY_BARRIER_PATCH")?
+                .map(|id| id as u32),
             marks: MARKS.iter().map(mark).collect::<Result<_, _>>()?,
             colour_marks: colours.iter().map(colour_mark).collect::<Result<_, _>>()?,
             code_cache: [
@@ -137,13 +139,11 @@ pub(crate) fn check_flags(connection: &Connection) -> Result<Option<&'static str
         Some("compiled code keeps values in the frame pointer. Remove -XX:+PreserveFramePointer")
     } else if vm.find(Source::Value, "VM_Version::_rop_protection")? == Some(1) {
         Some("compiled code does not sign return addresses. Remove -XX:UseBranchProtection")
-    } else if !vm.is_on("UseJVMCICompiler")?
-        || !vm.is_on("UseCompiler")?
-        || vm.number("TieredStopAtLevel")? < 4
-    {
+    } else if !vm.is_on("UseJVMCICompiler")? || vm.number("TieredStopAtLevel")? < 4 {
         Some("its options turn the top tier off. Remove them, or choose another compiler")
+    } else if !vm.is_on("UseCompiler")? {
+        Some("it has stopped compiling. Remove -XX:-UseCompiler, or raise -XX:ReservedCodeCacheSize")
     } else {
         None
     })
 }
-

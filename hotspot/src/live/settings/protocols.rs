@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use seaway_vm::Protocols;
 use seaway_vm::linkage::{ExtraRoutine, ReferenceLoad};
 use seaway_vm::protocols::{
-    Barriers, HOTSPOT_17, ClassDetails, CompactHeader, EntryBarrier, HashedSupers, Header, InlineCache, LockStack, Locking,
-    MonitorTable, OwnerIds, Patching, Shenandoah, StoreBuffer, VirtualThreads, Watermark,
+    Barriers, ClassDetails, CompactHeader, EntryBarrier, HOTSPOT_17, HashedSupers, Header, InlineCache,
+    LockStack, Locking, MonitorTable, OwnerIds, Patching, Shenandoah, StoreBuffer, VirtualThreads, Watermark,
 };
 
 use super::exports::{Exported, Exports};
@@ -35,7 +35,10 @@ impl Exports<'_> {
             ])?);
         }
         if watermark.is_some() {
-            routines.insert(ExtraRoutine::ReturnPollHandler, self.data("SharedRuntime_polling_page_return_handler")?);
+            routines.insert(
+                ExtraRoutine::ReturnPollHandler,
+                self.data("SharedRuntime_polling_page_return_handler")?,
+            );
         }
         Ok(Protocols {
             release,
@@ -79,7 +82,9 @@ impl Exports<'_> {
     fn locking(&self) -> Exported<Locking> {
         let is_lightweight = self.find(Source::NumericFlag, "LockingMode")? == Some(LIGHTWEIGHT_LOCKING);
         let (true, Some(stack)) = (is_lightweight, self.find_offset("JavaThread::_lock_stack")?) else {
-            return Ok(Locking::DisplacedHeader { held_count: self.find_offset("JavaThread::_held_monitor_count")? });
+            return Ok(Locking::DisplacedHeader {
+                held_count: self.find_offset("JavaThread::_held_monitor_count")?,
+            });
         };
         let mut monitor_table = None;
         if self.is_on("UseObjectMonitorTable")? {
@@ -113,7 +118,8 @@ impl Exports<'_> {
         if !self.is_on("UseZGC")? {
             return Ok(Barriers::Cards);
         }
-        let Some(address) = self.find(Source::Constant, "ZThreadLocalData::store_barrier_buffer_offset")? else {
+        let Some(address) = self.find(Source::Constant, "ZThreadLocalData::store_barrier_buffer_offset")?
+        else {
             return Ok(Barriers::Zgc { bad_mask: self.data("thread_address_bad_mask_offset")? as u32 });
         };
         self.expect_constant("ZStoreBarrierEntry::p_offset", 0)?;
@@ -164,13 +170,18 @@ impl Exports<'_> {
                         PhantomPeek => "phantom",
                     };
                     let width = if is_narrow && load != Handle { "_narrow" } else { "" };
-                    self.get(Source::Address, &format!("ShenandoahRuntime::load_reference_barrier_{strength}{width}"))?
+                    self.get(
+                        Source::Address,
+                        &format!("ShenandoahRuntime::load_reference_barrier_{strength}{width}"),
+                    )?
                 }
             };
             routines.insert(ExtraRoutine::RepairLoad(load), address);
         }
         if let Barriers::GenerationalZgc(_) = barriers {
-            for (routine, healing) in [(ExtraRoutine::NoteStore, "without"), (ExtraRoutine::NoteAtomicStore, "with")] {
+            for (routine, healing) in
+                [(ExtraRoutine::NoteStore, "without"), (ExtraRoutine::NoteAtomicStore, "with")]
+            {
                 let name = format!("ZBarrierSetRuntime::store_barrier_on_oop_field_{healing}_healing");
                 routines.insert(routine, self.get(Source::Address, &name)?);
             }
@@ -186,9 +197,14 @@ impl Exports<'_> {
             0 => Patching::Nothing,
             1 => Patching::Instructions { epoch: self.data("BarrierSetAssembler_patching_epoch_addr")? },
             2 => Patching::Data,
-            other => return Err(Trouble::Agent(format!("the VM patches code in an unknown way, number {other}"))),
+            other => {
+                return Err(Trouble::Agent(format!("the VM patches code in an unknown way, number {other}")));
+            }
         };
-        Ok(Some(EntryBarrier { disarmed_value: self.data("thread_disarmed_guard_value_offset")? as u32, patching }))
+        Ok(Some(EntryBarrier {
+            disarmed_value: self.data("thread_disarmed_guard_value_offset")? as u32,
+            patching,
+        }))
     }
 
     fn watermark(&self, barriers: Barriers) -> Exported<Option<Watermark>> {
@@ -228,7 +244,9 @@ impl Exports<'_> {
     fn expect_constant(&self, name: &str, expected: u64) -> Exported<()> {
         match self.get(Source::Constant, name)? {
             value if value == expected => Ok(()),
-            value => Err(Trouble::Agent(format!("the VM's {name} is {value}, where Seaway needs {expected}"))),
+            value => {
+                Err(Trouble::Agent(format!("the VM's {name} is {value}, where Seaway needs {expected}")))
+            }
         }
     }
 }

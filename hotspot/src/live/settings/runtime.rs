@@ -88,7 +88,12 @@ impl Exports<'_> {
         Ok((known, self.class("Ljava/lang/Class;")?))
     }
 
-    pub(super) fn runtime(&self, classes: KnownClasses, trap_log: TrapLog, protocols: &Protocols) -> Exported<Runtime> {
+    pub(super) fn runtime(
+        &self,
+        classes: KnownClasses,
+        trap_log: TrapLog,
+        protocols: &Protocols,
+    ) -> Exported<Runtime> {
         let page_size = self.data("vm_page_size")? as u32;
         let narrow_classes = self.compression("UseCompressedClassPointers", "klass")?;
         Ok(Runtime {
@@ -103,8 +108,10 @@ impl Exports<'_> {
             monitor: MonitorLayout {
                 owner: self.offset("ObjectMonitor::_owner")?,
                 recursions: self.offset("ObjectMonitor::_recursions")?,
-                entry_list: self.first_offset(&["ObjectMonitor::_EntryList", "ObjectMonitor::_entry_list"])?,
-                contention_queue: self.first_offset(&["ObjectMonitor::_cxq", "ObjectMonitor::_entry_list"])?,
+                entry_list: self
+                    .first_offset(&["ObjectMonitor::_EntryList", "ObjectMonitor::_entry_list"])?,
+                contention_queue: self
+                    .first_offset(&["ObjectMonitor::_cxq", "ObjectMonitor::_entry_list"])?,
             },
             collector: Collector {
                 card_table: self.data("cardtable_start_address")?,
@@ -152,7 +159,10 @@ impl Exports<'_> {
         ];
         routines.insert(Routine::ThrowDelayedStackOverflow, self.first(Source::Value, &overflow)?);
         if let Barriers::Shenandoah(_) = protocols.barriers {
-            routines.insert(Routine::WriteBarrierPre, self.get(Source::Address, "ShenandoahRuntime::write_barrier_pre")?);
+            routines.insert(
+                Routine::WriteBarrierPre,
+                self.get(Source::Address, "ShenandoahRuntime::write_barrier_pre")?,
+            );
         }
         routines.extend(self.generated_routines(OPTIONAL_ROUTINES)?);
         Ok(routines)
@@ -219,8 +229,7 @@ impl Exports<'_> {
             last_java_sp: anchor + self.offset("JavaFrameAnchor::_last_Java_sp")?,
             last_java_pc: anchor + self.offset("JavaFrameAnchor::_last_Java_pc")?,
             vm_result: self.first_offset(&["JavaThread::_vm_result", "JavaThread::_vm_result_oop"])?,
-            polling_page: self.poll_data()?
-                + self.offset("SafepointMechanism::ThreadData::_polling_page")?,
+            polling_page: self.poll_data()? + self.offset("SafepointMechanism::ThreadData::_polling_page")?,
             pending_deoptimization: field("_pending_deoptimization")?,
             reserved_stack_activation: field("_stack_overflow_state._reserved_stack_activation")?,
             exception_oop: field("_exception_oop")?,
@@ -236,7 +245,9 @@ impl Exports<'_> {
     fn g1(&self) -> Exported<G1> {
         let queue = |name: &str| self.constant(&format!("G1ThreadLocalData::{name}_offset"));
         Ok(G1 {
-            region_shift: self.first(Source::Value, &["HeapRegion::LogOfHRGrainBytes", "G1HeapRegion::LogOfHRGrainBytes"])? as u8,
+            region_shift: self
+                .first(Source::Value, &["HeapRegion::LogOfHRGrainBytes", "G1HeapRegion::LogOfHRGrainBytes"])?
+                as u8,
             young_card: self.constant("G1CardTable::g1_young_gen")? as u8,
             marking_active: queue("satb_mark_queue_active")?,
             satb_index: queue("satb_mark_queue_index")?,
