@@ -173,8 +173,9 @@ impl<'a> Ids<'a> {
         let is_interface = linked.file.is_interface();
         let is_abstract = is_interface || linked.has_flag(AccessFlags::ABSTRACT);
         let superclass = linked.superclass.as_ref().map(|class| self.class_id(class));
-        // Mirrors differ in size, so only the VM allocates them.
-        let is_plain = !is_abstract && linked.file.name != "java/lang/Class";
+        // Mirrors and the chunks of frozen stacks differ in size, so only the VM allocates them.
+        let is_plain =
+            !is_abstract && !["java/lang/Class", "jdk/internal/vm/StackChunk"].contains(&&*linked.file.name);
         let class = Class {
             name: java_name(&linked.file.name),
             superclass,

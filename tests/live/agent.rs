@@ -7,7 +7,7 @@ use seaway::Java;
 use seaway::hotspot::Finished;
 use tempfile::TempDir;
 
-use crate::suites::{entered, finish, fixture, text};
+use crate::suites::{entered, finish, fixture, text, usual_release};
 
 fn starved(flags: &[&str]) -> Java {
     let only = ["live.Starved::*", "java.util.ArrayList::*"].map(|pattern| pattern.parse().unwrap());
@@ -24,8 +24,10 @@ fn finish_right(java: &Java) -> Finished {
 
 #[test]
 fn the_agent_recovers_from_a_failure_at_each_step() {
-    // As `Failures.java` numbers them. Question 4 starts the stress thread, which this run lacks.
-    let questions = || (1..=17).filter(|&question| question != 4);
+    // As `Failures.java` numbers them. Question 4 starts the stress thread, which this run lacks. Question 12 is for
+    // a vtable call, which a VM with virtual threads does not get.
+    let is_asked = |&question: &u32| question != 4 && (question != 12 || usual_release() < 21);
+    let questions = || (1..=17).filter(is_asked);
     let all: BTreeSet<u32> = (0..=4).chain(questions().flat_map(|it| [100 + it, 200 + it])).collect();
     for error in ["OutOfMemoryError", "StackOverflowError", "IllegalStateException"] {
         let finished = finish_right(&Java {
