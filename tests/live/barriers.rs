@@ -1,4 +1,6 @@
 //! The cases of `Moving` are worth something only if they notice a barrier that is missing. Here each is taken out.
+//!
+//! The test of the stack watermark cannot be missed in this way: the VM scans a run of JVMCI's frames all at once.
 
 use std::time::Duration;
 
@@ -27,7 +29,6 @@ enum Without {
     /// The stub returns at once.
     SlowPath(Symbol),
     EntryBarrier,
-    ReturnBarrier,
     CardMark,
 }
 
@@ -70,16 +71,14 @@ impl AnyReleaseJit for Without {
             pipeline::compile_linkable(vm, request, &Options::default(), &|_| {})
                 .map_err(|bailout| Refusal::Bailout(bailout.to_string()))?;
         let mut code = compiled.code;
-        let mut replace_calls = |routine: ExtraRoutine, word| {
-            let call = ExtraSiteKind::Call { target: routine.into(), far: false };
-            extra_sites
-                .extract_if(.., |site| site.kind == call)
-                .for_each(|site| write(&mut code, site.offset, &[word]));
-        };
         match self {
             Without::Nothing | Without::SlowPath(_) => {}
-            Without::EntryBarrier => replace_calls(ExtraRoutine::EntryBarrier, NOP),
-            Without::ReturnBarrier => replace_calls(ExtraRoutine::ReturnPollHandler, RET),
+            Without::EntryBarrier => {
+                let call = ExtraSiteKind::Call { target: ExtraRoutine::EntryBarrier.into(), far: false };
+                for site in extra_sites.extract_if(.., |site| site.kind == call) {
+                    write(&mut code, site.offset, &[NOP]);
+                }
+            }
             Without::CardMark => {
                 let marks =
                     code.bytes.as_chunks_mut().0.iter_mut().filter(|word| **word == DIRTY_CARD.to_le_bytes());
@@ -113,7 +112,7 @@ fn check(release: u32, collector: Flags, barriers: &[Without]) {
 /// Those that every concurrent collector has.
 fn common() -> Vec<Without> {
     let loads = ReferenceLoad::ALL.map(|load| Without::SlowPath(ExtraStub::LoadBarrier(load).into()));
-    [&loads[..], &[Without::EntryBarrier, Without::ReturnBarrier]].concat()
+    [&loads[..], &[Without::EntryBarrier]].concat()
 }
 
 #[test]

@@ -41,7 +41,7 @@ final class Moving {
         }
     }
 
-    static final class Accesses {
+    static final class Accesses implements Runnable {
         static final int NODES = 1500;
         static final String[] METHODS = {"visit", "constant", "mutate"};
         static final Leaf CONSTANT = new Leaf(-1);
@@ -65,6 +65,7 @@ final class Moving {
         int rounds;
         /** A bit for each kind of access that has gone wrong. */
         int wrong;
+        boolean hasMoved;
 
         Accesses() {
             for (int i = 0; i < NODES; i++) {
@@ -95,17 +96,25 @@ final class Moving {
                 Arrays.stream(METHODS).forEach(name -> Vm.compile(Accesses.class, name));
                 accesses.mutate(idle);
             }
-            Collector collector = new Collector();
-            collector.start();
-            boolean hasMoved = accesses.mutate(collector) != 0;
-            collector.join();
+            // The VM refers to a thread through a handle, and a new one is sure to move.
+            Thread mutator = new Thread(accesses);
+            accesses.others[0] = mutator;
+            mutator.start();
+            mutator.join();
             boolean keptCode = Arrays.stream(METHODS).allMatch(name -> Vm.isCompiled(Vm.method(Accesses.class, name)));
-            System.err.append("moved under a compiled frame: ").println(hasMoved && keptCode);
+            System.err.append("moved under a compiled frame: ").println(accesses.hasMoved && keptCode);
             long sum = 0;
             for (int i = 0; i < NODES; i++) {
                 sum += accesses.nodes[i].travelling.value + accesses.atomicOnly.get(i).value;
             }
             return all(accesses.wrong, sum);
+        }
+
+        @Override
+        public void run() {
+            Collector collector = new Collector();
+            collector.start();
+            hasMoved = mutate(collector) != 0;
         }
 
         /** Gives zero only if none of the objects that its frame holds has moved meanwhile. */
