@@ -10,6 +10,7 @@ final class Headroom {
      */
     private static final String[][] CLASSES_BY_PACKAGE = {
         {"seaway.", "Bodies", "IdTable", "Installer", "Names", "Operands", "Pool", "Release", "FieldStatus", "SharedFile", "States"},
+        {"java.nio.charset.", "StandardCharsets"},
         {"java.util.", "Formatter", "Formatter$Flags", "TimSort"},
         {"jdk.internal.ref.", "Cleaner"},
         {"jdk.internal.reflect.", "AccessorGenerator", "ClassDefiner", "MethodAccessorGenerator", "NativeMethodAccessorImpl"},
