@@ -52,7 +52,7 @@ final class Installer {
         name = in.getString();
         code = in.getBytes();
         frameSize = in.get();
-        states = new States(in, names);
+        states = new States(in, names, frameSize);
         sites = new Site[in.get()];
         for (int i = 0; i < sites.length; i++) {
             sites[i] = readSite();
@@ -80,7 +80,7 @@ final class Installer {
             assumptions[i] = Hierarchy.getAssumption(in, names);
         }
         HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod(name, code, code.length, sites, assumptions,
-                methods, null, data, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, States.word(rescueSlot),
+                methods, null, data, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, states.word(rescueSlot),
                 request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), hasRawAccess);
         InstalledCode installed = Jvmci.CODE_CACHE.installCode(request.getMethod(), compiled, null, null, true);
         // getStart() would give zero if the code has trapped already, which is just when the address is needed.

@@ -58,6 +58,7 @@ final class States {
 
     private final Channel in;
     private final Names names;
+    private final int frameSize;
     private final JavaValue[] values;
     private final JavaKind[] kinds;
     private final Location[] locations;
@@ -66,9 +67,10 @@ final class States {
     private final HotSpotReferenceMap[] maps;
     private final DebugInfo[] states;
 
-    States(Channel in, Names names) {
+    States(Channel in, Names names, int frameSize) {
         this.in = in;
         this.names = names;
+        this.frameSize = frameSize;
         values = new JavaValue[in.get()];
         kinds = new JavaKind[values.length];
         locations = new Location[values.length];
@@ -96,8 +98,14 @@ final class States {
         return index == Names.NONE ? null : states[index];
     }
 
-    static StackSlot word(int offset) {
-        return StackSlot.get(WIDE, offset, false);
+    StackSlot word(int offset) {
+        return slot(WIDE, offset);
+    }
+
+    /** JDK 21 takes an offset of 16 bits, so a far slot is given from the other end of the frame. */
+    private StackSlot slot(Width width, int offset) {
+        boolean isFar = offset > Short.MAX_VALUE;
+        return StackSlot.get(width, isFar ? offset - frameSize : offset, isFar);
     }
 
     private static void define(int valueKind, Width width, JavaKind kind) {
@@ -116,7 +124,7 @@ final class States {
                 int kind = in.get();
                 int place = in.get();
                 Register register = tag == Datum.REGISTER ? AArch64.allRegisters.get(place) : null;
-                values[index] = register != null ? register.asValue(WIDTHS[kind]) : StackSlot.get(WIDTHS[kind], place, false);
+                values[index] = register != null ? register.asValue(WIDTHS[kind]) : slot(WIDTHS[kind], place);
                 locations[index] = register != null ? Location.register(register) : Location.stack(place);
                 kinds[index] = KINDS[kind];
                 sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
