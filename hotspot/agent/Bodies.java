@@ -11,7 +11,7 @@ import jdk.vm.ci.meta.LocalVariableTable;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
 
-/** Sends a method's bytecode and its raw profile, both of which the compiler takes apart itself. */
+/** Copies a method's bytecode and its raw profile, both of which the compiler takes apart itself. */
 final class Bodies {
     private static final int METHOD_DATA = Jvmci.offset("Method::_method_data");
     private static final int SIZE = Jvmci.offset("MethodData::_size");
@@ -20,30 +20,16 @@ final class Bodies {
 
     private Bodies() {}
 
-    static void describe(Channel channel, Names names) {
-        HotSpotResolvedJavaMethod method = names.getMethod();
-        boolean wantsCode = channel.getFlag();
-        boolean wantsSourceNames = channel.getFlag();
-        boolean isRoot = channel.getFlag();
-        Output out = channel.answer;
+    /** Null if it has no bytecode. */
+    static Wire.Body describe(HotSpotResolvedJavaMethod method, boolean wantsOutline, boolean wantsSourceNames, boolean isRoot) {
         byte[] code = method.getCode();
-        out.put(code != null);
         if (code == null) {
-            return;
-        }
-        if (wantsCode) {
-            putCode(out, method, code);
-            putLocals(out, wantsSourceNames ? method.getLocalVariableTable() : null);
-            putLines(out, wantsSourceNames ? method.getLineNumberTable() : null);
+            return null;
         }
         // The VM's asking for a method is what makes its profile mature.
         long data = profile(method);
         boolean isMature = data != 0 && (isRoot || method.getProfilingInfo().isMature());
-        out.put(isMature);
-        if (isMature) {
-            out.put(UNSAFE.getInt(data + RECORDS_SIZE));
-            out.putBytes(null, data + RECORDS, UNSAFE.getInt(data + SIZE) - RECORDS);
-        }
+        return new Wire.Body(wantsOutline ? outline(method, code, wantsSourceNames) : null, isMature ? copyProfile(data) : null);
     }
 
     /** The class in a row of a type profile, or null if it has been unloaded since the profile was copied. */
@@ -58,42 +44,47 @@ final class Bodies {
         return UNSAFE.getLongVolatile(null, Jvmci.address(method) + METHOD_DATA);
     }
 
-    private static void putCode(Output out, ResolvedJavaMethod method, byte[] code) {
-        out.putBytes(code, Unsafe.ARRAY_BYTE_BASE_OFFSET, code.length);
-        out.put(method.getMaxLocals());
-        out.put(method.getMaxStackSize());
-        ExceptionHandler[] handlers = method.getExceptionHandlers();
-        out.put(handlers.length);
-        for (ExceptionHandler handler : handlers) {
-            out.put(handler.getStartBCI());
-            out.put(handler.getEndBCI());
-            out.put(handler.getHandlerBCI());
-            out.put(handler.catchTypeCPI());
-        }
+    private static Wire.Profile copyProfile(long data) {
+        byte[] records = new byte[UNSAFE.getInt(data + SIZE) - RECORDS];
+        UNSAFE.copyMemory(null, data + RECORDS, records, Unsafe.ARRAY_BYTE_BASE_OFFSET, records.length);
+        return new Wire.Profile(records, UNSAFE.getInt(data + RECORDS_SIZE));
     }
 
-    private static void putLocals(Output out, LocalVariableTable table) {
+    private static Wire.Outline outline(ResolvedJavaMethod method, byte[] code, boolean wantsSourceNames) {
+        return new Wire.Outline(code, method.getMaxLocals(), method.getMaxStackSize(), handlers(method.getExceptionHandlers()),
+                localNames(wantsSourceNames ? method.getLocalVariableTable() : null),
+                lines(wantsSourceNames ? method.getLineNumberTable() : null));
+    }
+
+    private static Wire.Handler[] handlers(ExceptionHandler[] table) {
+        Wire.Handler[] handlers = new Wire.Handler[table.length];
+        for (int i = 0; i < handlers.length; i++) {
+            ExceptionHandler row = table[i];
+            handlers[i] = new Wire.Handler(row.getStartBCI(), row.getEndBCI(), row.getHandlerBCI(), row.catchTypeCPI());
+        }
+        return handlers;
+    }
+
+    private static Wire.LocalName[] localNames(LocalVariableTable table) {
         Local[] locals = table == null ? new Local[0] : table.getLocals();
-        out.put(locals.length);
-        for (Local local : locals) {
-            out.put(local.getSlot());
-            out.put(local.getStartBCI());
-            out.put(local.getEndBCI());
-            out.put(local.getName());
+        Wire.LocalName[] names = new Wire.LocalName[locals.length];
+        for (int i = 0; i < names.length; i++) {
+            Local local = locals[i];
+            names[i] = new Wire.LocalName(local.getSlot(), local.getStartBCI(), local.getEndBCI(), local.getName());
         }
+        return names;
     }
 
-    private static void putLines(Output out, LineNumberTable table) {
+    private static Wire.Line[] lines(LineNumberTable table) {
         if (table == null) {
-            out.put(0);
-            return;
+            return new Wire.Line[0];
         }
         int[] bcis = table.getBcis();
-        int[] lines = table.getLineNumbers();
-        out.put(bcis.length);
-        for (int i = 0; i < bcis.length; i++) {
-            out.put(bcis[i]);
-            out.put(lines[i]);
+        int[] numbers = table.getLineNumbers();
+        Wire.Line[] lines = new Wire.Line[bcis.length];
+        for (int i = 0; i < lines.length; i++) {
+            lines[i] = new Wire.Line(bcis[i], numbers[i]);
         }
+        return lines;
     }
 }

@@ -9,7 +9,7 @@ import jdk.internal.misc.Unsafe;
 import jdk.vm.ci.code.BailoutException;
 import seaway.Wire.Sent;
 
-/** One inherited socket. The two sides take turns; {@code wire/mod.rs} describes the messages. */
+/** One inherited socket. The two sides take turns; {@link Wire} has the messages. */
 final class Channel {
     /** Not that of {@link Jvmci}, whose failure a channel must be able to report. */
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();

@@ -9,16 +9,17 @@ import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
 import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.MethodHandleAccessProvider;
 import jdk.vm.ci.meta.ResolvedJavaField;
+import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.ResolvedJavaType;
 import seaway.Wire.Kind;
 
 /** Answers questions about what objects hold. */
 final class Heap {
     private Heap() {}
 
-    static void valueAt(Channel in, Names names) {
-        Object object = unwrap(names.getObject());
-        long offset = in.get();
-        names.put(switch (in.get()) {
+    static JavaConstant valueAt(JavaConstant holder, long offset, int kind) {
+        Object object = unwrap(holder);
+        return switch (kind) {
             case Kind.BOOLEAN, Kind.BYTE -> JavaConstant.forInt(UNSAFE.getByteVolatile(object, offset));
             case Kind.CHAR -> JavaConstant.forInt(UNSAFE.getCharVolatile(object, offset));
             case Kind.SHORT -> JavaConstant.forInt(UNSAFE.getShortVolatile(object, offset));
@@ -27,41 +28,36 @@ final class Heap {
             case Kind.FLOAT -> JavaConstant.forFloat(UNSAFE.getFloatVolatile(object, offset));
             case Kind.DOUBLE -> JavaConstant.forDouble(UNSAFE.getDoubleVolatile(object, offset));
             default -> wrap(UNSAFE.getReferenceVolatile(object, offset));
-        });
+        };
     }
 
-    static void linkedMethod(Names names) {
-        JavaConstant object = names.getObject();
+    static ResolvedJavaMethod linkedMethod(JavaConstant object) {
         MethodHandleAccessProvider handles = Jvmci.CONSTANTS.getMethodHandleAccess();
         boolean isHandle = unwrap(object) instanceof MethodHandle;
-        names.put(isHandle ? handles.resolveInvokeBasicTarget(object, true) : handles.resolveLinkToTarget(object));
+        return isHandle ? handles.resolveInvokeBasicTarget(object, true) : handles.resolveLinkToTarget(object);
     }
 
-    static void instanceFields(Names names, Output out) {
-        ResolvedJavaField[] fields = names.getType().getInstanceFields(true);
-        boolean isPlain = true;
-        for (ResolvedJavaField field : fields) {
-            isPlain &= !field.isInternal();
-        }
-        out.put(isPlain);
-        out.put(fields.length);
-        for (ResolvedJavaField field : fields) {
+    /** Null if the VM has added fields of its own. */
+    static Wire.Field[] instanceFields(ResolvedJavaType type, Names names) {
+        ResolvedJavaField[] fields = type.getInstanceFields(true);
+        Wire.Field[] described = new Wire.Field[fields.length];
+        for (int i = 0; i < fields.length; i++) {
+            HotSpotResolvedJavaField field = (HotSpotResolvedJavaField) fields[i];
+            if (field.isInternal()) {
+                return null;
+            }
             HotSpotResolvedObjectType holder = (HotSpotResolvedObjectType) field.getDeclaringClass();
-            putField((HotSpotResolvedJavaField) field, field.getType().getName(), holder, names, out);
-            names.put((JavaConstant) null);
+            described[i] = describe(field, field.getType().getName(), holder, null, names);
         }
+        return described;
     }
 
-    /** All of a field but its constant value. */
-    static void putField(HotSpotResolvedJavaField field, String descriptor, HotSpotResolvedObjectType accessor,
-            Names names, Output out) {
-        names.put(field.getDeclaringClass());
-        out.put(field.getName());
-        out.put(descriptor.charAt(0));
-        names.put(field.getType() instanceof HotSpotResolvedObjectType type ? type : Jvmci.loaded(descriptor, accessor));
-        out.put(field.getOffset());
-        out.put(field.getModifiers());
-        out.put(field.isStable());
+    static Wire.Field describe(HotSpotResolvedJavaField field, String descriptor, HotSpotResolvedObjectType accessor,
+            JavaConstant constant, Names names) {
+        ResolvedJavaType type = field.getType() instanceof HotSpotResolvedObjectType it ? it : Jvmci.loaded(descriptor, accessor);
+        Wire.DeclaredType declared = new Wire.DeclaredType(descriptor.charAt(0), names.id(type));
+        return new Wire.Field(names.id(field.getDeclaringClass()), field.getName(), declared, field.getOffset(),
+                field.getModifiers(), field.isStable(), names.literal(constant));
     }
 
     private static Object unwrap(JavaConstant constant) {

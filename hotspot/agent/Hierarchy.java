@@ -13,53 +13,48 @@ import jdk.vm.ci.meta.Assumptions.NoFinalizableSubclass;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
 import seaway.Wire.Assumed;
+import seaway.Wire.Conclusion;
 
 /** Answers questions about dispatch and the class hierarchy, and translates the assumptions that they rest on. */
 final class Hierarchy {
     private Hierarchy() {}
 
-    static void selectMethod(Names names) {
-        HotSpotResolvedObjectType receiver = names.getType();
-        ResolvedJavaMethod selected = receiver.resolveMethod(names.getMethod(), names.getType());
-        names.put(selected != null && selected.isConcrete() ? selected : null);
+    static ResolvedJavaMethod selectMethod(ResolvedJavaType receiver, ResolvedJavaMethod callee, ResolvedJavaType caller) {
+        ResolvedJavaMethod selected = receiver.resolveMethod(callee, caller);
+        return selected != null && selected.isConcrete() ? selected : null;
     }
 
-    static void onlyImplementation(Names names, Output out) {
-        HotSpotResolvedObjectType receiver = names.getType();
-        ResolvedJavaMethod callee = names.getMethod();
+    static Conclusion onlyImplementation(ResolvedJavaType receiver, ResolvedJavaMethod callee, Names names) {
         AssumptionResult<ResolvedJavaMethod> only = inherits(receiver, callee) ? receiver.findUniqueConcreteMethod(callee) : null;
         if (only == null || !only.getResult().isConcrete() || !surelyOverrides(only.getResult(), callee)) {
-            out.put(Names.NONE);
-            return;
+            return null;
         }
-        names.put(only.getResult());
-        putAssumptions(only, names, out);
+        return new Conclusion(names.id(only.getResult()), assumptionsOf(only, names));
     }
 
-    static void onlySubtype(Names names, Output out) {
-        AssumptionResult<ResolvedJavaType> only = names.getType().findLeafConcreteSubtype();
-        names.put(only == null ? null : only.getResult());
-        if (only != null) {
-            putAssumptions(only, names, out);
-        }
+    static Conclusion onlySubtype(ResolvedJavaType type, Names names) {
+        AssumptionResult<ResolvedJavaType> only = type.findLeafConcreteSubtype();
+        boolean isKnown = only != null && only.getResult() instanceof HotSpotResolvedObjectType;
+        return isKnown ? new Conclusion(names.id(only.getResult()), assumptionsOf(only, names)) : null;
     }
 
-    static void vtableOffset(Names names, Output out) {
-        HotSpotResolvedObjectType receiver = names.getType();
-        HotSpotResolvedJavaMethod callee = names.getMethod();
+    static int vtableOffset(ResolvedJavaType receiver, HotSpotResolvedJavaMethod callee) {
         boolean hasEntry = inherits(receiver, callee) && callee.isInVirtualMethodTable(receiver);
-        out.put(hasEntry ? callee.vtableEntryOffset(receiver) : Names.NONE);
+        return hasEntry ? callee.vtableEntryOffset(receiver) : Wire.NONE;
     }
 
-    static Assumption getAssumption(Channel channel, Names names) {
-        return switch (channel.get()) {
-            case Assumed.NO_SUBCLASS -> new LeafType(names.getType());
-            case Assumed.ONLY_SUBTYPE -> new ConcreteSubtype(names.getType(), names.getType());
-            case Assumed.ONLY_IMPLEMENTATION -> new ConcreteMethod(names.getMethod(), names.getType(), names.getMethod());
-            case Assumed.NO_FINALIZABLE_SUBCLASS -> new NoFinalizableSubclass(names.getType());
-            case Assumed.CALL_SITE_TARGET -> new CallSiteTargetValue(names.getObject(), names.getObject());
-            default -> throw new IllegalArgumentException("unknown assumption");
-        };
+    static Assumption assumption(Assumed assumed, Names names) {
+        if (assumed instanceof Assumed.NoSubclass it) {
+            return new LeafType(names.type(it.klass()));
+        } else if (assumed instanceof Assumed.OnlySubtype it) {
+            return new ConcreteSubtype(names.type(it.of()), names.type(it.subtype()));
+        } else if (assumed instanceof Assumed.OnlyImplementation it) {
+            return new ConcreteMethod(names.method(it.of()), names.type(it.below()), names.method(it.implementation()));
+        } else if (assumed instanceof Assumed.NoFinalizableSubclass it) {
+            return new NoFinalizableSubclass(names.type(it.klass()));
+        }
+        Assumed.CallSiteTarget it = (Assumed.CallSiteTarget) assumed;
+        return new CallSiteTargetValue(names.object(it.site()), names.object(it.target()));
     }
 
     private static boolean inherits(ResolvedJavaType receiver, ResolvedJavaMethod callee) {
@@ -76,26 +71,21 @@ final class Hierarchy {
         return !callee.isPrivate() && sub.getModule() == sup.getModule() && sub.getPackageName().equals(sup.getPackageName());
     }
 
-    private static void putAssumptions(AssumptionResult<?> result, Names names, Output out) {
+    private static Assumed[] assumptionsOf(AssumptionResult<?> result, Names names) {
         Assumptions assumptions = new Assumptions();
         result.recordTo(assumptions);
         Assumption[] all = assumptions.toArray();
-        out.put(all.length);
-        for (Assumption assumption : all) {
-            if (assumption instanceof LeafType leaf) {
-                out.put(Assumed.NO_SUBCLASS);
-                names.put(leaf.context);
-            } else if (assumption instanceof ConcreteSubtype only) {
-                out.put(Assumed.ONLY_SUBTYPE);
-                names.put(only.context);
-                names.put(only.subtype);
+        Assumed[] assumed = new Assumed[all.length];
+        for (int i = 0; i < all.length; i++) {
+            if (all[i] instanceof LeafType leaf) {
+                assumed[i] = new Assumed.NoSubclass(names.id(leaf.context));
+            } else if (all[i] instanceof ConcreteSubtype only) {
+                assumed[i] = new Assumed.OnlySubtype(names.id(only.context), names.id(only.subtype));
             } else {
-                ConcreteMethod only = (ConcreteMethod) assumption;
-                out.put(Assumed.ONLY_IMPLEMENTATION);
-                names.put(only.method);
-                names.put(only.context);
-                names.put(only.impl);
+                ConcreteMethod only = (ConcreteMethod) all[i];
+                assumed[i] = new Assumed.OnlyImplementation(names.id(only.method), names.id(only.context), names.id(only.impl));
             }
         }
+        return assumed;
     }
 }

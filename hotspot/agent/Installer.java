@@ -1,6 +1,7 @@
 package seaway;
 
 import jdk.vm.ci.code.InstalledCode;
+import jdk.vm.ci.code.StackSlot;
 import jdk.vm.ci.code.site.Call;
 import jdk.vm.ci.code.site.ConstantReference;
 import jdk.vm.ci.code.site.DataPatch;
@@ -21,9 +22,8 @@ import jdk.vm.ci.meta.Constant;
 import jdk.vm.ci.meta.InvokeTarget;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.VMConstant;
-import seaway.Wire.SiteTag;
 
-/** Reads one method or stub, as {@code encoding.rs} writes it, and installs it. The compiler has checked it. */
+/** Installs one method or stub. The compiler has checked it. */
 final class Installer {
     private static final int INSTRUCTION_SIZE = 4, DATA_ALIGNMENT = 8;
     private static final byte[] NO_DATA = {};
@@ -36,7 +36,6 @@ final class Installer {
         }
     }
 
-    private final Channel in;
     private final Names names;
     private final String name;
     private final byte[] code;
@@ -46,16 +45,15 @@ final class Installer {
     /** The guard word of the entry barrier, if there is one. */
     private byte[] data = NO_DATA;
 
-    Installer(Channel in, Names names) {
-        this.in = in;
+    Installer(Wire.Code sent, Names names) {
         this.names = names;
-        name = in.getString();
-        code = in.getBytes();
-        frameSize = in.get();
-        states = new States(in, names, frameSize);
-        sites = new Site[in.get()];
+        name = sent.name();
+        code = sent.bytes();
+        frameSize = sent.frameSize();
+        states = new States(sent, names);
+        sites = new Site[sent.sites().length];
         for (int i = 0; i < sites.length; i++) {
-            sites[i] = readSite();
+            sites[i] = site(sent.sites()[i]);
         }
     }
 
@@ -67,46 +65,46 @@ final class Installer {
     }
 
     /** Gives the address of the first instruction. */
-    long installMethod(HotSpotCompilationRequest request) {
-        int compilation = in.get();
-        int rescueSlot = in.get();
-        boolean hasRawAccess = in.getFlag();
-        ResolvedJavaMethod[] methods = new ResolvedJavaMethod[in.get()];
+    long installMethod(Wire.MethodDetails details, HotSpotCompilationRequest request) {
+        StackSlot rescueSlot = states.word(details.rescueSlot());
+        ResolvedJavaMethod[] methods = new ResolvedJavaMethod[details.methods().length];
         for (int i = 0; i < methods.length; i++) {
-            methods[i] = names.getMethod();
+            methods[i] = names.method(details.methods()[i]);
         }
-        Assumption[] assumptions = new Assumption[in.get()];
+        Assumption[] assumptions = new Assumption[details.assumptions().length];
         for (int i = 0; i < assumptions.length; i++) {
-            assumptions[i] = Hierarchy.getAssumption(in, names);
+            assumptions[i] = Hierarchy.assumption(details.assumptions()[i], names);
         }
         HotSpotCompiledNmethod compiled = new HotSpotCompiledNmethod(name, code, code.length, sites, assumptions,
-                methods, null, data, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, states.word(rescueSlot),
-                request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), hasRawAccess);
+                methods, null, data, DATA_ALIGNMENT, NO_DATA_PATCHES, false, frameSize, rescueSlot,
+                request.getMethod(), request.getEntryBCI(), request.getId(), request.getJvmciEnv(), details.hasRawAccess());
         InstalledCode installed = Jvmci.CODE_CACHE.installCode(request.getMethod(), compiled, null, null, true);
         // getStart() would give zero if the code has trapped already, which is just when the address is needed.
         long start = Jvmci.UNSAFE.getLong(installed, CODE_START);
-        Stress.offer(installed, compilation);
+        Stress.offer(installed, details.compilation());
         return start;
     }
 
-    private Site readSite() {
-        int tag = in.get();
-        int offset = in.get();
-        return switch (tag) {
-            case SiteTag.MARK -> new Mark(offset, in.get());
-            case SiteTag.OBJECT -> patch(offset, names.getObject());
-            case SiteTag.CLASS -> patch(offset, names.getType().klass());
-            case SiteTag.JAVA_CALL -> new Call(names.getMethod(), offset, INSTRUCTION_SIZE, in.getFlag(), states.get());
-            case SiteTag.HANDLER -> new ExceptionHandler(offset, in.get());
-            case SiteTag.FOREIGN_CALL -> new Call(new Address(in.getLong()), offset, INSTRUCTION_SIZE, true, states.get());
-            case SiteTag.POLL -> new Infopoint(offset, states.get(), InfopointReason.SAFEPOINT);
-            case SiteTag.NULL_CHECK -> new ImplicitExceptionDispatch(offset, in.get(), states.get());
-            case SiteTag.ENTRY_GUARD -> {
-                data = new byte[DATA_ALIGNMENT];
-                yield guardPatch(offset);
-            }
-            default -> throw new IllegalArgumentException("unknown site");
-        };
+    private Site site(Wire.Site site) {
+        if (site instanceof Wire.Site.ForeignCall it) {
+            return new Call(new Address(it.address()), it.offset(), INSTRUCTION_SIZE, true, states.get(it.state()));
+        } else if (site instanceof Wire.Site.Mark it) {
+            return new Mark(it.offset(), it.id());
+        } else if (site instanceof Wire.Site.Object it) {
+            return patch(it.offset(), names.object(it.handle()), it.isNarrow());
+        } else if (site instanceof Wire.Site.Class it) {
+            return patch(it.offset(), names.type(it.klass()).klass(), it.isNarrow());
+        } else if (site instanceof Wire.Site.JavaCall it) {
+            return new Call(names.method(it.callee()), it.offset(), INSTRUCTION_SIZE, it.isDirect(), states.get(it.state()));
+        } else if (site instanceof Wire.Site.Handler it) {
+            return new ExceptionHandler(it.offset(), it.target());
+        } else if (site instanceof Wire.Site.Poll it) {
+            return new Infopoint(it.offset(), states.get(it.state()), InfopointReason.SAFEPOINT);
+        } else if (site instanceof Wire.Site.NullCheck it) {
+            return new ImplicitExceptionDispatch(it.offset(), it.resume(), states.get(it.state()));
+        }
+        data = new byte[DATA_ALIGNMENT];
+        return guardPatch(((Wire.Site.EntryGuard) site).offset());
     }
 
     /** Points a load at the start of the data. */
@@ -116,8 +114,7 @@ final class Installer {
         return new DataPatch(offset, guard);
     }
 
-    private DataPatch patch(int offset, Constant constant) {
-        boolean isNarrow = in.getFlag();
+    private static DataPatch patch(int offset, Constant constant, boolean isNarrow) {
         Constant embedded = isNarrow ? ((HotSpotConstant) constant).compress() : constant;
         return new DataPatch(offset, new ConstantReference((VMConstant) embedded));
     }

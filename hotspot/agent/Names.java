@@ -1,6 +1,7 @@
 package seaway;
 
 import static seaway.Jvmci.UNSAFE;
+import static seaway.Wire.NONE;
 
 import java.lang.reflect.Array;
 import jdk.vm.ci.hotspot.HotSpotObjectConstant;
@@ -9,8 +10,8 @@ import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
 import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
-import seaway.Wire.Datum;
 import seaway.Wire.Definition;
+import seaway.Wire.Literal;
 
 /**
  * Translates between the VM's things and the ids on one channel, and describes each id the first time it is sent.
@@ -19,8 +20,6 @@ import seaway.Wire.Definition;
  * into {@link #objects} or, for a mirror, the complement of its class's id.
  */
 final class Names {
-    static final int NONE = -1;
-
     /** The compiler named a class that has since been unloaded. */
     static final class Unloaded extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -63,12 +62,7 @@ final class Names {
         if (sweeps == sweepsSeen) {
             return;
         }
-        Output out = begin(Definition.FORGET);
-        out.put(unloadedMethods.length);
-        for (int id : unloadedMethods) {
-            out.put(id);
-        }
-        channel.defined = out.size;
+        send(new Definition.Forget(unloadedMethods));
         CLASSES.markAllUnknown(channelIndex);
         METHODS.markAllUnknown(channelIndex);
         sweepsSeen = sweeps;
@@ -83,56 +77,51 @@ final class Names {
         }
     }
 
-    HotSpotResolvedObjectType getType() {
-        return (HotSpotResolvedObjectType) alive(CLASSES.get(channel.get()));
+    HotSpotResolvedObjectType type(int id) {
+        return (HotSpotResolvedObjectType) alive(CLASSES.get(id));
     }
 
-    HotSpotResolvedJavaMethod getMethod() {
-        return (HotSpotResolvedJavaMethod) alive(METHODS.get(channel.get()));
+    HotSpotResolvedJavaMethod method(int id) {
+        return (HotSpotResolvedJavaMethod) alive(METHODS.get(id));
     }
 
-    JavaConstant getObject() {
-        int handle = channel.get();
-        return handle < 0
-                ? Jvmci.CONSTANTS.asJavaClass((ResolvedJavaType) alive(CLASSES.get(~handle)))
-                : Jvmci.CONSTANTS.forObject(objects[handle]);
+    JavaConstant object(int handle) {
+        return handle < 0 ? Jvmci.CONSTANTS.asJavaClass(type(~handle)) : Jvmci.CONSTANTS.forObject(objects[handle]);
     }
 
-    void put(ResolvedJavaType type) {
-        channel.answer.put(id(type));
+    JavaConstant constant(Literal literal) {
+        if (literal instanceof Literal.Int it) {
+            return JavaConstant.forInt(it.value());
+        } else if (literal instanceof Literal.Object it) {
+            return object(it.handle());
+        } else if (literal instanceof Literal.Long it) {
+            return JavaConstant.forLong(it.value());
+        } else if (literal instanceof Literal.Float it) {
+            return JavaConstant.forFloat(Float.intBitsToFloat(it.bits()));
+        } else if (literal instanceof Literal.Double it) {
+            return JavaConstant.forDouble(Double.longBitsToDouble(it.bits()));
+        }
+        return JavaConstant.NULL_POINTER;
     }
 
-    void put(ResolvedJavaMethod method) {
-        channel.answer.put(method == null ? NONE : id((HotSpotResolvedJavaMethod) method));
-    }
-
-    /** A tag, and then 64 bits unless it is {@link #NONE}. */
-    void put(JavaConstant constant) {
+    /** Null for no constant. */
+    Literal literal(JavaConstant constant) {
         if (constant == null) {
-            channel.answer.put(NONE);
-            return;
+            return null;
         }
-        switch (constant.getJavaKind().getTypeChar()) {
-            case 'J' -> put(Datum.LONG, constant.asLong());
-            case 'F' -> put(Datum.FLOAT, Float.floatToRawIntBits(constant.asFloat()));
-            case 'D' -> put(Datum.DOUBLE, Double.doubleToRawLongBits(constant.asDouble()));
-            case 'A' -> {
-                if (constant.isNull()) {
-                    put(Datum.NULL, 0);
-                } else {
-                    put(Datum.OBJECT, handle(((HotSpotObjectConstant) constant).asObject(Object.class)));
-                }
-            }
-            default -> put(Datum.INT, constant.asInt());
-        }
+        return switch (constant.getJavaKind().getTypeChar()) {
+            case 'J' -> new Literal.Long(constant.asLong());
+            case 'F' -> new Literal.Float(Float.floatToRawIntBits(constant.asFloat()));
+            case 'D' -> new Literal.Double(Double.doubleToRawLongBits(constant.asDouble()));
+            case 'A' -> constant.isNull()
+                    ? new Literal.Null()
+                    : new Literal.Object(handle(((HotSpotObjectConstant) constant).asObject(Object.class)));
+            default -> new Literal.Int(constant.asInt());
+        };
     }
 
-    private void put(int tag, long bits) {
-        channel.answer.put(tag);
-        channel.answer.putLong(bits);
-    }
-
-    private int id(ResolvedJavaType any) {
+    /** None for null or a primitive type. */
+    int id(ResolvedJavaType any) {
         if (!(any instanceof HotSpotResolvedObjectType type)) {
             return NONE;
         }
@@ -155,44 +144,28 @@ final class Names {
         for (int i = 0; i < interfaces.length; i++) {
             interfaceIds[i] = id(interfaces[i]);
         }
-        Output out = begin(Definition.CLASS);
-        out.put(id);
-        out.put(type.getName());
-        Failures.at(Failures.DEFINITION);
-        out.put(superclass);
-        out.put(component);
-        out.put(type.getModifiers());
-        out.put(type.hasFinalizer());
-        out.put(Jvmci.RUNTIME.getMirror(type).isHidden());
-        out.put(Jvmci.RUNTIME.getMirror(type).getClassLoader() != null);
-        out.put(type.isInitialized());
-        out.put(type.layoutHelper());
-        out.put(type.superCheckOffset());
-        out.put(interfaceIds.length);
-        for (int interfaceId : interfaceIds) {
-            out.put(interfaceId);
-        }
-        channel.defined = out.size;
+        Class<?> mirror = Jvmci.RUNTIME.getMirror(type);
+        send(new Definition.Class(new Wire.ClassDescription(id, type.getName(), superclass, component,
+                type.getModifiers(), type.hasFinalizer(), mirror.isHidden(), mirror.getClassLoader() != null,
+                type.isInitialized(), type.layoutHelper(), type.superCheckOffset(), interfaceIds)));
     }
 
-    private int id(HotSpotResolvedJavaMethod method) {
+    /** None for null. */
+    int id(ResolvedJavaMethod any) {
+        if (!(any instanceof HotSpotResolvedJavaMethod method)) {
+            return NONE;
+        }
         int holder = id(method.getDeclaringClass());
         long address = Jvmci.address(method);
         IdTable.Entry entry = METHODS.number(method, address);
         if (!entry.isKnownOn(channelIndex)) {
-            Output out = begin(Definition.METHOD);
-            out.put(entry.id);
-            out.put(holder);
-            out.put(method.getName());
-            out.put(method.getSignature().toMethodDescriptor());
-            out.put(method.getModifiers());
             // JVMCI withholds the size until the holder is linked.
             long constMethod = UNSAFE.getLong(address + CONST_METHOD);
-            out.put(UNSAFE.getChar(constMethod + CODE_SIZE));
-            out.put(method.isForceInline());
-            out.put(method.hasNeverInlineDirective() || Release.changesCurrentThread(constMethod));
-            out.put(method.hasReservedStackAccess());
-            channel.defined = out.size;
+            int codeSize = UNSAFE.getChar(constMethod + CODE_SIZE);
+            boolean neverInline = method.hasNeverInlineDirective() || Release.changesCurrentThread(constMethod);
+            send(new Definition.Method(new Wire.MethodDescription(entry.id, holder, method.getName(),
+                    method.getSignature().toMethodDescriptor(), method.getModifiers(), codeSize,
+                    method.isForceInline(), neverInline, method.hasReservedStackAccess())));
             METHODS.markKnown(entry, channelIndex);
         }
         return entry.id;
@@ -210,22 +183,22 @@ final class Names {
         }
         int type = id(Jvmci.type(object.getClass()));
         objects = withRoom(objects, objectCount);
-        Output out = begin(Definition.OBJECT);
-        out.put(type);
-        out.put(object.getClass().isArray() ? Array.getLength(object) : NONE);
-        out.put(object instanceof String);
-        if (object instanceof String text) {
-            out.put(text.length() > LABEL_LENGTH ? text.substring(0, LABEL_LENGTH).concat("...") : text);
-        }
-        channel.defined = out.size;
+        int length = object.getClass().isArray() ? Array.getLength(object) : NONE;
+        send(new Definition.Object(type, length, object instanceof String text ? label(text) : null));
         objects[objectCount] = object;
         return objectCount++;
     }
 
-    private Output begin(int tag) {
+    private static String label(String text) {
+        return text.length() > LABEL_LENGTH ? text.substring(0, LABEL_LENGTH).concat("...") : text;
+    }
+
+    /** It goes ahead of the next message, whole or not at all. */
+    private void send(Definition definition) {
         channel.definitions.size = channel.defined;
-        channel.definitions.put(tag);
-        return channel.definitions;
+        definition.write(channel.definitions);
+        Failures.at(Failures.DEFINITION);
+        channel.defined = channel.definitions.size;
     }
 
     private static Object alive(Object described) {

@@ -8,52 +8,56 @@ import jdk.vm.ci.meta.JavaConstant;
 import jdk.vm.ci.meta.JavaKind;
 import jdk.vm.ci.meta.JavaType;
 import jdk.vm.ci.meta.ResolvedJavaMethod;
+import jdk.vm.ci.meta.ResolvedJavaType;
 import seaway.Wire.ItemKind;
+import seaway.Wire.Link;
 
 /**
  * Resolves what one method's instructions refer to, with the VM's own link-time checks, but without loading the
- * classes named, initialising any or running a bootstrap method. Each answer opens with whether it is resolved.
+ * classes named, initialising any or running a bootstrap method.
  */
 final class Operands {
     /** By the operand of {@code newarray}, from 4. */
     private static final String[] PRIMITIVE_ARRAYS = {"[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"};
     private static final HotSpotResolvedObjectType SYSTEM = Jvmci.type(System.class);
 
-    private final Channel channel;
-    private final Output out;
     private final Names names;
     private final HotSpotResolvedJavaMethod method;
     private final HotSpotResolvedObjectType accessor;
     private final Pool pool;
 
-    Operands(Channel channel, Names names) {
-        this.channel = channel;
+    Operands(Names names, HotSpotResolvedJavaMethod method) {
         this.names = names;
-        out = channel.answer;
-        method = names.getMethod();
+        this.method = method;
         accessor = method.getDeclaringClass();
         pool = new Pool((HotSpotConstantPool) method.getConstantPool());
     }
 
-    void resolveAll() throws ReflectiveOperationException {
-        for (int count = channel.get(); count > 0; count--) {
-            int kind = channel.get();
-            int index = channel.get();
-            switch (kind) {
-                case ItemKind.LDC -> putConstant(index);
-                case ItemKind.GET_STATIC, ItemKind.PUT_STATIC, ItemKind.GET_FIELD, ItemKind.PUT_FIELD -> putField(kind, index);
-                case ItemKind.INVOKE_VIRTUAL, ItemKind.INVOKE_SPECIAL, ItemKind.INVOKE_STATIC, ItemKind.INVOKE_INTERFACE,
-                        ItemKind.INVOKE_DYNAMIC -> putCallee(kind, index);
-                case ItemKind.CLASS, ItemKind.NEW_REFERENCE_ARRAY -> putClass(index, kind == ItemKind.NEW_REFERENCE_ARRAY);
-                case ItemKind.NEW_ARRAY -> {
-                    out.put(true);
-                    names.put(Jvmci.loaded(PRIMITIVE_ARRAYS[index - 4], Jvmci.OBJECT));
-                }
-                case ItemKind.PARAMETER -> names.put(Jvmci.loaded(method.getSignature().getParameterType(index, null).getName(), accessor));
-                case ItemKind.PROFILE_ROW -> names.put(Bodies.profiledClass(method, index));
-                default -> throw new IllegalArgumentException("unknown kind of operand");
-            }
+    Link[] resolve(Wire.Item[] items) throws ReflectiveOperationException {
+        Link[] links = new Link[items.length];
+        for (int i = 0; i < links.length; i++) {
+            links[i] = resolve(items[i].kind(), items[i].index());
         }
+        return links;
+    }
+
+    private Link resolve(int kind, int index) throws ReflectiveOperationException {
+        return switch (kind) {
+            case ItemKind.LDC -> constantLink(index);
+            case ItemKind.GET_STATIC, ItemKind.PUT_STATIC, ItemKind.GET_FIELD, ItemKind.PUT_FIELD -> fieldLink(kind, index);
+            case ItemKind.INVOKE_VIRTUAL, ItemKind.INVOKE_SPECIAL, ItemKind.INVOKE_STATIC, ItemKind.INVOKE_INTERFACE,
+                    ItemKind.INVOKE_DYNAMIC -> calleeLink(kind, index);
+            case ItemKind.CLASS, ItemKind.NEW_REFERENCE_ARRAY -> classLink(index, kind == ItemKind.NEW_REFERENCE_ARRAY);
+            case ItemKind.NEW_ARRAY -> link(Jvmci.loaded(PRIMITIVE_ARRAYS[index - 4], Jvmci.OBJECT));
+            case ItemKind.PARAMETER -> link(Jvmci.loaded(method.getSignature().getParameterType(index, null).getName(), accessor));
+            case ItemKind.PROFILE_ROW -> link(Bodies.profiledClass(method, index));
+            default -> throw new IllegalArgumentException("unknown kind of operand");
+        };
+    }
+
+    private Link link(ResolvedJavaType type) {
+        int id = names.id(type);
+        return id == Wire.NONE ? new Link.Absent() : new Link.Class(id);
     }
 
     /** Null unless it is loaded and accessible. An entry that failed once must fail for ever. */
@@ -63,17 +67,12 @@ final class Operands {
         return type instanceof HotSpotResolvedObjectType resolved ? resolved : null;
     }
 
-    private void putClass(int index, boolean wantsArray) {
+    private Link classLink(int index, boolean wantsArray) {
         HotSpotResolvedObjectType type = classAt(index);
-        if (type == null) {
-            putUnresolved(index, "", "L");
-        } else {
-            out.put(true);
-            names.put(wantsArray ? type.getArrayClass() : type);
-        }
+        return type == null ? unresolved(index, "", "L") : link(wantsArray ? type.getArrayClass() : type);
     }
 
-    private void putConstant(int index) {
+    private Link constantLink(int index) {
         int tag = pool.tag(index);
         JavaConstant constant = null;
         switch (tag) {
@@ -88,15 +87,13 @@ final class Operands {
         if (constant != null) {
             // Early updates of JDK 17 leave a primitive dynamic constant in its box.
             boolean isBoxed = isDynamic && constant.getJavaKind() == JavaKind.Object && pool.descriptorOf(pool.entry(index)).length() == 1;
-            out.put(true);
-            names.put(isBoxed ? Jvmci.CONSTANTS.unboxPrimitive(constant) : constant);
-        } else if (isDynamic) {
-            putUnresolved(0, pool.nameOf(pool.entry(index)), pool.descriptorOf(pool.entry(index)));
-        } else if (tag == Pool.UNRESOLVED_CLASS) {
-            putUnresolved(index, "", "L");
-        } else {
-            putUnresolved(0, "constant", "L");
+            JavaConstant value = isBoxed ? Jvmci.CONSTANTS.unboxPrimitive(constant) : constant;
+            return value == null ? new Link.Absent() : new Link.Constant(names.literal(value));
         }
+        if (isDynamic) {
+            return unresolved(0, pool.nameOf(pool.entry(index)), pool.descriptorOf(pool.entry(index)));
+        }
+        return tag == Pool.UNRESOLVED_CLASS ? unresolved(index, "", "L") : unresolved(0, "constant", "L");
     }
 
     private JavaConstant lookupConstant(int index) {
@@ -104,18 +101,15 @@ final class Operands {
         return pool.jvmci.lookupConstant(index) instanceof JavaConstant constant ? constant : JavaConstant.NULL_POINTER;
     }
 
-    private void putField(int opcode, int operand) throws ReflectiveOperationException {
+    private Link fieldLink(int opcode, int operand) throws ReflectiveOperationException {
         int member = Release.member(pool, operand, opcode);
         String descriptor = pool.descriptorOf(member);
         Object found = classAt(Pool.classOf(member)) == null ? null : pool.jvmci.lookupField(operand, method, opcode);
         if (!(found instanceof HotSpotResolvedJavaField field)) {
-            putUnresolved(Pool.classOf(member), pool.nameOf(member), descriptor);
-            return;
+            return unresolved(Pool.classOf(member), pool.nameOf(member), descriptor);
         }
-        String name = pool.nameOf(member);
-        out.put(true);
-        Heap.putField(field, descriptor, accessor, names, out);
-        names.put(isConstant(field, name) ? Jvmci.CONSTANTS.readFieldValue(field, null) : null);
+        JavaConstant constant = isConstant(field, pool.nameOf(member)) ? Jvmci.CONSTANTS.readFieldValue(field, null) : null;
+        return new Link.Field(Heap.describe(field, descriptor, accessor, constant, names));
     }
 
     private static boolean isConstant(HotSpotResolvedJavaField field, String name) {
@@ -125,25 +119,21 @@ final class Operands {
         return field.getDeclaringClass() != SYSTEM || !(name.equals("in") || name.equals("out") || name.equals("err"));
     }
 
-    private void putCallee(int opcode, int operand) throws ReflectiveOperationException {
+    private Link calleeLink(int opcode, int operand) throws ReflectiveOperationException {
         int member = Release.member(pool, operand, opcode);
         boolean isDynamic = opcode == ItemKind.INVOKE_DYNAMIC;
         HotSpotResolvedObjectType named = isDynamic ? null : classAt(Pool.classOf(member));
         String descriptor = pool.descriptorOf(member);
         Object found = isDynamic || named != null ? pool.jvmci.lookupMethod(operand, opcode) : null;
         if (!(found instanceof ResolvedJavaMethod callee)) {
-            putUnresolved(isDynamic ? 0 : Pool.classOf(member), pool.nameOf(member), descriptor);
-            return;
+            return unresolved(isDynamic ? 0 : Pool.classOf(member), pool.nameOf(member), descriptor);
         }
         // An adapter's own result is erased, so the site's is the one to give.
         String result = descriptor.substring(resultStart(descriptor));
         boolean isAdapter = opcode != ItemKind.INVOKE_STATIC && callee.isStatic();
-        out.put(true);
-        names.put(callee);
-        names.put(isDynamic ? callee.getDeclaringClass() : named);
-        out.put(result.charAt(0));
-        names.put(Jvmci.loaded(result, accessor));
-        names.put(isAdapter ? pool.jvmci.lookupAppendix(operand, opcode) : null);
+        return new Link.Callee(names.id(callee), names.id(isDynamic ? callee.getDeclaringClass() : named),
+                new Wire.DeclaredType(result.charAt(0), names.id(Jvmci.loaded(result, accessor))),
+                names.literal(isAdapter ? pool.jvmci.lookupAppendix(operand, opcode) : null));
     }
 
     /** A class's name may hold a parenthesis. */
@@ -156,10 +146,7 @@ final class Operands {
     }
 
     /** The class's index is zero if there is none. */
-    private void putUnresolved(int classIndex, String member, String descriptor) {
-        out.put(false);
-        out.put(classIndex == 0 ? "" : pool.jvmci.lookupType(classIndex, -1).getName());
-        out.put(member);
-        out.put(descriptor);
+    private Link unresolved(int classIndex, String member, String descriptor) {
+        return new Link.Unresolved(classIndex == 0 ? "" : pool.jvmci.lookupType(classIndex, -1).getName(), member, descriptor);
     }
 }

@@ -20,7 +20,7 @@ final class Output {
         put(flag ? 1 : 0);
     }
 
-    void putLong(long value) {
+    void put(long value) {
         put((int) value);
         put((int) (value >>> 32));
     }
@@ -30,8 +30,11 @@ final class Output {
         putBytes(text.toCharArray(), Unsafe.ARRAY_CHAR_BASE_OFFSET, 2 * text.length());
     }
 
-    /** Copies from within an array or, if that is null, from an address. */
-    void putBytes(Object array, long offset, int length) {
+    void put(byte[] bytes) {
+        putBytes(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, bytes.length);
+    }
+
+    private void putBytes(Object array, long offset, int length) {
         put(length);
         int count = (length + 3) / 4;
         reserve(count);

@@ -6,11 +6,11 @@ import java.io.IOException;
 import jdk.vm.ci.code.CompilationRequestResult;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequestResult;
-import seaway.Wire.Question;
 import seaway.Wire.Sent;
+import seaway.Wire.Verdict;
 
 /** The conversations on one channel. Each opens with a request, and the compiler asks questions until it is done. */
-final class Session {
+final class Session implements Wire.Answers {
     private static final int CAN_HOTSWAP = capability("hotswap_or_post_breakpoint");
     private static final int CAN_ACCESS_LOCALS = capability("access_local_variables");
     private static final int CAN_POP_FRAME = capability("pop_frame");
@@ -33,23 +33,18 @@ final class Session {
     CompilationRequestResult compile(HotSpotCompilationRequest newRequest) throws IOException {
         request = newRequest;
         try {
-            Output out = channel.answer;
-            out.size = 0;
+            channel.answer.size = 0;
             names.beginCompilation();
-            names.put(request.getMethod());
-            out.put(request.getEntryBCI());
-            out.put(has(CAN_HOTSWAP));
-            out.put(has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME));
-            out.put(has(CAN_POST_EXCEPTIONS));
-            Stress.reportVictims(out);
+            new Wire.Request(names.id(request.getMethod()), request.getEntryBCI(), has(CAN_HOTSWAP),
+                    has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME), has(CAN_POST_EXCEPTIONS), Stress.takeVictims())
+                    .write(channel.answer);
             Failures.at(Failures.REQUEST);
             converse(Sent.REQUEST);
             Failures.at(Failures.VERDICT);
-            if (channel.getFlag()) {
-                return HotSpotCompilationRequestResult.success(channel.get());
-            }
-            boolean mayRetry = channel.getFlag();
-            return HotSpotCompilationRequestResult.failure(channel.getString(), mayRetry);
+            Verdict verdict = Wire.readVerdict(channel);
+            return verdict instanceof Verdict.Failed failed
+                    ? HotSpotCompilationRequestResult.failure(failed.reason(), failed.mayRetry())
+                    : HotSpotCompilationRequestResult.success(((Verdict.Installed) verdict).bytecodes());
         } finally {
             request = null;
             names.endCompilation();
@@ -64,7 +59,7 @@ final class Session {
             try {
                 channel.receive();
                 int question = channel.get();
-                if (question == Question.DONE) {
+                if (question == Wire.DONE) {
                     channel.isInConversation = false;
                     return;
                 }
@@ -72,7 +67,7 @@ final class Session {
                     Headroom.failQuietly();
                 }
                 Failures.at(Failures.BEFORE_ANSWER + question);
-                answer(question);
+                Wire.answer(question, channel, channel.answer, this);
                 Failures.at(Failures.AFTER_ANSWER + question);
             } catch (IOException e) {
                 throw e;
@@ -83,28 +78,89 @@ final class Session {
         }
     }
 
-    private void answer(int question) throws ReflectiveOperationException {
-        Output out = channel.answer;
-        switch (question) {
-            case Question.SETTING -> Settings.look(channel);
-            case Question.BOOT_CLASS -> names.put(Jvmci.loaded(channel.getString(), Jvmci.OBJECT));
-            case Question.MAP_FILE -> out.putLong(SharedFile.map(channel.get(), channel.get()));
-            case Question.START_STRESS -> Stress.start(channel.getLong());
-            case Question.BODY -> Bodies.describe(channel, names);
-            case Question.RESOLVE -> new Operands(channel, names).resolveAll();
-            case Question.IS_INITIALIZED -> out.put(names.getType().isInitialized());
-            case Question.SELECT_METHOD -> Hierarchy.selectMethod(names);
-            case Question.ONLY_IMPLEMENTATION -> Hierarchy.onlyImplementation(names, out);
-            case Question.ONLY_SUBTYPE -> Hierarchy.onlySubtype(names, out);
-            case Question.NO_FINALIZABLE_SUBCLASS -> out.put(!names.getType().hasFinalizableSubclass().getResult());
-            case Question.VTABLE_OFFSET -> Hierarchy.vtableOffset(names, out);
-            case Question.INSTALL_STUB -> out.putLong(new Installer(channel, names).installStub());
-            case Question.INSTALL_METHOD -> out.putLong(new Installer(channel, names).installMethod(request));
-            case Question.VALUE_AT -> Heap.valueAt(channel, names);
-            case Question.LINKED_METHOD -> Heap.linkedMethod(names);
-            case Question.INSTANCE_FIELDS -> Heap.instanceFields(names, out);
-            default -> throw new IllegalArgumentException("unknown question");
-        }
+    @Override
+    public Wire.Setting findSetting(int source, String name) {
+        return Settings.find(source, name);
+    }
+
+    @Override
+    public int bootClass(String descriptor) {
+        return names.id(Jvmci.loaded(descriptor, Jvmci.OBJECT));
+    }
+
+    @Override
+    public long mapFile(int descriptor, int size) throws ReflectiveOperationException {
+        return SharedFile.map(descriptor, size);
+    }
+
+    @Override
+    public void startStress(long seed) {
+        Stress.start(seed);
+    }
+
+    @Override
+    public Wire.Body fetchBody(int method, boolean wantsOutline, boolean wantsSourceNames, boolean isRoot) {
+        return Bodies.describe(names.method(method), wantsOutline, wantsSourceNames, isRoot);
+    }
+
+    @Override
+    public Wire.Link[] resolve(int method, Wire.Item[] items) throws ReflectiveOperationException {
+        return new Operands(names, names.method(method)).resolve(items);
+    }
+
+    @Override
+    public boolean isInitialized(int klass) {
+        return names.type(klass).isInitialized();
+    }
+
+    @Override
+    public int selectMethod(int receiver, int callee, int caller) {
+        return names.id(Hierarchy.selectMethod(names.type(receiver), names.method(callee), names.type(caller)));
+    }
+
+    @Override
+    public Wire.Conclusion onlyImplementation(int receiver, int callee) {
+        return Hierarchy.onlyImplementation(names.type(receiver), names.method(callee), names);
+    }
+
+    @Override
+    public Wire.Conclusion onlySubtype(int klass) {
+        return Hierarchy.onlySubtype(names.type(klass), names);
+    }
+
+    @Override
+    public boolean hasNoFinalizableSubclass(int klass) {
+        return !names.type(klass).hasFinalizableSubclass().getResult();
+    }
+
+    @Override
+    public int vtableOffset(int receiver, int callee) {
+        return Hierarchy.vtableOffset(names.type(receiver), names.method(callee));
+    }
+
+    @Override
+    public long installStub(Wire.Code code) {
+        return new Installer(code, names).installStub();
+    }
+
+    @Override
+    public long installMethod(Wire.Code code, Wire.MethodDetails details) {
+        return new Installer(code, names).installMethod(details, request);
+    }
+
+    @Override
+    public Wire.Literal valueAt(int handle, int offset, int kind) {
+        return names.literal(Heap.valueAt(names.object(handle), offset, kind));
+    }
+
+    @Override
+    public int linkedMethod(int handle) {
+        return names.id(Heap.linkedMethod(names.object(handle)));
+    }
+
+    @Override
+    public Wire.Field[] instanceFields(int klass) {
+        return Heap.instanceFields(names.type(klass), names);
     }
 
     private boolean has(int capability) {

@@ -5,28 +5,26 @@ import static seaway.Jvmci.UNSAFE;
 
 import jdk.vm.ci.hotspot.HotSpotVMConfigStore;
 import jdk.vm.ci.hotspot.VMField;
+import seaway.Wire.Setting;
 import seaway.Wire.Source;
 
-/** Looks up the offsets, constants, addresses and flags that the VM exports. An answer opens with whether it does. */
+/** Looks up the offsets, constants, addresses and flags that the VM exports. */
 final class Settings {
     private Settings() {}
 
-    static void look(Channel channel) {
-        int source = channel.get();
-        String name = channel.getString();
+    /** Null if the VM has no such name. */
+    static Setting find(int source, String name) {
         if (source == Source.TEXT_FLAG) {
-            channel.answer.put(true);
-            channel.answer.put(CONFIG.getFlag(name, String.class, ""));
-            return;
+            return new Setting.Text(CONFIG.getFlag(name, String.class, ""));
         }
-        Object value = find(source, name);
-        channel.answer.put(value != null);
-        if (value != null) {
-            channel.answer.putLong(value instanceof Boolean isOn ? (isOn ? 1 : 0) : (Long) value);
+        Object value = exported(source, name);
+        if (value instanceof Boolean isOn) {
+            return new Setting.Number(isOn ? 1 : 0);
         }
+        return value == null ? null : new Setting.Number((Long) value);
     }
 
-    private static Object find(int source, String name) {
+    private static Object exported(int source, String name) {
         HotSpotVMConfigStore store = Jvmci.RUNTIME.getConfigStore();
         VMField field = store.getFields().get(name);
         return switch (source) {

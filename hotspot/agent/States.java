@@ -17,7 +17,6 @@ import jdk.vm.ci.meta.JavaValue;
 import jdk.vm.ci.meta.PlatformKind;
 import jdk.vm.ci.meta.RawConstant;
 import jdk.vm.ci.meta.ResolvedJavaField;
-import jdk.vm.ci.meta.ResolvedJavaMethod;
 import jdk.vm.ci.meta.ResolvedJavaType;
 import jdk.vm.ci.meta.Value;
 import jdk.vm.ci.meta.ValueKind;
@@ -56,7 +55,6 @@ final class States {
         define(Wire.ValueKind.NARROW_OOP, NARROW, JavaKind.Object);
     }
 
-    private final Channel in;
     private final Names names;
     private final int frameSize;
     private final JavaValue[] values;
@@ -67,35 +65,32 @@ final class States {
     private final HotSpotReferenceMap[] maps;
     private final DebugInfo[] states;
 
-    States(Channel in, Names names, int frameSize) {
-        this.in = in;
+    States(Wire.Code code, Names names) {
         this.names = names;
-        this.frameSize = frameSize;
-        values = new JavaValue[in.get()];
+        frameSize = code.frameSize();
+        values = new JavaValue[code.values().length];
         kinds = new JavaKind[values.length];
         locations = new Location[values.length];
         sizes = new int[values.length];
         for (int i = 0; i < values.length; i++) {
-            readValue(i);
+            addValue(i, code.values()[i]);
         }
-        frames = new BytecodeFrame[in.get()];
+        frames = new BytecodeFrame[code.frames().length];
         for (int i = 0; i < frames.length; i++) {
-            frames[i] = readFrame();
+            frames[i] = frame(code.frames()[i]);
         }
-        maps = new HotSpotReferenceMap[in.get()];
+        maps = new HotSpotReferenceMap[code.maps().length];
         for (int i = 0; i < maps.length; i++) {
-            maps[i] = readMap();
+            maps[i] = map(code.maps()[i].references());
         }
-        states = new DebugInfo[in.get()];
+        states = new DebugInfo[code.states().length];
         for (int i = 0; i < states.length; i++) {
-            states[i] = readState();
+            states[i] = state(code.states()[i]);
         }
     }
 
-    /** Reads the index of a state, which may be none. */
-    DebugInfo get() {
-        int index = in.get();
-        return index == Names.NONE ? null : states[index];
+    DebugInfo get(int index) {
+        return index == Wire.NONE ? null : states[index];
     }
 
     StackSlot word(int offset) {
@@ -113,82 +108,62 @@ final class States {
         KINDS[valueKind] = kind;
     }
 
-    private void readValue(int index) {
-        int tag = in.get();
-        switch (tag) {
-            case Datum.DEAD -> {
-                values[index] = Value.ILLEGAL;
-                kinds[index] = JavaKind.Illegal;
-            }
-            case Datum.REGISTER, Datum.STACK -> {
-                int kind = in.get();
-                int place = in.get();
-                Register register = tag == Datum.REGISTER ? AArch64.allRegisters.get(place) : null;
-                values[index] = register != null ? register.asValue(WIDTHS[kind]) : slot(WIDTHS[kind], place);
-                locations[index] = register != null ? Location.register(register) : Location.stack(place);
-                kinds[index] = KINDS[kind];
-                sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
-            }
-            case Datum.LOCK -> values[index] = new StackLockValue(values[in.get()], word(in.get()), in.getFlag());
-            case Datum.VIRTUAL -> {
-                values[index] = readObject();
-                kinds[index] = JavaKind.Object;
-            }
-            default -> {
-                JavaConstant constant = readConstant(tag);
-                values[index] = constant;
-                kinds[index] = constant.getJavaKind();
-            }
+    private void addValue(int index, Datum datum) {
+        if (datum instanceof Datum.Stack it) {
+            addLocated(index, it.kind(), slot(WIDTHS[it.kind()], it.offset()), Location.stack(it.offset()));
+        } else if (datum instanceof Datum.Register it) {
+            Register register = AArch64.allRegisters.get(it.number());
+            addLocated(index, it.kind(), register.asValue(WIDTHS[it.kind()]), Location.register(register));
+        } else if (datum instanceof Datum.Constant it) {
+            JavaConstant constant = names.constant(it.value());
+            values[index] = constant;
+            kinds[index] = constant.getJavaKind();
+        } else if (datum instanceof Datum.Lock it) {
+            values[index] = new StackLockValue(values[it.owner()], word(it.slot()), it.isEliminated());
+        } else if (datum instanceof Datum.Virtual it) {
+            values[index] = virtualObject(it);
+            kinds[index] = JavaKind.Object;
+        } else {
+            values[index] = Value.ILLEGAL;
+            kinds[index] = JavaKind.Illegal;
         }
     }
 
+    private void addLocated(int index, int kind, JavaValue value, Location location) {
+        values[index] = value;
+        locations[index] = location;
+        kinds[index] = KINDS[kind];
+        sizes[index] = WIDTHS[kind] == WIDE ? WORD : WORD / 2;
+    }
+
     /** The VM wants a value for every field or element, in order. The compiler sends those that are not zero. */
-    private VirtualObject readObject() {
-        ResolvedJavaType type = names.getType();
-        VirtualObject object = VirtualObject.get(type, in.get(), in.getFlag());
-        int length = in.get();
+    private VirtualObject virtualObject(Datum.Virtual sent) {
+        ResolvedJavaType type = names.type(sent.klass());
+        VirtualObject object = VirtualObject.get(type, sent.id(), sent.isBox());
         ResolvedJavaField[] fields = type.isArray() ? null : type.getInstanceFields(true);
-        JavaValue[] contents = new JavaValue[fields == null ? length : fields.length];
+        JavaValue[] contents = new JavaValue[fields == null ? sent.arrayLength() : fields.length];
         JavaKind[] contentKinds = new JavaKind[contents.length];
         for (int i = 0; i < contents.length; i++) {
             contentKinds[i] = (fields == null ? type.getComponentType() : fields[i].getType()).getJavaKind().getStackKind();
             contents[i] = JavaConstant.defaultForKind(contentKinds[i]);
         }
-        for (int count = in.get(); count > 0; count--) {
-            int key = in.get();
-            int at = fields == null ? key : 0;
-            while (fields != null && fields[at].getOffset() != key) {
+        for (Wire.Member member : sent.members()) {
+            int at = fields == null ? member.key() : 0;
+            while (fields != null && fields[at].getOffset() != member.key()) {
                 at++;
             }
-            contents[at] = values[in.get()];
+            contents[at] = values[member.value()];
         }
         object.setValues(contents, contentKinds);
         return object;
     }
 
-    private JavaConstant readConstant(int tag) {
-        return switch (tag) {
-            case Datum.INT -> JavaConstant.forInt(in.get());
-            case Datum.LONG -> JavaConstant.forLong(in.getLong());
-            case Datum.FLOAT -> JavaConstant.forFloat(Float.intBitsToFloat(in.get()));
-            case Datum.DOUBLE -> JavaConstant.forDouble(Double.longBitsToDouble(in.getLong()));
-            case Datum.NULL -> JavaConstant.NULL_POINTER;
-            default -> names.getObject();
-        };
-    }
-
-    private BytecodeFrame readFrame() {
-        BytecodeFrame caller = readFrameIndex();
-        ResolvedJavaMethod method = names.getMethod();
-        int bci = in.get();
-        int resume = in.get();
-        int locals = in.get();
-        int stack = in.get();
-        int locks = in.get();
-        JavaValue[] slots = new JavaValue[locals + stack + locks];
-        JavaKind[] slotKinds = new JavaKind[locals + stack];
+    private BytecodeFrame frame(Wire.Frame sent) {
+        int[] indices = sent.values();
+        JavaValue[] slots = new JavaValue[indices.length];
+        JavaKind[] slotKinds = new JavaKind[sent.locals() + sent.stack()];
         for (int i = 0; i < slots.length; i++) {
-            int value = in.get();
+            int value = indices[i];
             slots[i] = values[value];
             if (i < slotKinds.length) {
                 slotKinds[i] = kinds[value];
@@ -199,40 +174,38 @@ final class States {
                 }
             }
         }
-        return new BytecodeFrame(caller, method, bci, resume == Resume.RETHROW, resume == Resume.AFTER_CALL, slots, slotKinds, locals, stack, locks);
+        return new BytecodeFrame(frameAt(sent.caller()), names.method(sent.method()), sent.bci(), sent.resume() == Resume.RETHROW,
+                sent.resume() == Resume.AFTER_CALL, slots, slotKinds, sent.locals(), sent.stack(), slots.length - slotKinds.length);
     }
 
-    private BytecodeFrame readFrameIndex() {
-        int index = in.get();
-        return index == Names.NONE ? null : frames[index];
+    private BytecodeFrame frameAt(int index) {
+        return index == Wire.NONE ? null : frames[index];
     }
 
-    private HotSpotReferenceMap readMap() {
-        Location[] references = new Location[in.get()];
+    private HotSpotReferenceMap map(int[] indices) {
+        Location[] references = new Location[indices.length];
         int[] referenceSizes = new int[references.length];
         for (int i = 0; i < references.length; i++) {
-            int value = in.get();
-            references[i] = locations[value];
-            referenceSizes[i] = sizes[value];
+            references[i] = locations[indices[i]];
+            referenceSizes[i] = sizes[indices[i]];
         }
         return new HotSpotReferenceMap(references, new Location[references.length], referenceSizes, WORD);
     }
 
-    private DebugInfo readState() {
-        BytecodeFrame frame = readFrameIndex();
-        VirtualObject[] objects = new VirtualObject[in.get()];
+    private DebugInfo state(Wire.State sent) {
+        VirtualObject[] objects = new VirtualObject[sent.objects().length];
         for (int i = 0; i < objects.length; i++) {
-            objects[i] = (VirtualObject) values[in.get()];
+            objects[i] = (VirtualObject) values[sent.objects()[i]];
         }
-        DebugInfo state = new DebugInfo(frame, objects.length == 0 ? null : objects);
-        state.setReferenceMap(maps[in.get()]);
-        int savedCount = in.get();
-        if (savedCount > 0) {
-            Register[] registers = new Register[savedCount];
-            int[] slots = new int[savedCount];
-            for (int i = 0; i < savedCount; i++) {
-                registers[i] = AArch64.allRegisters.get(in.get());
-                slots[i] = in.get() / WORD;
+        DebugInfo state = new DebugInfo(frameAt(sent.frame()), objects.length == 0 ? null : objects);
+        state.setReferenceMap(maps[sent.map()]);
+        Wire.SavedRegister[] saved = sent.savedRegisters();
+        if (saved.length > 0) {
+            Register[] registers = new Register[saved.length];
+            int[] slots = new int[saved.length];
+            for (int i = 0; i < saved.length; i++) {
+                registers[i] = AArch64.allRegisters.get(saved[i].number());
+                slots[i] = saved[i].offset() / WORD;
             }
             state.setCalleeSaveInfo(new RegisterSaveLayout(registers, slots));
         }

@@ -41,17 +41,17 @@ final class Stress extends Thread {
     }
 
     /** Lists the compilations invalidated since the last call, which is always before they are requested anew. */
-    static void reportVictims(Output out) {
+    static int[] takeVictims() {
         if (running == null) {
-            out.put(0);
-            return;
+            return new int[0];
         }
         synchronized (running.candidates) {
-            out.put(running.unreported.size());
-            for (Candidate victim : running.unreported) {
-                out.put(victim.compilation());
+            int[] victims = new int[running.unreported.size()];
+            for (int i = 0; i < victims.length; i++) {
+                victims[i] = running.unreported.get(i).compilation();
             }
             running.unreported.clear();
+            return victims;
         }
     }
 

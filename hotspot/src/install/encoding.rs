@@ -1,7 +1,9 @@
-//! Writes checked code in the form that `Installer.java` and `States.java` read.
+//! Turns checked code into the message that installs it.
 //!
 //! The agent makes a Java object of each row that it is sent, slowly. Most values, callers' frames and reference maps
 //! recur from state to state, so each goes into a table once.
+
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use seaway_vm::code::{DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Value, ValueKind};
@@ -10,27 +12,30 @@ use seaway_vm::{Assumption, Code, Constant, ObjectId};
 
 use super::{Installer, state_offset};
 use crate::live::LiveVm;
-use crate::wire::{Assumed, Datum, NONE, SiteTag, Writer};
+use crate::wire::{
+    self, Assumed, Datum, Frame, Literal, Member, MethodDetails, ReferenceMap, SavedRegister, State,
+};
 
 /// JVMCI's number for v0.
 const FIRST_FLOAT_REGISTER: u32 = 34;
 
-/// Distinct rows of words, numbered in the order of their arrival.
-#[derive(Default)]
-struct Table {
-    rows: Writer,
-    numbers: FxHashMap<Vec<u32>, u32>,
-}
+/// Distinct rows, numbered in the order of their arrival.
+struct Table<T>(FxHashMap<T, u32>);
 
-impl Table {
-    fn add(&mut self, row: &[u32]) -> u32 {
-        if let Some(&number) = self.numbers.get(row) {
-            return number;
-        }
-        let number = self.numbers.len() as u32;
-        self.rows.words(row);
-        self.numbers.insert(row.to_vec(), number);
-        number
+impl<T: Eq + Hash> Table<T> {
+    fn new() -> Table<T> {
+        Table(FxHashMap::default())
+    }
+
+    fn add(&mut self, row: T) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(row).or_insert(next)
+    }
+
+    fn into_rows(self) -> Vec<T> {
+        let mut rows: Vec<_> = self.0.into_iter().collect();
+        rows.sort_unstable_by_key(|&(_, number)| number);
+        rows.into_iter().map(|(row, _)| row).collect()
     }
 }
 
@@ -40,14 +45,13 @@ pub(super) struct Encoder<'a> {
     extra_sites: &'a [ExtraSite],
     /// `None` for a stub, which cannot name objects.
     vm: Option<&'a LiveVm<'a>>,
-    values: Table,
-    frames: Table,
-    maps: Table,
-    states: Table,
+    values: Table<Datum>,
+    frames: Table<Frame>,
+    maps: Table<ReferenceMap>,
+    states: Table<State>,
     /// The numbers of the current state's virtual objects among the values.
     objects: Vec<u32>,
-    sites: Writer,
-    site_count: usize,
+    sites: Vec<wire::Site>,
 }
 
 impl<'a> Encoder<'a> {
@@ -56,24 +60,21 @@ impl<'a> Encoder<'a> {
         linkable: &'a Linkable,
         vm: Option<&'a LiveVm<'a>>,
     ) -> Encoder<'a> {
-        let [values, frames, maps, states] = Default::default();
         Encoder {
             installer,
             code: &linkable.code,
             extra_sites: &linkable.extra_sites,
             vm,
-            values,
-            frames,
-            maps,
-            states,
+            values: Table::new(),
+            frames: Table::new(),
+            maps: Table::new(),
+            states: Table::new(),
             objects: Vec::new(),
-            sites: Writer::default(),
-            site_count: 0,
+            sites: Vec::new(),
         }
     }
 
-    /// The part that stubs and methods have in common.
-    pub(super) fn encode(mut self, name: &str) -> Result<Writer, String> {
+    pub(super) fn encode(mut self, name: String) -> Result<wire::Code, String> {
         let code = self.code;
         let states = code.states.iter().map(|state| self.state(state)).collect::<Result<Vec<_>, _>>()?;
         // The VM takes sites in the order of their offsets.
@@ -85,50 +86,50 @@ impl<'a> Encoder<'a> {
             self.site(site, &states)?;
         }
         extra_sites.try_for_each(|extra| self.extra_site(extra))?;
-        let mut message = Writer::default();
-        message.string(name).bytes(&code.bytes).word(code.frame_size);
-        for table in [&self.values, &self.frames, &self.maps, &self.states] {
-            message.count(table.numbers.len()).append(&table.rows);
-        }
-        message.count(self.site_count).append(&self.sites);
-        Ok(message)
+        Ok(wire::Code {
+            name,
+            bytes: code.bytes.clone(),
+            frame_size: code.frame_size,
+            values: self.values.into_rows(),
+            frames: self.frames.into_rows(),
+            maps: self.maps.into_rows(),
+            states: self.states.into_rows(),
+            sites: self.sites,
+        })
     }
 
     fn site(&mut self, site: &Site, states: &[u32]) -> Result<(), String> {
         let offset = site.offset;
         let state = |index: u32| states[index as usize];
-        match site.kind {
+        let encoded = match site.kind {
             SiteKind::Mark(mark) => {
-                let id = self
-                    .installer
-                    .facts
-                    .mark_id(mark)
-                    .ok_or_else(|| format!("the VM has no {mark:?} mark"))?;
-                self.add_site(SiteTag::Mark, &[offset, id]);
+                let id = self.installer.facts.mark_id(mark);
+                wire::Site::Mark { offset, id: id.ok_or_else(|| format!("the VM has no {mark:?} mark"))? }
             }
             SiteKind::Object { object, narrow } => {
-                self.add_site(SiteTag::Object, &[offset, handle(self.vm, object)?, narrow.into()])
+                wire::Site::Object { offset, handle: handle(self.vm, object)?, is_narrow: narrow }
             }
             SiteKind::Class { class, narrow } => {
-                self.add_site(SiteTag::Class, &[offset, class.0, narrow.into()])
+                wire::Site::Class { offset, klass: class, is_narrow: narrow }
             }
-            SiteKind::JavaCall { callee, direct, state: index, handler } => {
-                self.add_site(SiteTag::JavaCall, &[offset, callee.0, direct.into(), state(index)]);
-                if let Some(handler) = handler {
-                    self.add_site(SiteTag::Handler, &[state_offset(site), handler]);
-                }
+            SiteKind::JavaCall { callee, direct, state: index, .. } => {
+                wire::Site::JavaCall { offset, callee, is_direct: direct, state: state(index) }
             }
             SiteKind::RuntimeCall { target, far, state: index } => {
-                self.foreign_call(offset, target.into(), far, index.map_or(NONE, state))?
+                self.foreign_call(offset, target.into(), far, index.map(state))?
             }
             SiteKind::Trap { action, far, state: index, .. } => {
-                self.foreign_call(offset, Stub::Trap(action).into(), far, state(index))?;
+                self.foreign_call(offset, Stub::Trap(action).into(), far, Some(state(index)))?
             }
-            SiteKind::Poll { state: index } => self.add_site(SiteTag::Poll, &[offset, state(index)]),
+            SiteKind::Poll { state: index } => wire::Site::Poll { offset, state: state(index) },
             SiteKind::NullCheck { resume } => {
                 let state = self.unused_state().ok_or("a stub has an implicit null check")?;
-                self.add_site(SiteTag::NullCheck, &[offset, resume, state]);
+                wire::Site::NullCheck { offset, resume, state }
             }
+        };
+        self.sites.push(encoded);
+        if let SiteKind::JavaCall { handler: Some(target), .. } = site.kind {
+            self.sites.push(wire::Site::Handler { offset: state_offset(site), target });
         }
         Ok(())
     }
@@ -137,156 +138,165 @@ impl<'a> Encoder<'a> {
         match kind {
             ExtraSiteKind::EntryGuard => {
                 let id = self.installer.facts.entry_barrier_mark.ok_or("the VM has no entry barrier")?;
-                self.add_site(SiteTag::Mark, &[offset, id]);
-                self.add_site(SiteTag::EntryGuard, &[offset]);
+                self.sites.extend([wire::Site::Mark { offset, id }, wire::Site::EntryGuard { offset }]);
             }
             ExtraSiteKind::Colour(colour) => {
                 let id = self.installer.facts.colour_mark_id(colour).ok_or("the collector has no colours")?;
-                self.add_site(SiteTag::Mark, &[offset, id]);
+                self.sites.push(wire::Site::Mark { offset, id });
             }
-            ExtraSiteKind::Call { target, far } => self.foreign_call(offset, target, far, NONE)?,
+            ExtraSiteKind::Call { target, far } => {
+                self.sites.push(self.foreign_call(offset, target, far, None)?)
+            }
         }
         Ok(())
     }
 
-    fn foreign_call(&mut self, offset: u32, target: Symbol, far: bool, state: u32) -> Result<(), String> {
-        let [low, high] = halves(self.installer.address(target, far)?);
-        self.add_site(SiteTag::ForeignCall, &[offset, low, high, state]);
-        Ok(())
-    }
-
-    fn add_site(&mut self, tag: SiteTag, row: &[u32]) {
-        self.sites.word(tag).words(row);
-        self.site_count += 1;
+    fn foreign_call(
+        &self,
+        offset: u32,
+        target: Symbol,
+        far: bool,
+        state: Option<u32>,
+    ) -> Result<wire::Site, String> {
+        Ok(wire::Site::ForeignCall { offset, address: self.installer.address(target, far)?, state })
     }
 
     /// The VM insists on a state at a null check, although it only moves the pc there.
     fn unused_state(&mut self) -> Option<u32> {
-        let frame =
-            self.frames.add(&[NONE, self.code.methods.first()?.0, 0, Resume::Reexecute as u32, 0, 0, 0]);
-        Some(self.states.add(&[frame, 0, self.maps.add(&[0]), 0]))
+        let frame = self.frames.add(Frame {
+            caller: None,
+            method: *self.code.methods.first()?,
+            bci: 0,
+            resume: Resume::Reexecute,
+            locals: 0,
+            stack: 0,
+            values: Vec::new(),
+        });
+        let map = self.maps.add(ReferenceMap { references: Vec::new() });
+        Some(self.states.add(State {
+            frame: Some(frame),
+            objects: Vec::new(),
+            map,
+            saved_registers: Vec::new(),
+        }))
     }
 
     fn state(&mut self, state: &DebugInfo) -> Result<u32, String> {
-        let (mut values, mut locks) = (state.values.iter(), state.locks.iter());
-        let mut innermost = NONE;
-        let mut row = Vec::new();
-        self.objects.clear();
+        self.virtual_objects(state)?;
+        let frame = self.innermost_frame(state)?;
+        let references = state.references.iter().map(|reference| {
+            let kind = if reference.narrow { ValueKind::NarrowOop } else { ValueKind::Oop };
+            self.values.add(located(reference.location, kind))
+        });
+        let map = self.maps.add(ReferenceMap { references: references.collect() });
+        let saved = |&(register, offset)| SavedRegister { number: register_number(register), offset };
+        let saved_registers = state.saved_registers.iter().map(saved).collect();
+        Ok(self.states.add(State { frame, objects: std::mem::take(&mut self.objects), map, saved_registers }))
+    }
+
+    fn virtual_objects(&mut self, state: &DebugInfo) -> Result<(), String> {
         for (id, object) in (0..).zip(&state.objects) {
-            row.clear();
-            row.extend([
-                Datum::Virtual.into(),
-                object.class.0,
+            let members =
+                object.values.iter().map(|&(key, value)| Ok(Member { key, value: self.value(value)? }));
+            let members = members.collect::<Result<_, String>>()?;
+            self.objects.push(self.values.add(Datum::Virtual {
+                klass: object.class,
                 id,
-                object.is_box.into(),
-                object.array_length.unwrap_or(NONE),
-            ]);
-            row.push(object.values.len() as u32);
-            for &(key, value) in &object.values {
-                row.extend([key, self.value(value)?]);
-            }
-            self.objects.push(self.values.add(&row));
+                is_box: object.is_box,
+                array_length: object.array_length,
+                members,
+            }));
         }
+        Ok(())
+    }
+
+    fn innermost_frame(&mut self, state: &DebugInfo) -> Result<Option<u32>, String> {
+        let (mut all_values, mut locks) = (state.values.iter(), state.locks.iter());
+        let mut innermost = None;
         for frame in &state.frames {
-            row.clear();
-            row.extend([innermost, frame.method.0, frame.bci, frame.resume as u32]);
-            row.extend([frame.locals, frame.stack, frame.locks].map(u32::from));
-            for &value in values.by_ref().take(usize::from(frame.locals) + usize::from(frame.stack)) {
-                row.push(self.value(value)?);
+            let slots = usize::from(frame.locals) + usize::from(frame.stack);
+            let mut values = Vec::with_capacity(slots + usize::from(frame.locks));
+            for &value in all_values.by_ref().take(slots) {
+                values.push(self.value(value)?);
             }
             for lock in locks.by_ref().take(frame.locks.into()) {
                 let owner = self.value(lock.owner)?;
-                row.push(self.values.add(&[Datum::Lock.into(), owner, lock.slot, lock.eliminated.into()]));
+                values.push(self.values.add(Datum::Lock {
+                    owner,
+                    slot: lock.slot,
+                    is_eliminated: lock.eliminated,
+                }));
             }
-            innermost = self.frames.add(&row);
+            innermost = Some(self.frames.add(Frame {
+                caller: innermost,
+                method: frame.method,
+                bci: frame.bci,
+                resume: frame.resume,
+                locals: frame.locals.into(),
+                stack: frame.stack.into(),
+                values,
+            }));
         }
-
-        let mut map = vec![state.references.len() as u32];
-        for reference in &state.references {
-            map.push(self.located(
-                reference.location,
-                if reference.narrow { ValueKind::NarrowOop } else { ValueKind::Oop },
-            ));
-        }
-        let mut row = vec![innermost, self.objects.len() as u32];
-        row.extend(&self.objects);
-        row.extend([self.maps.add(&map), state.saved_registers.len() as u32]);
-        row.extend(
-            state.saved_registers.iter().flat_map(|&(register, offset)| [register_number(register), offset]),
-        );
-        Ok(self.states.add(&row))
+        Ok(innermost)
     }
 
     fn value(&mut self, value: Value) -> Result<u32, String> {
-        let mut long = |tag, [low, high]: [u32; 2]| self.values.add(&[tag, low, high]);
-        Ok(match value {
-            Value::Constant(Constant::Long(value)) => long(Datum::Long.into(), halves(value as u64)),
-            Value::Constant(Constant::Double(bits)) => long(Datum::Double.into(), halves(bits)),
-            Value::Constant(Constant::Int(value)) => self.values.add(&[Datum::Int.into(), value as u32]),
-            Value::Constant(Constant::Float(bits)) => self.values.add(&[Datum::Float.into(), bits]),
-            Value::Constant(Constant::Null) => self.values.add(&[Datum::Null.into()]),
-            Value::Constant(Constant::Object(object)) => {
-                self.values.add(&[Datum::Object.into(), handle(self.vm, object)?])
-            }
-            Value::At(location, kind) => self.located(location, kind),
+        let datum = match value {
+            Value::Constant(constant) => Datum::Constant { value: self.literal(constant)? },
+            Value::At(location, kind) => located(location, kind),
+            Value::Dead => Datum::Dead,
             Value::Virtual(index) => {
-                *self.objects.get(index as usize).ok_or("a virtual object is missing")?
+                return Ok(*self.objects.get(index as usize).ok_or("a virtual object is missing")?);
             }
-            Value::Dead => self.values.add(&[Datum::Dead.into()]),
-        })
+        };
+        Ok(self.values.add(datum))
     }
 
-    fn located(&mut self, location: Location, kind: ValueKind) -> u32 {
-        let kind = kind as u32;
-        match location {
-            Location::Register(register) => {
-                self.values.add(&[Datum::Register.into(), kind, register_number(register)])
-            }
-            Location::Stack(offset) => self.values.add(&[Datum::Stack.into(), kind, offset]),
-        }
+    fn literal(&self, constant: Constant) -> Result<Literal, String> {
+        Ok(match constant {
+            Constant::Int(value) => Literal::Int { value: value as u32 },
+            Constant::Long(value) => Literal::Long { value: value as u64 },
+            Constant::Float(bits) => Literal::Float { bits },
+            Constant::Double(bits) => Literal::Double { bits },
+            Constant::Null => Literal::Null,
+            Constant::Object(object) => Literal::Object { handle: handle(self.vm, object)? },
+        })
     }
 }
 
-/// What follows the common part for a method. `number` is that of its compilation.
-pub(super) fn append_method_details(
-    message: &mut Writer,
-    number: usize,
-    code: &Code,
-    vm: &LiveVm,
-) -> Result<(), String> {
-    message
-        .count(number)
-        .word(code.rescue_slot.unwrap_or(NONE))
-        .word(code.has_raw_access)
-        .count(code.methods.len());
-    for method in &code.methods {
-        message.word(method.0);
-    }
-    message.count(code.assumptions.len());
-    for &assumed in &code.assumptions {
-        match assumed {
-            Assumption::NoSubclass(class) => message.words(&[Assumed::NoSubclass.into(), class.0]),
-            Assumption::OnlyConcreteSubtype { of, subtype } => {
-                message.words(&[Assumed::OnlySubtype.into(), of.0, subtype.0])
-            }
+/// `number` is that of the method's compilation.
+pub(super) fn method_details(number: usize, code: &Code, vm: &LiveVm) -> Result<MethodDetails, String> {
+    let assumptions = code.assumptions.iter().map(|&assumption| {
+        Ok(match assumption {
+            Assumption::NoSubclass(klass) => Assumed::NoSubclass { klass },
+            Assumption::OnlyConcreteSubtype { of, subtype } => Assumed::OnlySubtype { of, subtype },
             Assumption::OnlyImplementation { of, below, implementation } => {
-                message.words(&[Assumed::OnlyImplementation.into(), of.0, below.0, implementation.0])
+                Assumed::OnlyImplementation { of, below, implementation }
             }
-            Assumption::NoFinalizableSubclass(class) => {
-                message.words(&[Assumed::NoFinalizableSubclass.into(), class.0])
+            Assumption::NoFinalizableSubclass(klass) => Assumed::NoFinalizableSubclass { klass },
+            Assumption::CallSiteTarget { site, target } => {
+                Assumed::CallSiteTarget { site: handle(Some(vm), site)?, target: handle(Some(vm), target)? }
             }
-            Assumption::CallSiteTarget { site, target } => message.words(&[
-                Assumed::CallSiteTarget.into(),
-                handle(Some(vm), site)?,
-                handle(Some(vm), target)?,
-            ]),
-        };
-    }
-    Ok(())
+        })
+    });
+    Ok(MethodDetails {
+        compilation: number as u32,
+        rescue_slot: code.rescue_slot,
+        has_raw_access: code.has_raw_access,
+        methods: code.methods.clone(),
+        assumptions: assumptions.collect::<Result<_, String>>()?,
+    })
 }
 
 fn handle(vm: Option<&LiveVm>, object: ObjectId) -> Result<u32, String> {
     vm.and_then(|vm| vm.handle(object)).ok_or_else(|| format!("the VM never named {object:?}"))
+}
+
+fn located(location: Location, kind: ValueKind) -> Datum {
+    match location {
+        Location::Register(register) => Datum::Register { kind, number: register_number(register) },
+        Location::Stack(offset) => Datum::Stack { kind, offset },
+    }
 }
 
 fn register_number(register: Register) -> u32 {
@@ -294,8 +304,4 @@ fn register_number(register: Register) -> u32 {
         Register::General(number) => number.into(),
         Register::Float(number) => FIRST_FLOAT_REGISTER + u32::from(number),
     }
-}
-
-fn halves(long: u64) -> [u32; 2] {
-    [long as u32, (long >> 32) as u32]
 }

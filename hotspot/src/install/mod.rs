@@ -11,7 +11,7 @@ use seaway_vm::{Request, Vm};
 
 use crate::history::{History, TrapSite, Trapping};
 use crate::live::{Connection, Facts, LiveVm, Trouble};
-use crate::wire::Question;
+use crate::wire::{InstallMethod, InstallStub};
 use contract::Subject;
 use encoding::Encoder;
 
@@ -54,10 +54,10 @@ impl Installer {
     fn install_stub(&self, connection: &Connection, stub: Symbol, code: &Linkable) -> Result<u64, Rejection> {
         contract::check(code, &self.facts.runtime, &self.facts.protocols, None)
             .map_err(Rejection::Violation)?;
-        let message = Encoder::new(self, code, None)
-            .encode(&format!("seaway {stub:?}"))
+        let code = Encoder::new(self, code, None)
+            .encode(format!("seaway {stub:?}"))
             .map_err(Rejection::Violation)?;
-        Ok(connection.ask(Question::InstallStub, &message)?.long())
+        Ok(connection.ask(&InstallStub { code })?)
     }
 
     /// `number` is that of the compilation in the history.
@@ -77,9 +77,12 @@ impl Installer {
         };
         contract::check(linkable, vm.runtime(), vm.protocols(), Some(&subject))
             .map_err(Rejection::Violation)?;
-        let mut message =
-            Encoder::new(self, linkable, Some(vm)).encode("seaway").map_err(Rejection::Violation)?;
-        encoding::append_method_details(&mut message, number, code, vm).map_err(Rejection::Violation)?;
+        let question = InstallMethod {
+            code: Encoder::new(self, linkable, Some(vm))
+                .encode("seaway".into())
+                .map_err(Rejection::Violation)?,
+            details: encoding::method_details(number, code, vm).map_err(Rejection::Violation)?,
+        };
 
         let mut trapping = Trapping {
             size: code.bytes.len() as u32,
@@ -101,7 +104,7 @@ impl Installer {
                 trapping.allocations.push(state_offset(site));
             }
         }
-        history.install(number, trapping, || Ok(connection.ask(Question::InstallMethod, &message)?.long()))
+        history.install(number, trapping, || Ok(connection.ask(&question)?))
     }
 
     /// The address of a call's target, which must exist and be within its reach.

@@ -9,36 +9,30 @@ use seaway_vm::{
     Operand, Unresolved, Vm,
 };
 
-use super::links::{Handle, Item, Link, Outline};
+use super::links::{Handle, Link, Outline};
 use super::profile::RawProfile;
 use super::{LiveVm, Trouble};
-use crate::wire::{ItemKind, Question, Reader, Writer};
+use crate::wire::{self, Item, ItemKind};
 
 const NEW: u8 = 187;
 
 impl LiveVm<'_> {
     pub(super) fn fetch_body(&self, method: MethodId) -> Result<Option<Body>, Trouble> {
         let cached = self.links.outlines.borrow().get(&method).cloned();
-        let mut question = Writer::default();
-        question
-            .word(method.0)
-            .word(cached.is_none())
-            .word(self.wants_source_names)
-            .word(method == self.root);
-        let mut answer = self.connection.ask(Question::Body, &question)?;
-        if !answer.flag() {
+        let question = wire::FetchBody {
+            method,
+            wants_outline: cached.is_none(),
+            wants_source_names: self.wants_source_names,
+            is_root: method == self.root,
+        };
+        let Some(wire::Body { outline, profile }) = self.connection.ask(&question)? else { return Ok(None) };
+        let Some(outline) = outline.map(take_outline).transpose()?.map(Rc::new).or(cached) else {
             return Ok(None);
-        }
-        let outline = match cached {
-            Some(outline) => outline,
-            None => Rc::new(read_outline(&mut answer)?),
         };
         self.links.outlines.borrow_mut().insert(method, outline.clone());
-        let profile = answer.flag().then(|| {
-            let ordered_size = answer.word() as usize;
-            RawProfile::parse(answer.bytes(), ordered_size, self.facts.profile_layout)
+        let profile = profile.and_then(|wire::Profile { records, ordered_size }| {
+            RawProfile::parse(&records, ordered_size as usize, self.facts.profile_layout)
         });
-        let profile = profile.flatten();
 
         let parameter = |index: usize| Item { kind: ItemKind::Parameter, index: index as u32 };
         let row = |offset| Item { kind: ItemKind::ProfileRow, index: offset };
@@ -97,14 +91,8 @@ impl LiveVm<'_> {
         if unknown.is_empty() {
             return Ok(links);
         }
-        let mut question = Writer::default();
-        question.word(method.0).count(unknown.len());
-        for item in &unknown {
-            question.word(item.kind).word(item.index);
-        }
-        let mut answer = self.connection.ask(Question::Resolve, &question)?;
-        for item in unknown {
-            let link = Link::read(item, &mut answer);
+        let question = wire::Resolve { method, items: unknown };
+        for (link, item) in self.connection.ask(&question)?.into_iter().map(Link::from).zip(question.items) {
             if link.is_lasting(item) {
                 cache.insert((item.scope(method, holder), item), link.clone());
             }
@@ -147,28 +135,26 @@ impl LiveVm<'_> {
     }
 }
 
-fn read_outline(input: &mut Reader) -> Result<Outline, Trouble> {
-    let (code, max_locals, max_stack) = (input.bytes().to_vec(), input.word() as u16, input.word());
-    let handlers = input.list(|input| {
-        let handler =
-            Handler { start: input.word(), end: input.word(), target: input.word(), catches: CatchType::Any };
-        (
-            handler,
-            Some(input.word()).filter(|&index| index != 0).map(|index| Item { kind: ItemKind::Class, index }),
-        )
+fn take_outline(outline: wire::Outline) -> Result<Outline, Trouble> {
+    let handlers = outline.handlers.into_iter().map(|wire::Handler { start, end, target, class_index }| {
+        let catch_type = (class_index != 0).then_some(Item { kind: ItemKind::Class, index: class_index });
+        (Handler { start, end, target, catches: CatchType::Any }, catch_type)
     });
-    let (handlers, catch_types) = handlers.into_iter().unzip();
-    let local_names = input.list(|input| LocalName {
-        slot: input.word() as u16,
-        start: input.word(),
-        end: input.word(),
-        name: input.string(),
-    });
-    let mut lines = input.list(|input| (input.word(), input.word()));
+    let (handlers, catch_types) = handlers.unzip();
+    let local_name =
+        |wire::LocalName { slot, start, end, name }| LocalName { slot: slot as u16, start, end, name };
+    let mut lines: Vec<_> = outline.lines.iter().map(|line| (line.bci, line.number)).collect();
     lines.sort_unstable();
-    // The VM's figure has a slot to spare for an appendix.
-    let max_stack = max_stack.try_into().unwrap_or(u16::MAX);
-    let body = Body { code, max_locals, max_stack, handlers, local_names, lines, ..Body::default() };
+    let body = Body {
+        code: outline.code,
+        max_locals: outline.max_locals as u16,
+        // The VM's figure has a slot to spare for an appendix.
+        max_stack: outline.max_stack.try_into().unwrap_or(u16::MAX),
+        handlers,
+        local_names: outline.local_names.into_iter().map(local_name).collect(),
+        lines,
+        ..Body::default()
+    };
     Outline::new(body, catch_types)
         .map_err(|error| Trouble::Refused(format!("the bytecode is malformed: {error}")))
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use seaway_vm::{Class, ClassId, Method, MethodId, MethodName, Object};
 
 use crate::QualifiedName;
-use crate::wire::{self, Channel, Definition, Message, Question, Reader, Writer};
+use crate::wire::{Channel, Content, Definition, Incoming, Outgoing, Question, Sent, Verdict};
 pub(super) use definitions::{access, signature_kinds};
 
 /// Why a question has no answer.
@@ -31,8 +31,8 @@ pub(crate) enum Trouble {
 
 /// The first message of a conversation.
 pub(crate) struct Opening {
-    pub(crate) kind: wire::Sent,
-    pub(crate) request: Reader,
+    pub(crate) kind: Sent,
+    pub(crate) content: Content,
     /// `Some` if every description has been dropped, because many classes were unloaded. One channel hears which
     /// methods those had.
     pub(crate) unloaded: Option<Vec<MethodId>>,
@@ -68,44 +68,45 @@ impl Connection {
     pub(crate) fn opening(&mut self) -> Result<Opening, Trouble> {
         self.held.get_mut().clear();
         self.waited.take();
-        let Message { kind, mut definitions, answer } = self.receive()?;
-        let mut unloaded = None::<Vec<_>>;
-        while !definitions.is_finished() {
-            match definitions.tag() {
-                Definition::Forget => {
+        let Incoming { kind, definitions, content } = self.receive()?;
+        let mut all_unloaded = None::<Vec<_>>;
+        for definition in definitions {
+            match definition {
+                Definition::Forget { unloaded } => {
                     (self.classes, self.methods, self.initialized) = Default::default();
                     self.knows_runtime.set(false);
-                    unloaded.get_or_insert_default().extend(definitions.list(|input| MethodId(input.word())));
+                    all_unloaded.get_or_insert_default().extend(unloaded);
                 }
-                tag => self.define(tag, &mut definitions),
+                description => self.define(description),
             }
         }
-        Ok(Opening { kind, request: answer, unloaded })
+        Ok(Opening { kind, content, unloaded: all_unloaded })
     }
 
-    pub(crate) fn ask(&self, question: Question, arguments: &Writer) -> Result<Reader, Trouble> {
+    pub(crate) fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Trouble> {
+        Ok(self.exchange(&Outgoing::question(question))?.decode())
+    }
+
+    /// Ends the conversation. A request gets a verdict, and a greeting none.
+    pub(crate) fn finish(&self, verdict: Option<Verdict>) -> Result<(), Trouble> {
+        self.send(&Outgoing::done(verdict))
+    }
+
+    pub(super) fn exchange(&self, question: &Outgoing) -> Result<Content, Trouble> {
         let start = Instant::now();
-        self.tell(question, arguments)?;
-        let Message { kind, mut definitions, mut answer } = self.receive()?;
-        while !definitions.is_finished() {
-            self.define(definitions.tag(), &mut definitions);
-        }
+        self.send(question)?;
+        let Incoming { kind, definitions, content } = self.receive()?;
+        definitions.into_iter().for_each(|definition| self.define(definition));
         self.waited.update(|waited| waited + start.elapsed());
-        let mut text = || match answer.is_finished() {
-            true => "no memory for a message".into(),
-            false => answer.string().replace('\n', ": "),
-        };
+        let text =
+            || content.error_text().map_or("no memory for a message".into(), |text| text.replace('\n', ": "));
         match kind {
-            wire::Sent::Answer => Ok(answer),
-            wire::Sent::PassingError => Err(Trouble::Passing(text())),
-            wire::Sent::Refusal => Err(Trouble::Refused(text())),
-            wire::Sent::Error => Err(Trouble::Agent(text())),
-            wire::Sent::Greeting | wire::Sent::Request => Err(Trouble::Agent("a message out of turn".into())),
+            Sent::Answer => Ok(content),
+            Sent::PassingError => Err(Trouble::Passing(text())),
+            Sent::Refusal => Err(Trouble::Refused(text())),
+            Sent::Error => Err(Trouble::Agent(text())),
+            Sent::Greeting | Sent::Request => Err(Trouble::Agent("a message out of turn".into())),
         }
-    }
-
-    pub(crate) fn tell(&self, question: Question, arguments: &Writer) -> Result<(), Trouble> {
-        self.channel.borrow_mut().send(question, arguments).map_err(|_| Trouble::Gone)
     }
 
     /// How long this conversation's questions took.
@@ -131,7 +132,11 @@ impl Connection {
         QualifiedName { class: class.into(), name: name.into(), descriptor: descriptor.into() }
     }
 
-    fn receive(&self) -> Result<Message, Trouble> {
+    fn send(&self, message: &Outgoing) -> Result<(), Trouble> {
+        self.channel.borrow_mut().send(message).map_err(|_| Trouble::Gone)
+    }
+
+    fn receive(&self) -> Result<Incoming, Trouble> {
         self.channel.borrow_mut().receive().map_err(|_| Trouble::Gone)
     }
 }

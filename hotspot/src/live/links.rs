@@ -13,7 +13,7 @@ use seaway_vm::{
 };
 
 use super::connection::{access, signature_kinds};
-use crate::wire::{Datum, ItemKind, Reader, Tag};
+use crate::wire::{self, DeclaredType, Item, ItemKind, Literal, Tag};
 
 #[derive(Default)]
 pub(crate) struct Links {
@@ -30,13 +30,6 @@ pub(super) struct Outline {
     pub(super) operands: Vec<(Bci, Item)>,
     /// For each handler, unless it catches everything.
     pub(super) catch_types: Vec<Option<Item>>,
-}
-
-/// Something for the agent to resolve.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Item {
-    pub(super) kind: ItemKind,
-    pub(super) index: u32,
 }
 
 /// Within what an [`Item`] always means the same.
@@ -108,30 +101,27 @@ pub(super) enum Link {
     Absent,
 }
 
-impl Link {
-    pub(super) fn read(item: Item, input: &mut Reader) -> Link {
-        use ItemKind::*;
-        if matches!(item.kind, Parameter | ProfileRow) {
-            return input.optional().map_or(Link::Absent, |class| Link::Class(ClassId(class)));
-        }
-        if !input.flag() {
-            return Link::Unresolved(read_unresolved(input));
-        }
-        match item.kind {
-            Ldc => read_constant(input).map_or(Link::Absent, Link::Constant),
-            GetStatic | PutStatic | GetField | PutField => Link::Field(read_field(input)),
-            InvokeVirtual | InvokeSpecial | InvokeStatic | InvokeInterface | InvokeDynamic => {
-                Link::Callee(Callee {
-                    method: MethodId(input.word()),
-                    named_class: ClassId(input.word()),
-                    result: read_type(input),
-                    appendix: read_constant(input),
-                })
+impl From<wire::Link> for Link {
+    fn from(link: wire::Link) -> Link {
+        match link {
+            wire::Link::Constant { value } => Link::Constant(value.into()),
+            wire::Link::Class { id } => Link::Class(id),
+            wire::Link::Field { field } => Link::Field(field.into()),
+            wire::Link::Callee { method, named_class, result, appendix } => Link::Callee(Callee {
+                method,
+                named_class,
+                result: result.into(),
+                appendix: appendix.map(Into::into),
+            }),
+            wire::Link::Unresolved { class_name, member, descriptor } => {
+                Link::Unresolved(unresolved(&class_name, member, &descriptor))
             }
-            _ => Link::Class(ClassId(input.word())),
+            wire::Link::Absent => Link::Absent,
         }
     }
+}
 
+impl Link {
     /// Whether a later compilation would get the same answer, and could use its handles.
     pub(super) fn is_lasting(&self, item: Item) -> bool {
         let lasts = |constant| match constant {
@@ -152,51 +142,54 @@ impl Link {
     }
 }
 
-pub(super) fn read_field(input: &mut Reader) -> Field {
-    let holder = ClassId(input.word());
-    let (name, declared, offset, flags) = (input.string(), read_type(input), input.word(), input.word());
-    Field {
-        holder,
-        name,
-        declared,
-        offset,
-        static_base: (flags & access::STATIC != 0).then_some(ObjectId(Handle::mirror_of(holder).0)),
-        is_volatile: flags & access::VOLATILE != 0,
-        is_final: flags & access::FINAL != 0,
-        is_stable: input.flag(),
-        constant: read_constant(input),
+impl From<wire::Field> for Field {
+    fn from(
+        wire::Field { holder, name, declared, offset, flags, is_stable, constant }: wire::Field,
+    ) -> Field {
+        Field {
+            holder,
+            name,
+            declared: declared.into(),
+            offset,
+            static_base: (flags & access::STATIC != 0).then_some(ObjectId(Handle::mirror_of(holder).0)),
+            is_volatile: flags & access::VOLATILE != 0,
+            is_final: flags & access::FINAL != 0,
+            is_stable,
+            constant: constant.map(Into::into),
+        }
     }
 }
 
-fn read_type(input: &mut Reader) -> JavaType {
-    let kind = Kind::from_descriptor(input.word() as u8).unwrap_or(Kind::Void);
-    JavaType { kind, class: input.optional().map(ClassId) }
+impl From<DeclaredType> for JavaType {
+    fn from(DeclaredType { letter, klass }: DeclaredType) -> JavaType {
+        JavaType { kind: Kind::from_descriptor(letter as u8).unwrap_or(Kind::Void), class: klass }
+    }
 }
 
-pub(super) fn read_constant(input: &mut Reader) -> Option<Constant> {
-    let (tag, bits) = (Datum::from_word(input.word())?, input.long());
-    Some(match tag {
-        Datum::Int => Constant::Int(bits as i32),
-        Datum::Long => Constant::Long(bits as i64),
-        Datum::Float => Constant::Float(bits as u32),
-        Datum::Double => Constant::Double(bits),
-        Datum::Null => Constant::Null,
-        _ => Constant::Object(ObjectId(bits as u32)),
-    })
+impl From<Literal> for Constant {
+    fn from(literal: Literal) -> Constant {
+        match literal {
+            Literal::Int { value } => Constant::Int(value as i32),
+            Literal::Long { value } => Constant::Long(value as i64),
+            Literal::Float { bits } => Constant::Float(bits),
+            Literal::Double { bits } => Constant::Double(bits),
+            Literal::Null => Constant::Null,
+            Literal::Object { handle } => Constant::Object(ObjectId(handle)),
+        }
+    }
 }
 
-fn read_unresolved(input: &mut Reader) -> Unresolved {
-    let (class, member, member_descriptor) = (input.string(), input.string(), input.string());
+fn unresolved(class: &str, member: String, member_descriptor: &str) -> Unresolved {
     // JVMCI wraps the name of an array class that is not loaded as if it were any other.
-    let class = descriptor::class_name(&class).filter(|name| name.starts_with('[')).unwrap_or(&class);
+    let class = descriptor::class_name(class).filter(|name| name.starts_with('[')).unwrap_or(class);
     let name = match (class, member.as_str()) {
         ("", _) => member,
         (_, "") => descriptor::java_name(class),
         _ => format!("{}::{member}", descriptor::java_name(class)),
     };
     let (parameters, kind) = match member_descriptor.starts_with('(') {
-        true => signature_kinds(&member_descriptor),
-        false => (Vec::new(), descriptor::kind(&member_descriptor)),
+        true => signature_kinds(member_descriptor),
+        false => (Vec::new(), descriptor::kind(member_descriptor)),
     };
     Unresolved { name, argument_slots: parameters.iter().map(|kind| kind.slots() as u16).sum(), kind }
 }

@@ -9,13 +9,10 @@ use seaway_vm::{
     ObjectId, Processor, Protocols, Runtime, Vm,
 };
 
-use super::links::{Handle, read_constant, read_field};
+use super::links::Handle;
 use super::{Connection, Facts, Links, Trouble};
 use crate::history::History;
-use crate::wire::{self, Question, Reader, Writer};
-
-/// A question and its arguments.
-type Asked = (u32, [u32; 3]);
+use crate::wire::{self, Conclusion, Content, Outgoing, Question};
 
 pub(crate) struct LiveVm<'a> {
     pub(super) connection: &'a Connection,
@@ -28,7 +25,7 @@ pub(crate) struct LiveVm<'a> {
     object_ids: RefCell<FxHashMap<Handle, ObjectId>>,
     bodies: FrozenMap<MethodId, Box<Option<Body>>, FxBuildHasher>,
     /// The small answers, still encoded. A failed question has none.
-    answers: RefCell<FxHashMap<Asked, Option<Reader>>>,
+    answers: RefCell<FxHashMap<Outgoing, Option<Content>>>,
     init_states: RefCell<FxHashMap<ClassId, InitState>>,
     trouble: OnceCell<Trouble>,
 }
@@ -90,10 +87,14 @@ impl<'a> LiveVm<'a> {
         }
     }
 
-    fn ask(&self, question: Question, ids: &[u32]) -> Option<Reader> {
-        let key = (question as u32, std::array::from_fn(|index| ids.get(index).copied().unwrap_or(0)));
-        let ask = || self.or_decline(self.connection.ask(question, Writer::default().words(ids)));
-        self.answers.borrow_mut().entry(key).or_insert_with(ask).clone()
+    fn ask<Q: Question>(&self, question: Q) -> Option<Q::Answer> {
+        let exchange = |message: &Outgoing| self.or_decline(self.connection.exchange(message));
+        let mut answers = self.answers.borrow_mut();
+        answers
+            .entry(Outgoing::question(&question))
+            .or_insert_with_key(exchange)
+            .as_ref()
+            .map(Content::decode)
     }
 
     fn or_decline<T>(&self, result: Result<T, Trouble>) -> Option<T> {
@@ -138,9 +139,7 @@ impl Vm for LiveVm<'_> {
     fn init_state(&self, class: ClassId) -> InitState {
         *self.init_states.borrow_mut().entry(class).or_insert_with(|| {
             let is_known = self.connection.initialized.borrow().contains(&class);
-            if is_known
-                || self.ask(Question::IsInitialized, &[class.0]).is_some_and(|mut answer| answer.flag())
-            {
+            if is_known || self.ask(wire::IsInitialized { klass: class }) == Some(true) {
                 self.connection.initialized.borrow_mut().insert(class);
                 return InitState::Initialized;
             }
@@ -156,8 +155,7 @@ impl Vm for LiveVm<'_> {
         if let Some(&selected) = self.links.selections.borrow().get(&(receiver, callee, caller)) {
             return Some(selected);
         }
-        let selected =
-            MethodId(self.ask(Question::SelectMethod, &[receiver.0, callee.0, caller.0])?.optional()?);
+        let selected = self.ask(wire::SelectMethod { receiver, callee, caller })??;
         self.links.selections.borrow_mut().insert((receiver, callee, caller), selected);
         Some(selected)
     }
@@ -167,14 +165,14 @@ impl Vm for LiveVm<'_> {
         if self.class(receiver).is_interface {
             return None;
         }
-        read_assumed(self.ask(Question::OnlyImplementation, &[receiver.0, callee.0])?, MethodId)
+        assumed(self.ask(wire::OnlyImplementation { receiver, callee })??, MethodId)
     }
 
     fn only_concrete_subtype(&self, class: ClassId) -> Option<Assumed<ClassId>> {
         if self.class(class).is_final {
             return Some(Assumed { value: class, assumptions: Vec::new() });
         }
-        read_assumed(self.ask(Question::OnlySubtype, &[class.0])?, ClassId)
+        assumed(self.ask(wire::OnlySubtype { klass: class })??, ClassId)
     }
 
     fn has_no_finalizable_subclass(&self, class: ClassId) -> bool {
@@ -182,45 +180,41 @@ impl Vm for LiveVm<'_> {
         let Class { is_interface, component, .. } = self.class(class);
         !is_interface
             && component.is_none()
-            && self.ask(Question::NoFinalizableSubclass, &[class.0]).is_some_and(|mut answer| answer.flag())
+            && self.ask(wire::HasNoFinalizableSubclass { klass: class }) == Some(true)
     }
 
     fn vtable_offset(&self, receiver: ClassId, callee: MethodId) -> Option<u32> {
-        self.ask(Question::VtableOffset, &[receiver.0, callee.0])?.optional()
+        self.ask(wire::VtableOffset { receiver, callee })?
     }
 
     fn value_at(&self, object: ObjectId, offset: u32, kind: Kind) -> Option<Constant> {
-        let mut answer = self.ask(Question::ValueAt, &[self.handle(object)?, offset, kind as u32])?;
-        Some(self.local_constant(read_constant(&mut answer)?))
+        let value = self.ask(wire::ValueAt { handle: self.handle(object)?, offset, kind })?;
+        Some(self.local_constant(value.into()))
     }
 
     fn linked_method(&self, object: ObjectId) -> Option<MethodId> {
-        self.ask(Question::LinkedMethod, &[self.handle(object)?])?.optional().map(MethodId)
+        self.ask(wire::LinkedMethod { handle: self.handle(object)? })?
     }
 
     fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
-        let mut answer = self.ask(Question::InstanceFields, &[class.0])?;
-        answer.flag().then(|| answer.list(read_field))
+        Some(self.ask(wire::InstanceFields { klass: class })??.into_iter().map(Field::from).collect())
     }
 }
 
-fn read_assumed<T>(mut input: Reader, id: impl Fn(u32) -> T) -> Option<Assumed<T>> {
-    let value = id(input.optional()?);
-    let mut assumptions = input.list(|input| match input.tag() {
-        wire::Assumed::NoSubclass => Assumption::NoSubclass(ClassId(input.word())),
-        wire::Assumed::OnlySubtype => {
-            Assumption::OnlyConcreteSubtype { of: ClassId(input.word()), subtype: ClassId(input.word()) }
+fn assumed<T>(conclusion: Conclusion, id: impl Fn(u32) -> T) -> Option<Assumed<T>> {
+    let assumptions = conclusion.assumptions.into_iter().map(|assumed| match assumed {
+        wire::Assumed::NoSubclass { klass } => Some(Assumption::NoSubclass(klass)),
+        wire::Assumed::OnlySubtype { of, subtype } => Some(Assumption::OnlyConcreteSubtype { of, subtype }),
+        wire::Assumed::OnlyImplementation { of, below, implementation } => {
+            Some(Assumption::OnlyImplementation { of, below, implementation })
         }
-        _ => Assumption::OnlyImplementation {
-            of: MethodId(input.word()),
-            below: ClassId(input.word()),
-            implementation: MethodId(input.word()),
-        },
+        wire::Assumed::NoFinalizableSubclass { .. } | wire::Assumed::CallSiteTarget { .. } => None,
     });
+    let mut assumptions: Vec<_> = assumptions.collect::<Option<_>>()?;
     // JVMCI hands them over in the order of a hash table.
     assumptions.sort_by_key(|assumption| match *assumption {
         Assumption::OnlyConcreteSubtype { of, .. } => Some(of),
         _ => None,
     });
-    Some(Assumed { value, assumptions })
+    Some(Assumed { value: id(conclusion.id), assumptions })
 }

@@ -11,7 +11,7 @@ use crate::Outcome;
 use crate::install::{Installer, Rejection};
 use crate::live::{self, Connection, Facts, Trouble};
 use crate::shared_file::{self, SharedFile};
-use crate::wire::{Question, Writer};
+use crate::wire::{MapFile, StartStress};
 
 #[derive(Default)]
 pub(super) struct Progress {
@@ -65,11 +65,10 @@ impl Server<'_> {
             self.refuse(reason);
             return Err(Trouble::Gone);
         }
-        let mut file = Writer::default();
-        file.word(self.shared_descriptor).word(shared_file::SIZE as u32);
-        let address = connection.ask(Question::MapFile, &file)?.long();
+        let address = connection
+            .ask(&MapFile { descriptor: self.shared_descriptor, size: shared_file::SIZE as u32 })?;
         if let Some(seed) = self.launch.stress {
-            connection.ask(Question::StartStress, Writer::default().long(seed))?;
+            connection.ask(&StartStress { seed })?;
         }
         Facts::read(connection, self.release, SharedFile::trap_log(address))
     }

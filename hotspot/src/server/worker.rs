@@ -5,13 +5,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use seaway_vm::{Code, DebuggerNeeds, MethodId, Request};
+use seaway_vm::{Code, DebuggerNeeds, Request};
 
 use super::{Line, Server};
 use crate::install::Rejection;
 use crate::live::{self, Connection, Facts, Links, LiveVm, Trouble};
 use crate::shared_file::SharedFile;
-use crate::wire::{Question, Reader, Sent, Writer};
+use crate::wire::{self, Sent, Verdict};
 use crate::{Outcome, Refusal};
 
 /// Returns when the JVM has exited.
@@ -33,43 +33,51 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn converse(&mut self) -> Result<(), Trouble> {
-        let mut opening = self.connection.opening()?;
+        let opening = self.connection.opening()?;
         self.server.has_agent.store(true, Ordering::Relaxed);
         if let Some(unloaded) = &opening.unloaded {
             self.links = Links::default();
             self.server.history.forget(unloaded);
         }
-        let verdict = match opening.kind {
-            Sent::Greeting => self.greet(),
-            Sent::Request => self.take_request(opening.request),
-            Sent::Error if !opening.request.is_finished() => {
-                let error = opening.request.string();
-                self.server
-                    .complain(format!("the agent failed with {}", error.lines().next().unwrap_or_default()));
-                return Ok(());
+        match opening.kind {
+            Sent::Greeting => {
+                self.greet();
+                self.connection.finish(None)
             }
-            _ => return Ok(()),
-        };
-        self.connection.tell(Question::Done, &verdict)
+            Sent::Request => {
+                let verdict = self.take_request(opening.content.decode());
+                self.connection.finish(Some(verdict))
+            }
+            Sent::Error => {
+                if let Some(error) = opening.content.error_text() {
+                    self.server.complain(format!(
+                        "the agent failed with {}",
+                        error.lines().next().unwrap_or_default()
+                    ));
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// If the agent cannot answer now, the flags are checked before the first compilation.
-    fn greet(&self) -> Writer {
+    fn greet(&self) {
         if let Ok(Some(reason)) = live::check_flags(&self.connection) {
             self.server.refuse(reason);
         }
-        Writer::default()
     }
 
-    fn take_request(&mut self, mut input: Reader) -> Writer {
+    fn take_request(&mut self, asked: wire::Request) -> Verdict {
         let start = Instant::now();
-        let (method, osr_bci) = (MethodId(input.word()), input.optional());
-        let may_redefine_classes = input.flag();
-        if may_redefine_classes {
+        let wire::Request { method, osr_bci, stressed, .. } = asked;
+        if asked.may_redefine_classes {
             self.links = Links::default();
         }
-        let debugger = DebuggerNeeds { all_locals: input.flag(), exception_events: input.flag() };
-        let stressed = input.list(Reader::word);
+        let debugger = DebuggerNeeds {
+            all_locals: asked.needs_all_locals,
+            exception_events: asked.needs_exception_events,
+        };
         let history = &self.server.history;
         let (number, recompilations) =
             history.begin((method, osr_bci), self.connection.qualified_name(method), &stressed);
@@ -86,16 +94,16 @@ impl Worker<'_> {
             compilation.vm_seconds = self.connection.waited().as_secs_f64();
         });
 
-        let mut verdict = Writer::default();
-        match &outcome {
-            Outcome::Installed => verdict.word(true).word(bytecodes),
-            Outcome::Retry(reason) => verdict.word(false).word(true).string(reason),
+        match outcome {
+            Outcome::Installed => Verdict::Installed { bytecodes },
+            Outcome::Retry(reason) => Verdict::Failed { reason, may_retry: true },
             Outcome::Declined(reason) | Outcome::Bailout(reason) | Outcome::Fault(reason) => {
-                verdict.word(false).word(false).string(reason)
+                Verdict::Failed { reason, may_retry: false }
             }
-            Outcome::Filtered | Outcome::Abandoned => verdict.word(false).word(false).string("not selected"),
-        };
-        verdict
+            Outcome::Filtered | Outcome::Abandoned => {
+                Verdict::Failed { reason: "not selected".into(), may_retry: false }
+            }
+        }
     }
 
     /// Gives the code once it is installed.

@@ -1,9 +1,9 @@
-//! Reads the descriptions of classes, methods and objects that come ahead of an answer.
+//! Takes in the descriptions of classes, methods and objects that come ahead of an answer.
 
-use seaway_vm::{Class, ClassId, JavaType, Kind, Method, MethodId, Object, descriptor};
+use seaway_vm::{Class, JavaType, Kind, Method, Object, descriptor};
 
 use super::Connection;
-use crate::wire::{Definition, Reader};
+use crate::wire::{ClassDescription, Definition, MethodDescription};
 
 /// The JVM's access flags.
 pub(in crate::live) mod access {
@@ -17,33 +17,32 @@ pub(in crate::live) mod access {
 }
 
 impl Connection {
-    pub(super) fn define(&self, tag: Definition, input: &mut Reader) {
-        match tag {
-            Definition::Class => self.define_class(input),
-            Definition::Method => self.define_method(input),
-            Definition::Object => self.define_object(input),
-            Definition::Forget => unreachable!("it is no description"),
+    pub(super) fn define(&self, definition: Definition) {
+        match definition {
+            Definition::Class { description } => self.define_class(description),
+            Definition::Method { description } => self.define_method(description),
+            Definition::Object { klass, array_length, label } => self.held.borrow_mut().push(Object {
+                class: klass,
+                array_length: array_length.map(|length| length as i32),
+                mirrors: None,
+                label: label.map(|text| format!("{text:?}")).unwrap_or_default(),
+            }),
+            Definition::Forget { .. } => unreachable!("it comes only with a request"),
         }
     }
 
-    fn define_class(&self, input: &mut Reader) {
-        let id = ClassId(input.word());
-        let descriptor = input.string();
-        let superclass = input.optional().map(ClassId);
-        let component_class = input.optional().map(ClassId);
-        let component = descriptor
-            .strip_prefix('[')
-            .map(|component| JavaType { kind: descriptor::kind(component), class: component_class });
-        let flags = input.word();
-        let (has_finalizer, is_hidden, has_loader) = (input.flag(), input.flag(), input.flag());
-        if input.flag() {
+    fn define_class(&self, described: ClassDescription) {
+        let ClassDescription { id, flags, .. } = described;
+        let component = (described.descriptor.strip_prefix('['))
+            .map(|component| JavaType { kind: descriptor::kind(component), class: described.component });
+        if described.is_initialized {
             self.initialized.borrow_mut().insert(id);
         }
         // Negative for arrays, and odd where only the VM may allocate.
-        let layout = input.word() as i32;
+        let layout = described.layout_helper as i32;
         let class = Class {
-            name: descriptor::java_name(&descriptor),
-            superclass,
+            name: descriptor::java_name(&described.descriptor),
+            superclass: described.superclass,
             component,
             is_interface: flags & access::INTERFACE != 0,
             is_abstract: component.is_none() && flags & access::ABSTRACT != 0,
@@ -51,46 +50,34 @@ impl Connection {
                 Some(component) => component.class.is_none_or(|class| self.class(class).is_final),
                 None => flags & access::FINAL != 0,
             },
-            has_finalizer,
-            is_hidden,
-            has_loader,
+            has_finalizer: described.has_finalizer,
+            is_hidden: described.is_hidden,
+            has_loader: described.has_loader,
             instance_size: (layout > 0 && layout % 2 == 0).then_some(layout as u32),
-            super_check_offset: input.word(),
-            interfaces: input.list(|input| ClassId(input.word())),
+            super_check_offset: described.super_check_offset,
+            interfaces: described.interfaces,
         };
         self.classes.insert(id, Box::new(class));
     }
 
-    fn define_method(&self, input: &mut Reader) {
-        let (id, holder) = (MethodId(input.word()), ClassId(input.word()));
-        let (name, descriptor) = (input.string(), input.string());
-        let (parameters, result) = signature_kinds(&descriptor);
-        let flags = input.word();
+    fn define_method(&self, described: MethodDescription) {
+        let MethodDescription { id, holder, flags, .. } = described;
+        let (parameters, result) = signature_kinds(&described.descriptor);
         let method = Method {
             holder,
-            name,
-            descriptor,
+            name: described.name,
+            descriptor: described.descriptor,
             parameters,
             result,
-            code_size: input.word(),
+            code_size: described.code_size,
             is_static: flags & access::STATIC != 0,
             is_synchronized: flags & access::SYNCHRONIZED != 0,
             is_final: flags & (access::PRIVATE | access::FINAL) != 0 || self.class(holder).is_final,
-            force_inline: input.flag(),
-            never_inline: input.flag(),
-            uses_reserved_stack: input.flag(),
+            force_inline: described.force_inline,
+            never_inline: described.never_inline,
+            uses_reserved_stack: described.uses_reserved_stack,
         };
         self.methods.insert(id, Box::new(method));
-    }
-
-    fn define_object(&self, input: &mut Reader) {
-        let object = Object {
-            class: ClassId(input.word()),
-            array_length: input.optional().map(|length| length as i32),
-            mirrors: None,
-            label: if input.flag() { format!("{:?}", input.string()) } else { String::new() },
-        };
-        self.held.borrow_mut().push(object);
     }
 }
 

@@ -3,7 +3,7 @@
 use seaway_vm::ClassId;
 
 use crate::live::{Connection, Trouble};
-use crate::wire::{Question, Reader, Source, Writer};
+use crate::wire::{self, Setting, Source};
 
 pub(super) type Exported<T> = Result<T, Trouble>;
 
@@ -12,7 +12,10 @@ pub(super) struct Exports<'a>(pub(super) &'a Connection);
 impl Exports<'_> {
     /// `None` if this VM has no such name. Updates backport much, so that is a better test than its release.
     pub(super) fn find(&self, source: Source, name: &str) -> Exported<Option<u64>> {
-        Ok(self.ask(source, name)?.map(|mut answer| answer.long()))
+        Ok(match self.0.ask(&wire::FindSetting { source, name: name.into() })? {
+            Some(Setting::Number { value }) => Some(value),
+            Some(Setting::Text { .. }) | None => None,
+        })
     }
 
     pub(super) fn get(&self, source: Source, name: &str) -> Exported<u64> {
@@ -30,8 +33,8 @@ impl Exports<'_> {
     }
 
     pub(super) fn class(&self, descriptor: &str) -> Exported<ClassId> {
-        let class = self.0.ask(Question::BootClass, Writer::default().string(descriptor))?.optional();
-        class.map(ClassId).ok_or_else(|| Trouble::Agent(format!("no class {descriptor}")))
+        let class = self.0.ask(&wire::BootClass { descriptor: descriptor.into() })?;
+        class.ok_or_else(|| Trouble::Agent(format!("no class {descriptor}")))
     }
 
     pub(super) fn offset(&self, field: &str) -> Exported<u32> {
@@ -78,11 +81,9 @@ impl Exports<'_> {
     }
 
     pub(super) fn text(&self, flag: &str) -> Exported<String> {
-        Ok(self.ask(Source::TextFlag, flag)?.map(|mut answer| answer.string()).unwrap_or_default())
-    }
-
-    fn ask(&self, source: Source, name: &str) -> Exported<Option<Reader>> {
-        let mut answer = self.0.ask(Question::Setting, Writer::default().word(source).string(name))?;
-        Ok(answer.flag().then_some(answer))
+        Ok(match self.0.ask(&wire::FindSetting { source: Source::TextFlag, name: flag.into() })? {
+            Some(Setting::Text { value }) => value,
+            Some(Setting::Number { .. }) | None => String::new(),
+        })
     }
 }
