@@ -237,7 +237,9 @@ pub(crate) enum Arithmetic {
     MultiplyWide,
     /// The upper half of the product of two longs.
     MultiplyHigh,
+    UnsignedMultiplyHigh,
     Divide(Size),
+    UnsignedDivide(Size),
     /// `Min` or `Max`.
     Extremum(Binary, Size),
     /// Of an integer's magnitude or its bits.
@@ -260,6 +262,11 @@ pub(crate) enum Arithmetic {
     },
     /// To this size from the other.
     ResizeFloat(Size),
+    /// Both within float registers.
+    FloatToHalf,
+    HalfToFloat,
+    /// The low 16 bits of a float register, as an int.
+    ShortFromVector,
     IntegerOrder(Size),
     FloatOrder {
         size: Size,

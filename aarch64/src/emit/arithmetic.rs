@@ -39,6 +39,8 @@ impl Emitter<'_> {
             Arithmetic::MultiplySubtract(size) => sized!(asm, size; msub R(to), R(a), R(b), R(c)),
             Arithmetic::MultiplyWide => a64!(asm; smull X(to), W(a), W(b)),
             Arithmetic::MultiplyHigh => a64!(asm; smulh X(to), X(a), X(b)),
+            Arithmetic::UnsignedMultiplyHigh => a64!(asm; umulh X(to), X(a), X(b)),
+            Arithmetic::UnsignedDivide(size) => sized!(asm, size; udiv R(to), R(a), R(b)),
             Arithmetic::Divide(size) => sized!(asm, size; sdiv R(to), R(a), R(b)),
             Arithmetic::Shift(Shift::Rotate, size) => sized!(asm, size; rorv R(to), R(a), R(b)),
             Arithmetic::Extremum(op, size) => {
@@ -81,6 +83,9 @@ impl Emitter<'_> {
             Arithmetic::FloatToInteger { from, to: Bits64 } => sized!(asm, from; fcvtzs X(to), F(a)),
             Arithmetic::ResizeFloat(Bits32) => a64!(asm; fcvt S(to), D(a)),
             Arithmetic::ResizeFloat(Bits64) => a64!(asm; fcvt D(to), S(a)),
+            Arithmetic::FloatToHalf => a64!(asm; fcvt H(to), S(a)),
+            Arithmetic::HalfToFloat => a64!(asm; fcvt S(to), H(a)),
+            Arithmetic::ShortFromVector => a64!(asm; smov W(to), V(a).H[0]),
             Arithmetic::IntegerOrder(size) => {
                 sized!(asm, size; cmp R(a), R(b); cset W(to), ne; cneg W(to), W(to), lt);
             }

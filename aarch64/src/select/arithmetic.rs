@@ -52,6 +52,12 @@ impl Selector<'_> {
             (Unary::Convert(Kind::Short), false) => low_bits(16, true),
             (Unary::Convert(Kind::Long), false) if from != to => low_bits(32, true),
             (Unary::Convert(_), false) => Arithmetic::Copy,
+            (Unary::FloatToHalf, _) => {
+                return self.through_half([Arithmetic::FloatToHalf, Arithmetic::ShortFromVector], a);
+            }
+            (Unary::HalfToFloat, _) => {
+                return self.through_half([Arithmetic::IntToVector, Arithmetic::HalfToFloat], a);
+            }
             (_, true) => Arithmetic::FloatUnary(op, to),
             (Unary::Neg, false) => Arithmetic::Negate(to),
             (Unary::BitCount, false) => return self.count_bits(a),
@@ -72,6 +78,13 @@ impl Selector<'_> {
         }];
         operands.extend(self.graph.values(self.node).iter().map(|&input| self.read(input)));
         self.push(Instruction::Vector(op, lane), &operands);
+    }
+
+    /// Between the two steps the half is in a float register.
+    fn through_half(&mut self, [first, second]: [Arithmetic; 2], a: NodeId) {
+        let (half, value, result) = (self.function.value(Content::Double), self.value(a), self.result());
+        self.compute_into(half, first, &[value]);
+        self.compute_into(result, second, &[half]);
     }
 
     /// Only the vector unit can.
@@ -122,6 +135,8 @@ impl Selector<'_> {
             Binary::RotateRight => self.shift(Shift::Rotate, a, b),
             Binary::Min | Binary::Max => self.compute(Arithmetic::Extremum(op, size), &[a, b]),
             Binary::MulHigh => self.compute(Arithmetic::MultiplyHigh, &[a, b]),
+            Binary::UnsignedMulHigh => self.compute(Arithmetic::UnsignedMultiplyHigh, &[a, b]),
+            Binary::UnsignedDiv => self.compute(Arithmetic::UnsignedDivide(size), &[a, b]),
             Binary::Div => unreachable!("integers have Quotient"),
         }
     }

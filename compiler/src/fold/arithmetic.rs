@@ -3,7 +3,7 @@
 use seaway_vm::Kind;
 
 use super::{evaluate, is_shift};
-use crate::ir::Binary::{Add, And, Max, Min, Mul, MulHigh, Or, RotateRight, Shl, Shr, Sub, Ushr, Xor};
+use crate::ir::Binary::{Add, And, Max, Min, Mul, Or, RotateRight, Shl, Shr, Sub, UnsignedDiv, Ushr, Xor};
 use crate::ir::{Binary, Graph, NodeId, Op, Range, Type, Unary, Width};
 
 impl Graph<'_> {
@@ -77,7 +77,6 @@ impl Graph<'_> {
         let range = self.ty(a).range()?;
         match (op, constant) {
             (Add | Sub | Or | Xor, 0) | (Mul, 1) | (And, -1) => Some(a),
-            (MulHigh, _) => None,
             (Or, -1) => Some(self.integer_like(a, -1)),
             (Sub, _) => Some(self.binary_with(Add, a, constant.wrapping_neg())),
             (Mul, -1) => Some(self.unary(Unary::Neg, a)),
@@ -89,10 +88,14 @@ impl Graph<'_> {
             {
                 Some(a)
             }
-            _ => {
+            (UnsignedDiv, 1..) if constant.count_ones() == 1 => {
+                Some(self.binary_with(Ushr, a, constant.trailing_zeros().into()))
+            }
+            (Add | Mul | And | Or | Xor, _) => {
                 let (original, earlier) = self.as_binary_with(op, a)?;
                 Some(self.binary_with(op, original, evaluate::integer(op, width, earlier, constant)?))
             }
+            _ => None,
         }
     }
 

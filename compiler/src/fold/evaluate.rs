@@ -51,6 +51,7 @@ pub(super) fn binary(op: Binary, a: Constant, b: Constant) -> Option<Constant> {
 /// The low `width` bits of the result are right.
 pub(super) fn integer(op: Binary, width: Width, a: i64, b: i64) -> Option<i64> {
     let count = b as u32 & (width.bits() - 1);
+    let unsigned = |value: i64| value as u64 & u64::MAX >> (64 - width.bits());
     Some(match op {
         Binary::Add => a.wrapping_add(b),
         Binary::Sub => a.wrapping_sub(b),
@@ -60,12 +61,14 @@ pub(super) fn integer(op: Binary, width: Width, a: i64, b: i64) -> Option<i64> {
         Binary::Xor => a ^ b,
         Binary::Shl => a << count,
         Binary::Shr => a >> count,
-        Binary::Ushr => ((a as u64 & u64::MAX >> (64 - width.bits())) >> count) as i64,
+        Binary::Ushr => (unsigned(a) >> count) as i64,
         Binary::RotateRight if width == Width::Int => (a as i32).rotate_right(count).into(),
         Binary::RotateRight => a.rotate_right(count),
         Binary::Min => a.min(b),
         Binary::Max => a.max(b),
         Binary::MulHigh => ((i128::from(a) * i128::from(b)) >> 64) as i64,
+        Binary::UnsignedMulHigh => ((u128::from(unsigned(a)) * u128::from(unsigned(b))) >> 64) as i64,
+        Binary::UnsignedDiv => unsigned(a).checked_div(unsigned(b)).unwrap_or(0) as i64,
         Binary::Div => return None,
     })
 }

@@ -78,6 +78,8 @@ fn unary(vm: &dyn Vm, op: Unary, value: Type) -> Type {
             whole => whole,
         },
         (Unary::Convert(kind) | Unary::Reinterpret(kind), _) => Type::of_kind(vm, kind),
+        (Unary::FloatToHalf, _) => Type::of_kind(vm, Kind::Short),
+        (Unary::HalfToFloat, _) => Type::of_kind(vm, Kind::Float),
         _ => Type::of_kind(vm, value.kind()),
     }
 }

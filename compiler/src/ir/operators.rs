@@ -21,6 +21,9 @@ pub enum Unary {
     Convert(Kind),
     /// The same bits as this kind.
     Reinterpret(Kind),
+    /// A float as IEEE 754's binary16, in a short.
+    FloatToHalf,
+    HalfToFloat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +43,9 @@ pub enum Binary {
     Max,
     /// The upper half of the product of two longs.
     MulHigh,
+    UnsignedMulHigh,
+    /// Of integers. It gives zero for a divisor of zero, so it needs no guard above it.
+    UnsignedDiv,
 }
 
 /// The comparisons. The others are their negations or mirror images. All are false on NaN.

@@ -11,7 +11,7 @@ pub(super) fn cost(graph: &Graph, node: NodeId, depth: u32) -> u32 {
         op if op.shape().place != Place::Floating || !graph.has_one_use(node) => return 0,
         Op::Parameter(_) | Op::Cast(_) => return 0,
         _ if depth == 0 => EXPENSIVE,
-        Op::Binary(Binary::Div) => EXPENSIVE,
+        Op::Binary(Binary::Div | Binary::UnsignedDiv) => EXPENSIVE,
         Op::Binary(_) | Op::Unary(_) | Op::Compare(_) | Op::Select => 1,
         _ => EXPENSIVE,
     };

@@ -86,6 +86,8 @@ fn exact(op: Binary, left: Constant, right: Constant) -> i128 {
         Binary::Sub => a - b,
         Binary::Mul => a * b,
         Binary::MulHigh => (a * b) >> width,
+        Binary::UnsignedMulHigh => ((unsigned(left) as u128 * unsigned(right) as u128) >> width) as i128,
+        Binary::UnsignedDiv => unsigned(left).checked_div(unsigned(right)).unwrap_or(0),
         Binary::And => a & b,
         Binary::Or => a | b,
         Binary::Xor => a ^ b,

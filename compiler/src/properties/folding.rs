@@ -9,7 +9,10 @@ use super::hierarchy::Hierarchy;
 use super::lattice::holds;
 use super::{integer, member, range};
 use crate::Arenas;
-use crate::ir::Binary::{Add, And, Div, Max, Min, Mul, MulHigh, Or, RotateRight, Shl, Shr, Sub, Ushr, Xor};
+use crate::ir::Binary::{
+    Add, And, Div, Max, Min, Mul, MulHigh, Or, RotateRight, Shl, Shr, Sub, UnsignedDiv, UnsignedMulHigh,
+    Ushr, Xor,
+};
 use crate::ir::{Binary, Graph, NodeId, Op, Test, Type, Unary, Width};
 
 const GRAPHS: u64 = 15_000;
@@ -207,9 +210,9 @@ impl<'a> Builder<'a> {
             2 | 3 => {
                 (Op::Binary(self.choose(&[Shl, Shr, Ushr, RotateRight])), vec![a, self.operand(Kind::Int)])
             }
-            4 => (self.choose(&[Op::Quotient, Op::Remainder]), vec![a, b]),
+            4 => (self.choose(&[Op::Quotient, Op::Remainder, Op::Binary(UnsignedDiv)]), vec![a, b]),
             5 => (Op::Overflows(self.choose(&[Add, Sub, Mul])), vec![a, b]),
-            6 if width == Width::Long => (Op::Binary(MulHigh), vec![a, b]),
+            6 if width == Width::Long => (Op::Binary(self.choose(&[MulHigh, UnsignedMulHigh])), vec![a, b]),
             _ => (Op::Binary(self.choose(&[Add, Add, Sub, Sub, Mul, And, Or, Xor, Min, Max])), vec![a, b]),
         };
         self.make(op, &operands)

@@ -24,14 +24,45 @@ pub(super) const RAW_ACTIONS: [RawAction; 6] = {
     [Load, Store, CompareAndSet, CompareAndExchange, GetAndAdd, GetAndSet]
 };
 
-const UNARIES: [Unary; 11] = {
+const UNARIES: [Unary; 13] = {
     use Unary::*;
-    [Neg, Abs, Sqrt, Floor, Ceil, Rint, LeadingZeros, TrailingZeros, BitCount, ReverseBits, ReverseBytes]
+    [
+        Neg,
+        Abs,
+        Sqrt,
+        Floor,
+        Ceil,
+        Rint,
+        LeadingZeros,
+        TrailingZeros,
+        BitCount,
+        ReverseBits,
+        ReverseBytes,
+        FloatToHalf,
+        HalfToFloat,
+    ]
 };
 
-const BINARIES: [Binary; 14] = {
+const BINARIES: [Binary; 16] = {
     use Binary::*;
-    [Add, Sub, Mul, Div, And, Or, Xor, Shl, Shr, Ushr, RotateRight, Min, Max, MulHigh]
+    [
+        Add,
+        Sub,
+        Mul,
+        Div,
+        And,
+        Or,
+        Xor,
+        Shl,
+        Shr,
+        Ushr,
+        RotateRight,
+        Min,
+        Max,
+        MulHigh,
+        UnsignedMulHigh,
+        UnsignedDiv,
+    ]
 };
 
 const TESTS: [Test; 4] = [Test::Equal, Test::Less, Test::LessOrEqual, Test::Below];

@@ -45,7 +45,9 @@ fn suits_operands(graph: &Graph, node: NodeId) -> bool {
         }
         Op::Unary(Unary::Sqrt | Unary::Floor | Unary::Ceil | Unary::Rint) => is_float,
         Op::Unary(Unary::Neg | Unary::Abs | Unary::Convert(_) | Unary::Reinterpret(_)) => true,
-        Op::Binary(Binary::MulHigh) => matches!(ty, Type::Integer(Width::Long, _)),
+        Op::Unary(Unary::FloatToHalf) => matches!(ty, Type::Float(_)),
+        Op::Unary(Unary::HalfToFloat) => matches!(ty, Type::Integer(Width::Int, _)),
+        Op::Binary(Binary::MulHigh | Binary::UnsignedMulHigh) => matches!(ty, Type::Integer(Width::Long, _)),
         Op::Unary(_) | Op::Binary(_) | Op::Compare(Test::Below) | Op::Overflows(_) => is_integer,
         Op::Vector(VectorOp::First, _) => graph.ty(node).range().is_some(),
         _ => true,

@@ -103,6 +103,51 @@ final class Patterns {
         }
     }
 
+    static final class Numbers {
+        static final long[] LONGS = {0, 1, -1, 2, 7, -10, 1L << 31, (1L << 32) - 1, 1L << 32, Long.MIN_VALUE, Long.MAX_VALUE};
+        static final double[] REALS = {0, 0x1p-1074, 0x1p-25, 0x1.8p-24, 0.49999997, 0.49999999999999994, 0.5, 0.5000000000000001,
+            1.5, 2.5, 2049, 65519, 65520, 0x1p23 - 0.5, 0x1p23 + 1, 0x1p31, 0x1p52 - 0.5, 0x1p52 + 1, 0x1p63, 1 / 0.0, Double.NaN};
+
+        @Compiled
+        static long[] unsigned(long a, long b) {
+            return new long[] {Math.unsignedMultiplyHigh(a, b), Long.divideUnsigned(a, b), Long.remainderUnsigned(a, b),
+                Long.divideUnsigned(a, 8), Long.divideUnsigned(Long.divideUnsigned(a, 7), 3), Long.compareUnsigned(a, b),
+                Integer.divideUnsigned((int) a, (int) b | 1), Integer.remainderUnsigned((int) a, (int) b | 4),
+                Integer.divideUnsigned((int) a, 16), Integer.remainderUnsigned((int) a, Integer.MIN_VALUE)};
+        }
+
+        @Compiled
+        static long dividedByAnything(long a, long b) {
+            return Long.divideUnsigned(a, b);
+        }
+
+        @Compiled
+        static long[] rounded(double value) {
+            return new long[] {Math.round(value), Math.round((float) value), Float.floatToFloat16((float) value)};
+        }
+
+        @Compiled
+        static int[] halves(int bits) {
+            return new int[] {Float.floatToRawIntBits(Float.float16ToFloat((short) bits)),
+                Float.floatToFloat16(Float.intBitsToFloat(bits << 16 | 0x1234))};
+        }
+
+        static Object repeat() {
+            List<Object> results = new ArrayList<>();
+            for (long a : LONGS) {
+                Arrays.stream(LONGS).skip(1).forEach(b -> results.add(Arrays.hashCode(unsigned(a, b))));
+                results.add(outcome(() -> dividedByAnything(5, a)));
+            }
+            for (double value : REALS) {
+                results.add(Arrays.toString(rounded(value)) + Arrays.toString(rounded(-value)));
+            }
+            for (int bits : new int[] {0, 1, 0x3c00, 0x7bff, 0x7c00, 0x7c01, 0x7e00, 0x7f80, 0x8000, 0xfc01, 0xff81}) {
+                results.add(Arrays.toString(halves(bits)));
+            }
+            return results;
+        }
+    }
+
     static final class Ciphers {
         static Object once() throws Exception {
             Method[] callers = {

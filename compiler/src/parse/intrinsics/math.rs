@@ -21,6 +21,8 @@ impl Parser<'_, '_> {
             "min" => Op::Binary(Binary::Min),
             "max" => Op::Binary(Binary::Max),
             "multiplyHigh" => Op::Binary(Binary::MulHigh),
+            "unsignedMultiplyHigh" => Op::Binary(Binary::UnsignedMulHigh),
+            "round" => return Ok(self.round(call.arguments[0], call.method.result).into()),
             "fma" => Op::FusedMultiplyAdd,
             "sin" => Op::Math(Routine::Sin),
             "cos" => Op::Math(Routine::Cos),
@@ -38,6 +40,36 @@ impl Parser<'_, '_> {
             _ => return self.exact(call),
         };
         Ok(self.graph.make(op, call.arguments).into())
+    }
+
+    /// Adding a half before the floor would round twice. The fraction is exact wherever it is near a half.
+    fn round(&mut self, value: NodeId, result: Kind) -> NodeId {
+        let graph = &mut *self.graph;
+        let half = graph.constant(match result {
+            Kind::Int => Constant::Float(0.5f32.to_bits()),
+            _ => Constant::Double(0.5f64.to_bits()),
+        });
+        let floor = graph.unary(Unary::Floor, value);
+        let fraction = graph.binary(Binary::Sub, value, floor);
+        let rounds_up = graph.make(Op::Compare(Test::LessOrEqual), &[half, fraction]);
+        let whole = graph.unary(Unary::Convert(result), floor);
+        let carry = if result == Kind::Long { self.widen(rounds_up) } else { rounds_up };
+        self.graph.binary(Binary::Add, whole, carry)
+    }
+
+    pub(super) fn divide_unsigned(&mut self, call: Call) -> Step<Expansion> {
+        let (&[dividend, divisor], true) = (call.arguments, self.may_require()) else {
+            return Ok(Expansion::Declined);
+        };
+        let zero = self.graph.integer_like(divisor, 0);
+        let is_zero = self.graph.test(Op::Compare(Test::Equal), &[divisor, zero]);
+        self.require(!is_zero)?;
+        let quotient = self.graph.binary(Binary::UnsignedDiv, dividend, divisor);
+        if call.name == "divideUnsigned" {
+            return Ok(quotient.into());
+        }
+        let multiple = self.graph.binary(Binary::Mul, quotient, divisor);
+        Ok(self.graph.binary(Binary::Sub, dividend, multiple).into())
     }
 
     fn exact(&mut self, call: Call) -> Step<Expansion> {
@@ -68,6 +100,9 @@ impl Parser<'_, '_> {
             ("floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble", _) => {
                 Unary::Reinterpret(call.method.result)
             }
+            // The interpreter converts in hardware too, which gives other NaNs than the bytecode.
+            ("floatToFloat16", _) => Unary::FloatToHalf,
+            ("float16ToFloat", _) => Unary::HalfToFloat,
             ("reverseBytes", &[value]) if !is_word => {
                 let reversed = self.graph.unary(Unary::ReverseBytes, value);
                 let shift = if call.method.result == Kind::Char { Binary::Ushr } else { Binary::Shr };

@@ -79,6 +79,11 @@ impl<'vm> Parser<'_, 'vm> {
         let call = Call { site, target, class, name: &method.name, method, arguments };
         let expansion = match class {
             "java.lang.Math" | "java.lang.StrictMath" => self.math(call)?,
+            "java.lang.Integer" | "java.lang.Long"
+                if matches!(call.name, "divideUnsigned" | "remainderUnsigned") =>
+            {
+                self.divide_unsigned(call)?
+            }
             "java.lang.Integer" | "java.lang.Long" | "java.lang.Short" | "java.lang.Byte" => {
                 self.number(call)
             }
