@@ -23,24 +23,20 @@ type Choice = (&'static str, &'static [&'static str]);
 const SERIAL: Choice = ("Serial", &["-XX:+UseSerialGC"]);
 const PARALLEL: Choice = ("Parallel", &["-XX:+UseParallelGC"]);
 const G1: Choice = ("G1", &["-XX:+UseG1GC"]);
-/// The concurrent collectors go by the clock, and move whatever they can.
-const ZGC: Choice = ("ZGC", &["-XX:+UseZGC", "-XX:ZCollectionInterval=0.3", "-XX:ZFragmentationLimit=0"]);
+/// The concurrent collectors move whatever they can. They pay no heed to the size of the young generation, so
+/// `harness.Heap` asks them for cycles.
+const ZGC: Choice = ("ZGC", &["-XX:+UseZGC", "-XX:ZFragmentationLimit=0", "-Dconcurrent=true"]);
 const GENERATIONAL_ZGC: Choice = (
     "generational ZGC",
-    &[
-        "-XX:+UseZGC",
-        "-XX:ZCollectionIntervalMinor=0.1",
-        "-XX:ZCollectionIntervalMajor=1",
-        "-XX:ZYoungCompactionLimit=0",
-    ],
+    &["-XX:+UseZGC", "-XX:ZFragmentationLimit=0", "-XX:ZYoungCompactionLimit=0", "-Dconcurrent=true"],
 );
 const SHENANDOAH: Choice = (
     "Shenandoah",
     &[
         "-XX:+UseShenandoahGC",
-        "-XX:ShenandoahGuaranteedGCInterval=200",
         "-XX:ShenandoahGarbageThreshold=0",
         "-XX:ShenandoahImmediateThreshold=100",
+        "-Dconcurrent=true",
     ],
 );
 const GENERATIONAL_SHENANDOAH: Choice = (
@@ -48,8 +44,8 @@ const GENERATIONAL_SHENANDOAH: Choice = (
     &[
         "-XX:+UseShenandoahGC",
         "-XX:ShenandoahGCMode=generational",
-        "-XX:ShenandoahGuaranteedYoungGCInterval=200",
         "-XX:ShenandoahImmediateThreshold=100",
+        "-Dconcurrent=true",
     ],
 );
 

@@ -12,6 +12,11 @@ public final class Heap {
     /** Small enough that every collector puts it in the young generation. */
     private static final int BURST_LONGS = 24 << 10;
 
+    /** Filling the young generation does not make such a collector run. */
+    private static final boolean IS_CONCURRENT = Boolean.getBoolean("concurrent");
+    /** After a cycle the VM patches each method that is entered, and the emulator must translate it again. */
+    private static final int CHURNS_PER_CYCLE = 4;
+
     /** What {@link #fill} leaves free. */
     private static final int SPARE_BYTES = 3 << 20;
 
@@ -21,6 +26,7 @@ public final class Heap {
     private static byte[] ballast;
     private static int churns;
     private static int bursts;
+    private static int churnsSoFar;
     /** How many visits go by before the first collection or deoptimisation, so that any site can get it. */
     private static int delay;
     private static Method doomed;
@@ -52,10 +58,24 @@ public final class Heap {
             Tier.invalidate(doomed);
             doomed = null;
         }
-        if (churns-- > 0) {
-            for (int filled = 0; filled < YOUNG_BYTES; filled += CHUNK_BYTES) {
-                sink = new byte[CHUNK_BYTES];
-            }
+        if (churns-- <= 0) {
+            return;
+        }
+        if (IS_CONCURRENT) {
+            askForCycleInTurn();
+        }
+        for (int filled = 0; filled < YOUNG_BYTES; filled += CHUNK_BYTES) {
+            sink = new byte[CHUNK_BYTES];
+        }
+    }
+
+    /** One cycle moves objects under the caller's frame. The next marks and moves while the program goes on. */
+    private static void askForCycleInTurn() {
+        int turn = churnsSoFar++ % (2 * CHURNS_PER_CYCLE);
+        if (turn == 0) {
+            System.gc();
+        } else if (turn == CHURNS_PER_CYCLE) {
+            new Thread(System::gc).start();
         }
     }
 
