@@ -9,10 +9,13 @@ pub(crate) enum Group {
     Objects,
     Loops,
     Applications,
+    /// It needs a later JDK than the default, so it runs only when it is named.
+    Modern,
 }
 
 impl Group {
-    pub(crate) const ALL: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
+    pub(crate) const ALL: [Group; 4] = [Group::Objects, Group::Loops, Group::Applications, Group::Modern];
+    pub(crate) const DEFAULT: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
 
     /// Also its Java package.
     pub(crate) fn name(self) -> &'static str {
@@ -20,6 +23,7 @@ impl Group {
             Group::Objects => "objects",
             Group::Loops => "loops",
             Group::Applications => "applications",
+            Group::Modern => "modern",
         }
     }
 }
@@ -115,6 +119,14 @@ const PROGRAMS: &[&Program] = &[
     &small(Group::Applications, "BigNumbers", 582221908),
     JAVAC,
     ECJ,
+    &small(Group::Modern, "Patterns", -8920538821850741778),
+    &small(Group::Modern, "Reflection", -62412346130),
+    &small(Group::Modern, "Segments", -6104979026069863125),
+    &Program {
+        jvm_options: &["--enable-native-access=ALL-UNNAMED"],
+        ..small(Group::Modern, "Downcalls", 9245)
+    },
+    &small(Group::Modern, "Numbers", 4162651114848246135),
 ];
 
 impl Program {
@@ -131,13 +143,15 @@ impl Program {
     }
 }
 
-/// The programs that are named or in a group that is, or all of them if there are no names.
+/// The programs that are named or in a group that is, or those of the default groups if there are no names.
 pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Program>> {
     if let Some(unknown) = names.iter().find(|name| !PROGRAMS.iter().any(|it| it.answers_to(name))) {
         bail!("`{unknown}` is neither a program nor a group. Choose from:\n{}", listing());
     }
-    let is_chosen =
-        |program: &&Program| names.is_empty() || names.iter().any(|name| program.answers_to(name));
+    let is_chosen = |program: &&Program| match names {
+        [] => Group::DEFAULT.contains(&program.group),
+        _ => names.iter().any(|name| program.answers_to(name)),
+    };
     Ok(PROGRAMS.iter().copied().filter(is_chosen).collect())
 }
 

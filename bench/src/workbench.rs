@@ -42,9 +42,14 @@ impl Workbench {
             .context("cannot create a temporary directory (TMPDIR says where)")?;
         let counter = emulator.as_ref().map(|version| build_counter(version, scratch.path())).transpose()?;
 
-        let classes = compile_java(&sources()?, &[], jdk)?;
+        let packages = Group::DEFAULT.map(Group::name).into_iter().chain(["harness"]);
+        let classes = compile_java(&sources(packages)?, &[], jdk)?;
         let edition = classes.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut class_path = vec![classes];
+        if let Some(program) = programs.iter().find(|program| program.group == Group::Modern) {
+            ensure!(release >= 25, "`{}` needs JDK 25, not {release}; add --jdk 25", program.name());
+            class_path.push(compile_java(&sources([Group::Modern.name()])?, &class_path, jdk)?);
+        }
         if programs.iter().any(|program| program.name() == ECJ.name()) {
             class_path.push(find_ecj(ecj)?);
             class_path.push(compile_java(&[Path::new(SOURCES).join(ECJ_DRIVER)], &class_path, jdk)?);
@@ -63,9 +68,9 @@ impl Workbench {
 }
 
 /// All but the one that needs ecj, which is fetched only when it is run.
-fn sources() -> Result<Vec<PathBuf>> {
+fn sources(packages: impl IntoIterator<Item = &'static str>) -> Result<Vec<PathBuf>> {
     let mut sources = Vec::new();
-    for package in Group::ALL.map(Group::name).into_iter().chain(["harness"]) {
+    for package in packages {
         let directory = Path::new(SOURCES).join(package);
         let context =
             || format!("cannot read {}; rebuild the benchmark if it has moved", directory.display());
