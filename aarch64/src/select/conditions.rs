@@ -11,6 +11,9 @@ use crate::machine::{ClassCheck, Condition, Instruction};
 use crate::regalloc::Operand;
 use crate::states;
 
+/// The most branches and guards that each make one class test for themselves.
+const MAX_REPEATS: usize = 4;
+
 /// A node is true exactly when `condition` is `sense`.
 pub(super) struct Test {
     pub(super) condition: Condition,
@@ -137,9 +140,20 @@ impl Selector<'_> {
     pub(super) fn is_fusible(&self, node: NodeId) -> bool {
         match self.graph.op(node) {
             Op::Compare(_) | Op::Overflows(_) => true,
-            Op::InstanceOf(_) | Op::CanStore | Op::ClassTest(_) => self.can_fold(node),
+            Op::InstanceOf(_) => self.can_fold(node) || self.is_seldom_tested_twice(node),
+            Op::CanStore | Op::ClassTest(_) => self.can_fold(node),
             _ => false,
         }
+    }
+
+    /// Whether only branches and guards use a node, and together they run hardly more often than it would.
+    fn is_seldom_tested_twice(&self, node: NodeId) -> bool {
+        let frequency = |node| Some(self.schedule.cfg.blocks[self.schedule.block_of(node)?].frequency);
+        let frequency_of_test =
+            |user| matches!(self.graph.op(user), Op::If(_) | Op::Guard { .. }).then(|| frequency(user))?;
+        let tests: Option<f32> = self.graph.users(node).take(MAX_REPEATS + 1).map(frequency_of_test).sum();
+        self.graph.users(node).nth(MAX_REPEATS).is_none()
+            && tests.zip(frequency(node)).is_some_and(|(tests, once)| tests <= 1.25 * once)
     }
 
     fn perform(&mut self, node: NodeId) -> Test {

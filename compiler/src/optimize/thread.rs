@@ -1,7 +1,10 @@
 //! Duplicates a short block for those of its incoming edges that decide its branch.
 //!
 //! Inlining makes many: a method returns true here and false there, or null or a new object, and its caller tests
-//! which. With the block copied, each return jumps straight to where it was bound to go.
+//! which. With the block copied, each return jumps straight to where it was bound to go. A switch over patterns or
+//! strings is the same: one chain of tests gives a number, and a jump table then takes it.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use seaway_vm::Kind;
@@ -19,19 +22,22 @@ const MAX_COST: u32 = 14;
 const MIN_FREQUENCY: f32 = 0.02;
 const MAX_CONDITION_DEPTH: u32 = 3;
 const MAX_STEPS_BACK: usize = 12;
+/// Until it is folded, each copy of a switch has all of its branches.
+const MAX_COPIED_BRANCHES: usize = 1024;
 
 struct Candidate {
     merge: NodeId,
     test: NodeId,
-    /// The test's outcome for each edge into the merge, where that is known.
-    outcomes: SmallVec<[Option<bool>; 4]>,
+    /// The test's condition or index for each edge into the merge, where that is known.
+    outcomes: SmallVec<[Option<i64>; 4]>,
 }
 
 pub(super) fn run(graph: &mut Graph) {
     let mut refused = FxHashSet::default();
     for _ in 0..MAX_ROUNDS {
-        let found =
-            graph.nodes().filter(|&node| matches!(graph.op(node), Op::If(_)) && !refused.contains(&node));
+        let found = graph
+            .nodes()
+            .filter(|&node| matches!(graph.op(node), Op::If(_) | Op::Switch(_)) && !refused.contains(&node));
         let mut candidates: Vec<Candidate> = found.filter_map(|node| examine(graph, node)).collect();
         candidates.retain(|candidate| {
             let cfg = graph.cfg();
@@ -77,12 +83,18 @@ fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
     let merge = steps_back(graph, test)
         .find(|&node| !is_light(graph.op(node)))
         .filter(|&it| graph.op(it) == Op::Region)?;
-    let condition = graph.condition_of(test);
+    let (selector, is_if) = (graph.selector_of(test), matches!(graph.op(test), Op::If(_)));
+    if !is_if && graph.inputs(merge).len() * graph.successors(test).count() > MAX_COPIED_BRANCHES {
+        return None;
+    }
     let outcome = |(edge, &from): (usize, &NodeId)| {
-        let known = type_on_edge(graph, condition, merge, edge, MAX_CONDITION_DEPTH).range()?.constant();
-        known.map(|value| value != 0).or_else(|| earlier_outcome(graph, condition, from))
+        let known = type_on_edge(graph, selector, merge, edge, MAX_CONDITION_DEPTH).range()?.constant();
+        if !is_if {
+            return known;
+        }
+        known.map(|value| value != 0).or_else(|| earlier_outcome(graph, selector, from)).map(i64::from)
     };
-    let outcomes: SmallVec<[Option<bool>; 4]> = graph.inputs(merge).iter().enumerate().map(outcome).collect();
+    let outcomes: SmallVec<[Option<i64>; 4]> = graph.inputs(merge).iter().enumerate().map(outcome).collect();
     (outcomes.len() > 1 && outcomes.iter().any(Option::is_some)).then_some(Candidate {
         merge,
         test,
@@ -147,17 +159,22 @@ fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, ca
     graph.remark_on(test, Subject::Branch, "duplicated", "some of the paths to it decide it");
     // The original keeps the undecided edges, or else those of one outcome.
     let kept = if outcomes.contains(&None) { None } else { outcomes[0] };
-    for outcome in [true, false].map(Some).into_iter().filter(|&it| it != kept && outcomes.contains(&it)) {
+    let copied: BTreeSet<i64> = outcomes.iter().filter(|&&it| it != kept).flatten().copied().collect();
+    // A switch is left to fold by itself, once the phis have lost their other edges.
+    let is_if = matches!(graph.op(test), Op::If(_));
+    for outcome in copied.into_iter().rev() {
         let copies = duplicator.copy(graph, &[schedule.cfg.block_of(merge)]);
-        let edges: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == outcome).collect();
+        let edges: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == Some(outcome)).collect();
         graph.retain_predecessors(copies.of(merge), &edges);
-        graph.decide(copies.of(test), outcome == Some(true));
+        if is_if {
+            graph.decide(copies.of(test), outcome != 0);
+        }
     }
     correct_probability(graph, schedule, candidate);
     let edges: SmallVec<[bool; 8]> = outcomes.iter().map(|&it| it == kept).collect();
     graph.retain_predecessors(merge, &edges);
-    if let Some(outcome) = kept {
-        graph.decide(test, outcome);
+    if is_if && let Some(outcome) = kept {
+        graph.decide(test, outcome != 0);
     }
 }
 
@@ -169,7 +186,7 @@ fn correct_probability(graph: &mut Graph, schedule: &Schedule, candidate: &Candi
         let edges = block.predecessors.iter().zip(&candidate.outcomes).filter(|edge| *edge.1 == outcome);
         edges.map(|edge| cfg.blocks[*edge.0].frequency).sum::<f32>()
     };
-    let left = (probability.get() * block.frequency - runs(Some(true))) / runs(None).max(f32::MIN_POSITIVE);
+    let left = (probability.get() * block.frequency - runs(Some(1))) / runs(None).max(f32::MIN_POSITIVE);
     // A callee's profile mixes all its callers, so the figures may not add up.
     let margin = 0.5 * probability.get().min(1.0 - probability.get());
     graph.rewrite_op(candidate.test, Op::If(Probability::new(left.clamp(margin, 1.0 - margin))));
