@@ -120,7 +120,10 @@ const PROGRAMS: &[&Program] = &[
     JAVAC,
     ECJ,
     &small(Group::Modern, "Patterns", -8920538821850741778),
-    &small(Group::Modern, "Reflection", -62412346130),
+    &Program {
+        jvm_options: &["-Djdk.reflect.useNativeAccessorOnly=false"],
+        ..small(Group::Modern, "Reflection", -62412346130)
+    },
     &small(Group::Modern, "Segments", -6104979026069863125),
     &Program {
         jvm_options: &["--enable-native-access=ALL-UNNAMED"],
