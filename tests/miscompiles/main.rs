@@ -113,6 +113,7 @@ groups! {
         strip_has_its_own_copy_of_a_cast,
         unrolled_load_stays_within_its_trip,
         long_limit_of_huge_parts_does_not_overflow,
+        hoisted_long_checks_do_not_overflow,
         proofs_survive_copying_and_folding,
     }
     placement in EVERY_PLACEMENT => {

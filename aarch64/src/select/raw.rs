@@ -18,15 +18,21 @@ impl Selector<'_> {
     pub(super) fn raw_access(&mut self, raw: RawAccess) {
         let (object, offset) = (self.graph.object_of(self.node), self.graph.index_of(self.node));
         let is_update = !matches!(raw.action, RawAction::Load | RawAction::Store);
-        let near = self.graph.integer(offset).filter(|offset| (0..4096).contains(offset) && !is_update);
-        let base = if near.is_some() { self.value(object) } else { self.address(object, offset) };
+        let is_reference = raw.kind == Kind::Reference;
+        let is_near = |offset: &i64| (0..4096).contains(offset) && !is_update;
+        let (base, displacement) = match (self.graph.integer(offset), self.constant_addend(offset)) {
+            (Some(offset), _) if is_near(&offset) => (self.value(object), offset),
+            (_, Some((rest, addend))) if is_near(&addend) && !is_reference && !raw.is_ordered => {
+                (self.address(object, rest), addend)
+            }
+            _ => (self.address(object, offset), 0),
+        };
         let cell = Cell::in_heap(self.runtime, raw.kind);
         let access = MemoryOperand {
             is_element: true,
             is_volatile: raw.is_ordered,
-            ..MemoryOperand::at(cell, near.unwrap_or(0) as u32)
+            ..MemoryOperand::at(cell, displacement as u32)
         };
-        let is_reference = raw.kind == Kind::Reference;
         let mut operands: Operands = smallvec::smallvec![Operand::read(base)];
         for (_, value) in
             self.graph.operands(self.node).filter(|(formal, _)| formal.name == OperandName::Value)
@@ -92,12 +98,20 @@ impl Selector<'_> {
         };
     }
 
+    fn constant_addend(&self, sum: NodeId) -> Option<(NodeId, i64)> {
+        match (self.graph.op(sum), self.graph.values(sum)) {
+            (Op::Binary(Binary::Add), &[rest, addend]) => Some((rest, self.graph.integer(addend)?)),
+            _ => None,
+        }
+    }
+
     fn address(&mut self, base: NodeId, offset: NodeId) -> VReg {
+        if self.is_zero(base) {
+            return self.value(offset);
+        }
         let (mut base, mut offset) = (self.value(base), offset);
-        if let (Op::Binary(Binary::Add), &[variable, constant]) =
-            (self.graph.op(offset), self.graph.values(offset))
-            && let Some(constant) =
-                self.graph.integer(constant).filter(|&it| Alu::Add.takes(Size::Bits64, it))
+        if let Some((variable, constant)) = self.constant_addend(offset)
+            && Alu::Add.takes(Size::Bits64, constant)
         {
             base = self.intermediate(
                 Size::Bits64,

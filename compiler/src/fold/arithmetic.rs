@@ -91,6 +91,9 @@ impl Graph<'_> {
             (UnsignedDiv, 1..) if constant.count_ones() == 1 => {
                 Some(self.binary_with(Ushr, a, constant.trailing_zeros().into()))
             }
+            (And, _) if self.as_binary_with(Or, a).is_some_and(|(_, set)| set & constant == 0) => {
+                Some(self.binary_with(And, self.as_binary_with(Or, a)?.0, constant))
+            }
             (Add | Mul | And | Or | Xor, _) => {
                 let (original, earlier) = self.as_binary_with(op, a)?;
                 Some(self.binary_with(op, original, evaluate::integer(op, width, earlier, constant)?))

@@ -74,6 +74,36 @@ class LongLimitOfHugePartsDoesNotOverflow extends Case {
     }
 }
 
+/** Each check is made before its loop, where sums that wrap could look as if they were in range. */
+class HoistedLongChecksDoNotOverflow extends Case {
+    static int trips;
+
+    static void scan(long from, long to, long start, long length) {
+        for (long i = from; i < to; i++) {
+            java.util.Objects.checkIndex(start + 64 * i, length);
+            trips++;
+        }
+    }
+
+    static void align(long from, long to, long start) {
+        for (long i = from; i < to; i += 2) {
+            if ((start + 4 * i & 7) != 0) throw new IllegalArgumentException();
+            trips++;
+        }
+    }
+
+    void run() {
+        warm("scan", 0L, 50L, 8L, 4_000L);
+        call("scan", -3L, 60L, 192L, 4_000L);
+        // The last index is 64 again.
+        call("scan", 1L, (1L << 58) + 2, 0L, 4_000L);
+        warm("align", 0L, 50L, 8L);
+        call("align", 1L, 50L, -4L);
+        call("align", 1L, 50L, 8L);
+        show(trips);
+    }
+}
+
 /** The verifier must still see why each access and division is safe. */
 class ProofsSurviveCopyingAndFolding extends Case {
     static final class Box {

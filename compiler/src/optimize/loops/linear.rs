@@ -29,7 +29,7 @@ impl Linear {
         sum
     }
 
-    /// Something with the same low 32 bits as an int.
+    /// Something with the same low bits as an int or a long.
     pub(super) fn wrapping(graph: &Graph, node: NodeId) -> Linear {
         let mut sum = Linear::default();
         sum.take_apart(graph, node, 1, MAX_DEPTH, true);
@@ -74,6 +74,19 @@ impl Linear {
     pub(super) fn fits(&self, graph: &Graph, range: Range) -> bool {
         let (low, high) = self.extremes(graph);
         low >= range.low.into() && high <= range.high.into()
+    }
+
+    /// The sums that must not be negative for this one to be computed in a long. `None` if it could still overflow.
+    pub(super) fn overflow_hazards(&self, graph: &Graph) -> Option<Vec<Linear>> {
+        let (mut hazards, mut magnitude) = (Vec::new(), i128::from(self.constant).abs());
+        for &(node, factor) in &self.terms {
+            let range = graph.ty(node).range().expect("a term is an integer");
+            let (low, high) = (range.low.max(LARGEST_PART.low), range.high.min(LARGEST_PART.high));
+            hazards.extend((low > range.low).then(|| Linear::of(node).offset(-low)));
+            hazards.extend((high < range.high).then(|| Linear::of(node).times(-1).offset(high)));
+            magnitude += i128::from(factor).abs() * i128::from(low).abs().max(i128::from(high).abs());
+        }
+        (magnitude <= i64::MAX.into()).then_some(hazards)
     }
 
     /// Builds the sum's low bits. Older nodes are added first, so that an outer loop's can leave the inner one.
@@ -160,12 +173,15 @@ impl Linear {
                 };
                 multiple.filter(is_usable).map(|multiple| (a, factor * multiple)).into_iter().collect()
             }
+            (Op::Unary(Unary::Convert(Kind::Long)), &[int]) if graph.ty(int).kind() == Kind::Int => {
+                return self.take_apart(graph, int, factor, depth, false);
+            }
             (Op::Unary(Unary::Neg), &[a]) if may_wrap => smallvec::smallvec![(a, -factor)],
             _ => SmallVec::new(),
         };
         let is_small =
             |part: &(NodeId, i64)| graph.ty(part.0).range().is_some_and(|it| it.is_within(LARGEST_PART));
-        if parts.is_empty() || depth == 0 || !parts.iter().all(is_small) {
+        if parts.is_empty() || depth == 0 || !(may_wrap || parts.iter().all(is_small)) {
             return self.add_term(node, factor);
         }
         parts

@@ -1,11 +1,9 @@
 //! Reads a comparison within a counted loop as sums that move with the counter.
 
-use seaway_vm::Kind;
-
 use super::Loop;
 use super::counted::Counted;
 use super::linear::Linear;
-use crate::ir::{Graph, NodeId, Op, Test};
+use crate::ir::{Binary, Graph, NodeId, Op, Test, Type};
 use crate::optimize::control_order::ControlOrder;
 
 /// `rest + factor * counter`, where `rest` is invariant. A comparison holds while none of its margins is negative.
@@ -38,9 +36,7 @@ pub(super) fn margins(
     };
     let exactly = |node| Linear::exactly(graph, node);
     let sums = match (test, expect) {
-        _ if graph.ty(a).kind() != Kind::Int || graph.ty(counted.counter).kind() != Kind::Int => {
-            return Err(UNRELATED);
-        }
+        _ if graph.ty(a).range().is_none() => return Err(UNRELATED),
         (Test::Below, true) => {
             let index = Linear::wrapping(graph, a);
             vec![exactly(b).plus(-1, &index).offset(-1), index]
@@ -59,6 +55,32 @@ pub(super) fn margins(
     } else {
         Err(if found.is_invariant(graph, order, b) { UNRELATED } else { "the array changes in the loop" })
     }
+}
+
+/// For a test that some low bits of a sum are zero, which the counter's steps leave alone: a sum that is negative if
+/// the test fails on the first trip, and so on all. Accesses to memory segments have such a test of alignment.
+pub(super) fn misalignment(
+    graph: &mut Graph,
+    order: &mut ControlOrder,
+    (found, counted): (&Loop, &Counted),
+    condition: NodeId,
+) -> Option<Linear> {
+    let (Op::Compare(Test::Equal), &[bits, zero]) = (graph.op(condition), graph.inputs(condition)) else {
+        return None;
+    };
+    let (address, mask) = graph.as_binary_with(Binary::And, bits)?;
+    if graph.integer(zero) != Some(0) || mask <= 0 {
+        return None;
+    }
+    let mut rest = Linear::wrapping(graph, address);
+    let factor = rest.take(counted.counter);
+    let keeps_the_bits = factor != 0 && (factor * counted.stride).trailing_zeros() > mask.ilog2();
+    if !keeps_the_bits || !rest.terms.iter().all(|term| found.is_invariant(graph, order, term.0)) {
+        return None;
+    }
+    let Type::Integer(width, _) = graph.ty(address) else { return None };
+    let at_first = rest.plus(factor, &Linear::of(counted.first)).emit(graph, width);
+    Some(Linear::of(graph.binary_with(Binary::And, at_first, mask)).times(-1))
 }
 
 /// What a guard expects of its condition, or what a branch nearly always finds.

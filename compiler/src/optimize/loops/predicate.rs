@@ -8,7 +8,7 @@ use seaway_vm::{Action, Kind, Reason};
 
 use super::counted::Counted;
 use super::linear::Linear;
-use super::margins::margins;
+use super::margins::{margins, misalignment};
 use super::short::ShortLoops;
 use super::{Loop, find_loops};
 use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
@@ -162,14 +162,19 @@ impl Prover<'_, '_, '_> {
         }
         let is_range_check = graph.op(condition) == Op::Compare(Test::Below) && expect;
         let explain = |reason| is_range_check.then_some(reason);
-        let margins = margins(graph, self.order, (found, counted), condition, expect).map_err(explain)?;
+        let misaligned =
+            if expect { misalignment(graph, self.order, (found, counted), condition) } else { None };
+        let margins = match misaligned {
+            Some(_) => Vec::new(),
+            None => margins(graph, self.order, (found, counted), condition, expect).map_err(explain)?,
+        };
         let (order, at) = (&*self.order, self.order.at(guard));
         let is_after_test = order.dominates(order.at(counted.stay), at);
         if !(is_after_test || (counted.lead == counted.stride && found.always_runs(&order.cfg, at.block))) {
             return Err(explain("it does not follow the loop's test of its counter"));
         }
         let (first, last) = (Linear::exactly(graph, counted.first), counted.last(graph));
-        let mut ends = Vec::new();
+        let mut ends = Vec::from_iter(misaligned);
         for margin in margins {
             let shrinks = margin.shrinks(counted);
             // The trip that fails a test at the bottom has run the body, and so has the first.
@@ -178,10 +183,12 @@ impl Prover<'_, '_, '_> {
             ends.extend(shrinks.then(|| margin.at(&last.clone().offset(step))));
         }
         ends.retain(|sum| sum.extremes(graph).0 < 0);
-        let entries = order.frequency(order.at(found.entry));
+        let is_seldom = order.frequency(at) < order.frequency(order.at(found.entry)) * ends.len() as f32;
+        let hazards: Option<Vec<_>> = ends.iter().map(|sum| sum.overflow_hazards(graph)).collect();
+        ends.extend(hazards.ok_or(explain("its index may overflow"))?.concat());
         let refusal = match () {
             () if ends.is_empty() => None,
-            () if order.frequency(at) < entries * ends.len() as f32 => Some("it runs too seldom in the loop"),
+            () if is_seldom => Some("it runs too seldom in the loop"),
             () if ends.iter().any(|sum| sum.extremes(graph).1 < 0) => Some("it would fail on the last trip"),
             () if !graph.may_speculate(graph.position_of(guard), Reason::Hoisted) => {
                 Some("it has failed outside its loop before")

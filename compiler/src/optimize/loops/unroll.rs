@@ -3,7 +3,7 @@
 //! The unrolled loop also stops short of the first trip on which a test of the counter would fail, and leaves the
 //! rest to the original. So it loses even the range checks that could not be made before the loop.
 
-use seaway_vm::Reason;
+use seaway_vm::{Kind, Reason};
 
 use super::counted::Counted;
 use super::linear::Linear;
@@ -96,6 +96,13 @@ impl Plan {
             else {
                 continue;
             };
+            // The limits below are computed with no guard against overflow, which only sums of ints can do without.
+            let is_int = |node| graph.ty(node).kind() == Kind::Int;
+            if !is_int(counted.counter)
+                || !margins.iter().flat_map(|it| &it.rest.terms).all(|term| is_int(term.0))
+            {
+                continue;
+            }
             let (shrinking, growing): (Vec<_>, Vec<_>) =
                 margins.into_iter().partition(|it| it.shrinks(&counted));
             let at_start: Vec<Linear> =
@@ -187,13 +194,17 @@ pub(super) fn chain(
 fn share_indices(graph: &mut Graph, first_new: usize) {
     let (nodes, mut gvn) = (first_new..graph.capacity(), Gvn::new(graph));
     for node in nodes.map(NodeId::new) {
-        let Some(index) = gvn.graph.access(node).and_then(|access| access.index) else { continue };
+        let (index, width) = match gvn.graph.access(node).and_then(|access| access.index) {
+            Some(index) => (index, Width::Int),
+            None if matches!(gvn.graph.op(node), Op::Raw(_)) => (gvn.graph.index_of(node), Width::Long),
+            None => continue,
+        };
         // One that is still checked has to be computed anyway.
         if gvn.graph.users(index).any(|user| matches!(gvn.graph.op(user), Op::Compare(_))) {
             continue;
         }
         gvn.graph.position = gvn.graph.position_of(node);
-        let shared = Linear::wrapping(gvn.graph, index).emit(gvn.graph, Width::Int);
+        let shared = Linear::wrapping(gvn.graph, index).emit(gvn.graph, width);
         if shared != index {
             gvn.graph.set_operand(node, OperandName::Index, shared);
             // The new form may have a wider range, where it was the range that made the access safe.
