@@ -110,6 +110,15 @@ fn mistakes_in_a_request_are_usage_errors() {
 }
 
 #[test]
+fn a_folder_that_is_named_like_a_release_does_not_hide_it() {
+    let directory = TempDir::new().unwrap();
+    fs::create_dir(directory.path().join("17")).unwrap();
+    let mut list = command(&["list", "jrt:java.base", "java.lang.Object::toString", "--jdk", "17"]);
+    let output = list.current_dir(directory.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 fn bad_input_is_named() {
     let directory = TempDir::new().unwrap();
     let source = directory.path().join("Broken.java");

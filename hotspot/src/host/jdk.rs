@@ -21,13 +21,12 @@ pub(super) enum Choice {
 }
 
 impl Choice {
-    /// A number is a release, unless a directory has that name.
+    /// A number is a release, unless a JDK's home has that name.
     pub(super) fn of(name: Option<&Path>) -> Result<Choice> {
         let Some(name) = name else { return Ok(Choice::Any) };
         match name.to_str().and_then(|name| name.parse().ok()) {
-            Some(release) if !name.is_dir() && SERVED_RELEASES.contains(&release) => {
-                Ok(Choice::Release(release))
-            }
+            _ if name.join("lib/modules").is_file() => Jdk::at(name).map(Choice::Home),
+            Some(release) if SERVED_RELEASES.contains(&release) => Ok(Choice::Release(release)),
             Some(release) if !name.is_dir() => Err(Error::Missing {
                 problem: format!("Seaway does not serve JDK {release}"),
                 remedy: "Give --jdk 17, 21 or 25, or the home of a JDK".into(),
