@@ -120,7 +120,7 @@ fn the_launcher_exits_with_the_jvm_though_a_compilation_never_ends() {
 fn a_full_code_cache_leaves_the_result_right() {
     // JDK 25 compiles more before the agent has started.
     let size =
-        if usual_release() < 25 { "-XX:ReservedCodeCacheSize=3m" } else { "-XX:ReservedCodeCacheSize=8m" };
+        if usual_release() < 25 { "-XX:ReservedCodeCacheSize=3m" } else { "-XX:ReservedCodeCacheSize=9m" };
     let java = victim(&["-Xcomp", size, "-XX:-UseCodeCacheFlushing", "-Xlog:disable"]);
     let finished = finish(&Java { only: Vec::new(), ..java });
     let output = text(&finished.stdout).to_owned() + text(&finished.stderr);

@@ -3,7 +3,7 @@
 use seaway::{Java, Options, Replay};
 use tempfile::TempDir;
 
-use crate::suites::{Suites, text};
+use crate::suites::{Suites, text, usual_release};
 
 static INTRINSICS: Suites = Suites::with_flags(
     &[
@@ -18,6 +18,8 @@ static INTRINSICS: Suites = Suites::with_flags(
     &[
         "--add-opens=java.base/java.math=ALL-UNNAMED",
         "--add-opens=java.base/com.sun.crypto.provider=ALL-UNNAMED",
+        // On 25 each access through `sun.misc.Unsafe` would otherwise begin with a call that may warn.
+        "-Dsun.misc.unsafe.memory.access=allow",
     ],
 );
 
@@ -79,7 +81,9 @@ fn intrinsics_agree_with_the_interpreter_and_trap_only_on_what_they_refuse() {
         graphs.iter().any(|graph| graph.split([' ', '<', '\n']).any(|word| word == operation))
     };
     let unused: Vec<&str> = OPERATIONS.split(' ').filter(|operation| !is_used(operation)).collect();
-    assert!(unused.is_empty(), "nothing was expanded to {unused:?}");
+    // From 25 on, `Class.getModifiers` reads a field.
+    let needless: &[&str] = if usual_release() < 25 { &[] } else { &["class-modifiers"] };
+    assert_eq!(unused, needless, "nothing was expanded to these");
 
     let graph_of = |method: &str| {
         let last = replayed.printed.iter().rfind(|it| it.report.method.contains(&format!("${method}(")));

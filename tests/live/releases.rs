@@ -18,7 +18,7 @@ pub(crate) type Flags = &'static [&'static str];
 const G1: Flags = &["-XX:+ExplicitGCInvokesConcurrent", "-XX:+VerifyBeforeGC"];
 const SERIAL: Flags = &["-XX:-UseG1GC", "-XX:+UseSerialGC", "-XX:+VerifyBeforeGC"];
 const PARALLEL: Flags = &["-XX:-UseG1GC", "-XX:+UseParallelGC", "-XX:+VerifyBeforeGC"];
-const EPSILON: Flags = &["-XX:-UseG1GC", "-XX:+UseEpsilonGC", "-Xmx3g"];
+const EPSILON: Flags = &["-XX:-UseG1GC", "-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xmx3g"];
 /// The concurrent collectors verify the heap, and move all that they can.
 pub(crate) const ZGC: Flags = &[
     "-XX:-UseG1GC",
@@ -61,6 +61,9 @@ static PROTOCOLS: [Suites; 3] = [
     Suites::new(&["Heap", "Threads", "Moving", "VirtualThreads"]).on(21),
     Suites::new(&["Heap", "Threads", "Moving", "VirtualThreads"]).on(25),
 ];
+/// With no collection the results differ, so the interpreter goes without too.
+static UNCOLLECTED: Suites =
+    Suites::with_flags(&["Heap", "Threads", "Moving", "VirtualThreads"], EPSILON).on(25);
 static LANGUAGE_21: Suites = Suites::new(&["Calls", "Handles", "Constants", "Patterns"]).on(21);
 static LANGUAGE_25: Suites =
     Suites::new(&["Exceptions", "Handles", "Constants", "Patterns", "Foreign"]).on(25);
@@ -74,7 +77,7 @@ fn protocol_suites(release: u32) -> &'static Suites {
 }
 
 fn check_protocols(release: u32, flags: &[Flags]) {
-    let suites = protocol_suites(release);
+    let suites = if flags.contains(&EPSILON) { &UNCOLLECTED } else { protocol_suites(release) };
     let mut java = suites.java(&flags.concat());
     java.only.extend(
         ["java.lang.VirtualThread::*", "jdk.internal.vm.Continuation::*"].map(|it| it.parse().unwrap()),

@@ -26,6 +26,8 @@ public final class WhiteBox {
 
     public native void youngGC();
 
+    public native void fullGC();
+
     public native boolean supportsConcurrentGCBreakpoints();
 
     public native void concurrentGCAcquireControl0();

@@ -224,7 +224,8 @@ final class Heap {
             revive(weak);
             Vm.compile(Marking.class, "revive");
             Runnable action = () -> revive(weak);
-            System.gc();
+            // It makes the object old, which `System.gc()` may not. A young pause would clear the reference.
+            Vm.BOX.fullGC();
             kept = null;
             whileMarking("BEFORE MARKING COMPLETED", action);
             return kept != null && weak.get() == kept;
