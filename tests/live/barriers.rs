@@ -11,7 +11,7 @@ use seaway::vm::protocols::Barriers;
 use seaway::vm::{Code, MethodName, Protocols, Request, Runtime, Vm};
 use seaway::{Options, pipeline};
 
-use crate::releases::{Flags, GENERATIONAL_SHENANDOAH, SHENANDOAH, ZGC};
+use crate::releases::{GENERATIONAL_SHENANDOAH, SHENANDOAH, ZGC};
 use crate::suites::{Suites, text};
 
 const NOP: u32 = 0xd503_201f;
@@ -89,7 +89,7 @@ impl AnyReleaseJit for Without {
     }
 }
 
-fn passes(release: u32, collector: Flags, without: Without) -> bool {
+fn passes(release: u32, collector: &[&str], without: Without) -> bool {
     let java =
         Suites::new(&["Moving"]).on(release).java(&[collector, &["-XX:-CreateCoredumpOnCrash"]].concat());
     let launch = Launch { time_limit: Some(Duration::from_secs(90)), ..java.launch };
@@ -102,7 +102,7 @@ fn passes(release: u32, collector: Flags, without: Without) -> bool {
     })
 }
 
-fn check(release: u32, collector: Flags, barriers: &[Without]) {
+fn check(release: u32, collector: &[&str], barriers: &[Without]) {
     assert!(passes(release, collector, Without::Nothing));
     let is_unnoticed = |&&without: &&Without| (0..MOST_LAUNCHES).all(|_| passes(release, collector, without));
     let unnoticed: Vec<&Without> = barriers.iter().filter(is_unnoticed).collect();
@@ -132,6 +132,8 @@ fn each_barrier_of_generational_zgc_is_needed() {
 #[test]
 #[ignore = "a part of tests/campaign"]
 fn each_barrier_of_shenandoah_is_needed() {
-    check(25, SHENANDOAH, &[&common()[..], &[Without::SlowPath(Stub::PreBarrier.into())]].concat());
+    // A load needs its barrier only for a moment of each cycle, so these want many quick ones.
+    check(25, &[SHENANDOAH, &["-XX:-ShenandoahVerify", "-Dcycles=60"]].concat(), &common());
+    check(25, SHENANDOAH, &[Without::SlowPath(Stub::PreBarrier.into())]);
     check(25, GENERATIONAL_SHENANDOAH, &[Without::CardMark]);
 }
