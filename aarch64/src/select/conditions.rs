@@ -148,12 +148,14 @@ impl Selector<'_> {
 
     /// Whether only branches and guards use a node, and together they run hardly more often than it would.
     fn is_seldom_tested_twice(&self, node: NodeId) -> bool {
+        if self.graph.users(node).nth(MAX_REPEATS).is_some() {
+            return false;
+        }
         let frequency = |node| Some(self.schedule.cfg.blocks[self.schedule.block_of(node)?].frequency);
         let frequency_of_test =
             |user| matches!(self.graph.op(user), Op::If(_) | Op::Guard { .. }).then(|| frequency(user))?;
-        let tests: Option<f32> = self.graph.users(node).take(MAX_REPEATS + 1).map(frequency_of_test).sum();
-        self.graph.users(node).nth(MAX_REPEATS).is_none()
-            && tests.zip(frequency(node)).is_some_and(|(tests, once)| tests <= 1.25 * once)
+        let tests: Option<f32> = self.graph.users(node).map(frequency_of_test).sum();
+        tests.zip(frequency(node)).is_some_and(|(tests, once)| tests <= 1.25 * once)
     }
 
     fn perform(&mut self, node: NodeId) -> Test {

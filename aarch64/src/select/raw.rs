@@ -2,7 +2,7 @@
 //!
 //! An address is computed by the instruction just before its user, so no safepoint ever sees it.
 
-use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, Op, OperandName, RawAccess, RawAction, Type};
+use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
 use seaway_vm::linkage::{ReferenceLoad, Symbol};
 use seaway_vm::runtime::Routine;
@@ -20,13 +20,14 @@ impl Selector<'_> {
         let is_update = !matches!(raw.action, RawAction::Load | RawAction::Store);
         let is_reference = raw.kind == Kind::Reference;
         let is_near = |offset: &i64| (0..4096).contains(offset) && !is_update;
-        let (base, displacement) = match (self.graph.integer(offset), self.constant_addend(offset)) {
-            (Some(offset), _) if is_near(&offset) => (self.value(object), offset),
-            (_, Some((rest, addend))) if is_near(&addend) && !is_reference && !raw.is_ordered => {
-                (self.address(object, rest), addend)
-            }
-            _ => (self.address(object, offset), 0),
-        };
+        let (base, displacement) =
+            match (self.graph.integer(offset), self.graph.as_binary_with(Binary::Add, offset)) {
+                (Some(offset), _) if is_near(&offset) => (self.value(object), offset),
+                (_, Some((rest, addend))) if is_near(&addend) && !is_reference && !raw.is_ordered => {
+                    (self.address(object, rest), addend)
+                }
+                _ => (self.address(object, offset), 0),
+            };
         let cell = Cell::in_heap(self.runtime, raw.kind);
         let access = MemoryOperand {
             is_element: true,
@@ -98,19 +99,12 @@ impl Selector<'_> {
         };
     }
 
-    fn constant_addend(&self, sum: NodeId) -> Option<(NodeId, i64)> {
-        match (self.graph.op(sum), self.graph.values(sum)) {
-            (Op::Binary(Binary::Add), &[rest, addend]) => Some((rest, self.graph.integer(addend)?)),
-            _ => None,
-        }
-    }
-
     fn address(&mut self, base: NodeId, offset: NodeId) -> VReg {
         if self.is_zero(base) {
             return self.value(offset);
         }
         let (mut base, mut offset) = (self.value(base), offset);
-        if let Some((variable, constant)) = self.constant_addend(offset)
+        if let Some((variable, constant)) = self.graph.as_binary_with(Binary::Add, offset)
             && Alu::Add.takes(Size::Bits64, constant)
         {
             base = self.intermediate(
