@@ -36,7 +36,7 @@ use workbench::Workbench;
   seaway-bench objects sorting --peers peers.json --jobs 2
   seaway-bench --profile streams --compilers seaway,c2", programs::listing()))]
 struct Cli {
-    /// The programs or groups to run [default: all but the group modern, which needs --jdk 25]
+    /// The programs or groups to run [default: objects, loops and applications]
     #[arg(value_name = "PROGRAM|GROUP", value_delimiter = ',')]
     names: Vec<String>,
     /// The compilers to run [default: all, but only seaway with --peers or --profile]

@@ -1,5 +1,7 @@
 //! The catalogue: each program's class, the checksum that it must give, and how long it is run.
 
+mod idioms;
+
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
@@ -9,12 +11,16 @@ pub(crate) enum Group {
     Objects,
     Loops,
     Applications,
-    /// It needs a later JDK than the default, so it runs only when it is named.
+    /// It needs a later JDK than the default.
     Modern,
+    Idioms,
+    Libraries,
 }
 
 impl Group {
-    pub(crate) const ALL: [Group; 4] = [Group::Objects, Group::Loops, Group::Applications, Group::Modern];
+    pub(crate) const ALL: [Group; 6] =
+        [Group::Objects, Group::Loops, Group::Applications, Group::Modern, Group::Idioms, Group::Libraries];
+    /// The others run only when they are named.
     pub(crate) const DEFAULT: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
 
     /// Also its Java package.
@@ -24,6 +30,8 @@ impl Group {
             Group::Loops => "loops",
             Group::Applications => "applications",
             Group::Modern => "modern",
+            Group::Idioms => "idioms",
+            Group::Libraries => "libraries",
         }
     }
 }
@@ -64,30 +72,45 @@ const fn large(iterations: u32) -> Phases {
 #[derive(Debug)]
 pub(crate) struct Program {
     pub(crate) group: Group,
-    class: &'static str,
+    /// Its class, or `CLASS::METHOD` for an idiom.
+    entry: &'static str,
     /// `None` where it depends on the JDK's release. The first iteration then sets it.
     pub(crate) checksum: Option<i64>,
     pub(crate) phases: Phases,
     pub(crate) jvm_options: &'static [&'static str],
+    pub(crate) library: Option<Library>,
 }
 
-const fn small(group: Group, class: &'static str, checksum: i64) -> Program {
-    Program { group, class, checksum: Some(checksum), phases: SMALL, jvm_options: &[] }
+/// A jar that a program needs. It is fetched only when that program is run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Library {
+    /// Debian's name for it.
+    pub(crate) package: &'static str,
+    /// Within `/usr/share/java`.
+    pub(crate) jar: &'static str,
 }
 
-pub(crate) const JAVAC: &Program = &Program {
-    group: Group::Applications,
-    class: "Javac",
-    checksum: None,
-    phases: large(30),
-    jvm_options: &[],
-};
+const fn small(group: Group, entry: &'static str, checksum: i64) -> Program {
+    Program { group, entry, checksum: Some(checksum), phases: SMALL, jvm_options: &[], library: None }
+}
+
+/// Its checksum may depend on the library's version. Some method is always about to be compiled here too.
+const fn library(entry: &'static str, package: &'static str, jar: &'static str) -> Program {
+    Program {
+        checksum: None,
+        phases: Phases { most: SMALL.fewest, ..SMALL },
+        library: Some(Library { package, jar }),
+        ..small(Group::Libraries, entry, 0)
+    }
+}
+
+pub(crate) const JAVAC: &Program =
+    &Program { checksum: None, phases: large(30), ..small(Group::Applications, "Javac", 0) };
+
 pub(crate) const ECJ: &Program = &Program {
     group: Group::Applications,
-    class: "Ecj",
-    checksum: None,
     phases: large(60),
-    jvm_options: &[],
+    ..library("Ecj", "libecj-java", "eclipse-ecj.jar")
 };
 
 const PROGRAMS: &[&Program] = &[
@@ -130,39 +153,81 @@ const PROGRAMS: &[&Program] = &[
         ..small(Group::Modern, "Downcalls", 9245)
     },
     &small(Group::Modern, "Numbers", 4162651114848246135),
+    &library("H2", "libh2-java", "h2.jar"),
+    &library("Rhino", "librhino-java", "js.jar"),
+    &library("Gson", "libgoogle-gson-java", "gson.jar"),
+    &library("Jsoup", "libjsoup-java", "jsoup.jar"),
+    &Program {
+        phases: Phases { batch: 10, most: SMALL.fewest, counted_batch: 2, ..SMALL },
+        ..library("Xz", "libxz-java", "xz.jar")
+    },
+    &library("Yaml", "libyaml-snake-java", "snakeyaml.jar"),
+    &library("Guava", "libguava-java", "guava.jar"),
 ];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Program> {
+    PROGRAMS.iter().copied().chain(idioms::ROUNDS.iter().flat_map(|round| round.iter()))
+}
 
 impl Program {
     pub(crate) fn name(&self) -> String {
-        self.class.to_lowercase()
+        self.entry.split_once("::").map_or(self.entry, |(_, method)| method).to_lowercase()
     }
 
-    pub(crate) fn main_class(&self) -> String {
-        format!("{}.{}", self.group.name(), self.class)
+    /// What the harness takes to make it.
+    pub(crate) fn qualified_entry(&self) -> String {
+        format!("{}.{}", self.group.name(), self.entry)
+    }
+
+    fn class(&self) -> &'static str {
+        self.entry.split_once("::").map_or(self.entry, |(class, _)| class)
+    }
+
+    /// Within the directory of the sources.
+    pub(crate) fn source_file(&self) -> String {
+        format!("{}/{}.java", self.group.name(), self.class())
+    }
+
+    fn round(&self) -> Option<String> {
+        let round = idioms::ROUNDS.iter().position(|round| round.iter().any(|it| it.entry == self.entry))?;
+        Some(format!("round{round}"))
     }
 
     fn answers_to(&self, name: &str) -> bool {
-        self.class.eq_ignore_ascii_case(name) || self.group.name().eq_ignore_ascii_case(name)
+        let names = [self.name(), self.class().into(), self.group.name().into()];
+        names.into_iter().chain(self.round()).any(|it| it.eq_ignore_ascii_case(name))
     }
 }
 
 /// The programs that are named or in a group that is, or those of the default groups if there are no names.
 pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Program>> {
-    if let Some(unknown) = names.iter().find(|name| !PROGRAMS.iter().any(|it| it.answers_to(name))) {
+    if let Some(unknown) = names.iter().find(|name| !all().any(|it| it.answers_to(name))) {
         bail!("`{unknown}` is neither a program nor a group. Choose from:\n{}", listing());
     }
     let is_chosen = |program: &&Program| match names {
         [] => Group::DEFAULT.contains(&program.group),
         _ => names.iter().any(|name| program.answers_to(name)),
     };
-    Ok(PROGRAMS.iter().copied().filter(is_chosen).collect())
+    Ok(all().filter(is_chosen).collect())
 }
 
 /// A line for each group.
 pub(crate) fn listing() -> String {
     let line = |group: Group| {
-        let names: Vec<_> = PROGRAMS.iter().filter(|it| it.group == group).map(|it| it.name()).collect();
+        let names: Vec<_> = all().filter(|it| it.group == group).map(|it| it.name()).collect();
         format!("  {}: {}", group.name(), names.join(" "))
     };
     Group::ALL.map(line).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_chooses_one_program() {
+        for program in all() {
+            assert_eq!(select(&[program.name()]).unwrap().len(), 1, "{}", program.name());
+        }
+    }
 }

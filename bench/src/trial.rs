@@ -89,7 +89,7 @@ impl Settings {
         flags.extend(program.jvm_options.iter().map(|&option| option.to_owned()));
         flags.extend(self.jvm_options.iter().cloned());
         let main =
-            ["-cp".into(), bench.class_path.clone(), "harness.Main".into(), program.main_class().into()];
+            ["-cp".into(), bench.class_path.clone(), "harness.Main".into(), program.qualified_entry().into()];
         flags.into_iter().map(OsString::from).chain(main).collect()
     }
 

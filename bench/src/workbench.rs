@@ -10,13 +10,11 @@ use anyhow::{Context, Result, ensure};
 use seaway::hotspot::{Platform, compile_java, debian_package};
 use tempfile::TempDir;
 
-use crate::programs::{ECJ, Group, Program};
+use crate::programs::{self, ECJ, Group, Library, Program};
 
 pub(crate) const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/java");
 const COUNTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/counter.c");
-/// Where Debian's libecj-java puts it.
-const ECJ_JAR: &str = "usr/share/java/eclipse-ecj.jar";
-const ECJ_DRIVER: &str = "applications/Ecj.java";
+const DEBIAN_JARS: &str = "usr/share/java";
 
 pub(crate) struct Workbench {
     pub(crate) jdk: Option<PathBuf>,
@@ -42,7 +40,7 @@ impl Workbench {
             .context("cannot create a temporary directory (TMPDIR says where)")?;
         let counter = emulator.as_ref().map(|version| build_counter(version, scratch.path())).transpose()?;
 
-        let packages = Group::DEFAULT.map(Group::name).into_iter().chain(["harness"]);
+        let packages = Group::DEFAULT.map(Group::name).into_iter().chain(["harness", Group::Idioms.name()]);
         let classes = compile_java(&sources(packages)?, &[], jdk)?;
         let edition = classes.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut class_path = vec![classes];
@@ -50,9 +48,13 @@ impl Workbench {
             ensure!(release >= 25, "`{}` needs JDK 25, not {release}; add --jdk 25", program.name());
             class_path.push(compile_java(&sources([Group::Modern.name()])?, &class_path, jdk)?);
         }
-        if programs.iter().any(|program| program.name() == ECJ.name()) {
-            class_path.push(find_ecj(ecj)?);
-            class_path.push(compile_java(&[Path::new(SOURCES).join(ECJ_DRIVER)], &class_path, jdk)?);
+        let common = class_path.clone();
+        for program in programs {
+            let Some(library) = program.library else { continue };
+            let jar = if program.name() == ECJ.name() { find_ecj(ecj, library)? } else { fetch(library)? };
+            let source = Path::new(SOURCES).join(program.source_file());
+            let driver = compile_java(&[source], &[&common[..], std::slice::from_ref(&jar)].concat(), jdk)?;
+            class_path.extend([jar, driver]);
         }
         let class_path = env::join_paths(class_path).context("cannot make a class path")?;
         Ok(Workbench {
@@ -67,7 +69,7 @@ impl Workbench {
     }
 }
 
-/// All but the one that needs ecj, which is fetched only when it is run.
+/// All but those that need a library.
 fn sources(packages: impl IntoIterator<Item = &'static str>) -> Result<Vec<PathBuf>> {
     let mut sources = Vec::new();
     for package in packages {
@@ -78,19 +80,24 @@ fn sources(packages: impl IntoIterator<Item = &'static str>) -> Result<Vec<PathB
             sources.push(entry.with_context(context)?.path());
         }
     }
-    sources.retain(|path| path.extension().is_some_and(|it| it == "java") && !path.ends_with(ECJ_DRIVER));
+    let needs_library =
+        |path: &Path| programs::all().any(|it| it.library.is_some() && path.ends_with(it.source_file()));
+    sources.retain(|path| path.extension().is_some_and(|it| it == "java") && !needs_library(path));
     sources.sort();
     Ok(sources)
 }
 
-fn find_ecj(named: Option<&Path>) -> Result<PathBuf> {
+fn find_ecj(named: Option<&Path>, library: Library) -> Result<PathBuf> {
     if let Some(jar) = named {
         ensure!(jar.is_file(), "--ecj names {}, which is not a file; name ecj's jar", jar.display());
         return Ok(jar.to_owned());
     }
-    let root =
-        debian_package("libecj-java").context("cannot fetch ecj; --ecj JAR names a copy of your own")?;
-    Ok(root.join(ECJ_JAR))
+    fetch(library).context("--ecj JAR names a copy of ecj of your own")
+}
+
+fn fetch(Library { package, jar }: Library) -> Result<PathBuf> {
+    let root = debian_package(package).with_context(|| format!("cannot fetch {package}"))?;
+    Ok(root.join(DEBIAN_JARS).join(jar))
 }
 
 fn build_counter(emulator_version: &str, directory: &Path) -> Result<PathBuf> {
