@@ -13,6 +13,9 @@ pub(crate) const X30: Reg = Reg::general(30);
 pub(crate) const X0: Reg = Reg::general(0);
 pub(crate) const X1: Reg = Reg::general(1);
 pub(crate) const X2: Reg = Reg::general(2);
+pub(crate) const X3: Reg = Reg::general(3);
+pub(crate) const X4: Reg = Reg::general(4);
+pub(crate) const X5: Reg = Reg::general(5);
 
 /// Under generational ZGC, the bits of colour below a reference in the heap.
 pub(crate) const COLOUR_BITS: u32 = 16;

@@ -3,6 +3,8 @@ package seaway;
 import static seaway.Jvmci.UNSAFE;
 
 import java.lang.invoke.MethodHandle;
+import java.util.HashMap;
+import java.util.Map;
 import jdk.vm.ci.hotspot.HotSpotObjectConstant;
 import jdk.vm.ci.hotspot.HotSpotResolvedJavaField;
 import jdk.vm.ci.hotspot.HotSpotResolvedObjectType;
@@ -15,6 +17,8 @@ import seaway.Wire.Kind;
 
 /** Answers questions about what objects hold. */
 final class Heap {
+    private static final Map<String, Object> SHARED_EXCEPTIONS = new HashMap<>();
+
     private Heap() {}
 
     static JavaConstant valueAt(JavaConstant holder, long offset, int kind) {
@@ -35,6 +39,16 @@ final class Heap {
         MethodHandleAccessProvider handles = Jvmci.CONSTANTS.getMethodHandleAccess();
         boolean isHandle = unwrap(object) instanceof MethodHandle;
         return isHandle ? handles.resolveInvokeBasicTarget(object, true) : handles.resolveLinkToTarget(object);
+    }
+
+    /** With no constructor run, it has no stack trace, and takes neither one nor a cause later. */
+    static synchronized JavaConstant sharedException(String name) throws ReflectiveOperationException {
+        Object exception = SHARED_EXCEPTIONS.get(name);
+        if (exception == null) {
+            exception = UNSAFE.allocateInstance(Class.forName(name));
+            SHARED_EXCEPTIONS.put(name, exception);
+        }
+        return wrap(exception);
     }
 
     /** Null if the VM has added fields of its own. */

@@ -163,6 +163,11 @@ final class Session implements Wire.Answers {
         return Heap.instanceFields(names.type(klass), names);
     }
 
+    @Override
+    public Wire.Literal sharedException(String name) throws ReflectiveOperationException {
+        return names.literal(Heap.sharedException(name));
+    }
+
     private boolean has(int capability) {
         return UNSAFE.getByte(request.getJvmciEnv() + capability) != 0;
     }

@@ -29,6 +29,7 @@ final class Wire {
         Wire.Literal valueAt(int handle, int offset, int kind) throws ReflectiveOperationException;
         int linkedMethod(int handle) throws ReflectiveOperationException;
         Wire.Field[] instanceFields(int klass) throws ReflectiveOperationException;
+        Wire.Literal sharedException(String name) throws ReflectiveOperationException;
     }
 
     static void answer(int question, Channel in, Output out, Answers answers) throws ReflectiveOperationException {
@@ -153,6 +154,11 @@ final class Wire {
                         item.write(out);
                     }
                 }
+            }
+            case 18 -> {
+                String name = in.getString();
+                Wire.Literal answer = answers.sharedException(name);
+                answer.write(out);
             }
             default -> throw new IllegalArgumentException("unknown question");
         }

@@ -86,6 +86,8 @@ impl Driver<'_> {
             // The VM would print a warning for each white-box method that the driver leaves out.
             let white_box = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+WhiteBoxAPI", "-XX:-DisplayVMOutput"];
             arguments.extend(white_box.map(OsString::from));
+            // What the method throws is compared with what the interpreter does, message and all.
+            arguments.push("-XX:-OmitStackTraceInFastThrow".into());
             for tier in [3, 4] {
                 arguments.extend(
                     THRESHOLDS.map(|name| format!("-XX:Tier{tier}{name}Threshold={}", i32::MAX).into()),

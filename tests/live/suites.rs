@@ -17,7 +17,7 @@ use zip::write::SimpleFileOptions;
 const TIME_LIMIT: Duration = Duration::from_secs(900);
 /// The rest of the JDK is left to C1, which is quicker.
 const COMPILED: [&str; 3] = ["live.*::*", "java.util.concurrent.*::*", "java.lang.ref.Reference::get"];
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 9] = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:+WhiteBoxAPI",
     // The VM would print a warning for each white-box method that the fixtures leave out.
@@ -25,6 +25,7 @@ const FLAGS: [&str; 8] = [
     // Later releases warn on standard output if no class archive suits the flags.
     "-Xlog:disable",
     "-XX:-RestrictReservedStack",
+    "-XX:-OmitStackTraceInFastThrow",
     "-XX:+UseG1GC",
     "-Xmx64m",
     "-Xmn4m",

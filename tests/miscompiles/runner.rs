@@ -14,12 +14,13 @@ use seaway_fuzzer::{TIER_OPTIONS, assemble};
 /// Far more than a launch needs. It only ends a hang.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
     "-Xmx32m",
     "-Xmn2m",
     "-Dsun.reflect.inflationThreshold=2147483647",
     "-XX:-CreateCoredumpOnCrash",
     "-XX:-DontCompileHugeMethods",
+    "-XX:-OmitStackTraceInFastThrow",
     "-XX:CompileCommand=quiet",
     "-XX:CompileCommand=BackgroundCompilation,cases.*::*,false",
     "-XX:CompileCommand=dontinline,cases.Case::*",

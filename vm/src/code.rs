@@ -195,6 +195,20 @@ pub enum ImplicitException {
     NegativeArraySize,
 }
 
+impl ImplicitException {
+    /// As `java.lang.NullPointerException`.
+    pub fn class_name(self) -> &'static str {
+        match self {
+            ImplicitException::NullPointer => "java.lang.NullPointerException",
+            ImplicitException::IndexOutOfBounds => "java.lang.ArrayIndexOutOfBoundsException",
+            ImplicitException::DivisionByZero => "java.lang.ArithmeticException",
+            ImplicitException::ClassCast => "java.lang.ClassCastException",
+            ImplicitException::ArrayStore => "java.lang.ArrayStoreException",
+            ImplicitException::NegativeArraySize => "java.lang.NegativeArraySizeException",
+        }
+    }
+}
+
 /// The state of a compiled frame at one site.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DebugInfo {

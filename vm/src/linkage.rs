@@ -1,4 +1,4 @@
-//! The routines, stubs and sites that VMs after HotSpot 17 have brought.
+//! The routines, stubs and sites that have come since the first release.
 //!
 //! The enums of [`crate::code`] are released and cannot gain a variant, so these stand beside them. Code for a VM whose
 //! protocols [are classic](crate::Protocols::are_classic) uses none of them, and is whole without them.
@@ -124,6 +124,32 @@ pub enum ExtraRoutine {
     // Generated leaves that a VM may lack. Each takes the raw form of the arguments of the method that it replaces.
     Chacha20Block,
     Poly1305Blocks,
+    Base64Encode,
+    Base64Decode,
+    AesCbcEncrypt,
+    AesCbcDecrypt,
+    AesCtr,
+    AesGcm,
+    Md5Blocks,
+    Sha1Blocks,
+    Sha256Blocks,
+    Sha512Blocks,
+    KyberNtt,
+    KyberInverseNtt,
+    KyberMultiply,
+    KyberAddTwo,
+    KyberAddThree,
+    KyberUnpack,
+    KyberReduce,
+    DilithiumNtt,
+    DilithiumInverseNtt,
+    DilithiumMultiply,
+    DilithiumScale,
+    DilithiumDecompose,
+    /// From, to and a size, in the widest pieces that all three are aligned to. The ranges may overlap.
+    CopyMemory,
+    /// An address, a size and a byte.
+    SetMemory,
 }
 
 /// Shared code that the back end generates, as it does a [`Stub`].
@@ -139,6 +165,16 @@ pub enum ExtraStub {
     CountPositives,
     /// An address, a count of elements of one of [`ExtraStub::HASHED`], and the hash so far.
     HashRange(Kind),
+    /// A class's mirror. Gives the flags that its class file has.
+    ClassAccessFlags,
+
+    // These allocate in the thread's own buffer. They give null if that has no room, or if there is more to do.
+    /// An object.
+    TryClone,
+    /// A class's mirror.
+    TryNewInstance,
+    /// The mirror of a component type, and a length.
+    TryNewArray,
 }
 
 impl ExtraStub {

@@ -32,6 +32,8 @@ pub struct Protocols {
     /// The VM's `Reason_constraint`. It keeps no history by site for it: the trap log does that.
     pub trap_reason: u8,
     pub routines: BTreeMap<ExtraRoutine, u64>,
+    /// `None` offline, and for a compiler that knows only the released interface. Some intrinsics then stay calls.
+    pub intrinsics: Option<IntrinsicDetails>,
 }
 
 pub static HOTSPOT_17: Protocols = Protocols {
@@ -47,6 +49,7 @@ pub static HOTSPOT_17: Protocols = Protocols {
     virtual_threads: None,
     trap_reason: 14,
     routines: BTreeMap::new(),
+    intrinsics: None,
 };
 
 impl Default for Protocols {
@@ -226,6 +229,15 @@ pub struct HashedSupers {
     pub bitmap: u32,
     /// A byte with the slot that this class hashes to.
     pub slot: u32,
+}
+
+/// What only the intrinsics need to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IntrinsicDetails {
+    /// Among a class's flags: its objects are cloned by copying their bytes.
+    pub is_cloneable_bit: u8,
+    /// In the thread, a byte that makes a fault in one of the VM's copying routines an `InternalError`.
+    pub unsafe_access_flag: u32,
 }
 
 /// Frames may be frozen at any Java call, and thawed on another thread's stack.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use smallvec::SmallVec;
 
+use crate::code::ImplicitException;
 use crate::{
     Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
     Processor, Protocols, Runtime,
@@ -105,6 +106,17 @@ pub trait Vm {
 
     /// All of an instance's fields, inherited ones included. `None` if the VM has added some of its own.
     fn instance_fields(&self, _class: ClassId) -> Option<Vec<Field>> {
+        None
+    }
+
+    /// The class of this name, as `java.util.Map$Entry`, if the boot loader has loaded it.
+    fn boot_class(&self, _name: &str) -> Option<ClassId> {
+        None
+    }
+
+    /// An exception with no message and no stack trace, which code may throw in place of making one. `None` if the
+    /// VM has been told that every exception needs its stack trace.
+    fn shared_exception(&self, _kind: ImplicitException) -> Option<ObjectId> {
         None
     }
 }

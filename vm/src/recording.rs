@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::code::ImplicitException;
 use crate::{
     Assumed, Body, Class, ClassId, Code, Constant, Field, InitState, Kind, Method, MethodId, Object,
     ObjectId, Processor, Protocols, Request, Runtime, Vm,
@@ -76,6 +77,8 @@ struct Answers {
     value_at: BTreeMap<(ObjectId, u32, Kind), Constant>,
     linked_method: BTreeMap<ObjectId, MethodId>,
     instance_fields: BTreeMap<ClassId, Vec<Field>>,
+    boot_class: BTreeMap<String, ClassId>,
+    shared_exception: BTreeMap<ImplicitException, ObjectId>,
 }
 
 impl Recording {
@@ -167,6 +170,14 @@ impl Vm for Recording {
 
     fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
         self.answers.instance_fields.get(&class).cloned()
+    }
+
+    fn boot_class(&self, name: &str) -> Option<ClassId> {
+        self.answers.boot_class.get(name).copied()
+    }
+
+    fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {
+        self.answers.shared_exception.get(&kind).copied()
     }
 }
 

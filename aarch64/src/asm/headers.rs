@@ -12,7 +12,7 @@ use seaway_vm::runtime::Compression;
 use seaway_vm::{ClassId, Protocols, Runtime, Vm};
 
 use super::constants::halfword;
-use super::{Assembler, Cell, Literal, Shift, Size};
+use super::{Alu, Assembler, Cell, Literal, Shift, Size};
 use crate::abi::{X9, X30};
 use crate::regalloc::Reg;
 
@@ -110,6 +110,18 @@ impl Assembler<'_> {
             self.move_length(X9, length);
             self.store(Cell::WORD, X9, object, self.runtime.objects.array_length);
         }
+    }
+
+    /// Makes a copied mark word that of a new object. It uses x9.
+    pub(crate) fn reset_mark(&mut self, object: Reg) {
+        if let Some(compact) = self.protocols.header.compact {
+            self.load(Cell::WORD, X9, object, 0);
+            self.logical_immediate(Alu::And, Size::Bits64, X9, X9, u64::MAX << compact.class_shift);
+            self.logical_immediate(Alu::Or, Size::Bits64, X9, X9, UNLOCKED_MARK);
+        } else {
+            self.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
+        }
+        self.store(Cell::WORD, X9, object, 0);
     }
 
     /// With zeros above it.

@@ -1,11 +1,12 @@
-//! Emits Java calls, in the shapes that the VM links and patches.
+//! Emits calls. Java calls have the shapes that the VM links and patches.
 
 use seaway_compiler::ir::{CallId, CallSite, Dispatch};
 use seaway_vm::code::{Mark, SiteKind};
+use seaway_vm::linkage::{ExtraRoutine, Symbol};
 
 use super::Emitter;
-use crate::abi::{CALLEE_METHOD, RECEIVER, X8, X9};
-use crate::asm::{Cell, Label};
+use crate::abi::{CALLEE_METHOD, RECEIVER, THREAD, X8, X9, ZERO};
+use crate::asm::{Cell, Label, Size};
 
 impl Emitter<'_> {
     pub(super) fn java_call(&mut self, call: CallId, catch: Option<Label>) {
@@ -35,5 +36,18 @@ impl Emitter<'_> {
         let direct = !matches!(dispatch, Dispatch::Vtable(_));
         let site = SiteKind::JavaCall { callee, direct, state: self.state(), handler: None };
         self.asm.call_java(site, handler);
+    }
+
+    pub(super) fn leaf_call(&mut self, target: Symbol) {
+        // A mapped file may have been cut short.
+        let may_fault =
+            matches!(target, Symbol::ExtraRoutine(ExtraRoutine::CopyMemory | ExtraRoutine::SetMemory));
+        let Some(details) = self.protocols.intrinsics.filter(|_| may_fault) else {
+            return self.asm.call(target, None);
+        };
+        self.asm.move_bits(Size::Bits32, X8, 1);
+        self.asm.store(Cell::U8, X8, THREAD, details.unsafe_access_flag);
+        self.asm.call(target, None);
+        self.asm.store(Cell::U8, ZERO, THREAD, details.unsafe_access_flag);
     }
 }

@@ -250,7 +250,7 @@ impl<'a> Emitter<'a> {
             }
             Instruction::StoreArgument(cell, offset) => self.asm.store(cell, regs[0], SP, offset),
             Instruction::Call(call) => self.java_call(call, None),
-            Instruction::CallLeaf(target) => self.asm.call(target, None),
+            Instruction::CallLeaf(target) => self.leaf_call(target),
             Instruction::CreateException(exception) => self.call_with_state(Stub::CreateException(exception)),
             Instruction::Catch => self.asm.take_exception(regs[0]),
 

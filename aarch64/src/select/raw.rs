@@ -4,7 +4,7 @@
 
 use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
-use seaway_vm::linkage::{ReferenceLoad, Symbol};
+use seaway_vm::linkage::{ExtraRoutine, ReferenceLoad, Symbol};
 use seaway_vm::runtime::Routine;
 
 use super::{Operands, Selector};
@@ -92,7 +92,8 @@ impl Selector<'_> {
             // Ours are written to need no more than this.
             Symbol::Stub(_) | Symbol::ExtraStub(_) => abi::native_stub_clobbers(),
             // The VM's generated routines do not all keep to C's convention.
-            Symbol::Routine(Routine::CopyReferences | Routine::CopyAnyArray) => {
+            Symbol::Routine(Routine::CopyReferences | Routine::CopyAnyArray)
+            | Symbol::ExtraRoutine(ExtraRoutine::CopyMemory | ExtraRoutine::SetMemory) => {
                 RegSet::C_CALLER_SAVED | RegSet::FLOAT
             }
             Symbol::Routine(_) | Symbol::ExtraRoutine(_) => RegSet::ALL,

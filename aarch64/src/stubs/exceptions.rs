@@ -43,14 +43,6 @@ impl Builder<'_> {
     /// Takes the details from x1 on, and gives the exception in x0.
     pub(super) fn create_exception(&mut self, exception: ImplicitException) {
         use Piece::{Int, Text};
-        let name = match exception {
-            ImplicitException::NullPointer => "NullPointer",
-            ImplicitException::IndexOutOfBounds => "ArrayIndexOutOfBounds",
-            ImplicitException::DivisionByZero => "Arithmetic",
-            ImplicitException::ClassCast => "ClassCast",
-            ImplicitException::ArrayStore => "ArrayStore",
-            ImplicitException::NegativeArraySize => "NegativeArraySize",
-        };
         self.enter(MESSAGE_BYTES + 16);
         let mut arguments = vec![Argument::Thread, Argument::In(CLASS_NAME), Argument::In(CURSOR)];
         let mut routine = Routine::ThrowWithMessage;
@@ -80,7 +72,7 @@ impl Builder<'_> {
         self.asm.pop_frame(self.frame_size);
         a64!(self.asm; ret);
         self.asm.bind(class_name);
-        self.asm.buffer.extend(format!("java/lang/{name}Exception\0").bytes());
+        self.asm.buffer.extend(exception.class_name().replace('.', "/").bytes().chain([0]));
         self.asm.buffer.align(4, 0);
     }
 

@@ -20,6 +20,7 @@ mod subtypes;
 #[cfg(test)]
 mod tests;
 mod traps;
+mod try_allocate;
 mod vm_calls;
 
 use seaway_vm::code::{Coder, DebugInfo, ImplicitException, Stub};
@@ -47,6 +48,10 @@ pub fn stubs(runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)
         let extra =
             ExtraStub::HASHED.map(ExtraStub::HashRange).into_iter().chain([ExtraStub::CountPositives]);
         all.extend(extra.map(Symbol::from));
+    }
+    if protocols.intrinsics.is_some() {
+        use ExtraStub::*;
+        all.extend([ClassAccessFlags, TryClone, TryNewInstance, TryNewArray].map(Symbol::from));
     }
     all.into_iter().map(|stub| (stub, Builder::new(runtime, protocols).build(stub))).collect()
 }
@@ -102,6 +107,12 @@ impl<'a> Builder<'a> {
             }
             ExtraStub::CountPositives => self.count_positives(),
             ExtraStub::HashRange(kind) => self.hash_range(kind),
+            ExtraStub::ClassAccessFlags => self.class_access_flags(),
+            ExtraStub::TryClone => {
+                self.try_clone(self.protocols.intrinsics.expect("only then is it asked for"))
+            }
+            ExtraStub::TryNewInstance => self.try_new_instance(),
+            ExtraStub::TryNewArray => self.try_new_array(),
         }
     }
 

@@ -11,12 +11,24 @@ const PRIMITIVE_MODIFIERS: u64 = 0x411;
 
 impl Builder<'_> {
     pub(super) fn class_modifiers(&mut self) {
-        let (klass, mirror) = (self.runtime.klass, self.runtime.mirror);
+        self.read_modifiers(self.runtime.klass.modifier_flags);
+    }
+
+    pub(super) fn class_access_flags(&mut self) {
+        self.read_modifiers(self.runtime.klass.access_flags);
+    }
+
+    /// The bits above the lowest 15 are the VM's own.
+    fn read_modifiers(&mut self, offset: u32) {
         a64!(self.asm;
-            ldr x1, [x0, mirror.klass]; cbz x1, >primitive;
-            ldr w0, [x1, klass.modifier_flags]; ret;
+            ldr x1, [x0, self.runtime.mirror.klass];
+            cbz x1, >primitive;
+            ldrh w0, [x1, offset];
+            and w0, w0, 0x7fff;
+            ret;
             primitive:;
-            mov x0, PRIMITIVE_MODIFIERS; ret
+            mov x0, PRIMITIVE_MODIFIERS;
+            ret
         );
     }
 

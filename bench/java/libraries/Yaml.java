@@ -7,13 +7,13 @@ import java.util.Map;
 public final class Yaml implements Program {
     private static final String DOCUMENT = """
             # The harbour's services
-            web: &base
+            web:
               image: "harbour:1.4"
               ports: [80, 443]
               debug: false
             jobs:
               - name: tides
-                like: *base
+                every: 10.5
             """;
 
     private final org.yaml.snakeyaml.Yaml yaml = new org.yaml.snakeyaml.Yaml();

@@ -29,6 +29,8 @@ pub(crate) struct Site<'vm> {
     pub frequency: f32,
     /// Whether this is the `inline` pass looking.
     pub is_late: bool,
+    /// Whether it has inlined all that it will.
+    pub is_last_look: bool,
 }
 
 impl<'vm> Site<'vm> {
@@ -46,6 +48,7 @@ impl<'vm> Site<'vm> {
             predicted: None,
             frequency,
             is_late: false,
+            is_last_look: false,
         }
     }
 

@@ -8,7 +8,7 @@ use seaway_vm::{MethodId, Request};
 use super::Site;
 use crate::ir::{Graph, Op};
 use crate::typeflow::Typeflow;
-use crate::{Bailout, NormalEntry};
+use crate::{Bailout, NormalEntry, parse};
 
 /// Sizes are bytes of bytecode. An accessor is no larger than the call that it replaces.
 const TRIVIAL_SIZE: u32 = 8;
@@ -71,6 +71,9 @@ impl<'vm> Graph<'vm> {
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
         match () {
             () if method.code_size == 0 => Err("it has no bytecode"),
+            () if parse::falls_back_on_call(self.vm, target) => {
+                Err("a routine of the VM does its usual work")
+            }
             () if method.never_inline => Err("it asks not to be inlined"),
             () if self.size() > MAX_NODES => Err("the graph is too large"),
             () if depth >= MAX_FORCED_DEPTH => Err("it is too deep"),

@@ -172,7 +172,21 @@ impl Graph<'_> {
             untested = (untested - group.share).max(f32::EPSILON);
             receivers.push(group);
         }
+        if !is_complete && others > 0.0 {
+            receivers.extend(self.unseen_identity_hashes(site, &receivers, others));
+        }
         Route::Tested { is_complete: is_complete && !receivers.is_empty(), receivers }
+    }
+
+    /// A dispatch that lands in `Object.hashCode` goes through JNI, which costs as much as many tests.
+    fn unseen_identity_hashes(&self, site: &Site, tested: &[Receivers], others: f32) -> Option<Receivers> {
+        let target = site.callee.method;
+        let is_tested = |it: &Receivers| it.target == target && matches!(it.test, ReceiverTest::Vtable(_));
+        if !is_identity_hash(self.vm, target) || tested.iter().any(is_tested) {
+            return None;
+        }
+        let offset = self.vm.vtable_offset(self.vm.runtime().classes.object, target)?;
+        Some(Receivers { test: ReceiverTest::Vtable(offset), target, share: others / 2.0 })
     }
 
     /// The profile's classes that the receiver's type allows, and the share of those that it has no room for.

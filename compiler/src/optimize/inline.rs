@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::gvn::Gvn;
 use crate::inlining::{Route, Site};
-use crate::ir::{Dispatch, Graph, NodeId, Op, Role, Subject};
+use crate::ir::{CallSite, Dispatch, Graph, NodeId, Op, Role, Subject};
 use crate::parse::{self, Continuation};
 
 const MAX_ROUNDS: usize = 16;
@@ -24,6 +24,32 @@ const BYTES_FOR_EACH_RECEIVER: u32 = 30;
 type Refused = FxHashMap<NodeId, (SmallVec<[NodeId; 6]>, Option<&'static str>)>;
 
 pub(super) fn run(graph: &mut Graph) {
+    inline_calls(graph);
+    expand_allocations(graph);
+}
+
+/// The calls that have waited for their classes get an intrinsic now, whether they know them or not.
+fn expand_allocations(graph: &mut Graph) {
+    let target = |graph: &Graph, node| {
+        let (Op::Call(id) | Op::Invoke(id)) = graph.op(node) else { return None };
+        let CallSite { callee, dispatch, .. } = graph.calls[id];
+        (dispatch == Dispatch::Special && parse::waits_for_class(graph.vm, callee)).then_some(callee)
+    };
+    let calls: Vec<NodeId> = graph.nodes().filter(|&node| target(graph, node).is_some()).collect();
+    if calls.is_empty() {
+        return;
+    }
+    let mut gvn = Gvn::new(graph);
+    for call in calls {
+        if let Some(callee) = target(gvn.graph, call) {
+            let site = Site { is_last_look: true, ..Site::of_call(gvn.graph, call, 1.0) };
+            replace(&mut gvn, call, &site, Route::to(callee));
+        }
+    }
+    gvn.finish();
+}
+
+fn inline_calls(graph: &mut Graph) {
     let mut refused = Refused::default();
     for _ in 0..MAX_ROUNDS {
         let is_thorough = refused.is_empty();
@@ -127,10 +153,13 @@ fn improvement<'vm>(
         Route::Known(target) if is_direct => target.value,
         _ => return Ok(route),
     };
-    let is_constant = |node: &NodeId| graph.ty(*node).constant().is_some();
-    if parse::waits_for_constant(graph.vm, target.method)
+    let is_known = |&node: &NodeId| {
+        let ty = graph.ty(node);
+        ty.constant().is_some() || (site.arguments.len() == 1 && ty.bound().is_some_and(|bound| bound.exact))
+    };
+    if parse::waits_for_class(graph.vm, target.method)
         && !current.is_fallback
-        && site.arguments.last().is_some_and(is_constant)
+        && site.arguments.last().is_some_and(is_known)
     {
         return Ok(route);
     }

@@ -7,6 +7,7 @@ use seaway_vm::bytecode::Relation;
 use seaway_vm::code::ImplicitException;
 use seaway_vm::{Action, ClassId, Reason};
 
+use super::exception::reason_for;
 use super::path::Value;
 use super::{Ended, Parser, Step};
 use crate::fold::Condition;
@@ -56,14 +57,7 @@ impl Parser<'_, '_> {
         class: Option<ClassId>,
         details: &[NodeId],
     ) -> Step<NodeId> {
-        let reason = match exception {
-            ImplicitException::NullPointer => Reason::NullCheck,
-            ImplicitException::IndexOutOfBounds => Reason::RangeCheck,
-            ImplicitException::DivisionByZero => Reason::ZeroDivisor,
-            ImplicitException::ClassCast => Reason::ClassCast,
-            ImplicitException::ArrayStore => Reason::ArrayStore,
-            ImplicitException::NegativeArraySize => Reason::NegativeLength,
-        };
+        let reason = reason_for(exception);
         let is_proved = self.graph.verdict(condition) == Some(true);
         if is_proved {
             self.graph.remark(Subject::Check(reason), "removed", "the types of its operands prove it");

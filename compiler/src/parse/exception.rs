@@ -2,10 +2,10 @@
 
 use seaway_vm::bytecode::Instruction;
 use seaway_vm::code::{ImplicitException, Resume};
-use seaway_vm::{Action, Bci, CatchType, ClassId, Constant, Kind, Reason};
+use seaway_vm::{Action, Bci, CatchType, ClassId, Constant, Kind, ObjectId, Reason};
 
 use super::{Ended, Parser, Step};
-use crate::ir::{Bound, NodeId, Op, Type};
+use crate::ir::{Bound, NodeId, Op, Subject, Type};
 
 impl Parser<'_, '_> {
     pub(super) fn throw_top(&mut self) -> Step {
@@ -31,6 +31,16 @@ impl Parser<'_, '_> {
             self.path.checkpoint = None;
             return self.jump(handler);
         }
+        if let Some(shared) = self.shared_exception(kind) {
+            let subject = Subject::Check(reason_for(kind));
+            self.graph.remark(
+                subject,
+                "branches",
+                "it has failed before, so compiled code throws a shared exception",
+            );
+            let exception = self.graph.constant(Constant::Object(shared));
+            return self.throw(exception);
+        }
         // Not the checkpoint: the stack trace comes from this state.
         let state = self.state(Resume::Reexecute);
         // A frame that is deoptimised while it waits at an athrow throws what is in the result register. That is the
@@ -46,6 +56,16 @@ impl Parser<'_, '_> {
             self.exception_type(),
         );
         self.throw(exception)
+    }
+
+    /// As in C2, a site that has thrown from compiled code is taken to throw often, and goes without stack traces.
+    fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {
+        // Method handles tell the causes of a failed conversion apart by their stack traces.
+        let needs_trace =
+            self.vm.class(self.flow.code.method.holder).name == "sun.invoke.util.ValueConversions";
+        let is_hot = self.graph.has_failed(self.graph.position, reason_for(kind));
+        (is_hot && !needs_trace && kind != ImplicitException::NegativeArraySize)
+            .then(|| self.vm.shared_exception(kind))?
     }
 
     /// Whether escape analysis could ever put an object that was not allocated into a state.
@@ -141,16 +161,21 @@ impl Parser<'_, '_> {
 
 /// Only the boot loader can define a class in `java.lang`, so there a name is enough.
 fn is_instance_by_name(kind: ImplicitException, class: &str) -> bool {
-    let own: &[&str] = match kind {
-        ImplicitException::NullPointer => &["NullPointerException"],
-        ImplicitException::IndexOutOfBounds => {
-            &["ArrayIndexOutOfBoundsException", "IndexOutOfBoundsException"]
-        }
-        ImplicitException::DivisionByZero => &["ArithmeticException"],
-        ImplicitException::ClassCast => &["ClassCastException"],
-        ImplicitException::ArrayStore => &["ArrayStoreException"],
-        ImplicitException::NegativeArraySize => &["NegativeArraySizeException"],
+    let is_general = match class.strip_prefix("java.lang.") {
+        Some("IndexOutOfBoundsException") => kind == ImplicitException::IndexOutOfBounds,
+        name => matches!(name, Some("RuntimeException" | "Exception" | "Throwable")),
     };
-    let name = class.strip_prefix("java.lang.").unwrap_or_default();
-    own.contains(&name) || ["RuntimeException", "Exception", "Throwable"].contains(&name)
+    is_general || class == kind.class_name()
+}
+
+/// Of the trap that stands for an exception until it has been thrown.
+pub(super) fn reason_for(kind: ImplicitException) -> Reason {
+    match kind {
+        ImplicitException::NullPointer => Reason::NullCheck,
+        ImplicitException::IndexOutOfBounds => Reason::RangeCheck,
+        ImplicitException::DivisionByZero => Reason::ZeroDivisor,
+        ImplicitException::ClassCast => Reason::ClassCast,
+        ImplicitException::ArrayStore => Reason::ArrayStore,
+        ImplicitException::NegativeArraySize => Reason::NegativeLength,
+    }
 }

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use elsa::{FrozenMap, FrozenVec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use seaway_vm::code::ImplicitException;
 use seaway_vm::{
     Assumed, Assumption, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object,
     ObjectId, Processor, Protocols, Runtime, Vm,
@@ -198,6 +199,21 @@ impl Vm for LiveVm<'_> {
 
     fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
         Some(self.ask(wire::InstanceFields { klass: class })??.into_iter().map(Field::from).collect())
+    }
+
+    fn boot_class(&self, name: &str) -> Option<ClassId> {
+        self.ask(wire::BootClass { descriptor: format!("L{};", name.replace('.', "/")) })?
+    }
+
+    fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {
+        if !self.facts.omits_stack_traces {
+            return None;
+        }
+        match self.local_constant(self.ask(wire::SharedException { name: kind.class_name().into() })?.into())
+        {
+            Constant::Object(exception) => Some(exception),
+            _ => None,
+        }
     }
 }
 

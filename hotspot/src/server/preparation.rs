@@ -70,6 +70,11 @@ impl Server<'_> {
         if let Some(seed) = self.launch.stress {
             connection.ask(&StartStress { seed })?;
         }
-        Facts::read(connection, self.release, SharedFile::trap_log(address))
+        Facts::read(
+            connection,
+            self.release,
+            SharedFile::trap_log(address),
+            self.jit.for_any_release().is_some(),
+        )
     }
 }

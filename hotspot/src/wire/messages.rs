@@ -33,6 +33,8 @@ questions! {
     LinkedMethod { handle: u32 } -> Option<MethodId>;
     /// Gives nothing if the VM has added fields of its own.
     InstanceFields { klass: ClassId } -> Option<Vec<Field>>;
+    /// Gives the one object of an exception class that no constructor has run on.
+    SharedException { name: String } -> Literal;
 }
 
 // The conversation.

@@ -9,7 +9,8 @@ use super::mentions::{Mention, mentions};
 use crate::bytecode::{self, Instruction, Invoke};
 use crate::descriptor::{self, Signature};
 use crate::{
-    Body, Callee, Class, ClassId, Constant, Field, JavaType, Kind, Method, MethodId, Operand, SiteProfile, Vm,
+    Body, Callee, Class, ClassId, Constant, Field, JavaType, Kind, Method, MethodId, ObjectId, Operand,
+    SiteProfile, Vm,
 };
 
 /// The longest chain of supertypes and components, over which a compiler recurses.
@@ -206,6 +207,13 @@ impl Recording {
                 return Err(format!("object {} holds a value of another kind at offset {offset}", object.0));
             }
         }
+        let is_throwable = |&object: &ObjectId| {
+            self.vm().is_subtype(self.object(object).class, self.runtime.classes.throwable)
+        };
+        require(
+            self.answers.shared_exception.values().all(is_throwable),
+            "a shared exception is no Throwable",
+        )?;
         self.answers.instance_fields.values().flatten().try_for_each(|field| self.check_field(field))
     }
 }

@@ -44,6 +44,7 @@ pub(super) fn check(runtime: &Runtime, protocols: &Protocols) -> Result<(), Stri
                     .classes
                     .hashed_supers
                     .is_none_or(|it| aligned(8, &[it.bitmap]) && aligned(1, &[it.slot]))
+                && protocols.intrinsics.is_none_or(|it| it.is_cloneable_bit < 32)
                 && klass.has_finalizer_bit.max(klass.is_hidden_bit) < 32,
         ),
         ("mirror layout", aligned(8, &[mirror.klass, mirror.array_klass])),
@@ -53,6 +54,7 @@ pub(super) fn check(runtime: &Runtime, protocols: &Protocols) -> Result<(), Stri
                 && aligned(8, &[thread.last_java_sp, thread.last_java_pc, thread.vm_result])
                 && aligned(8, &[thread.polling_page, thread.reserved_stack_activation])
                 && aligned(8, &[thread.exception_oop, thread.exception_pc])
+                && protocols.intrinsics.is_none_or(|it| aligned(1, &[it.unsafe_access_flag]))
                 && aligned(4, &[thread.pending_deoptimization, thread.posts_exceptions]),
         ),
         (

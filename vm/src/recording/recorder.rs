@@ -6,6 +6,7 @@ use std::collections::btree_map::Entry;
 
 use super::mentions::{Mention, mentions};
 use super::{Answers, Outcome, Recording, Settings};
+use crate::code::ImplicitException;
 use crate::{
     Assumed, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
     Processor, Protocols, Request, Runtime, Vm,
@@ -159,6 +160,18 @@ impl Vm for Recorder<'_> {
     fn instance_fields(&self, class: ClassId) -> Option<Vec<Field>> {
         let answer = self.vm.instance_fields(class);
         self.note(|answers| &mut answers.instance_fields, class, answer.as_ref());
+        answer
+    }
+
+    fn boot_class(&self, name: &str) -> Option<ClassId> {
+        let answer = self.vm.boot_class(name);
+        self.note(|answers| &mut answers.boot_class, name.to_owned(), answer.as_ref());
+        answer
+    }
+
+    fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {
+        let answer = self.vm.shared_exception(kind);
+        self.note(|answers| &mut answers.shared_exception, kind, answer.as_ref());
         answer
     }
 }

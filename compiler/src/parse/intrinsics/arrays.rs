@@ -2,6 +2,7 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::Stub;
+use seaway_vm::linkage::ExtraStub;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, ClassId, Kind, Reason};
 use smallvec::SmallVec;
@@ -10,6 +11,9 @@ use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
 use crate::fold::Condition;
 use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAction, Slice, Test, Type};
 use crate::parse::path::Path;
+
+/// The share of the arrays made by reflection that are thought to be of primitives.
+const OF_PRIMITIVES: f32 = 0.05;
 
 /// The accesses of one kind that cover a few bytes. The second may overlap the first.
 pub(super) struct Pieces {
@@ -75,35 +79,42 @@ impl Parser<'_, '_> {
     pub(super) fn reflective_array(&mut self, call: Call) -> Step<Expansion> {
         match (call.name, call.arguments) {
             ("getLength", &[array]) => self.length_of_any(call, array),
-            ("newArray", _) => {
-                let (mut unusual, mut results) = (Vec::new(), Vec::new());
-                if let Ok(array) = self.new_array_of_references(call, &mut unusual) {
-                    self.finish(call, Some(array));
-                    results.push(std::mem::take(&mut self.path));
-                }
-                if self.merge(unusual).and_then(|()| self.call_directly(call.site, call.target)).is_ok() {
-                    results.push(std::mem::take(&mut self.path));
-                }
-                self.merge(results).map(|()| Expansion::Finished)
-            }
+            ("newArray", _) => self.new_array_of(call),
             _ => Ok(Expansion::Declined),
         }
     }
 
     /// It branches where others trap. The whole program shares this site, and one `int[]` would spoil it for all.
-    fn new_array_of_references(&mut self, call: Call, unusual: &mut Vec<Path>) -> Step<NodeId> {
-        let mut leave_if =
-            |parser: &mut Self, condition| parser.branch_into(unusual, condition, UNUSUAL, |_| Ok(()));
+    fn new_array_of(&mut self, call: Call) -> Step<Expansion> {
         let (length, zero) = (call.arguments[1], self.graph.int(0));
         let is_negative = self.graph.relation(Relation::Lt, length, zero);
-        leave_if(self, is_negative)?;
         let is_null = self.graph.is_null(call.arguments[0]);
-        leave_if(self, is_null)?;
+        let (mut refused, mut results) = (Vec::new(), Vec::new());
+        let made = [is_negative, is_null]
+            .into_iter()
+            .try_for_each(|condition| self.branch_into(&mut refused, condition, UNUSUAL, |_| Ok(())))
+            .and_then(|()| self.new_array_of_any(call, length, &mut results));
+        results.extend(made.ok().map(|()| std::mem::take(&mut self.path)));
+        if self.merge(refused).and_then(|()| self.call_directly(call.site, call.target)).is_ok() {
+            results.push(std::mem::take(&mut self.path));
+        }
+        self.merge(results).map(|()| Expansion::Finished)
+    }
+
+    /// Goes on with an array of references, and adds the path for any other to `results`.
+    fn new_array_of_any(&mut self, call: Call, length: NodeId, results: &mut Vec<Path>) -> Step {
         let component = self.path.frame.peek(2).node;
         let has_array_class = self.graph.test(Op::ClassTest(ClassTest::HasArrayClass), &[component]);
-        leave_if(self, !has_array_class)?;
+        self.branch_into(results, !has_array_class, OF_PRIMITIVES, |parser| {
+            match parser.try_to_allocate(call, ExtraStub::TryNewArray, &[component, length])? {
+                Expansion::Declined => parser.call_directly(call.site, call.target),
+                _ => Ok(()),
+            }
+        })?;
         let ty = Bound::of(self.vm, self.vm.runtime().classes.object_array).non_null().into();
-        Ok(self.append(Op::NewArrayLike(ArrayModel::Component), &[length, component], ty))
+        let array = self.append(Op::NewArrayLike(ArrayModel::Component), &[length, component], ty);
+        self.finish(call, Some(array));
+        Ok(())
     }
 
     fn length_of_any(&mut self, call: Call, array: NodeId) -> Step<Expansion> {

@@ -109,6 +109,7 @@ impl Parser<'_, '_> {
                 return self.graph.binary_with(shift, reversed, 16).into();
             }
             _ if !is_word => return Expansion::Declined,
+            ("compare", &[a, b]) => return self.graph.make(Op::Order(0), &[a, b]).into(),
             ("numberOfLeadingZeros", _) => Unary::LeadingZeros,
             ("numberOfTrailingZeros", _) => Unary::TrailingZeros,
             ("bitCount", _) => Unary::BitCount,

@@ -14,7 +14,8 @@ mod strings;
 mod threads;
 mod unsafe_access;
 
-pub(crate) use objects::waits_for_constant;
+pub(crate) use objects::waits_for_class;
+pub(crate) use routines::falls_back_on_call;
 use seaway_vm::code::Coder;
 use seaway_vm::linkage::Symbol;
 use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
@@ -97,7 +98,7 @@ impl<'vm> Parser<'_, 'vm> {
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
             "java.util.Arrays" | "jdk.internal.util.ArraysSupport" => self.array_utility(call)?,
             "java.lang.ref.Reference" | "java.lang.ref.PhantomReference" => self.reference(call),
-            "jdk.internal.reflect.Reflection" => self.caller_class(call),
+            "jdk.internal.reflect.Reflection" => self.reflection(call)?,
             // The rest take classes from the site or look into its stack. A method handle's linker has erased types
             // there, and one more argument.
             _ if target.is_linked => Expansion::Declined,
@@ -177,6 +178,11 @@ impl<'vm> Parser<'_, 'vm> {
     /// Whether the VM's code may call an [`ExtraStub`](seaway_vm::linkage::ExtraStub).
     fn has_extra_stubs(&self) -> bool {
         !self.vm.protocols().are_classic()
+    }
+
+    /// Whether it may also call the stubs that need [`IntrinsicDetails`](seaway_vm::protocols::IntrinsicDetails).
+    fn has_intrinsic_stubs(&self) -> bool {
+        self.vm.protocols().intrinsics.is_some()
     }
 
     fn field_named(&self, class: ClassId, name: &str) -> Option<Field> {

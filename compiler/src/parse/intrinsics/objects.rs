@@ -2,6 +2,7 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::Stub;
+use seaway_vm::linkage::ExtraStub;
 use seaway_vm::protocols::{LockStack, Locking};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, InitState, Kind, MethodId, Vm};
@@ -19,10 +20,14 @@ const UNLOCKED_BIT: i64 = 1;
 const INFLATED_BIT: i64 = 2;
 const REFLECTIVE_PACKAGES: [&str; 3] = ["java.lang.invoke.", "java.lang.reflect.", "jdk.internal.reflect."];
 
-/// Whether a method is an intrinsic once its last argument is constant.
-pub(crate) fn waits_for_constant(vm: &dyn Vm, method: MethodId) -> bool {
+/// Whether a method allocates, and does so in the graph if the class is known. Inlining may yet show the class, so
+/// such a call stays until the `inline` pass takes its last look.
+pub(crate) fn waits_for_class(vm: &dyn Vm, method: MethodId) -> bool {
     let method = vm.method(method);
-    method.name == "allocateInstance" && vm.class(method.holder).name == "jdk.internal.misc.Unsafe"
+    matches!(
+        (vm.class(method.holder).name.as_str(), method.name.as_str()),
+        ("jdk.internal.misc.Unsafe", "allocateInstance") | ("java.lang.Object", "clone")
+    )
 }
 
 impl Parser<'_, '_> {
@@ -40,10 +45,13 @@ impl Parser<'_, '_> {
                     self.call_stub(Stub::IsLockedOnStack, &[Argument::Value(object)], Type::BOOLEAN);
                 self.finish_or_call(call, self.graph.condition(is_thin), None)
             }
-            "clone" => {
-                let clone = self.clone_array(object).or_else(|| self.clone_instance(object));
-                Ok(clone.map_or(Expansion::Declined, Expansion::from))
-            }
+            "clone" => match self.clone_array(object).or_else(|| self.clone_instance(object)) {
+                Some(clone) => Ok(clone.into()),
+                None if call.site.is_last_look && !self.vm.protocols().barriers.guard_loads() => {
+                    self.try_to_allocate(call, ExtraStub::TryClone, &[object])
+                }
+                None => Ok(Expansion::Declined),
+            },
             _ => Ok(Expansion::Declined),
         }
     }
@@ -90,11 +98,22 @@ impl Parser<'_, '_> {
         self.call_stub(stub, &[Argument::Value(call.arguments[0])], result)
     }
 
+    /// The natives of `jdk.internal.reflect.Reflection`.
+    pub(super) fn reflection(&mut self, call: Call) -> Step<Expansion> {
+        Ok(match (call.name, call.arguments) {
+            ("getCallerClass", []) => self.caller_class(),
+            ("getClassAccessFlags", &[mirror]) if self.has_intrinsic_stubs() && self.may_require() => {
+                let mirror = Argument::Value(self.require_object(mirror)?);
+                self.call_stub(ExtraStub::ClassAccessFlags, &[mirror], Type::of_kind(self.vm, Kind::Char))
+                    .into()
+            }
+            _ => Expansion::Declined,
+        })
+    }
+
     /// It is known where the method that asks has been inlined, unless its caller is one that the VM would skip.
-    pub(super) fn caller_class(&mut self, call: Call) -> Expansion {
-        let ("getCallerClass", Some(caller)) = (call.name, self.graph.scopes[self.scope].caller) else {
-            return Expansion::Declined;
-        };
+    fn caller_class(&mut self) -> Expansion {
+        let Some(caller) = self.graph.scopes[self.scope].caller else { return Expansion::Declined };
         let class = self.vm.method(self.graph.scopes[caller.scope].method).holder;
         let is_skipped =
             REFLECTIVE_PACKAGES.iter().any(|package| self.vm.class(class).name.starts_with(package));
@@ -146,9 +165,32 @@ impl Parser<'_, '_> {
     }
 
     /// For `Unsafe.allocateInstance`, through which method handles construct objects.
-    pub(super) fn allocate_instance(&mut self, mirror: NodeId) -> Option<NodeId> {
-        let class = mirrored(self.vm, self.graph.ty(mirror)).filter(|&class| self.is_plain(class))?;
-        Some(self.append(Op::New(class), &[], Bound::exactly(class).into()))
+    pub(super) fn allocate_instance(&mut self, call: Call, mirror: NodeId) -> Step<Expansion> {
+        match mirrored(self.vm, self.graph.ty(mirror)).filter(|&class| self.is_plain(class)) {
+            Some(class) => Ok(self.append(Op::New(class), &[], Bound::exactly(class).into()).into()),
+            None if call.site.is_last_look && self.has_intrinsic_stubs() && self.may_require() => {
+                let mirror = self.require_object(mirror)?;
+                self.try_to_allocate(call, ExtraStub::TryNewInstance, &[mirror])
+            }
+            None => Ok(Expansion::Declined),
+        }
+    }
+
+    /// Gives what a stub allocates, and calls the method where it gives null.
+    pub(super) fn try_to_allocate(
+        &mut self,
+        call: Call,
+        stub: ExtraStub,
+        arguments: &[NodeId],
+    ) -> Step<Expansion> {
+        if !self.has_intrinsic_stubs() {
+            return Ok(Expansion::Declined);
+        }
+        let arguments: SmallVec<[Argument; 2]> = arguments.iter().copied().map(Argument::Value).collect();
+        let object = self.call_stub(stub, &arguments, Bound::any(self.vm).into());
+        self.append(Op::PublishBarrier, &[], Type::Void);
+        let is_null = self.graph.is_null(object);
+        self.finish_or_call(call, !is_null, Some(object))
     }
 
     fn clone_instance(&mut self, object: NodeId) -> Option<NodeId> {

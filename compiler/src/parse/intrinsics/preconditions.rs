@@ -17,6 +17,8 @@ const AES_BLOCK_BYTES: i32 = 16;
 const AES_LEAST_KEY_BYTES: i32 = 176;
 const CHACHA20_BLOCK_BYTES: i32 = 64;
 const POLY1305_LIMBS_BYTES: i32 = 40;
+/// In a polynomial of ML-KEM or ML-DSA.
+const LATTICE_COEFFICIENTS: i32 = 256;
 /// The VM's routine keeps copies of the numbers on the stack.
 const MONTGOMERY_MOST_WORDS: i64 = 512;
 
@@ -34,13 +36,16 @@ impl Parser<'_, '_> {
             (Symbol::ExtraStub(ExtraStub::HashRange(kind)), &[start, Value(count), _]) => {
                 self.assert_ranges(&[start], kind, count)
             }
-            (Symbol::ExtraRoutine(ExtraRoutine::Chacha20Block), &[state, key_stream]) => {
-                self.assert_sizes(&[(state, CHACHA20_BLOCK_BYTES), (key_stream, 4 * CHACHA20_BLOCK_BYTES)])
-            }
-            (Symbol::ExtraRoutine(ExtraRoutine::Poly1305Blocks), &[input, Value(size), sum, key]) => {
-                self.assert_ranges(&[input], Kind::Byte, size);
-                self.assert_sizes(&[(sum, POLY1305_LIMBS_BYTES), (key, POLY1305_LIMBS_BYTES)]);
-            }
+            (
+                Symbol::ExtraStub(
+                    ExtraStub::ClassAccessFlags
+                    | ExtraStub::TryClone
+                    | ExtraStub::TryNewInstance
+                    | ExtraStub::TryNewArray,
+                ),
+                &[Value(object), ..],
+            ) => _ = self.assert_not_null(object),
+            (Symbol::ExtraRoutine(routine), _) => self.assert_for_extra_routine(routine, arguments),
             _ => unreachable!("state what {target:?} demands of these arguments"),
         }
     }
@@ -146,6 +151,58 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn assert_for_extra_routine(&mut self, routine: ExtraRoutine, arguments: &[Argument]) {
+        use ExtraRoutine::*;
+        match (routine, arguments) {
+            (CopyMemory, &[_, _, Value(size)]) | (SetMemory, &[_, Value(size), _]) => self.assert_count(size),
+            (Chacha20Block, &[state, key_stream]) => {
+                self.assert_sizes(&[(state, CHACHA20_BLOCK_BYTES), (key_stream, 4 * CHACHA20_BLOCK_BYTES)])
+            }
+            (Poly1305Blocks, &[input, Value(size), sum, key]) => {
+                self.assert_ranges(&[input], Kind::Byte, size);
+                self.assert_sizes(&[(sum, POLY1305_LIMBS_BYTES), (key, POLY1305_LIMBS_BYTES)]);
+            }
+            (
+                Base64Encode | Base64Decode,
+                &[Element(input, ..), Value(start), Value(end), output, Value(at), ..],
+            ) => {
+                let size = self.graph.binary(Binary::Sub, end, start);
+                self.assert_ranges(&[Element(input, Kind::Byte, start)], Kind::Byte, size);
+                self.assert_ranges(&[output], Kind::Byte, at);
+            }
+            (AesCbcEncrypt | AesCbcDecrypt | AesCtr, &[from, to, key, chain, Value(size), ..])
+            | (AesGcm, &[from, Value(size), _, to, key, _, _, chain]) => {
+                self.assert_not_empty(size);
+                self.assert_ranges(&[from, to], Kind::Byte, size);
+                self.assert_sizes(&[(key, AES_LEAST_KEY_BYTES), (chain, AES_BLOCK_BYTES)]);
+            }
+            // The last block starts at the limit, or before it.
+            (
+                Md5Blocks | Sha1Blocks | Sha256Blocks | Sha512Blocks,
+                &[Element(input, ..), state, _, Value(limit)],
+            ) => {
+                let block_bytes = if routine == Sha512Blocks { 128 } else { 64 };
+                self.assert_sizes(&[
+                    (arguments[0], block_bytes),
+                    (Element(input, Kind::Byte, limit), block_bytes),
+                    (state, 16),
+                ]);
+            }
+            (KyberUnpack, &[_, _, coefficients, Value(count)]) => {
+                self.assert_ranges(&[coefficients], Kind::Short, count)
+            }
+            (
+                KyberNtt | KyberInverseNtt | KyberMultiply | KyberAddTwo | KyberAddThree | KyberReduce,
+                &[result, ..],
+            ) => self.assert_sizes(&[(result, 2 * LATTICE_COEFFICIENTS)]),
+            (
+                DilithiumNtt | DilithiumInverseNtt | DilithiumMultiply | DilithiumScale | DilithiumDecompose,
+                &[first, ..],
+            ) => self.assert_sizes(&[(first, 4 * LATTICE_COEFFICIENTS)]),
+            _ => unreachable!("state what {routine:?} demands of these arguments"),
+        }
+    }
+
     /// For an unchecked access of one char of a string.
     pub(super) fn assert_char_exists(&mut self, bytes: NodeId, index: NodeId) {
         if self.graph.asserts() {
@@ -181,7 +238,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn assert_not_null(&mut self, object: NodeId) -> NodeId {
+    pub(super) fn assert_not_null(&mut self, object: NodeId) -> NodeId {
         let is_null = self.graph.is_null(object);
         self.assert_that(!is_null, "an object that native code takes is not null");
         self.trust(object, Bound::any(self.vm).non_null())

@@ -1,8 +1,10 @@
 //! The accessors of `Unsafe`, in which the atomic classes and `VarHandle`s end. Its weaker forms call these.
 
 use seaway_vm::bytecode::Relation;
+use seaway_vm::linkage::ExtraRoutine;
 use seaway_vm::{Constant, Kind};
 
+use super::Argument::{self, Address, Value};
 use super::{Call, Expansion, Parser, Step};
 use crate::ir::{Fence, NodeId, Op, RawAccess, RawAction, Slice, Type};
 
@@ -15,8 +17,16 @@ impl Parser<'_, '_> {
                 self.append(Op::PublishBarrier, &[], Type::Void);
                 return Ok(Expansion::Done(None));
             }
-            ("allocateInstance", &[_, mirror]) => {
-                return Ok(self.allocate_instance(mirror).map_or(Expansion::Declined, Expansion::from));
+            ("allocateInstance", &[_, mirror]) => return self.allocate_instance(call, mirror),
+            ("copyMemory0", &[_, from, from_offset, to, to_offset, size]) => {
+                let arguments = [Address(from, from_offset), Address(to, to_offset), Value(size)];
+                return Ok(self.write_memory(ExtraRoutine::CopyMemory, &arguments));
+            }
+            ("setMemory0", &[_, base, offset, size, byte]) => {
+                return Ok(self.write_memory(
+                    ExtraRoutine::SetMemory,
+                    &[Address(base, offset), Value(size), Value(byte)],
+                ));
             }
             _ => {
                 return Ok(recognise(call)
@@ -25,6 +35,14 @@ impl Parser<'_, '_> {
         };
         self.append(Op::Fence(fence), &[], Type::Void);
         Ok(Expansion::Done(None))
+    }
+
+    fn write_memory(&mut self, routine: ExtraRoutine, arguments: &[Argument]) -> Expansion {
+        if !self.vm.protocols().routines.contains_key(&routine) {
+            return Expansion::Declined;
+        }
+        self.call_native(routine, arguments, Some(Slice::ALL), Type::Void);
+        Expansion::Done(None)
     }
 
     /// An access that orders nothing, of a kind other than boolean.

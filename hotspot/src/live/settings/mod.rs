@@ -55,6 +55,8 @@ pub(crate) struct Facts {
     pub(crate) runtime: Runtime,
     pub(crate) protocols: Protocols,
     pub(super) processor: Processor,
+    /// Whether an exception that a bytecode keeps raising may go without its stack trace.
+    pub(super) omits_stack_traces: bool,
     /// `java.lang.Class`.
     pub(super) mirror_class: ClassId,
     pub(super) profile_layout: ProfileLayout,
@@ -66,10 +68,20 @@ pub(crate) struct Facts {
 
 impl Facts {
     /// [`Runtime::near_stubs`] is false until [`Facts::place_stubs`] decides it.
-    pub(crate) fn read(connection: &Connection, release: u32, trap_log: TrapLog) -> Result<Facts, Trouble> {
+    ///
+    /// `links_extras` says whether the compiler keeps the sites that the released interface has no room for.
+    pub(crate) fn read(
+        connection: &Connection,
+        release: u32,
+        trap_log: TrapLog,
+        links_extras: bool,
+    ) -> Result<Facts, Trouble> {
         let vm = Exports(connection);
         let (classes, mirror_class) = vm.classes()?;
-        let protocols = vm.protocols(release)?;
+        let mut protocols = vm.protocols(release)?;
+        if links_extras {
+            vm.add_intrinsics(&mut protocols)?;
+        }
         let has_colours = matches!(protocols.barriers, Barriers::GenerationalZgc(_));
         let mark = |&(mark, name): &(Mark, &str)| Ok((mark, vm.constant(&format!("CodeInstaller::{name}"))?));
         let colour_mark = |&(colour, name): &(Colour, &str)| {
@@ -80,6 +92,7 @@ impl Facts {
             runtime: vm.runtime(classes, trap_log, &protocols)?,
             protocols,
             processor: vm.processor()?,
+            omits_stack_traces: vm.is_on("OmitStackTraceInFastThrow")?,
             mirror_class,
             profile_layout: ProfileLayout {
                 type_rows: vm.number("TypeProfileWidth")? as usize,

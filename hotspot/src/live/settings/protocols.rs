@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use seaway_vm::Protocols;
 use seaway_vm::linkage::{ExtraRoutine, ReferenceLoad};
 use seaway_vm::protocols::{
-    Barriers, ClassDetails, CompactHeader, EntryBarrier, HOTSPOT_17, HashedSupers, Header, InlineCache,
+    Barriers, ClassDetails, CompactHeader, EntryBarrier, HashedSupers, Header, InlineCache, IntrinsicDetails,
     LockStack, Locking, MonitorTable, OwnerIds, Patching, Shenandoah, StoreBuffer, VirtualThreads, Watermark,
 };
 
@@ -19,6 +19,39 @@ const LIGHTWEIGHT_LOCKING: u64 = 2;
 /// An entry of the monitor cache or of ZGC's store buffer is two words, in the order that the stubs assume.
 const PAIR_BYTES: u64 = 16;
 
+/// Fields of `StubRoutines` that are zero on some processors, and that some releases do not export.
+const INTRINSIC_ROUTINES: &[(ExtraRoutine, &str)] = {
+    use ExtraRoutine::*;
+    &[
+        (Chacha20Block, "chacha20Block"),
+        (Poly1305Blocks, "poly1305_processBlocks"),
+        (Base64Encode, "base64_encodeBlock"),
+        (Base64Decode, "base64_decodeBlock"),
+        (AesCbcEncrypt, "cipherBlockChaining_encryptAESCrypt"),
+        (AesCbcDecrypt, "cipherBlockChaining_decryptAESCrypt"),
+        (AesCtr, "counterMode_AESCrypt"),
+        (AesGcm, "galoisCounterMode_AESCrypt"),
+        (Md5Blocks, "md5_implCompressMB"),
+        (Sha1Blocks, "sha1_implCompressMB"),
+        (Sha256Blocks, "sha256_implCompressMB"),
+        (Sha512Blocks, "sha512_implCompressMB"),
+        (KyberNtt, "kyberNtt"),
+        (KyberInverseNtt, "kyberInverseNtt"),
+        (KyberMultiply, "kyberNttMult"),
+        (KyberAddTwo, "kyberAddPoly_2"),
+        (KyberAddThree, "kyberAddPoly_3"),
+        (KyberUnpack, "kyber12To16"),
+        (KyberReduce, "kyberBarrettReduce"),
+        (DilithiumNtt, "dilithiumAlmostNtt"),
+        (DilithiumInverseNtt, "dilithiumAlmostInverseNtt"),
+        (DilithiumMultiply, "dilithiumNttMult"),
+        (DilithiumScale, "dilithiumMontMulByConstant"),
+        (DilithiumDecompose, "dilithiumDecomposePoly"),
+        (CopyMemory, "unsafe_arraycopy"),
+        (SetMemory, "unsafe_setmemory"),
+    ]
+};
+
 impl Exports<'_> {
     pub(super) fn protocols(&self, release: u32) -> Exported<Protocols> {
         let barriers = self.barriers()?;
@@ -26,13 +59,6 @@ impl Exports<'_> {
         let mut routines = self.barrier_routines(barriers)?;
         if entry_barrier.is_some() {
             routines.insert(ExtraRoutine::EntryBarrier, self.data("nmethod_entry_barrier")?);
-        }
-        // A classic VM has none of these, whatever has been backported to it.
-        if release > HOTSPOT_17.release {
-            routines.extend(self.generated_routines(&[
-                (ExtraRoutine::Chacha20Block, "chacha20Block"),
-                (ExtraRoutine::Poly1305Blocks, "poly1305_processBlocks"),
-            ])?);
         }
         if watermark.is_some() {
             routines.insert(
@@ -56,7 +82,18 @@ impl Exports<'_> {
             virtual_threads: self.virtual_threads()?,
             trap_reason: self.constant("Deoptimization::Reason_constraint")? as u8,
             routines,
+            intrinsics: None,
         })
+    }
+
+    pub(super) fn add_intrinsics(&self, protocols: &mut Protocols) -> Exported<()> {
+        protocols.routines.extend(self.generated_routines(INTRINSIC_ROUTINES)?);
+        protocols.intrinsics = Some(IntrinsicDetails {
+            is_cloneable_bit: self
+                .bit(&["KlassFlags::_misc_is_cloneable_fast", "JVM_ACC_IS_CLONEABLE_FAST"])?,
+            unsafe_access_flag: self.offset("JavaThread::_doing_unsafe_access")?,
+        });
+        Ok(())
     }
 
     /// Whether compiled code may take locks itself.

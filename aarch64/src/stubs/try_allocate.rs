@@ -1,0 +1,113 @@
+//! Stubs that allocate an object whose class is known only at run time.
+//!
+//! They reach no safepoint, so they use only the thread's own buffer. For anything else they give null, and the
+//! caller asks the native method. It is the caller that adds the store barrier.
+//!
+//! A class's layout helper is an int. An instance's is its size, plus one if only the VM can make it. An array's is
+//! negative, with the size of its header in the third byte and the logarithm of an element's size in the first.
+
+use seaway_vm::protocols::IntrinsicDetails;
+
+use super::Builder;
+use crate::abi::{X0, X1, X2, X3, X4, X5, X8, X9};
+use crate::asm::{Alu, Cell, Cond, ConstantOrReg, Header, Label, Right, Size, When, header_bytes};
+use crate::regalloc::Reg;
+
+const LENGTH: Reg = X1;
+const CLASS: Reg = X2;
+/// First the layout helper, and then the size.
+const SIZE: Reg = X3;
+const OBJECT: Reg = X4;
+
+impl Builder<'_> {
+    /// The collector must need no barrier for a reference that is copied into a young object.
+    pub(super) fn try_clone(&mut self, details: IntrinsicDetails) {
+        let [refused, is_array, sized] = [(); 3].map(|()| self.asm.label());
+        self.asm.load_class(CLASS, X0, X9);
+        self.asm.load_class_flags(X8, CLASS);
+        self.asm.branch(When::BitClear(X8, details.is_cloneable_bit.into()), refused);
+        self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
+        self.asm.branch(When::BitSet(SIZE, 31), is_array);
+        self.asm.branch(When::BitSet(SIZE, 0), refused);
+        self.asm.bind(sized);
+        self.bump(refused);
+
+        // From the end down, in ever larger pieces. The mark word is copied too, and then made anew.
+        a64!(self.asm;
+            add x0, x0, X(SIZE);
+            tbz X(SIZE), 3, >sixteen;
+            ldr x8, [x0, -8]!; str x8, [x5, -8]!;
+            sixteen:;
+            tbz X(SIZE), 4, >test;
+            ldr q24, [x0, -16]!; str q24, [x5, -16]!;
+            b >test;
+            blocks:;
+            ldp q24, q25, [x0, -32]!; stp q24, q25, [x5, -32]!;
+            test:;
+            cmp x5, X(OBJECT); b.ne <blocks
+        );
+        self.asm.reset_mark(OBJECT);
+        a64!(self.asm; mov x0, X(OBJECT); ret);
+
+        self.asm.bind(is_array);
+        self.asm.load(Cell::INT, LENGTH, X0, self.runtime.objects.array_length);
+        self.size_of_array();
+        self.asm.jump(sized);
+        self.give_null(refused);
+    }
+
+    pub(super) fn try_new_instance(&mut self) {
+        let (klass, refused) = (self.runtime.klass, self.asm.label());
+        self.asm.load(Cell::WORD, CLASS, X0, self.runtime.mirror.klass);
+        self.asm.branch(When::Zero(Size::Bits64, CLASS), refused);
+        self.asm.load(Cell::INT, SIZE, CLASS, klass.layout_helper);
+        self.asm.branch(When::BitSet(SIZE, 31), refused);
+        self.asm.branch(When::BitSet(SIZE, 0), refused);
+        self.asm.add_offset(X9, CLASS, klass.init_state.into());
+        self.asm.load_acquire(Cell::U8, X8, X9);
+        self.asm.compare_with(Size::Bits32, X8, klass.fully_initialized.into());
+        self.asm.branch(Cond::Ne, refused);
+        self.finish_zeroed(None, refused);
+    }
+
+    pub(super) fn try_new_array(&mut self) {
+        let refused = self.asm.label();
+        self.asm.branch(When::BitSet(LENGTH, 31), refused);
+        self.asm.load(Cell::WORD, CLASS, X0, self.runtime.mirror.array_klass);
+        self.asm.branch(When::Zero(Size::Bits64, CLASS), refused);
+        self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
+        self.size_of_array();
+        self.finish_zeroed(Some(ConstantOrReg::In(LENGTH)), refused);
+    }
+
+    fn size_of_array(&mut self) {
+        let alignment = i64::from(self.runtime.objects.alignment);
+        a64!(self.asm; ubfx w8, W(SIZE), 16, 8; lsl X(SIZE), X(LENGTH), X(SIZE); add X(SIZE), X(SIZE), x8);
+        self.asm.add_offset(SIZE, SIZE, alignment - 1);
+        self.asm.alu(Alu::And, Size::Bits64, SIZE, &[SIZE], Right::Immediate(-alignment));
+    }
+
+    /// Leaves the object's end in x5.
+    fn bump(&mut self, refused: Label) {
+        self.asm.load_thread(OBJECT, self.runtime.thread.tlab_top);
+        self.asm.load_thread(X8, self.runtime.thread.tlab_end);
+        a64!(self.asm; add x5, X(OBJECT), X(SIZE); cmp x5, x8);
+        self.asm.branch(Cond::Hi, refused);
+        self.asm.store_thread(X5, self.runtime.thread.tlab_top);
+    }
+
+    fn finish_zeroed(&mut self, length: Option<ConstantOrReg<u32>>, refused: Label) {
+        self.bump(refused);
+        a64!(self.asm; mov x7, x30);
+        self.asm.write_header(Header { class: ConstantOrReg::In(CLASS), length }, OBJECT);
+        a64!(self.asm; mov x30, x7; mov x0, X(OBJECT); mov x8, x5);
+        self.asm.add_offset(X9, OBJECT, header_bytes(self.runtime, self.protocols, length.is_some()).into());
+        self.zero();
+        self.give_null(refused);
+    }
+
+    fn give_null(&mut self, refused: Label) {
+        self.asm.bind(refused);
+        a64!(self.asm; mov x0, 0; ret);
+    }
+}
