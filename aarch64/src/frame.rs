@@ -4,6 +4,7 @@
 //! |---|---|
 //! | outgoing | the stack arguments of calls |
 //! | spills | the allocator's slots, low down because a reference map cannot name a high offset |
+//! | deferred | the values that are computed on the way to a trap |
 //! | locks | one displaced header for each level of locking |
 //! | rescue slot | the pc of a deoptimised frame, which only the VM writes |
 //! | link | the caller's x29 and x30 |
@@ -17,6 +18,7 @@ const LAST_MAPPED_OFFSET: u32 = 64_156;
 pub(crate) struct Needs {
     pub(crate) outgoing_bytes: u32,
     pub(crate) lock_slots: u32,
+    pub(crate) deferred_slots: u32,
     pub(crate) has_vectors: bool,
     /// The most that deoptimisation can put in the frame's place. Zero if the method has no safepoint.
     pub(crate) interpreter_bytes: u32,
@@ -26,6 +28,7 @@ pub(crate) struct Needs {
 pub(crate) struct StackFrame {
     spills: u32,
     slot_size: u32,
+    deferred: u32,
     locks: u32,
     pub(crate) rescue_slot: u32,
     pub(crate) size: u32,
@@ -35,11 +38,13 @@ impl StackFrame {
     pub(crate) fn new(needs: Needs, spill_slots: u32) -> StackFrame {
         let slot_size = if needs.has_vectors { 16 } else { 8 };
         let spills = needs.outgoing_bytes.next_multiple_of(slot_size);
-        let locks = spills + slot_size * spill_slots;
+        let deferred = spills + slot_size * spill_slots;
+        let locks = deferred + 8 * needs.deferred_slots;
         let rescue_slot = locks + 8 * needs.lock_slots;
         StackFrame {
             spills,
             slot_size,
+            deferred,
             locks,
             rescue_slot,
             size: (rescue_slot + 8).next_multiple_of(16) + 16,
@@ -52,6 +57,10 @@ impl StackFrame {
 
     pub(crate) fn spill(&self, slot: Slot) -> u32 {
         self.spills + self.slot_size * slot.0
+    }
+
+    pub(crate) fn deferred(&self, slot: u32) -> u32 {
+        self.deferred + 8 * slot
     }
 
     pub(crate) fn lock(&self, slot: u16) -> u32 {

@@ -8,6 +8,7 @@
 mod asm;
 
 mod abi;
+mod deferred;
 mod emit;
 mod frame;
 mod layout;

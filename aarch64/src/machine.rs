@@ -14,6 +14,7 @@ use seaway_vm::code::ImplicitException;
 use seaway_vm::linkage::{ReferenceLoad, Symbol};
 
 use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
+use crate::deferred::Deferred;
 use crate::frame::Needs;
 use crate::regalloc::{Block, Function, VReg};
 
@@ -26,6 +27,7 @@ pub(crate) struct Program {
     /// Sorted by register.
     pub(crate) literals: Vec<(VReg, Literal)>,
     pub(crate) needs: Needs,
+    pub(crate) deferred: Deferred,
 }
 
 impl Program {
@@ -55,6 +57,12 @@ pub(crate) struct Selected {
 impl Selected {
     pub(crate) fn new(instruction: Instruction, node: NodeId) -> Selected {
         Selected { instruction, node, state: None, partner: None, null_check: None }
+    }
+
+    /// Whether its state is that of a trap, and not one in which the code may go on.
+    pub(crate) fn traps(&self) -> bool {
+        self.null_check.is_some()
+            || matches!(self.instruction, Instruction::Guard { .. } | Instruction::Trap(_))
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
@@ -202,9 +210,9 @@ pub(crate) enum NewObject {
     /// Only the VM can make an object with no size. Unless it `zeroes`, the next instructions write every word.
     Sized { class: ClassId, length: Option<u32>, size: Option<u64>, zeroes: bool },
     /// `[length]`
-    Array(ClassId),
+    Array { class: ClassId, zeroes: bool },
     /// `[length, class]`
-    ReferenceArray,
+    ReferenceArray { zeroes: bool },
     /// The lengths are ints at the bottom of the frame.
     MultiArray { class: ClassId, rank: u32 },
 }
@@ -228,6 +236,8 @@ pub(crate) enum Arithmetic {
         width: u32,
         signed: bool,
     },
+    /// An int, extended to a long and shifted left.
+    ScaleInt(u32),
     Multiply(Size),
     /// `[a, b, c]`: `c + a * b`.
     MultiplyAdd(Size),
@@ -333,8 +343,10 @@ pub(crate) struct MemoryOperand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Index {
     None,
-    /// An int that counts cells.
-    Elements,
+    /// An int, which is shifted left by this much.
+    Int(u32),
+    /// A long that counts bytes.
+    Long,
 }
 
 impl MemoryOperand {

@@ -13,6 +13,7 @@ static JAVA: LazyLock<Grammar> = LazyLock::new(|| {
         include_str!("../grammars/java.grammar"),
         include_str!("../grammars/optimiser.grammar"),
         include_str!("../grammars/ranges.grammar"),
+        include_str!("../grammars/idioms.grammar"),
         include_str!("../grammars/types.grammar"),
         include_str!("../grammars/library.grammar"),
         include_str!("../grammars/runtime.grammar"),

@@ -63,6 +63,24 @@ pub enum Symbol {
 }
 
 impl Symbol {
+    /// Whether it lies in the VM's code cache, and so is one of those that [`crate::Runtime::near_stubs`] speaks for.
+    pub fn is_generated(self) -> bool {
+        use Routine::*;
+        match self {
+            Symbol::Routine(routine) => {
+                matches!(
+                    routine,
+                    InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow
+                ) || routine >= CopyReferences
+            }
+            Symbol::ExtraRoutine(routine) => !matches!(
+                routine,
+                ExtraRoutine::RepairLoad(_) | ExtraRoutine::NoteStore | ExtraRoutine::NoteAtomicStore
+            ),
+            Symbol::Stub(_) | Symbol::ExtraStub(_) => true,
+        }
+    }
+
     /// The same as a [`Target`], if that can name it.
     pub fn as_target(self) -> Option<Target> {
         match self {
@@ -167,6 +185,15 @@ pub enum ExtraStub {
     HashRange(Kind),
     /// A class's mirror. Gives the flags that its class file has.
     ClassAccessFlags,
+
+    /// From, to, a size and a larger one. It copies as many bytes as the first says, and zeroes the rest.
+    CopyThenZero,
+
+    // These serve only collectors that mark cards.
+    /// As [`Routine::CopyReferences`], which it calls unless the barriers are simple.
+    CopyWithCards,
+    /// The same, and then the target, in which each reference must fit. Gives 1 if it has given up part of the way.
+    TryCopyChecked,
 
     // These allocate in the thread's own buffer. They give null if that has no room, or if there is more to do.
     /// An object.

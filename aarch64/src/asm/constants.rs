@@ -66,6 +66,10 @@ impl Assembler<'_> {
         }
     }
 
+    pub(crate) fn card_table(&mut self, to: Reg) {
+        self.literal(to, Literal::Bits(Size::Bits64, self.runtime.collector.card_table));
+    }
+
     /// The three instructions in which the VM can replace one 48-bit address by another.
     pub(crate) fn patchable_address(&mut self, to: Reg, address: u64) {
         let [low, middle, high] = [0, 16, 32].map(|shift| halfword(address, shift));

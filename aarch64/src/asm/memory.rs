@@ -54,6 +54,9 @@ pub(crate) enum Memory {
     Near(Reg, i32),
     /// A base, and an int that counts cells.
     Indexed(Reg, Reg),
+    /// A base, and an int or a long that counts bytes.
+    IntBytes(Reg, Reg),
+    LongBytes(Reg, Reg),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +74,8 @@ macro_rules! access {
             Memory::Offset(base, offset) => a64!($asm; $name $family($reg), [XSP(base), offset]),
             Memory::Near(base, offset) => a64!($asm; $near $family($reg), [XSP(base), offset]),
             Memory::Indexed(base, index) => a64!($asm; $name $family($reg), [XSP(base), W(index), sxtw $scale]),
+            Memory::IntBytes(base, index) => a64!($asm; $name $family($reg), [XSP(base), W(index), sxtw]),
+            Memory::LongBytes(base, index) => a64!($asm; $name $family($reg), [XSP(base), X(index)]),
         }
     };
 }

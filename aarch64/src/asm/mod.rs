@@ -20,8 +20,8 @@ use std::collections::BTreeMap;
 use dynasmrt::aarch64::Aarch64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 use seaway_vm::code::{Mark, Site, SiteKind, StateIndex, Stub};
-use seaway_vm::linkage::{ExtraRoutine, ExtraSite, ExtraSiteKind, Linkable, Symbol};
-use seaway_vm::runtime::Routine;
+use seaway_vm::linkage::{ExtraSite, ExtraSiteKind, Linkable, Symbol};
+
 use seaway_vm::{Code, Protocols, Runtime};
 
 pub(crate) use arithmetic::{Alu, Right, Shift};
@@ -218,17 +218,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn is_far(&self, target: Symbol) -> bool {
-        use Routine::{DeoptUnpack, InlineCacheMiss, ThrowDelayedStackOverflow, UncommonTrap, WrongMethod};
-        let is_in_code_cache = matches!(
-            target,
-            Symbol::Stub(_)
-                | Symbol::ExtraStub(_)
-                | Symbol::Routine(
-                    InlineCacheMiss | WrongMethod | UncommonTrap | DeoptUnpack | ThrowDelayedStackOverflow
-                )
-                | Symbol::ExtraRoutine(ExtraRoutine::EntryBarrier | ExtraRoutine::ReturnPollHandler)
-        );
-        !(self.near_stubs && is_in_code_cache)
+        !(self.near_stubs && target.is_generated())
     }
 
     /// Gives code that has only its bytes and sites.

@@ -25,12 +25,12 @@ impl Emitter<'_> {
                     this.asm.add_offset(X8, result, size as i64)
                 });
             }
-            NewObject::Array(class) => {
+            NewObject::Array { class, zeroes } => {
                 let kind = self.method.graph.vm.class(class).component.expect("an array class").kind;
-                self.new_array(ConstantOrReg::Constant(class), kind, inputs[0], result);
+                self.new_array(ConstantOrReg::Constant(class), kind, zeroes, inputs[0], result);
             }
-            NewObject::ReferenceArray => {
-                self.new_array(ConstantOrReg::In(inputs[1]), Kind::Reference, inputs[0], result)
+            NewObject::ReferenceArray { zeroes } => {
+                self.new_array(ConstantOrReg::In(inputs[1]), Kind::Reference, zeroes, inputs[0], result)
             }
             NewObject::MultiArray { class, rank } => {
                 self.ask_vm(Stub::NewMultiArray, fixed(class, Some(rank)), result)
@@ -60,9 +60,16 @@ impl Emitter<'_> {
         );
     }
 
-    fn new_array(&mut self, class: ConstantOrReg<ClassId>, kind: Kind, length: Reg, result: Reg) {
+    fn new_array(
+        &mut self,
+        class: ConstantOrReg<ClassId>,
+        kind: Kind,
+        zeroes: bool,
+        length: Reg,
+        result: Reg,
+    ) {
         let (objects, scale) = (self.runtime.objects, self.runtime.size_of(kind).ilog2());
-        self.bump(Header { class, length: Some(ConstantOrReg::In(length)) }, true, result, |this| {
+        self.bump(Header { class, length: Some(ConstantOrReg::In(length)) }, zeroes, result, |this| {
             // In 64 bits no length can overflow, so one that is too large just does not fit the buffer.
             a64!(this.asm; add x8, XSP(result), W(length), uxtw scale);
             let slack = objects.alignment.saturating_sub(1 << scale);

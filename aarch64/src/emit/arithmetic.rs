@@ -34,6 +34,7 @@ impl Emitter<'_> {
             Arithmetic::Extract { size, low, width, signed: false } => {
                 sized!(asm, size; ubfx R(to), R(a), low, width)
             }
+            Arithmetic::ScaleInt(scale) => a64!(asm; sbfiz X(to), X(a), scale, 32),
             Arithmetic::Multiply(size) => sized!(asm, size; mul R(to), R(a), R(b)),
             Arithmetic::MultiplyAdd(size) => sized!(asm, size; madd R(to), R(a), R(b), R(c)),
             Arithmetic::MultiplySubtract(size) => sized!(asm, size; msub R(to), R(a), R(b), R(c)),

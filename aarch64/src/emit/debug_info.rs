@@ -1,9 +1,10 @@
 //! Tells the VM where a safepoint's values are: for deoptimisation, and for the collector.
 
-use seaway_compiler::ir::{NodeId, ObjectCell, ObjectShape};
+use seaway_compiler::ir::{ObjectCell, ObjectShape};
 use seaway_vm::code::{self, DebugInfo, Frame, Lock, Reference, StateIndex, Value, VirtualObject};
 
 use super::{AllocatedMethod, Emitter};
+use crate::machine::Selected;
 use crate::regalloc::{Location, MapId};
 use crate::states::{Meaning, State};
 
@@ -11,26 +12,35 @@ impl Emitter<'_> {
     /// The debug info of the current instruction.
     pub(super) fn state(&mut self) -> StateIndex {
         let map = self.method.allocation.map(self.inst).expect("a safepoint");
-        let state = self.selected().state.expect("a safepoint");
+        let selected = self.selected();
         *self.state_indices[map.index()].get_or_insert_with(|| {
-            self.states.push(self.method.describe(state, map));
+            self.states.push(self.method.describe(selected, map));
             self.states.len() as StateIndex - 1
         })
     }
 }
 
 impl AllocatedMethod<'_> {
-    fn describe(&self, state: NodeId, map: MapId) -> DebugInfo {
+    fn describe(&self, selected: &Selected, map: MapId) -> DebugInfo {
         let graph = self.graph;
         let mut locations = self.allocation.state_locations(map).iter();
-        let parts = State::new(graph, state);
+        let parts = State::new(graph, selected.state.expect("a safepoint"));
+        let mut deferred_slots = 0..;
         let mut value_of = |node| match parts.meaning(node) {
             Meaning::Constant(constant) => Value::Constant(constant),
             Meaning::Virtual(shape) => {
                 Value::Virtual(parts.objects.iter().take_while(|it| it.0 != shape).count() as u32)
             }
             Meaning::Variable(node) => {
-                let location = self.locate(*locations.next().expect("selection registered the same values"));
+                let location = match self.program.deferred.recipe(graph, node).filter(|_| selected.traps()) {
+                    Some(recipe) => {
+                        locations.by_ref().take(recipe.operands(graph).count()).for_each(drop);
+                        code::Location::Stack(
+                            self.frame.deferred(deferred_slots.next().expect("there is no last")),
+                        )
+                    }
+                    None => self.locate(*locations.next().expect("selection registered the same values")),
+                };
                 Value::At(location, graph.ty(node).value_kind().expect("a value"))
             }
         };

@@ -39,7 +39,9 @@ impl Emitter<'_> {
     /// It may use x9.
     pub(super) fn address(&mut self, access: MemoryOperand, regs: &[Reg]) -> Memory {
         match (access.index, access.offset) {
-            (Index::Elements, 0) => Memory::Indexed(regs[0], regs[1]),
+            (Index::Int(scale), 0) if scale == access.cell.scale() => Memory::Indexed(regs[0], regs[1]),
+            (Index::Int(0), 0) => Memory::IntBytes(regs[0], regs[1]),
+            (Index::Long, 0) => Memory::LongBytes(regs[0], regs[1]),
             _ => {
                 let base = self.indexed_base(access, regs);
                 self.asm.memory(access.cell, base, access.offset)
@@ -55,10 +57,11 @@ impl Emitter<'_> {
     }
 
     fn indexed_base(&mut self, access: MemoryOperand, regs: &[Reg]) -> Reg {
-        if access.index == Index::None {
-            return regs[0];
+        match access.index {
+            Index::None => return regs[0],
+            Index::Int(scale) => a64!(self.asm; add x9, XSP(regs[0]), W(regs[1]), sxtw scale),
+            Index::Long => a64!(self.asm; add x9, X(regs[0]), X(regs[1])),
         }
-        a64!(self.asm; add x9, XSP(regs[0]), W(regs[1]), sxtw access.cell.scale());
         X9
     }
 }

@@ -8,6 +8,7 @@ mod calls;
 mod classes;
 mod conditions;
 mod debug_info;
+mod deferred;
 mod edits;
 mod entries;
 mod locks;
@@ -68,7 +69,7 @@ struct Emitter<'a> {
     /// The comparison that the flags still hold.
     flags: Option<conditions::Comparison>,
     slow_paths: Vec<SlowPath<'a>>,
-    traps: Vec<(Label, TrapSite, StateIndex)>,
+    traps: Vec<(Label, TrapSite, StateIndex, Inst)>,
     assertions: Option<assertions::Assertions>,
     /// Where an exception that only passes through the frame lands.
     unwind_pad: Option<Label>,
@@ -190,7 +191,8 @@ impl<'a> Emitter<'a> {
         if !self.traps.is_empty() {
             self.note(Note::Section("traps"));
         }
-        for (label, site, state) in std::mem::take(&mut self.traps) {
+        for (label, site, state, inst) in std::mem::take(&mut self.traps) {
+            self.inst = inst;
             self.asm.bind(label);
             self.call_trap(site, state);
         }
@@ -361,11 +363,12 @@ impl<'a> Emitter<'a> {
             return label;
         }
         let label = self.asm.label();
-        self.traps.push((label, site, state));
+        self.traps.push((label, site, state, self.inst));
         label
     }
 
     fn call_trap(&mut self, TrapSite { speculation, action }: TrapSite, state: StateIndex) {
+        self.compute_deferred();
         let site = |far| SiteKind::Trap { speculation, action, far, state };
         self.asm.call_as(Stub::Trap(action), site);
     }

@@ -30,8 +30,8 @@ impl Selector<'_> {
         match self.graph.integer(length) {
             Some(length) => self.new_object(class, Some(length as u32), Vec::new()),
             None => {
-                let length = self.value(length);
-                self.allocate(NewObject::Array(class), &[length]);
+                let (length, zeroes) = (self.value(length), self.needs_zeros());
+                self.allocate(NewObject::Array { class, zeroes }, &[length]);
                 self.fence();
             }
         }
@@ -41,9 +41,13 @@ impl Selector<'_> {
         let class = self.function.value(Content::Long);
         let operands = [Operand::def(class), self.read(self.graph.object_of(self.node))];
         self.push(Instruction::ArrayClass(model), &operands);
-        let length = self.value(self.graph.length_of(self.node));
-        self.allocate(NewObject::ReferenceArray, &[length, class]);
+        let (length, zeroes) = (self.value(self.graph.length_of(self.node)), self.needs_zeros());
+        self.allocate(NewObject::ReferenceArray { zeroes }, &[length, class]);
         self.fence();
+    }
+
+    fn needs_zeros(&self) -> bool {
+        self.copy_that_fills(self.node).is_none()
     }
 
     pub(super) fn new_multi_array(&mut self, class: ClassId) {
@@ -86,8 +90,12 @@ impl Selector<'_> {
             }
             None => info.instance_size.map(u64::from),
         };
-        let unrolled = size.filter(|&size| size <= MOST_UNROLLED_BYTES);
-        self.allocate(NewObject::Sized { class, length, size, zeroes: unrolled.is_none() }, &[]);
+        let needs_zeros = self.needs_zeros();
+        let unrolled = size.filter(|&size| needs_zeros && size <= MOST_UNROLLED_BYTES);
+        self.allocate(
+            NewObject::Sized { class, length, size, zeroes: needs_zeros && unrolled.is_none() },
+            &[],
+        );
         writes.sort_unstable_by_key(|write| write.offset);
         if let Some(size) = unrolled {
             writes = with_zeros(&writes, start..size as u32);
@@ -137,12 +145,20 @@ impl Selector<'_> {
         }
     }
 
-    /// Ends an allocation with the store barrier that keeps other threads from seeing it half made. That is left out
-    /// if another allocation or barrier follows before the object could be published, and so has one for both.
+    /// Ends an allocation, unless a copy does that.
     fn fence(&mut self) {
-        let (graph, object) = (self.graph, self.node);
+        if self.needs_zeros() {
+            self.fence_after(self.node, self.node);
+        }
+    }
+
+    /// Adds the store barrier that keeps other threads from seeing a new object half made. That is left out if another
+    /// allocation or barrier follows before the object could be published, and so has one for both.
+    pub(super) fn fence_after(&mut self, last_write: NodeId, object: NodeId) {
+        let graph = self.graph;
         let next = |&node: &NodeId| graph.successors(node).next();
-        let stop = std::iter::successors(next(&object), next).find(|&node| !self.keeps_private(node, object));
+        let stop =
+            std::iter::successors(next(&last_write), next).find(|&node| !self.keeps_private(node, object));
         let has_barrier = |op: Op| op.is_allocation() || op.effects().ordering == MemoryOrder::StoreStore;
         if !stop.is_some_and(|node| has_barrier(graph.op(node))) {
             self.push(Instruction::StoreBarrier, &[]);

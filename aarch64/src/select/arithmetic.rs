@@ -32,7 +32,14 @@ impl Selector<'_> {
 
     /// Makes the current node's value.
     pub(super) fn compute(&mut self, op: Arithmetic, inputs: &[NodeId]) {
-        let inputs: smallvec::SmallVec<[VReg; 3]> = inputs.iter().map(|&input| self.value(input)).collect();
+        let inputs: smallvec::SmallVec<[VReg; 3]> = inputs
+            .iter()
+            .map(
+                |&input| {
+                    if matches!(op, Arithmetic::Copy) { self.value(input) } else { self.low_half(input) }
+                },
+            )
+            .collect();
         let result = self.result();
         self.compute_into(result, op, &inputs);
     }

@@ -266,7 +266,7 @@ impl Selector<'_> {
 }
 
 /// The flags in which a test holds, and those in which it does with its operands swapped.
-fn integer_conds(test: ir::Test) -> (Cond, Cond) {
+pub(crate) fn integer_conds(test: ir::Test) -> (Cond, Cond) {
     match test {
         ir::Test::Equal => (Cond::Eq, Cond::Eq),
         ir::Test::Less => (Cond::Lt, Cond::Gt),

@@ -1,6 +1,7 @@
 //! Takes the address of an access apart into a base, an index and an offset.
 
-use seaway_compiler::ir::{Binary, Graph, NodeId, Op};
+use seaway_compiler::ir::{Binary, Graph, NodeId, Op, RawAccess};
+use seaway_vm::{Constant, Kind};
 
 use crate::asm::Cell;
 
@@ -8,20 +9,24 @@ use crate::asm::Cell;
 const SAFE_DECREMENT: i64 = -2;
 
 const MAX_CONSTANT_OFFSET: i64 = 1 << 10;
+const MAX_RAW_OFFSET: u64 = 1 << 15;
+const MAX_SCALE: i64 = 4;
 
 /// Where an access goes.
 #[derive(Clone, Copy)]
 pub(super) struct HeapAddress {
     pub(super) base: NodeId,
+    /// An int, or for a raw access perhaps a long.
     pub(super) index: Option<NodeId>,
     pub(super) offset: i64,
     pub(super) cell: Cell,
-    /// The logarithm of the size of an element.
+    /// How far the index is shifted left.
     pub(super) scale: u32,
 }
 
 pub(super) fn address_of(graph: &Graph, node: NodeId) -> Option<HeapAddress> {
     let (slice, is_vector) = match graph.op(node) {
+        Op::Raw(access) => return access.is_plain_data().then(|| raw_address(graph, node, access)),
         Op::VectorLoad(slice) | Op::VectorStore(slice) => (&graph.slices[slice], true),
         _ => (&graph.slices[graph.access(node)?.slice], false),
     };
@@ -35,6 +40,50 @@ pub(super) fn address_of(graph: &Graph, node: NodeId) -> Option<HeapAddress> {
         cell: if is_vector { Cell::Vector } else { element },
         scale: element.scale(),
     })
+}
+
+fn raw_address(graph: &Graph, node: NodeId, access: RawAccess) -> HeapAddress {
+    let cell =
+        if access.action.is_vector() { Cell::Vector } else { Cell::in_heap(graph.vm.runtime(), access.kind) };
+    let (object, whole) = (graph.uncast(graph.object_of(node)), graph.index_of(node));
+    let is_near = |offset: i64| offset.unsigned_abs() < MAX_RAW_OFFSET;
+    let (variable, offset) = match (graph.integer(whole), graph.as_binary_with(Binary::Add, whole)) {
+        (Some(offset), _) if is_near(offset) => (None, offset),
+        (_, Some((variable, offset))) if is_near(offset) => (Some(variable), offset),
+        _ => (Some(whole), 0),
+    };
+    let (base, index) = match variable {
+        // Outside the heap the offset is the whole address, and may be a sum of a base and an index in its turn.
+        Some(address) if graph.op(object) == Op::Constant(Constant::Null) => {
+            match (graph.op(address), graph.values(address)) {
+                (Op::Binary(Binary::Add), &[a, b] | &[b, a]) if scaled_int(graph, b).is_some() => {
+                    (a, Some(b))
+                }
+                _ => (address, None),
+            }
+        }
+        _ => (object, variable),
+    };
+    let (index, scale) =
+        index.and_then(|it| scaled_int(graph, it)).map_or((index, 0), |(int, scale)| (Some(int), scale));
+    HeapAddress { base, index, offset, cell, scale }
+}
+
+/// The int that a long is made of, and how far it is shifted.
+fn scaled_int(graph: &Graph, long: NodeId) -> Option<(NodeId, u32)> {
+    let (widened, scale) = graph.as_binary_with(Binary::Shl, long).unwrap_or((long, 0));
+    graph.widened_int(widened).filter(|_| (0..=MAX_SCALE).contains(&scale)).map(|int| (int, scale as u32))
+}
+
+impl HeapAddress {
+    pub(super) fn has_long_index(&self, graph: &Graph) -> bool {
+        self.index.is_some_and(|index| graph.ty(index).kind() == Kind::Long)
+    }
+}
+
+/// Whether an element's address is made without computing its index.
+pub(crate) fn is_folded_index(graph: &Graph, index: NodeId) -> bool {
+    split_index(graph, index).0 != Some(index)
 }
 
 /// An index as a variable and a constant. It is within an array, so a sum that wrapped upward would be negative.

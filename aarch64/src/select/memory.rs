@@ -1,6 +1,6 @@
 //! Selects heap accesses.
 
-use seaway_compiler::ir::{NodeId, Op};
+use seaway_compiler::ir::{NodeId, Op, Type};
 use seaway_vm::Kind;
 use seaway_vm::linkage::ReferenceLoad;
 
@@ -13,7 +13,7 @@ use crate::regalloc::{Operand, VReg};
 
 impl Selector<'_> {
     pub(super) fn load(&mut self) {
-        self.needs.has_vectors |= matches!(self.graph.op(self.node), Op::VectorLoad(_));
+        self.needs.has_vectors |= self.graph.ty(self.node) == Type::Vector;
         let (access, mut operands) = self.access(self.node);
         match (self.graph.op(self.node), self.addresses.partners.get(&self.node).copied()) {
             (_, Some(Partner::Absorbed)) => {}
@@ -30,6 +30,7 @@ impl Selector<'_> {
                         Instruction::LoadReferent(access, ReferenceLoad::Referent),
                         self.loaded_reference(result),
                     ),
+                    Op::Raw(_) => (Instruction::Load(access), Operand::def(result)),
                     _ => {
                         let slice = op.slice().expect("a load");
                         self.strong_load(access, self.graph.slices[slice].declared.kind, result)
@@ -80,7 +81,9 @@ impl Selector<'_> {
             None => {}
         }
         let (ty, is_zero) = (self.graph.ty(value), self.is_zero(value));
-        let value = (!is_zero).then(|| self.value(value));
+        let bits = 8 << access.cell.scale();
+        let value = (!is_zero)
+            .then(|| self.value(if bits <= 32 { graph.with_same_low_bits(value, bits) } else { value }));
         if ty.kind() != Kind::Reference || self.initialises(self.node) {
             operands.extend(value.map(|value| Operand::read(self.coloured(value))));
             return self.push(Instruction::Store(access), &operands);
@@ -111,15 +114,13 @@ impl Selector<'_> {
             is_element: self.graph.access(node).is_some_and(|access| access.index.is_some()),
             is_volatile: matches!(self.graph.op(node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
         };
+        let is_long = address.has_long_index(self.graph);
         let base = match (self.addresses.pointers.get(&node).copied(), address.index) {
             (Some(Pointer::Shared { pointer, is_first }), Some(index)) => {
                 if is_first {
                     let inputs = [self.value(address.base), self.value(index)];
-                    self.compute_into(
-                        pointer,
-                        Arithmetic::Alu(Alu::Add, Size::Bits64, Right::SignExtended(address.scale)),
-                        &inputs,
-                    );
+                    let right = if is_long { Right::REGISTER } else { Right::SignExtended(address.scale) };
+                    self.compute_into(pointer, Arithmetic::Alu(Alu::Add, Size::Bits64, right), &inputs);
                 }
                 return (access, smallvec::smallvec![Operand::read(pointer)]);
             }
@@ -129,7 +130,9 @@ impl Selector<'_> {
             }
             _ => self.value(address.base),
         };
-        access.index = if address.index.is_some() { Index::Elements } else { Index::None };
+        if address.index.is_some() {
+            access.index = if is_long { Index::Long } else { Index::Int(address.scale) };
+        }
         (
             access,
             [base]

@@ -11,6 +11,7 @@ mod arithmetic;
 mod assertions;
 mod calls;
 mod conditions;
+mod copies;
 mod division;
 mod heap_address;
 mod memory;
@@ -23,18 +24,21 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type};
+use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type, Unary};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::code::ValueKind;
-use seaway_vm::{ClassId, Constant, Protocols, Runtime};
+use seaway_vm::{ClassId, Constant, Kind, Protocols, Runtime};
 use smallvec::SmallVec;
 
 use crate::asm::{Cell, Literal, Size};
+use crate::deferred::Deferred;
 use crate::frame::Needs;
 use crate::machine::{Arithmetic, Instruction, MemoryOperand, Program, Selected};
 use crate::regalloc::{Block, Content, Function, Operand, RegSet, Safepoint, StateId, VReg};
 use crate::{abi, states};
 use addresses::Addresses;
+pub(crate) use conditions::integer_conds;
+pub(crate) use heap_address::is_folded_index;
 
 /// The fixed part of an interpreter frame is 12 words. The rest allows for alignment and for the extra stack
 /// entries that the VM gives every method.
@@ -58,7 +62,9 @@ struct Selector<'a> {
     protocols: &'a Protocols,
     function: Function,
     values: Table<NodeId, Option<VReg>>,
-    states: Table<NodeId, Option<StateId>>,
+    /// For each state: as it is registered for code that goes on, and for a trap.
+    states: Table<NodeId, [Option<StateId>; 2]>,
+    deferred: Deferred,
     constants: FxHashMap<(Literal, u8), VReg>,
     literals: Vec<(VReg, Literal)>,
     needs: Needs,
@@ -80,7 +86,8 @@ pub(crate) fn select(graph: &Graph, schedule: &Schedule) -> Program {
         addresses: Addresses::new(graph, schedule, &mut function),
         function,
         values: Table::filled(graph.capacity(), None),
-        states: Table::filled(graph.capacity(), None),
+        states: Table::filled(graph.capacity(), [None; 2]),
+        deferred: Deferred::new(graph, schedule),
         constants: FxHashMap::default(),
         literals: Vec::new(),
         needs: Needs::default(),
@@ -187,6 +194,13 @@ impl Selector<'_> {
             Op::Encode | Op::Decode => self.recode(),
             Op::PublishBarrier => self.push(Instruction::StoreBarrier, &[]),
             Op::KeepAlive => values.iter().for_each(|&object| self.consume(Instruction::KeepAlive, object)),
+            Op::Raw(access) if access.is_plain_data() => {
+                if access.action.only_reads() {
+                    self.load()
+                } else {
+                    self.store()
+                }
+            }
             Op::Raw(access) => self.raw_access(access),
             Op::Native(call) => self.native_call(call),
             Op::Fence(fence) => self.push(Instruction::Fence(fence), &[]),
@@ -326,6 +340,13 @@ impl Selector<'_> {
         self.constant(Literal::Class { class, narrow: size == Size::Bits32 }, integer(size))
     }
 
+    /// The same for an instruction that reads only a register's low half, and so can take an int from its long.
+    fn low_half(&mut self, node: NodeId) -> VReg {
+        let is_narrowed = self.graph.op(node) == Op::Unary(Unary::Convert(Kind::Int))
+            && self.graph.ty(self.graph.value_of(node)).kind() == Kind::Long;
+        self.value(if is_narrowed && self.can_fold(node) { self.graph.value_of(node) } else { node })
+    }
+
     fn read(&mut self, node: NodeId) -> Operand {
         Operand::read(self.value(node))
     }
@@ -381,16 +402,27 @@ impl Selector<'_> {
     /// Makes the last instruction a safepoint, with the frame state of `owner`.
     fn attach_state(&mut self, owner: NodeId, kind: fn(StateId) -> Safepoint) {
         let state = self.graph.state(owner).expect("a frame state");
-        let id = self.states[state].unwrap_or_else(|| self.register_state(state));
+        let traps = matches!(self.graph.op(owner), Op::Guard { .. } | Op::Trap(_));
+        let id = self.states[state][usize::from(traps)].unwrap_or_else(|| self.register_state(state, traps));
         let last = self.last();
         last.safepoint = Some(kind(id));
         last.selected.state = Some(state);
     }
 
-    fn register_state(&mut self, state: NodeId) -> StateId {
+    fn register_state(&mut self, state: NodeId, traps: bool) -> StateId {
         let graph = self.graph;
         let parts = states::State::new(graph, state);
-        let located: SmallVec<[VReg; 32]> = parts.variables().map(|value| self.value(value)).collect();
+        let (mut located, mut deferred) = (SmallVec::<[VReg; 32]>::new(), 0);
+        for value in parts.variables() {
+            match self.deferred.recipe(graph, value).filter(|_| traps) {
+                Some(recipe) => {
+                    located.extend(recipe.operands(graph).map(|operand| self.value(operand)));
+                    deferred += 1;
+                }
+                None => located.push(self.value(value)),
+            }
+        }
+        self.needs.deferred_slots = self.needs.deferred_slots.max(deferred);
         let (mut locks, mut words) = (0, 0);
         for (layout, _) in &parts.frames {
             locks += u32::from(layout.locks);
@@ -398,7 +430,7 @@ impl Selector<'_> {
         }
         self.needs.lock_slots = self.needs.lock_slots.max(locks);
         self.needs.interpreter_bytes = self.needs.interpreter_bytes.max(8 * (words + 2 * locks));
-        *self.states[state].insert(self.function.state(&located))
+        *self.states[state][usize::from(traps)].insert(self.function.state(&located))
     }
 
     /// Hands the pending instructions to the function, now from first to last.
@@ -435,7 +467,8 @@ impl Selector<'_> {
                 instructions.push(Selected::new(Instruction::Jump, node));
             }
         }
-        Program { function: self.function, instructions, blocks, literals: self.literals, needs: self.needs }
+        let Selector { function, literals, needs, deferred, .. } = self;
+        Program { function, instructions, blocks, literals, needs, deferred }
     }
 
     fn commit(&mut self, pending: Pending) -> Selected {

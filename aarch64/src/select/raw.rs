@@ -4,8 +4,10 @@
 
 use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
-use seaway_vm::linkage::{ExtraRoutine, ReferenceLoad, Symbol};
+use seaway_vm::linkage::{ExtraRoutine, ExtraStub, ReferenceLoad, Symbol};
+use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::Routine;
+use smallvec::SmallVec;
 
 use super::{Operands, Selector};
 use crate::abi;
@@ -15,19 +17,17 @@ use crate::operands::{NativeArgument, native_arguments};
 use crate::regalloc::{Operand, Reg, RegSet, VReg};
 
 impl Selector<'_> {
+    /// One that is ordered, or of a reference.
     pub(super) fn raw_access(&mut self, raw: RawAccess) {
         let (object, offset) = (self.graph.object_of(self.node), self.graph.index_of(self.node));
         let is_update = !matches!(raw.action, RawAction::Load | RawAction::Store);
         let is_reference = raw.kind == Kind::Reference;
         let is_near = |offset: &i64| (0..4096).contains(offset) && !is_update;
-        let (base, displacement) =
-            match (self.graph.integer(offset), self.graph.as_binary_with(Binary::Add, offset)) {
-                (Some(offset), _) if is_near(&offset) => (self.value(object), offset),
-                (_, Some((rest, addend))) if is_near(&addend) && !is_reference && !raw.is_ordered => {
-                    (self.address(object, rest), addend)
-                }
-                _ => (self.address(object, offset), 0),
-            };
+        let (base, displacement) = match self.graph.integer(offset) {
+            Some(offset) if is_near(&offset) => (self.value(object), offset),
+
+            _ => (self.address(object, offset), 0),
+        };
         let cell = Cell::in_heap(self.runtime, raw.kind);
         let access = MemoryOperand {
             is_element: true,
@@ -76,27 +76,39 @@ impl Selector<'_> {
     }
 
     pub(super) fn native_call(&mut self, call: NativeCall) {
-        let mut operands = Operands::new();
-        for (position, argument) in (0..).zip(native_arguments(self.graph, self.node, call)) {
-            let value = match argument {
+        let mut arguments: SmallVec<[VReg; 8]> = SmallVec::new();
+        for argument in native_arguments(self.graph, self.node, call) {
+            arguments.push(match argument {
                 NativeArgument::Value(value) => self.value(value),
                 NativeArgument::Address { object, offset } => self.address(object, offset),
-            };
-            operands.push(Operand::read(value).fixed(Reg::general(position)));
+            });
         }
+        if let Some(array) = self.array_filled_by(self.node) {
+            return self.fill_new_array(array, call.target, &arguments);
+        }
+        let has_own_copy = self.protocols.intrinsics.is_some() && self.protocols.barriers == Barriers::Cards;
+        let target = match call.target {
+            Symbol::Routine(Routine::CopyReferences) if has_own_copy => ExtraStub::CopyWithCards.into(),
+            target => target,
+        };
+        self.call_with(target, &arguments);
+    }
+
+    pub(super) fn call_with(&mut self, target: Symbol, arguments: &[VReg]) {
+        let fixed = |(position, &value)| Operand::read(value).fixed(Reg::general(position));
+        let mut operands: Operands = (0..).zip(arguments).map(fixed).collect();
         if self.graph.ty(self.node) != Type::Void {
             operands.push(self.returned_value());
         }
-        self.push(Instruction::CallLeaf(call.target), &operands);
-        self.last().clobbers = match call.target {
-            // Ours are written to need no more than this.
-            Symbol::Stub(_) | Symbol::ExtraStub(_) => abi::native_stub_clobbers(),
+        self.push(Instruction::CallLeaf(target), &operands);
+        self.last().clobbers = match target {
             // The VM's generated routines do not all keep to C's convention.
             Symbol::Routine(Routine::CopyReferences | Routine::CopyAnyArray)
-            | Symbol::ExtraRoutine(ExtraRoutine::CopyMemory | ExtraRoutine::SetMemory) => {
-                RegSet::C_CALLER_SAVED | RegSet::FLOAT
-            }
+            | Symbol::ExtraRoutine(ExtraRoutine::CopyMemory | ExtraRoutine::SetMemory)
+            | Symbol::ExtraStub(ExtraStub::CopyWithCards) => RegSet::C_CALLER_SAVED | RegSet::FLOAT,
             Symbol::Routine(_) | Symbol::ExtraRoutine(_) => RegSet::ALL,
+            // Ours are written to need no more than this.
+            Symbol::Stub(_) | Symbol::ExtraStub(_) => abi::native_stub_clobbers(),
         };
     }
 
@@ -117,7 +129,7 @@ impl Selector<'_> {
         }
         let (right, register) =
             self.folded_right(Alu::Add, offset).unwrap_or((Right::REGISTER, Some(offset)));
-        let inputs: smallvec::SmallVec<[VReg; 2]> =
+        let inputs: SmallVec<[VReg; 2]> =
             [base].into_iter().chain(register.map(|it| self.value(it))).collect();
         self.intermediate(Size::Bits64, Arithmetic::Alu(Alu::Add, Size::Bits64, right), &inputs)
     }

@@ -48,6 +48,24 @@ impl Builder<'_> {
         );
     }
 
+    pub(super) fn copy_then_zero(&mut self) {
+        let [fill, rest] = [(); 2].map(|()| self.asm.label());
+        a64!(self.asm; cmp x3, x2; b.ne =>rest);
+        let copy = self.asm.here();
+        self.copy_bytes();
+        self.asm.bind(rest);
+        a64!(self.asm;
+            mov x5, x0; mov x6, x1; mov x7, x2; mov x9, x30;
+            add x0, x1, x2; sub x1, x3, x2; mov w2, 0;
+            bl =>fill;
+            mov x0, x5; mov x1, x6; mov x2, x7; mov x30, x9;
+            b =>copy
+        );
+        self.asm.bind(fill);
+        self.fill(Kind::Byte);
+    }
+
+    /// It changes no register above x4.
     pub(super) fn fill(&mut self, kind: Kind) {
         match self.runtime.size_of(kind) {
             1 => a64!(self.asm; dup v24.B16, w2),

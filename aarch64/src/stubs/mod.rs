@@ -15,6 +15,7 @@ mod hash;
 mod heap;
 mod locks;
 mod queries;
+mod references;
 mod search;
 mod subtypes;
 #[cfg(test)]
@@ -25,6 +26,7 @@ mod vm_calls;
 
 use seaway_vm::code::{Coder, DebugInfo, ImplicitException, Stub};
 use seaway_vm::linkage::{ExtraRoutine, ExtraStub, Linkable, Symbol};
+use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, Kind, Protocols, Runtime};
 
@@ -51,7 +53,10 @@ pub fn stubs(runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)
     }
     if protocols.intrinsics.is_some() {
         use ExtraStub::*;
-        all.extend([ClassAccessFlags, TryClone, TryNewInstance, TryNewArray].map(Symbol::from));
+        all.extend([ClassAccessFlags, TryClone, TryNewInstance, TryNewArray, CopyThenZero].map(Symbol::from));
+        if protocols.barriers == Barriers::Cards {
+            all.extend([CopyWithCards, TryCopyChecked].map(Symbol::from));
+        }
     }
     all.into_iter().map(|stub| (stub, Builder::new(runtime, protocols).build(stub))).collect()
 }
@@ -93,6 +98,7 @@ impl<'a> Builder<'a> {
             Symbol::ExtraStub(stub) => self.extra_stub(stub),
             Symbol::Routine(_) | Symbol::ExtraRoutine(_) => unreachable!("{stub:?} is the VM's"),
         }
+        self.asm.emit_pool();
         let mut linkable = self.asm.finish().expect("a stub is short");
         (linkable.code.frame_size, linkable.code.states) = (self.frame_size, self.states);
         linkable
@@ -111,6 +117,9 @@ impl<'a> Builder<'a> {
             ExtraStub::TryClone => {
                 self.try_clone(self.protocols.intrinsics.expect("only then is it asked for"))
             }
+            ExtraStub::CopyThenZero => self.copy_then_zero(),
+            ExtraStub::CopyWithCards => self.copy_with_cards(),
+            ExtraStub::TryCopyChecked => self.try_copy_checked(),
             ExtraStub::TryNewInstance => self.try_new_instance(),
             ExtraStub::TryNewArray => self.try_new_array(),
         }

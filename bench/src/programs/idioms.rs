@@ -3,7 +3,7 @@
 use super::{Group, Program, small};
 
 /// They are written in rounds, and each round is measured before Seaway is changed for it.
-pub(super) const ROUNDS: &[&[Program]] = &[ROUND_0];
+pub(super) const ROUNDS: &[&[Program]] = &[ROUND_0, ROUND_1];
 
 const fn idiom(entry: &'static str, checksum: i64) -> Program {
     small(Group::Idioms, entry, checksum)
@@ -100,4 +100,37 @@ const ROUND_0: &[Program] = &[
     idiom("Throwing::indexAsLimit", 5009),
     idiom("Throwing::failedCasts", 2203),
     idiom("Throwing::controlFlowException", 7467),
+];
+
+const ROUND_1: &[Program] = &[
+    idiom("Algorithms::editDistance", 12),
+    idiom("Algorithms::knapsack", 66),
+    idiom("Algorithms::unionFind", 116),
+    idiom("Algorithms::floodFill", 454),
+    idiom("Algorithms::mergeRuns", 45859),
+    idiom("Algorithms::prefixTree", 5),
+    idiom("Algorithms::runLengths", 408),
+    idiom("Algorithms::permutations", 1260),
+    idiom("Algorithms::checkDigits", 295),
+    idiom("Algorithms::bloomFilter", 154),
+    idiom("Measurements::runningVariance", 58312057),
+    idiom("Measurements::cosineSimilarity", 1046990),
+    idiom("Measurements::percentiles", 7243),
+    idiom("Measurements::softmax", 7958),
+    idiom("Measurements::polygonArea", 3073),
+    idiom("Measurements::interleaveChannels", 15728),
+    idiom("Measurements::rotateImage", 3331102),
+    idiom("Measurements::sparseProduct", 4997710),
+    idiom("Measurements::bucketTimes", 168383),
+    idiom("Services::groupOrders", 106737),
+    idiom("Services::sortByTwoKeys", 16575),
+    idiom("Services::optionalSettings", 83350),
+    idiom("Services::notifyListeners", 20099),
+    idiom("Services::requestContext", 5050),
+    idiom("Services::readMostlyCache", 512),
+    idiom("Services::handOver", 6570),
+    idiom("Services::chainFutures", 710),
+    idiom("Services::identifiers", 3735959714),
+    idiom("Services::expiries", 4569892),
+    idiom("Services::distinctAddresses", 44),
 ];

@@ -31,7 +31,7 @@ impl Graph<'_> {
 
     pub(super) fn simplify_binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> Option<NodeId> {
         let Type::Integer(width, _) = self.ty(a) else { return None };
-        if matches!(op, Add | Mul | And | Or | Xor | Min | Max) && self.is_out_of_order(a, b) {
+        if op.is_commutative() && self.is_out_of_order(a, b) {
             return Some(self.binary(op, b, a));
         }
         if let Min | Max = op {
@@ -156,6 +156,30 @@ impl Graph<'_> {
                 Some(self.make(op, &[Graph::START, a, b]))
             }
             _ => None,
+        }
+    }
+
+    /// The integer behind any masks and conversions that leave its low bits as they are.
+    pub fn with_same_low_bits(&self, mut node: NodeId, bits: u32) -> NodeId {
+        let is_as_wide = |kind| 8 * self.vm.runtime().size_of(kind) >= bits;
+        loop {
+            node = match (self.op(node), self.inputs(node)) {
+                (Op::Unary(Unary::Convert(kind)), &[original])
+                    if kind != Kind::Boolean
+                        && is_as_wide(kind)
+                        && self.ty(node).range().is_some()
+                        && self.ty(original).range().is_some()
+                        && is_as_wide(self.ty(original).kind()) =>
+                {
+                    original
+                }
+                (Op::Binary(And), &[masked, mask])
+                    if self.integer(mask).is_some_and(|it| it.trailing_ones() >= bits) =>
+                {
+                    masked
+                }
+                _ => return node,
+            };
         }
     }
 

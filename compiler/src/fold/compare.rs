@@ -128,7 +128,7 @@ impl Graph<'_> {
             (Test::Equal, _, Some(0)) if matches!(self.op(a), Op::Binary(Binary::Sub | Binary::Xor)) => {
                 Some(self.relation(Relation::Eq, self.left_of(a), self.right_of(a)))
             }
-            (Test::Equal, _, Some(0)) if self.op(a) == Op::Remainder => self.is_multiple(a, b),
+            (Test::Equal, _, Some(0..)) if self.op(a) == Op::Remainder => self.leaves_remainder(a, b),
             (Test::Equal, _, Some(1)) if self.ty(a) == Type::BOOLEAN => {
                 let zero = self.int(0);
                 Some(self.relation(Relation::Ne, a, zero))
@@ -143,12 +143,16 @@ impl Graph<'_> {
         simpler.map(|condition| self.materialize(condition))
     }
 
-    /// Whether a remainder by a power of two is zero does not depend on the sign.
-    fn is_multiple(&mut self, remainder: NodeId, zero: NodeId) -> Option<Condition> {
-        let &[dividend, divisor] = self.values(remainder) else { return None };
+    /// A remainder by a power of two is the low bits of a dividend that is not negative. It is zero for either sign.
+    fn leaves_remainder(&mut self, remainder: NodeId, wanted: NodeId) -> Option<Condition> {
+        let (&[dividend, divisor], Type::Integer(width, _)) = (self.values(remainder), self.ty(remainder))
+        else {
+            return None;
+        };
         let divisor = self.integer(divisor).filter(|&it| it > 1 && it.count_ones() == 1)?;
-        let low_bits = self.binary_with(Binary::And, dividend, divisor - 1);
-        Some(self.relation(Relation::Eq, low_bits, zero))
+        let sign = if self.integer(wanted) == Some(0) { 0 } else { width.range().low };
+        let bits = self.binary_with(Binary::And, dividend, sign | (divisor - 1));
+        Some(self.relation(Relation::Eq, bits, wanted))
     }
 
     /// Whether an index is masked with one less than a length, as a hash table's is.

@@ -191,7 +191,7 @@ fn declaration(op: Op) -> &'static Declaration {
         RefersTo(..) => FIXED.takes(of![OBJECT, value(Reference)]).reads_all().external().removable(),
         ThreadObject(_) => FIXED.reads_all().external().removable(),
         Raw(RawAccess { is_ordered: true, .. }) => FIXED.takes(RAW).reads().writes().orders(Full),
-        Raw(RawAccess { action: RawAction::Load, .. }) => FIXED.takes(RAW).reads(),
+        Raw(RawAccess { action: RawAction::Load | RawAction::LoadVector, .. }) => FIXED.takes(RAW).reads(),
         Raw(_) => FIXED.takes(RAW).writes(),
         Native(NativeCall { writes: None, .. }) =>
             FIXED.takes(of![ANY_VALUES]).reads_all().external().costs(CALL_COST),

@@ -256,6 +256,26 @@ pub enum RawAction {
     CompareAndExchange,
     GetAndAdd,
     GetAndSet,
+    /// As many values of the kind as fill a vector.
+    LoadVector,
+    StoreVector,
+}
+
+impl RawAccess {
+    /// Whether it is a load or a store with nothing more to it: no order to keep, and no collector to tell.
+    pub fn is_plain_data(self) -> bool {
+        !self.is_ordered && self.kind != Kind::Reference
+    }
+}
+
+impl RawAction {
+    pub fn only_reads(self) -> bool {
+        matches!(self, RawAction::Load | RawAction::LoadVector)
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self, RawAction::LoadVector | RawAction::StoreVector)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -48,6 +48,13 @@ pub enum Binary {
     UnsignedDiv,
 }
 
+impl Binary {
+    pub fn is_commutative(self) -> bool {
+        use Binary::*;
+        matches!(self, Add | Mul | And | Or | Xor | Min | Max)
+    }
+}
+
 /// The comparisons. The others are their negations or mirror images. All are false on NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {

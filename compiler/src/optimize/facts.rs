@@ -20,7 +20,10 @@ pub(super) fn decide(graph: &Graph, facts: &[Condition], condition: NodeId) -> O
         (Op::Compare(test), &[a, b]) if graph.ty(a).range().is_some() => {
             decide_integers(graph, facts, test, a, b)
         }
-        _ => facts.iter().find_map(|&fact| decide_object(graph, fact, condition)),
+        _ => facts
+            .iter()
+            .find_map(|&fact| decide_object(graph, fact, condition))
+            .or_else(|| is_instance_but_for_null(graph, facts, condition)),
     }
 }
 
@@ -43,6 +46,18 @@ fn decide_object(graph: &Graph, fact: Condition, condition: NodeId) -> Option<bo
         }
         _ => None,
     }
+}
+
+/// One fact may give an object's class, and another that it is not null.
+fn is_instance_but_for_null(graph: &Graph, facts: &[Condition], condition: NodeId) -> Option<bool> {
+    let Op::InstanceOf(wanted) = graph.op(condition) else { return None };
+    let about_it = || facts.iter().filter(|fact| subjects(graph, fact.node) == subjects(graph, condition));
+    let is_not_null = !graph.ty(graph.object_of(condition)).may_be_null()
+        || about_it().any(|fact| !fact.expect && graph.null_tested(fact.node).is_some());
+    about_it().filter(|fact| fact.expect && is_not_null).find_map(|fact| match graph.op(fact.node) {
+        Op::InstanceOf(proven) => RefType::Within(proven.non_null(), None).is_within(&graph.lattice, wanted),
+        _ => None,
+    })
 }
 
 fn decide_integers(graph: &Graph, facts: &[Condition], test: Test, a: NodeId, b: NodeId) -> Option<bool> {

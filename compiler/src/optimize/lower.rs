@@ -6,7 +6,9 @@
 use seaway_vm::Constant;
 
 use super::boxes;
-use crate::ir::{Graph, NodeId, Op, RefType, Role, Test, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Role, Test, Type};
+
+const MAX_FOLDED_DISTANCE: i64 = 64;
 
 pub(super) fn run(graph: &mut Graph) {
     for node in graph.nodes().collect::<Vec<_>>() {
@@ -15,6 +17,7 @@ pub(super) fn run(graph: &mut Graph) {
             graph.set_inputs(node, &[graph.control(node)]);
         }
         boxes::expand(graph, node);
+        unshare_index(graph, node);
     }
     let nodes: Vec<NodeId> = graph.nodes().collect();
     if graph.vm.runtime().encodes_references() {
@@ -24,6 +27,21 @@ pub(super) fn run(graph: &mut Graph) {
         decodes.into_iter().for_each(|decode| skip_for_states(graph, decode));
     } else {
         graph.sweep();
+    }
+}
+
+/// An address takes in the constant of its index. A sum that is needed elsewhere too can then be made there alone.
+fn unshare_index(graph: &mut Graph, node: NodeId) {
+    let Some(index) = graph.access(node).and_then(|access| access.index) else { return };
+    let is_checked = || graph.users(index).any(|user| matches!(graph.op(user), Op::Compare(_)));
+    if matches!(graph.as_binary_with(Binary::Add, index), Some((_, 1..=MAX_FOLDED_DISTANCE)))
+        && !graph.has_one_use(index)
+        && !is_checked()
+    {
+        graph.position = graph.position_of(index);
+        let inputs = graph.inputs(index).to_vec();
+        let own = graph.add(graph.op(index), &inputs, graph.ty(index));
+        graph.set_operand(node, OperandName::Index, own);
     }
 }
 

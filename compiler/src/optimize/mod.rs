@@ -4,6 +4,7 @@
 
 mod bounds;
 mod boxes;
+mod coalesce;
 mod conjoin;
 mod constants;
 mod control_order;
@@ -21,11 +22,13 @@ mod lower;
 mod selects;
 mod speculative_cost;
 mod ssa;
+mod strengthen;
+mod substitute;
 mod thread;
 mod twins;
 
 use crate::ir::Graph;
-use loops::{hoist, peel, polls, predicate, sink, unroll, vector};
+use loops::{closed_form, hoist, peel, polls, predicate, sink, unroll, vector};
 
 pub struct Pass {
     pub name: &'static str,
@@ -93,7 +96,10 @@ pub const PASSES: &[Pass] = &[
         is_optional: true,
         work: Work::Again(&["dominated", "hoist"]),
     },
+    optional("strengthen", "makes a guard do the work of later ones", strengthen::run),
+    optional("coalesce", "makes one access of those that move a number byte by byte", coalesce::run),
     optional("selects", "turns unpredictable choices between values into conditional selects", selects::run),
+    optional("closed-form", "computes where a loop ends up, if it only steps variables", closed_form::run),
     optional("sink", "makes a loop's stores to one place once, after it", sink::run),
     optional("vectorize", "runs the trips of a loop over arrays side by side", vector::run),
     optional("unroll", "unrolls small counted loops, and runs long ones in strips", unroll::run),
@@ -132,6 +138,10 @@ const ORDER: &[(&str, &str, &str)] = &[
         "sink",
         "it finds the counted loops, and removes the polls that would keep a store in place",
     ),
+    ("predicate", "strengthen", "a check that can leave its loop should not be merged first"),
+    ("strengthen", "coalesce", "a guard between two stores keeps them apart"),
+    ("coalesce", "vectorize", "a loop over whole numbers steps from one to the next"),
+    ("predicate", "closed-form", "it finds the counted loops"),
     ("predicate", "vectorize", "it finds the counted loops, and removes their range checks"),
     ("predicate", "unroll", "it finds the counted loops"),
     ("selects", "vectorize", "a minimum or maximum is a reduction only once it is no branch"),

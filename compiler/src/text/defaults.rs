@@ -54,7 +54,8 @@ pub(super) fn ty(
         }
         Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => Type::declared(vm, graph.slices[slice].declared),
         Op::Raw(access) => match access.action {
-            RawAction::Store => Type::Void,
+            RawAction::Store | RawAction::StoreVector => Type::Void,
+            RawAction::LoadVector => Type::Vector,
             RawAction::CompareAndSet => Type::BOOLEAN,
             _ => Type::of_kind(vm, access.kind),
         },

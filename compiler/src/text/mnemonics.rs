@@ -19,9 +19,9 @@ pub(super) const PRIMITIVES: [Kind; 8] = {
     [Boolean, Byte, Char, Short, Int, Long, Float, Double]
 };
 
-pub(super) const RAW_ACTIONS: [RawAction; 6] = {
+pub(super) const RAW_ACTIONS: [RawAction; 8] = {
     use RawAction::*;
-    [Load, Store, CompareAndSet, CompareAndExchange, GetAndAdd, GetAndSet]
+    [Load, Store, CompareAndSet, CompareAndExchange, GetAndAdd, GetAndSet, LoadVector, StoreVector]
 };
 
 const UNARIES: [Unary; 13] = {

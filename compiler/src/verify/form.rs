@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::{Checked, ensure};
 use crate::ir::{
-    Binary, Graph, Interfaces, NodeId, Op, OperandName, Place, Range, Slice, Sort, Test, Type, Unary,
-    VectorOp, Width,
+    Binary, Graph, Interfaces, NodeId, Op, OperandName, Place, Range, RawAccess, RawAction, Slice, Sort,
+    Test, Type, Unary, VectorOp, Width,
 };
 
 /// The number and sorts of a node's inputs.
@@ -49,9 +49,28 @@ fn suits_operands(graph: &Graph, node: NodeId) -> bool {
         Op::Unary(Unary::HalfToFloat) => matches!(ty, Type::Integer(Width::Int, _)),
         Op::Binary(Binary::MulHigh | Binary::UnsignedMulHigh) => matches!(ty, Type::Integer(Width::Long, _)),
         Op::Unary(_) | Op::Binary(_) | Op::Compare(Test::Below) | Op::Overflows(_) => is_integer,
-        Op::Vector(VectorOp::First, _) => graph.ty(node).range().is_some(),
+        Op::Vector(VectorOp::First, lane) => graph.ty(node).range().is_some() != lane.is_float(),
+        Op::Raw(access) => suits_action(graph, node, access),
         _ => true,
     }
+}
+
+fn suits_action(graph: &Graph, node: NodeId, access: RawAccess) -> bool {
+    let (count, may_be_plain) = match access.action {
+        RawAction::Load | RawAction::LoadVector => (0, true),
+        RawAction::Store | RawAction::StoreVector => (1, true),
+        RawAction::GetAndAdd | RawAction::GetAndSet => (1, false),
+        RawAction::CompareAndSet | RawAction::CompareAndExchange => (2, false),
+    };
+    let operands = &graph.values(node)[2..];
+    let suits = |&operand: &NodeId| match graph.ty(operand) {
+        Type::Vector => access.action.is_vector(),
+        ty => !access.action.is_vector() && ty.kind() == access.kind.on_stack(),
+    };
+    operands.len() == count
+        && operands.iter().all(suits)
+        && (access.is_ordered || may_be_plain)
+        && (access.is_plain_data() || !access.action.is_vector())
 }
 
 fn holds_slice(graph: &Graph, memory: NodeId, slice: Slice) -> bool {

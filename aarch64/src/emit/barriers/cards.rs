@@ -26,7 +26,7 @@ impl Emitter<'_> {
                     this.asm.branch(When::Zero(Size::Bits64, value), done);
                 }
                 this.card_index_in_x8(address);
-                this.asm.move_bits(Size::Bits64, X9, this.runtime.collector.card_table);
+                this.asm.card_table(X9);
                 a64!(this.asm; ldrb w30, [x9, x8]);
                 this.asm.compare_with(Size::Bits32, X30, g1.young_card.into());
                 this.asm.branch(Cond::Eq, done);

@@ -58,6 +58,11 @@ impl Pairing<'_> {
                     self.store(current());
                     continue;
                 }
+                Op::Raw(access) if access.is_plain_data() && !access.action.only_reads() => {
+                    self.store(current());
+                    continue;
+                }
+                Op::Raw(access) if access.is_plain_data() => self.load(current(), block),
                 // Each has a barrier of its own.
                 Op::Load(slice)
                     if graph.slices[slice].declared.kind == Kind::Reference
@@ -90,7 +95,7 @@ impl Pairing<'_> {
     fn is_ready_at(&self, load: Unpaired, earlier: Unpaired, block: BlockId) -> bool {
         let (graph, node) = (self.graph, load.node);
         if graph.op(node).is_control() {
-            // It has no inputs to go by, so `load_may_pass` has answered for it, given that both read one slice.
+            // It has no memory to go by, so `load_may_pass` has answered for it, given that both read one slice.
             return graph.op(node) == graph.op(earlier.node);
         }
         [graph.control(node), graph.memory(node), graph.object_of(node)].into_iter().all(|input| {
@@ -122,6 +127,9 @@ impl Pairing<'_> {
         let is_float = |node| match self.graph.op(node) {
             Op::Load(slice) | Op::Store(slice) => {
                 matches!(self.graph.slices[slice].declared.kind, Kind::Float | Kind::Double)
+            }
+            Op::Raw(access) if !access.action.is_vector() => {
+                matches!(access.kind, Kind::Float | Kind::Double)
             }
             _ => true,
         };

@@ -29,7 +29,7 @@ pub(super) struct Counted {
     pub lead: i64,
     limit: NodeId,
     /// It goes on until the counter equals the limit, and so must not start beyond it.
-    tests_equality: bool,
+    pub tests_equality: bool,
 }
 
 impl Counted {
@@ -58,7 +58,7 @@ impl Counted {
         exits.into_iter().filter_map(|exit| Counted::with_test(graph, order, found, exit)).find(accepts)
     }
 
-    fn with_test(
+    pub(super) fn with_test(
         graph: &Graph,
         order: &mut ControlOrder,
         found: &Loop,

@@ -59,6 +59,14 @@ impl Linear {
         self.terms.iter().position(|term| term.0 == node).map_or(0, |at| self.terms.remove(at).1)
     }
 
+    /// The same with some terms taken apart further, as `exactly` says how.
+    pub(super) fn expanded(&self, exactly: impl Fn(NodeId) -> Option<Linear>) -> Linear {
+        let constant = Linear::default().offset(self.constant);
+        self.terms.iter().fold(constant, |sum, &(node, factor)| {
+            sum.plus(factor, &exactly(node).unwrap_or_else(|| Linear::of(node)))
+        })
+    }
+
     /// The least and the greatest value.
     pub(super) fn extremes(&self, graph: &Graph) -> (i128, i128) {
         self.terms.iter().fold(
@@ -93,11 +101,10 @@ impl Linear {
     pub(super) fn emit(&self, graph: &mut Graph, width: Width) -> NodeId {
         let mut sum = graph.constant(width.constant(0));
         for &(node, factor) in &self.terms {
-            let is_int = graph.ty(node).kind() == Kind::Int;
-            let node = if is_int && width == Width::Long {
-                graph.unary(Unary::Convert(Kind::Long), node)
-            } else {
+            let node = if graph.ty(node).kind() == graph.ty(sum).kind() {
                 node
+            } else {
+                graph.unary(Unary::Convert(graph.ty(sum).kind()), node)
             };
             let product = graph.binary_with(Binary::Mul, node, factor.abs());
             sum = graph.binary(if factor < 0 { Binary::Sub } else { Binary::Add }, sum, product);
@@ -175,6 +182,11 @@ impl Linear {
             }
             (Op::Unary(Unary::Convert(Kind::Long)), &[int]) if graph.ty(int).kind() == Kind::Int => {
                 return self.take_apart(graph, int, factor, depth, false);
+            }
+            (Op::Unary(Unary::Convert(Kind::Int)), &[long])
+                if may_wrap && graph.ty(long).kind() == Kind::Long =>
+            {
+                smallvec::smallvec![(long, factor)]
             }
             (Op::Unary(Unary::Neg), &[a]) if may_wrap => smallvec::smallvec![(a, -factor)],
             _ => SmallVec::new(),

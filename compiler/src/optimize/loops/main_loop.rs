@@ -62,8 +62,10 @@ impl<'a> MainLoop<'a> {
         limits: &Limits,
     ) -> Self {
         let phis: Vec<NodeId> = graph.phis(found.merge).collect();
-        let stage =
-            Stage { control: found.entry, values: phis.iter().map(|&phi| graph.entry_value(phi)).collect() };
+        let stage = Stage {
+            control: graph.inputs(found.merge)[0],
+            values: phis.iter().map(|&phi| graph.entry_value(phi)).collect(),
+        };
         let limit_of = |graph: &mut Graph, bound: &Linear| {
             let short = bound.clone().offset(-i64::from(factor - 1) * counted.stride.abs());
             short.times(counted.sign()).emit_clamped(graph, counted.width)
@@ -108,6 +110,16 @@ impl<'a> MainLoop<'a> {
         (header, exit)
     }
 
+    /// Leaves a round to the original unless a condition holds. The round must have done nothing so far.
+    pub(super) fn leave_unless(&mut self, graph: &mut Graph, stays: Condition, exit: &mut Stage) {
+        let [on, out] = graph.fork(self.stage.control, stays, self.rounds / (self.rounds + 1.0));
+        self.stage.control = on;
+        exit.control = graph.add(Op::Region, &[exit.control, out], Type::Void);
+        // The strips must end here too.
+        let (counter, ty) = (self.counter(), Type::Integer(self.counted.width, self.counted.width.range()));
+        self.limit = graph.add(Op::Phi, &[exit.control, self.limit, counter], ty);
+    }
+
     /// Closes the innermost open loop, and goes on from its exit.
     pub(super) fn close(&mut self, graph: &mut Graph, exit: Stage) {
         let header = self.headers.pop().expect("a loop is open");
@@ -145,7 +157,7 @@ impl<'a> MainLoop<'a> {
         &mut self.stage.values[at]
     }
 
-    fn counter(&mut self) -> NodeId {
+    pub(super) fn counter(&mut self) -> NodeId {
         *self.value_mut(self.counted.counter)
     }
 

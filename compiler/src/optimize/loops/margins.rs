@@ -3,7 +3,7 @@
 use super::Loop;
 use super::counted::Counted;
 use super::linear::Linear;
-use crate::ir::{Binary, Graph, NodeId, Op, Test, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, Range, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 
 /// `rest + factor * counter`, where `rest` is invariant. A comparison holds while none of its margins is negative.
@@ -22,7 +22,7 @@ impl Margin {
     }
 }
 
-/// The margins of a condition's having a value. A comparison is taken apart only where that is exact.
+/// The margins of a condition's having a value. While they hold, an int that it compares does not wrap.
 pub(super) fn margins(
     graph: &Graph,
     order: &mut ControlOrder,
@@ -34,17 +34,30 @@ pub(super) fn margins(
     let (Op::Compare(test), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
         return Err(UNRELATED);
     };
-    let exactly = |node| Linear::exactly(graph, node);
-    let sums = match (test, expect) {
-        _ if graph.ty(a).range().is_none() => return Err(UNRELATED),
+    let Type::Integer(width, _) = graph.ty(a) else { return Err(UNRELATED) };
+    let mut sums = Vec::new();
+    // An int that may wrap is its sum for as long as that fits, which takes two more margins.
+    let mut sum_of = |node| {
+        let exact = Linear::exactly(graph, node);
+        let is_known =
+            |term: &(NodeId, i64)| term.0 == counted.counter || found.is_invariant(graph, order, term.0);
+        if width == Width::Long || exact.terms.iter().all(is_known) {
+            return exact;
+        }
+        let (sum, Range { low, high }) = (Linear::wrapping(graph, node), width.range());
+        sums.extend([sum.clone().offset(-low), sum.times(-1).offset(high)]);
+        sum
+    };
+    let own = match (test, expect) {
         (Test::Below, true) => {
             let index = Linear::wrapping(graph, a);
-            vec![exactly(b).plus(-1, &index).offset(-1), index]
+            vec![Linear::exactly(graph, b).plus(-1, &index).offset(-1), index]
         }
-        (Test::Less, true) => vec![exactly(b).plus(-1, &exactly(a)).offset(-1)],
-        (Test::Less, false) => vec![exactly(a).plus(-1, &exactly(b))],
+        (Test::Less, true) => vec![sum_of(b).plus(-1, &sum_of(a)).offset(-1)],
+        (Test::Less, false) => vec![sum_of(a).plus(-1, &sum_of(b))],
         _ => return Err(UNRELATED),
     };
+    sums.extend(own);
     let margins: Vec<Margin> =
         sums.into_iter().map(|mut rest| Margin { factor: rest.take(counted.counter), rest }).collect();
     let is_usable = |margin: &Margin| {

@@ -1,10 +1,13 @@
 //! The passes that work on loops, and what they all need to know of one.
 
+pub(super) mod closed_form;
 mod counted;
+mod decided;
 pub(super) mod hoist;
 mod linear;
 mod main_loop;
 mod margins;
+mod meeting;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod predicate;
@@ -13,12 +16,12 @@ pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod vector;
 
-use rustc_hash::FxHashMap;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
 use super::control_order::ControlOrder;
-use crate::ir::{Graph, NodeId, Op, Place, Position, Type};
+use super::substitute::substitute;
+use crate::ir::{Graph, NodeId, Op, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
 use counted::Counted;
 use linear::Linear;
@@ -134,10 +137,15 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| schedule.nodes(block)).map(|&node| graph.op(node).cost()).sum()
     }
 
-    /// Whether it has a call, so that a trip may take any time: even a native routine can copy a whole array.
-    fn makes_calls(&self, graph: &Graph, cfg: &Cfg) -> bool {
-        self.control_nodes(cfg)
-            .any(|node| matches!(graph.op(node), Op::Call(_) | Op::Invoke(_) | Op::Native(_)))
+    /// How many calls a trip usually makes, of Java methods and of native code.
+    fn calls_per_trip(&self, graph: &Graph, cfg: &Cfg) -> f32 {
+        self.runs_per_trip(graph, cfg, |op| op.is_call() || matches!(op, Op::Native(_)))
+    }
+
+    fn runs_per_trip(&self, graph: &Graph, cfg: &Cfg, is_counted: impl Fn(Op) -> bool) -> f32 {
+        let nodes = self.control_nodes(cfg).filter(|&node| is_counted(graph.op(node)));
+        nodes.map(|node| cfg.blocks[cfg.block_of(node)].frequency).sum::<f32>()
+            / cfg.blocks[self.header].frequency
     }
 }
 
@@ -166,23 +174,4 @@ fn merge_latches(graph: &mut Graph) {
             graph.set_inputs(phi, &[merge, first, back]);
         }
     }
-}
-
-/// A floating node as it would be if some nodes were others. `replaced` also gathers what has been rebuilt.
-fn substitute(graph: &mut Graph, node: NodeId, replaced: &mut FxHashMap<NodeId, NodeId>) -> NodeId {
-    if let Some(&known) = replaced.get(&node) {
-        return known;
-    }
-    if graph.op(node).shape().place != Place::Floating {
-        return node;
-    }
-    let mut inputs: SmallVec<[NodeId; 8]> = graph.inputs(node).into();
-    inputs.iter_mut().for_each(|input| *input = substitute(graph, *input, replaced));
-    let rebuilt = if inputs[..] == *graph.inputs(node) {
-        node
-    } else {
-        graph.intern(graph.op(node), &inputs, graph.type_with(node, &inputs))
-    };
-    replaced.insert(node, rebuilt);
-    rebuilt
 }

@@ -7,6 +7,7 @@
 //! | An invariant check that may not be hoisted | A first trip, whose check then stands for the loop's |
 //! | A test that fails only on the first trip | That trip, and a loop whose counter's range decides the test |
 
+use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
 
 use super::counted::Counted;
@@ -14,14 +15,18 @@ use super::main_loop::Stage;
 use super::unroll::chain;
 use super::{Loop, innermost_loops, substitute};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Subject, Test, Type};
+use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
 
 use crate::schedule::{Placement, Schedule};
 
-const MAX_STRAIGHT_TRIPS: u64 = 8;
+const MAX_STRAIGHT_TRIPS: u64 = 64;
+/// With more trips, a loop over arrays is left for vectors.
+const MAX_TRIPS_OVER_ARRAYS: u64 = 12;
+/// The most instructions that the copies of a loop may have until their constants have folded.
+const MAX_UNFOLDED_GROWTH: u32 = 1000;
 /// The most instructions that the copies of one loop may add.
 const MAX_GROWTH: u32 = 200;
 const MAX_UNSWITCHED_SIZE: u32 = 90;
@@ -43,28 +48,43 @@ pub(in crate::optimize) fn run(graph: &mut Graph, round: usize) -> bool {
     let mut plans = Vec::new();
     for found in innermost_loops(graph, &order.cfg) {
         if graph.inputs(found.merge).len() == 2
-            && let Some(plan) = plan(graph, &mut order, &found, round == 0)
+            && let options = options(graph, &mut order, &found, round == 0)
+            && !options.is_empty()
         {
-            plans.push((plan, found));
+            plans.push((options, found));
         }
     }
     !plans.is_empty() && carry_out(graph, &plans)
 }
 
-fn plan(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, may_peel: bool) -> Option<Plan> {
+/// The best comes first.
+fn options(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, may_peel: bool) -> Vec<Plan> {
     let counted = Counted::new(graph, order, found, |_| true);
-    if let Some(trips) =
-        counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS)
-    {
-        return Some(Plan::Straighten(counted?, trips));
-    }
+    let other = plan_for_a_test(graph, order, found, counted.as_ref(), may_peel);
+    let trips =
+        counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS);
+    counted
+        .zip(trips)
+        .map(|(counted, trips)| Plan::Straighten(counted, trips))
+        .into_iter()
+        .chain(other)
+        .collect()
+}
+
+fn plan_for_a_test(
+    graph: &mut Graph,
+    order: &mut ControlOrder,
+    found: &Loop,
+    counted: Option<&Counted>,
+    may_peel: bool,
+) -> Option<Plan> {
     let often = MIN_RUNS * order.frequency(order.at(found.entry)).max(1.0);
     let is_test = |&node: &NodeId| {
         matches!(graph.op(node), Op::If(_) | Op::Guard { .. }) && order.frequency(order.at(node)) >= often
     };
     let tests: Vec<NodeId> = found.control_nodes(&order.cfg).filter(is_test).collect();
     tests.into_iter().find_map(|test| match graph.op(test) {
-        Op::If(_) if may_peel && counted.as_ref().is_some_and(|it| marks_first_trip(graph, it, test)) => {
+        Op::If(_) if may_peel && counted.is_some_and(|it| marks_first_trip(graph, it, test)) => {
             Some(Plan::Peel("one of its branches sets the first trip apart"))
         }
         _ if !found.is_invariant(graph, order, graph.condition_of(test)) => None,
@@ -92,15 +112,18 @@ fn marks_first_trip(graph: &Graph, counted: &Counted, test: NodeId) -> bool {
 }
 
 /// Makes the planned copies, and says whether any loop was small enough.
-fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
+fn carry_out(graph: &mut Graph, plans: &[(Vec<Plan>, Loop)]) -> bool {
     graph.sweep();
     let schedule = Schedule::new(graph, Placement::Cheapest);
     let (mut duplicator, mut has_copied) = (Duplicator::new(graph, &schedule), false);
     let mut polls = Vec::new();
-    for (plan, found) in plans {
-        let (size, poll) = (found.size(graph, &schedule), found.poll(graph, &schedule.cfg));
+    for (options, found) in plans {
+        let Some(plan) = options.iter().find(|plan| is_affordable(graph, &schedule, found, plan)) else {
+            continue;
+        };
+        let poll = found.poll(graph, &schedule.cfg);
         let (outcome, reason) = match *plan {
-            Plan::Straighten(ref counted, trips) if size * trips as u32 <= MAX_GROWTH => {
+            Plan::Straighten(ref counted, trips) => {
                 let copies = peel(graph, &mut duplicator, found, trips);
                 copies.iter().for_each(|copies| graph.decide(copies.of(counted.test), counted.stays_if));
                 graph.decide(counted.test, !counted.stays_if);
@@ -109,11 +132,11 @@ fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
                 );
                 ("straightened", "it makes a few trips, and always as many")
             }
-            Plan::Unswitch(test) if size <= MAX_UNSWITCHED_SIZE => {
+            Plan::Unswitch(test) => {
                 unswitch(graph, &mut duplicator, found, test);
                 ("unswitched", "it branches on something invariant")
             }
-            Plan::Peel(reason) if size <= MAX_UNSWITCHED_SIZE => {
+            Plan::Peel(reason) => {
                 polls.extend(
                     peel(graph, &mut duplicator, found, 1)
                         .iter()
@@ -122,7 +145,6 @@ fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
                 );
                 ("peeled", reason)
             }
-            _ => continue,
         };
         graph.remark_on(found.merge, Subject::Loop, outcome, reason);
         has_copied = true;
@@ -134,6 +156,57 @@ fn carry_out(graph: &mut Graph, plans: &[(Plan, Loop)]) -> bool {
         gvn.finish();
     }
     has_copied
+}
+
+fn is_affordable(graph: &Graph, schedule: &Schedule, found: &Loop, plan: &Plan) -> bool {
+    let size = found.size(graph, schedule);
+    let &Plan::Straighten(_, trips) = plan else { return size <= MAX_UNSWITCHED_SIZE };
+    let nodes = || found.blocks.iter().flat_map(|&block| schedule.nodes(block)).copied();
+    let uses_arrays = nodes().any(|node| graph.operand(node, OperandName::Index).is_some());
+    let folding = folding_nodes(graph, found, nodes());
+    let folded_size: u32 =
+        nodes().filter(|node| !folding.contains(node)).map(|node| graph.op(node).cost()).sum();
+    (trips <= MAX_TRIPS_OVER_ARRAYS || !uses_arrays)
+        && folded_size * trips as u32 <= MAX_GROWTH
+        && size * trips as u32 <= MAX_UNFOLDED_GROWTH
+}
+
+/// The nodes that are constant in each copy of a trip. They come in the order of a schedule.
+fn folding_nodes(
+    graph: &Graph,
+    found: &Loop,
+    nodes: impl Iterator<Item = NodeId> + Clone,
+) -> FxHashSet<NodeId> {
+    let mut phis: Vec<NodeId> = graph.phis(found.merge).collect();
+    phis.retain(|&phi| graph.op(graph.entry_value(phi)).is_constant());
+    loop {
+        let mut folding: FxHashSet<NodeId> = phis.iter().copied().collect();
+        for node in nodes.clone() {
+            let computes = matches!(
+                graph.op(node),
+                Op::Unary(_)
+                    | Op::Binary(_)
+                    | Op::Quotient
+                    | Op::Remainder
+                    | Op::Compare(_)
+                    | Op::If(_)
+                    | Op::Guard { .. }
+            );
+            if computes
+                && graph
+                    .values(node)
+                    .iter()
+                    .all(|input| graph.op(*input).is_constant() || folding.contains(input))
+            {
+                folding.insert(node);
+            }
+        }
+        let count = phis.len();
+        phis.retain(|&phi| folding.contains(&graph.back_value(phi)));
+        if phis.len() == count {
+            return folding;
+        }
+    }
 }
 
 /// Puts copies of the first trips before a loop.

@@ -10,13 +10,15 @@ use super::counted::Counted;
 use super::linear::Linear;
 use super::margins::{margins, misalignment};
 use super::short::ShortLoops;
-use super::{Loop, find_loops};
-use crate::ir::{Binary, Graph, NodeId, Op, Position, Role, Subject, Test, Type, Width};
+use super::{Loop, find_loops, meeting};
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Position, Role, Subject, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
 /// With fewer trips, the guards in the pre-header cost more than those that they replace.
 const MIN_TRIPS: f32 = 2.0;
+/// With more, a trip costs too much for its checks to matter.
+const MAX_CALLS_PER_TRIP: f32 = 0.5;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
     if !super::has_loops(graph) {
@@ -28,6 +30,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let (first_new, mut polls) = (gvn.graph.capacity(), ShortLoops::default());
     for found in find_loops(gvn.graph, &order.cfg) {
         gvn.graph.position = gvn.graph.position_of(found.merge);
+        meeting::limit_by_the_middle(&mut gvn, &order, &found);
         let Some(counted) = Counted::new(gvn.graph, &mut order, &found, |_| true) else {
             gvn.graph.remark(
                 Subject::Loop,
@@ -66,8 +69,8 @@ impl Prover<'_, '_, '_> {
     fn rule_out_wrapping(&mut self) -> bool {
         let (graph, counter) = (&mut *self.gvn.graph, self.counted.counter);
         let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
-        let is_worth_it =
-            self.found.trips(&self.order.cfg) >= MIN_TRIPS && !self.found.makes_calls(graph, &self.order.cfg);
+        let is_worth_it = self.found.trips(&self.order.cfg) >= MIN_TRIPS
+            && self.found.calls_per_trip(graph, &self.order.cfg) < MAX_CALLS_PER_TRIP;
         let is_counted =
             hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
         if !is_counted {
@@ -145,6 +148,7 @@ impl Prover<'_, '_, '_> {
                     None => claims.push(Claim { sum, position: self.gvn.graph.position_of(guard) }),
                 }
             }
+            self.widen_offsets(guard);
             self.release(guard, proof);
         }
         claims
@@ -198,6 +202,34 @@ impl Prover<'_, '_, '_> {
         refusal.map_or(Ok((ends, if is_after_test { counted.stay } else { found.merge })), |reason| {
             Err(explain(reason))
         })
+    }
+
+    /// The ints that a hoisted guard compares do not wrap. So the raw accesses below it can compute them as longs,
+    /// and their addresses then follow the counter.
+    fn widen_offsets(&mut self, guard: NodeId) {
+        let graph = &mut *self.gvn.graph;
+        let condition = graph.condition_of(guard);
+        let mut compared = match (graph.op(condition), graph.inputs(condition)) {
+            (Op::Compare(Test::Less), &[a, b]) => vec![a, b],
+            (Op::Compare(Test::Below), &[index, _]) => vec![index],
+            _ => return,
+        };
+        compared.retain(|&it| {
+            graph.ty(it).kind() == Kind::Int && !self.found.is_invariant(graph, self.order, it)
+        });
+        let order = &*self.order;
+        let is_below = |&node: &NodeId| {
+            matches!(graph.op(node), Op::Raw(_)) && order.dominates(order.at(guard), order.at(node))
+        };
+        for access in self.found.control_nodes(&order.cfg).filter(is_below).collect::<Vec<_>>() {
+            let offset = Linear::wrapping(graph, graph.index_of(access));
+            let widened =
+                offset.expanded(|term| compared.contains(&term).then(|| Linear::wrapping(graph, term)));
+            if widened != offset {
+                let widened = widened.emit(graph, Width::Long);
+                graph.set_operand(access, OperandName::Index, widened);
+            }
+        }
     }
 
     /// Removes a guard, and lets what depended on it rise to `proof`.

@@ -12,8 +12,12 @@ use crate::schedule::{BlockId, Cfg};
 
 /// No thread waits longer for a loop to reach a safepoint than this many trips take.
 pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
-/// A loop whose profile has more trips than this is not expected to be short.
-const SHORT_TRIPS: f32 = 4000.0;
+/// The same for a loop that calls native code, which may go through a whole array.
+const MOST_NATIVE_TRIPS: i64 = 512;
+/// A loop whose profile has more than this share of the most trips is not expected to be short.
+const SHORT_SHARE: f32 = 0.25;
+/// A Java call polls. Where most trips make one, the loop's own poll costs little, or goes without a guard.
+const MAX_CALLS_PER_TRIP: f32 = 0.5;
 /// With fewer trips than this, the guard costs as much as the polls.
 const MIN_GUARDED_TRIPS: f32 = 1.5;
 
@@ -38,20 +42,22 @@ impl ShortLoops {
         let is_candidate = || {
             found.blocks.iter().all(|block| !self.without_polls.contains(block))
                 && !cfg.loops.is_irreducible
-                && !found.makes_calls(graph, cfg)
+                && found.runs_per_trip(graph, cfg, Op::is_call) < MAX_CALLS_PER_TRIP
         };
         let Some(poll) = found.poll(graph, cfg) else { return };
         if !is_candidate() {
             return;
         }
-        let (position, spare) =
-            (graph.position_of(poll), distance.times(-1).offset(MOST_TRIPS_BETWEEN_POLLS * step));
+        let calls_native_code = found.control_nodes(cfg).any(|node| matches!(graph.op(node), Op::Native(_)));
+        let most_trips = if calls_native_code { MOST_NATIVE_TRIPS } else { MOST_TRIPS_BETWEEN_POLLS };
+        let (position, spare) = (graph.position_of(poll), distance.times(-1).offset(most_trips * step));
         // The loop that an OSR entry is in has already run for long.
         let is_running =
             graph.request.osr_bci == Some(position.bci) && graph.scopes[position.scope].caller.is_none();
         let (least, most) = spare.extremes(graph);
-        let seems_short =
-            !is_running && (MIN_GUARDED_TRIPS..SHORT_TRIPS).contains(&found.trips(cfg)) && most >= 0;
+        let seems_short = !is_running
+            && (MIN_GUARDED_TRIPS..most_trips as f32 * SHORT_SHARE).contains(&found.trips(cfg))
+            && most >= 0;
         if least >= 0 || (seems_short && graph.may_speculate(position, Reason::LoopLimit)) {
             graph.remark_on(poll, Subject::Poll, "removed", "the loop is short");
             found.require(graph, &spare, position, Reason::LoopLimit);

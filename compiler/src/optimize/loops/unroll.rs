@@ -1,17 +1,12 @@
 //! Unrolls small counted loops, and takes the polls out of long ones by running them in strips.
-//!
-//! The unrolled loop also stops short of the first trip on which a test of the counter would fail, and leaves the
-//! rest to the original. So it loses even the range checks that could not be made before the loop.
-
-use seaway_vm::{Kind, Reason};
 
 use super::counted::Counted;
+use super::decided::Decided;
 use super::linear::Linear;
-use super::main_loop::{Limits, MainLoop, Stage};
-use super::margins::{margins, usual_outcome};
+use super::main_loop::{MainLoop, Stage};
 use super::{Loop, counted_loops};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test, Width};
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Subject, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
@@ -26,8 +21,6 @@ const MAX_STRIP_MINED_SIZE: u32 = 40;
 const MIN_ROUNDS: f32 = 3.5;
 /// The header must run this often for each entry to the method.
 const MIN_FREQUENCY: f32 = 4.0;
-/// A test must run this often for each entry to its loop, or working out where it fails costs more than making it.
-const MIN_RUNS_OF_TEST: f32 = 6.0;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
     if graph.counted_loops.is_empty() {
@@ -37,7 +30,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let mut loops = counted_loops(graph, &mut order);
     loops.retain(|(found, _)| {
         let refusal = match () {
-            () if found.makes_calls(graph, &order.cfg) => "it makes a call",
+            () if found.calls_per_trip(graph, &order.cfg) > 0.0 => "it makes a call",
             () if order.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
             () if found.trips(&order.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
             () => return true,
@@ -53,7 +46,10 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let (schedule, mut plans) = (Schedule::new(graph, Placement::Cheapest), Vec::new());
     for (found, counted) in loops {
         match choose_factor(graph, &schedule, &found) {
-            Some(factor) => plans.push(Plan::new(graph, &mut order, found, counted, factor)),
+            Some(factor) => {
+                let decided = Decided::new(graph, &mut order, (&found, &counted), |_| true);
+                plans.push(Plan { found, counted, factor, decided });
+            }
             None => graph.remark_on(found.merge, Subject::Loop, "not unrolled", "it is too large"),
         }
     }
@@ -62,66 +58,33 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     }
     let (first_new, mut duplicator) = (graph.capacity(), Duplicator::new(graph, &schedule));
     let mut doomed = Vec::new();
-    for plan in &plans {
-        unroll(graph, &mut duplicator, &schedule.cfg, plan, &mut doomed);
-    }
+    let rounds: Vec<Round> =
+        plans.iter().map(|plan| unroll(graph, &mut duplicator, &schedule.cfg, plan, &mut doomed)).collect();
     let mut gvn = Gvn::new(graph);
     duplicator.finish(&mut gvn);
     doomed.into_iter().for_each(|poll| gvn.bypass(poll));
     gvn.finish();
-    share_indices(graph, first_new);
+    share_indices(graph, first_new, &rounds);
 }
 
 struct Plan {
     found: Loop,
     counted: Counted,
     factor: u32,
-    /// The sums that must not be negative for the unrolled loop to start.
-    starts: Vec<Linear>,
-    bounds: Vec<Linear>,
-    /// The tests that those decide, with their outcomes.
-    decided: Vec<(NodeId, bool)>,
+    decided: Decided,
 }
 
-impl Plan {
-    fn new(graph: &mut Graph, order: &mut ControlOrder, found: Loop, counted: Counted, factor: u32) -> Plan {
-        let (mut starts, mut bounds, mut decided) =
-            (Vec::new(), Vec::new(), vec![(counted.test, counted.stays_if)]);
-        let often = MIN_RUNS_OF_TEST * order.frequency(order.at(found.entry));
-        let is_frequent = |&node: &NodeId| node != counted.test && order.frequency(order.at(node)) >= often;
-        let tests: Vec<NodeId> = found.control_nodes(&order.cfg).filter(is_frequent).collect();
-        for test in tests {
-            let Some(outcome) = usual_outcome(graph, test) else { continue };
-            let Ok(margins) = margins(graph, order, (&found, &counted), graph.condition_of(test), outcome)
-            else {
-                continue;
-            };
-            // The limits below are computed with no guard against overflow, which only sums of ints can do without.
-            let is_int = |node| graph.ty(node).kind() == Kind::Int;
-            if !is_int(counted.counter)
-                || !margins.iter().flat_map(|it| &it.rest.terms).all(|term| is_int(term.0))
-            {
-                continue;
-            }
-            let (shrinking, growing): (Vec<_>, Vec<_>) =
-                margins.into_iter().partition(|it| it.shrinks(&counted));
-            let at_start: Vec<Linear> =
-                growing.iter().map(|it| it.at(&Linear::exactly(graph, counted.first))).collect();
-            // A branch may well have its rare outcome on the first trips, and then the unrolled loop would never run.
-            let is_check = graph.op(graph.condition_of(test)) == Op::Compare(Test::Below);
-            let starts_well =
-                |sum: &Linear| if is_check { sum.extremes(graph).1 >= 0 } else { sum.extremes(graph).0 >= 0 };
-            if shrinking.iter().all(|it| it.factor.abs() == 1) && at_start.iter().all(starts_well) {
-                starts.extend(at_start.into_iter().filter(|sum| sum.extremes(graph).0 < 0));
-                bounds.extend(shrinking.into_iter().map(|it| it.rest.offset(1)));
-                decided.push((test, outcome));
-                if is_check {
-                    let reason = "the unrolled loop leaves the trips on which it may fail to the original";
-                    graph.remark_on(test, Subject::Check(Reason::RangeCheck), "removed", reason);
-                }
-            }
-        }
-        Plan { found, counted, factor, starts, bounds, decided }
+/// An unrolled loop's counter, and how far each round takes it. Within the loop, no part of that step wraps.
+struct Round {
+    counter: NodeId,
+    step: i64,
+}
+
+impl Round {
+    fn exactly(&self, graph: &Graph, node: NodeId) -> Option<Linear> {
+        let (counter, lead) = graph.as_binary_with(Binary::Add, node)?;
+        let is_on_the_way = (self.step.min(0)..=self.step.max(0)).contains(&lead);
+        (counter == self.counter && is_on_the_way).then(|| Linear::of(counter).offset(lead))
     }
 }
 
@@ -137,7 +100,13 @@ fn choose_factor(graph: &Graph, schedule: &Schedule, found: &Loop) -> Option<u32
 }
 
 /// Adds to `doomed` the polls that are no longer needed.
-fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan, doomed: &mut Vec<NodeId>) {
+fn unroll(
+    graph: &mut Graph,
+    duplicator: &mut Duplicator,
+    cfg: &Cfg,
+    plan: &Plan,
+    doomed: &mut Vec<NodeId>,
+) -> Round {
     let (found, counted, factor) = (&plan.found, &plan.counted, plan.factor);
     graph.position = graph.position_of(found.merge);
     graph.remark(
@@ -149,8 +118,7 @@ fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan
     let trips: Vec<Copies> = (0..factor).map(|_| duplicator.copy(graph, &found.blocks)).collect();
     graph.position = graph.position_of(found.merge);
     let before = graph.capacity();
-    let conditions = plan.starts.iter().map(|sum| !sum.is_negative(graph)).collect();
-    let limits = Limits { conditions, bounds: plan.bounds.clone() };
+    let limits = plan.decided.limits(graph);
     if limits.is_empty() {
         doomed.extend(poll);
     }
@@ -159,15 +127,18 @@ fn unroll(graph: &mut Graph, duplicator: &mut Duplicator, cfg: &Cfg, plan: &Plan
         main.open_strips(graph, poll);
     }
     let (_, exit) = main.open(graph);
+    let round = Round { counter: main.counter(), step: i64::from(factor) * counted.stride };
     (before..graph.capacity())
         .for_each(|index| duplicator.assign_block(graph, NodeId::new(index), found.entry));
     for copies in &trips {
         main.stage = chain(graph, found, &main.phis, copies, &main.stage);
-        plan.decided.iter().for_each(|&(test, outcome)| graph.decide(copies.of(test), outcome));
+        graph.decide(copies.of(counted.test), counted.stays_if);
+        plan.decided.tests.iter().for_each(|&(test, outcome)| graph.decide(copies.of(test), outcome));
         doomed.extend(poll.map(|poll| copies.of(poll)));
     }
     main.close(graph, exit);
     main.finish(graph, factor as f32 / 2.0);
+    round
 }
 
 /// Turns a copy of a loop into one trip that starts at a stage, and gives the stage at its end.
@@ -191,7 +162,7 @@ pub(super) fn chain(
 }
 
 /// Moves the constants of the new trips' indices outward, so that neighbouring elements share one address.
-fn share_indices(graph: &mut Graph, first_new: usize) {
+fn share_indices(graph: &mut Graph, first_new: usize, rounds: &[Round]) {
     let (nodes, mut gvn) = (first_new..graph.capacity(), Gvn::new(graph));
     for node in nodes.map(NodeId::new) {
         let (index, width) = match gvn.graph.access(node).and_then(|access| access.index) {
@@ -204,7 +175,8 @@ fn share_indices(graph: &mut Graph, first_new: usize) {
             continue;
         }
         gvn.graph.position = gvn.graph.position_of(node);
-        let shared = Linear::wrapping(gvn.graph, index).emit(gvn.graph, width);
+        let exactly = |term| rounds.iter().find_map(|round| round.exactly(gvn.graph, term));
+        let shared = Linear::wrapping(gvn.graph, index).expanded(exactly).emit(gvn.graph, width);
         if shared != index {
             gvn.graph.set_operand(node, OperandName::Index, shared);
             // The new form may have a wider range, where it was the range that made the access safe.

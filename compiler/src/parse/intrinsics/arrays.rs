@@ -3,15 +3,20 @@
 use seaway_vm::bytecode::Relation;
 use seaway_vm::code::Stub;
 use seaway_vm::linkage::ExtraStub;
+use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, ClassId, Kind, Reason};
 use smallvec::SmallVec;
 
 use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
 use crate::fold::Condition;
-use crate::ir::{ArrayModel, Binary, Bound, ClassTest, NodeId, Op, RawAction, Slice, Test, Type};
+use crate::ir::{
+    ArrayModel, Binary, Bound, ClassTest, NodeId, ObjectCell, ObjectShape, Op, RawAction, Slice, Test, Type,
+};
 use crate::parse::path::Path;
 
+/// An array of a constant length up to this is cloned one element at a time.
+const MAX_CLONED_ELEMENTS: i64 = 12;
 /// The share of the arrays made by reflection that are thought to be of primitives.
 const OF_PRIMITIVES: f32 = 0.05;
 
@@ -39,7 +44,7 @@ impl Parser<'_, '_> {
         let to = self.require_range(target, kind, target_start, count)?;
         let mut results = Vec::new();
         let (fits, slice) = (self.fits_unchecked(kind, source, target), self.graph.element_slice(kind));
-        let copy_with_checks = |parser: &mut Self| parser.copy_anything(call.arguments, slice);
+        let copy_with_checks = |parser: &mut Self| parser.copy_checked(call, [from, to], slice);
         if self.branch_into(&mut results, !fits, 0.1, copy_with_checks).is_ok() {
             self.copy_elements(from, to, count);
             results.push(std::mem::take(&mut self.path));
@@ -61,6 +66,9 @@ impl Parser<'_, '_> {
     pub(super) fn clone_array(&mut self, array: NodeId) -> Option<NodeId> {
         let ((class, kind), bound) = (self.array_class(array)?, self.graph.ty(array).bound()?);
         let length = self.array_length(array);
+        if let Some(length @ ..=MAX_CLONED_ELEMENTS) = self.graph.integer(length).filter(|_| bound.exact) {
+            return Some(self.clone_by_elements(array, (class, kind), length as u32));
+        }
         let clone = if bound.exact {
             self.append(Op::NewArray(class), &[length], bound.non_null().into())
         } else {
@@ -74,6 +82,21 @@ impl Parser<'_, '_> {
         );
         self.append(Op::PublishBarrier, &[clone], Type::Void);
         Some(clone)
+    }
+
+    /// Such a clone needs no barriers, and escape analysis can take it apart.
+    fn clone_by_elements(&mut self, array: NodeId, (class, kind): (ClassId, Kind), length: u32) -> NodeId {
+        let (slice, anchor) = (self.graph.element_slice(kind), self.append(Op::Anchor, &[], Type::Void));
+        let cells = (0..length).map(|index| ObjectCell { slice, index }).collect();
+        let load = |index| {
+            let index = self.graph.int(index as i32);
+            self.graph.make(Op::Load(slice), &[anchor, self.path.memory.slice(slice), array, index])
+        };
+        let values: Vec<NodeId> = (0..length).map(load).collect();
+        let shape =
+            ObjectShape { class, array_length: Some(length), cells, box_cache: None, is_constructed: true };
+        let shape = self.graph.shapes.push(shape);
+        self.append(Op::Build(shape), &values, Bound::exactly(class).into())
     }
 
     pub(super) fn reflective_array(&mut self, call: Call) -> Step<Expansion> {
@@ -224,6 +247,22 @@ impl Parser<'_, '_> {
             let to = self.graph.binary_with(Binary::Add, to, offset);
             self.access_plainly(RawAction::Store, kind, &[target, to, value]);
         }
+    }
+
+    /// The VM's routine checks all of its arguments again, so a stub tries first.
+    fn copy_checked(&mut self, call: Call, [from, to]: [Argument; 2], slice: Slice) -> Step {
+        if !self.has_intrinsic_stubs() || self.vm.protocols().barriers != Barriers::Cards {
+            return self.copy_anything(call.arguments, slice);
+        }
+        let (count, target) = (call.arguments[4], self.base_and_offset(to).0);
+        let arguments = [from, to, Argument::Value(count), Argument::Value(target)];
+        let gave_up = self.call_native(ExtraStub::TryCopyChecked, &arguments, Some(slice), Type::BOOLEAN);
+        let mut results = Vec::new();
+        self.branch_into(&mut results, self.graph.condition(gave_up), 0.1, |parser| {
+            parser.copy_anything(call.arguments, slice)
+        })?;
+        results.push(std::mem::take(&mut self.path));
+        self.merge(results)
     }
 
     /// A copy that fails part of the way is between different arrays, so the interpreter can safely do it again.

@@ -45,6 +45,9 @@ impl Parser<'_, '_> {
                 ),
                 &[Value(object), ..],
             ) => _ = self.assert_not_null(object),
+            (Symbol::ExtraStub(ExtraStub::TryCopyChecked), &[from, to, Value(count), _]) => {
+                self.assert_ranges(&[from, to], Kind::Reference, count)
+            }
             (Symbol::ExtraRoutine(routine), _) => self.assert_for_extra_routine(routine, arguments),
             _ => unreachable!("state what {target:?} demands of these arguments"),
         }

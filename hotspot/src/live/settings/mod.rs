@@ -5,9 +5,9 @@ mod protocols;
 mod runtime;
 
 use seaway_vm::code::Mark;
-use seaway_vm::linkage::{Colour, ExtraRoutine};
+use seaway_vm::linkage::{Colour, Symbol};
 use seaway_vm::protocols::Barriers;
-use seaway_vm::runtime::{Routine, TrapLog};
+use seaway_vm::runtime::TrapLog;
 use seaway_vm::{ClassId, Processor, Protocols, Runtime};
 
 use super::profile::ProfileLayout;
@@ -17,15 +17,6 @@ use exports::Exports;
 
 /// How far a `bl` reaches, less the slack that the VM's own checks allow for.
 const BRANCH_RANGE: u64 = (128 << 20) - 8;
-
-/// The routines that [`Runtime::near_stubs`] speaks for.
-const GENERATED: [Routine; 5] = [
-    Routine::InlineCacheMiss,
-    Routine::WrongMethod,
-    Routine::UncommonTrap,
-    Routine::DeoptUnpack,
-    Routine::ThrowDelayedStackOverflow,
-];
 
 const MARKS: [(Mark, &str); 14] = [
     (Mark::VerifiedEntry, "VERIFIED_ENTRY"),
@@ -121,10 +112,13 @@ impl Facts {
     }
 
     pub(crate) fn place_stubs(&mut self, stubs: impl Iterator<Item = u64>) {
-        let generated = GENERATED.iter().map(|routine| self.runtime.routines[routine]);
-        let extra = [ExtraRoutine::EntryBarrier, ExtraRoutine::ReturnPollHandler];
-        let extra = extra.iter().filter_map(|routine| self.protocols.routines.get(routine).copied());
-        self.runtime.near_stubs = stubs.chain(generated).chain(extra).all(|address| self.is_near(address));
+        let routines =
+            self.runtime.routines.iter().map(|(&routine, &address)| (Symbol::from(routine), address));
+        let extra =
+            self.protocols.routines.iter().map(|(&routine, &address)| (Symbol::from(routine), address));
+        let generated =
+            routines.chain(extra).filter(|(routine, _)| routine.is_generated()).map(|(_, address)| address);
+        self.runtime.near_stubs = stubs.chain(generated).all(|address| self.is_near(address));
     }
 
     /// Whether one `bl` reaches an address from anywhere in the code cache. Any heap may serve as another's overflow.

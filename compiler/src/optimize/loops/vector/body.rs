@@ -1,39 +1,41 @@
-//! What one trip of a loop does, as expressions with no control flow, and whether trips depend on each other.
+//! What one trip of a loop does, as expressions with no control flow.
 
 use rustc_hash::FxHashMap;
-use seaway_vm::Kind;
-use seaway_vm::bytecode::Relation;
 use smallvec::SmallVec;
 
-use super::Refusal;
+use super::elements::Element;
 use super::reduction::{self, Term};
-use crate::fold::Condition;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice, Test, Width};
+use super::{Refusal, unrolled};
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
-use crate::optimize::loops::linear::Linear;
+use crate::optimize::loops::decided::Decided;
 use crate::schedule::BlockId;
 
-const MAX_OVERLAP_TESTS: usize = 6;
 const MAX_BLOCKS: usize = 14;
+const OUT_OF_STEP: Refusal = "an index does not follow the counter from one element to the next";
 
 pub(super) struct Body {
     /// The stores of a trip in order, each with the value that it writes.
     pub stores: Vec<(NodeId, NodeId)>,
     pub reductions: Vec<Term>,
-    /// Every load and store whose index follows the counter.
+    /// For each other way out of the loop, a value that is 1 on a trip that takes it.
+    pub exits: Vec<NodeId>,
+    /// Every load and store whose place follows the counter.
     pub elements: Vec<Element>,
+    /// How many elements each of those moves on with a trip: 1, -1, or more if the loop was unrolled by hand.
+    pub step: i64,
 }
 
-pub(super) struct Element {
-    pub node: NodeId,
-    slice: Slice,
-    array: NodeId,
-    /// The index, less the counter.
-    offset: Linear,
-    /// See [`super::Step::order`].
-    pub order: usize,
+/// The fixed nodes of a trip that matter, in order.
+#[derive(Default)]
+struct Skeleton {
+    stores: Vec<NodeId>,
+    /// Each with the number of stores before it.
+    raw_loads: Vec<(NodeId, usize)>,
+    /// Each test with the node below which it has passed, and its condition's value there.
+    exits: Vec<(NodeId, NodeId, bool)>,
 }
 
 struct Reader<'a, 'vm> {
@@ -41,7 +43,7 @@ struct Reader<'a, 'vm> {
     control_order: &'a mut ControlOrder,
     found: &'a Loop,
     counted: &'a Counted,
-    stores: Vec<NodeId>,
+    skeleton: Skeleton,
     elements: Vec<Element>,
     flattened: FxHashMap<NodeId, NodeId>,
 }
@@ -50,114 +52,101 @@ impl Body {
     pub(super) fn new(
         graph: &mut Graph,
         control_order: &mut ControlOrder,
-        found: &Loop,
-        counted: &Counted,
+        (found, counted): (&Loop, &Counted),
+        decided: &Decided,
     ) -> Result<Body, Refusal> {
-        if counted.stride != 1 || counted.width != Width::Int {
-            return Err("its counter is not an int that goes up by one");
-        }
         if found.blocks.len() > MAX_BLOCKS {
             return Err("it branches too much");
         }
-        let stores = find_stores(graph, control_order, found, counted)?;
-        let mut reader = Reader {
-            graph,
-            control_order,
-            found,
-            counted,
-            stores,
-            elements: Vec::new(),
-            flattened: FxHashMap::default(),
-        };
-        let mut body = Body { stores: Vec::new(), reductions: Vec::new(), elements: Vec::new() };
-        for (number, store) in reader.stores.clone().into_iter().enumerate() {
-            reader.note_element(store, 2 * number + 1)?;
-            body.stores.push((store, reader.flatten(reader.graph.value_of(store))?));
+        let skeleton = Skeleton::new(graph, control_order, (found, counted), decided)?;
+        let (elements, flattened) = Default::default();
+        let mut reader = Reader { graph, control_order, found, counted, skeleton, elements, flattened };
+        let copies = reader.keep_first_copy();
+
+        let mut exits = Vec::new();
+        for (test, _, stays_if) in reader.skeleton.exits.clone() {
+            let tested = reader.flatten(reader.graph.condition_of(test))?;
+            exits.push(reader.graph.binary_with(Binary::Xor, tested, stays_if.into()));
         }
+        if reader.elements.iter().any(|element| element.order > 0) {
+            return Err("a way out of it depends on what the trip has stored");
+        }
+        let mut stores = Vec::new();
+        for (number, store) in reader.skeleton.stores.clone().into_iter().enumerate() {
+            reader.note_element(store, 2 * number + 1)?;
+            stores.push((store, reader.flatten(reader.graph.value_of(store))?));
+        }
+        let mut reductions = Vec::new();
         for phi in reader.graph.phis(found.merge).collect::<Vec<_>>() {
             if reader.graph.op(phi) == Op::Phi && phi != counted.counter {
                 let next = reader.flatten(reader.graph.back_value(phi))?;
-                body.reductions.push(reduction::recognise(reader.graph, phi, next)?);
+                reductions.push(reduction::recognise(reader.graph, phi, next)?);
             }
         }
-        body.elements = reader.elements;
-        if body.elements.is_empty() { Err("it uses no array") } else { Ok(body) }
+
+        let elements = reader.elements;
+        let step = elements.first().ok_or("it uses no array")?.step(counted).ok_or(OUT_OF_STEP)?;
+        let is_whole = if copies > 1 {
+            step == copies && reductions.is_empty() && exits.is_empty()
+        } else {
+            step.abs() == 1
+        };
+        if !is_whole || elements.iter().any(|element| element.step(counted) != Some(step)) {
+            return Err(OUT_OF_STEP);
+        }
+        Ok(Body { stores, reductions, exits, elements, step })
     }
 
-    pub(super) fn narrowest(&self, graph: &Graph) -> Lane {
-        let lanes = self.elements.iter().map(|element| lane_of(graph.slices[element.slice].declared.kind));
-        lanes.min_by_key(|lane| lane.bits()).expect("there is an element")
+    pub(super) fn narrowest(&self) -> Lane {
+        self.elements.iter().map(Element::lane).min_by_key(|lane| lane.bits()).expect("there is an element")
     }
 
-    /// What must be tested at run time for this many trips to run side by side.
-    ///
-    /// A round does all of one access before any of the next. That goes wrong only if a later access of one trip
-    /// touches what an earlier access of a following trip does.
-    pub(super) fn is_safe(&self, graph: &mut Graph, factor: u32) -> Result<Option<Condition>, Refusal> {
-        let mut tests: Vec<NodeId> = Vec::new();
-        let pairs = self.elements.iter().flat_map(|a| self.elements.iter().map(move |b| (a, b)));
-        for (early, late) in
-            pairs.filter(|(a, b)| a.slice == b.slice && a.order < b.order && (a.order | b.order) % 2 == 1)
-        {
-            let gap = late.offset.clone().plus(-1, &early.offset).offset(-1).emit(graph, Width::Int);
-            let span = graph.int(factor as i32 - 1);
-            let is_near = graph.test(Op::Compare(Test::Below), &[gap, span]);
-            let is_same = graph.relation(Relation::Eq, early.array, late.array);
-            let (is_near, is_same) = (graph.materialize(is_near), graph.materialize(is_same));
-            let overlaps = graph.binary(Binary::And, is_near, is_same);
-            match graph.integer(overlaps) {
-                Some(0) => {}
-                Some(_) => return Err("one trip uses what the trip before it stores"),
-                None => tests.extend(Some(overlaps).filter(|it| !tests.contains(it))),
-            }
-        }
-        if tests.len() > MAX_OVERLAP_TESTS {
-            return Err("too many of its arrays may overlap");
-        }
-        let any = tests.into_iter().reduce(|a, b| graph.binary(Binary::Or, a, b));
-        Ok(any.map(|any| !graph.condition(any)))
+    pub(super) fn element(&self, node: NodeId) -> Option<&Element> {
+        self.elements.iter().find(|element| element.node == node)
     }
 }
 
-pub(super) fn lane_of(kind: Kind) -> Lane {
-    match kind {
-        Kind::Boolean | Kind::Byte => Lane::I8,
-        Kind::Char | Kind::Short => Lane::I16,
-        Kind::Long => Lane::I64,
-        Kind::Float => Lane::F32,
-        Kind::Double => Lane::F64,
-        _ => Lane::I32,
-    }
-}
-
-/// The stores, if the loop does nothing else but branch within itself.
-fn find_stores(
-    graph: &Graph,
-    control_order: &ControlOrder,
-    found: &Loop,
-    counted: &Counted,
-) -> Result<Vec<NodeId>, Refusal> {
-    let (cfg, mut stores) = (&control_order.cfg, Vec::new());
-    for node in found.control_nodes(cfg) {
-        let stays = |next| cfg.loops.contains(found.header, cfg.block_of(next));
-        match graph.op(node) {
-            _ if node == counted.test => {}
-            // The vector loop runs in strips, with a poll between them.
-            Op::Safepoint => {}
-            Op::If(_) if graph.successors(node).all(stays) => {}
-            Op::If(_) | Op::Switch(_) => return Err("it has another way out, or a switch"),
-            Op::Guard { .. } => return Err("a check is left in it"),
-            Op::Store(_) if !found.always_runs(cfg, cfg.block_of(node)) => {
-                return Err("it stores on only some trips");
+impl Skeleton {
+    fn new(
+        graph: &Graph,
+        control_order: &ControlOrder,
+        (found, counted): (&Loop, &Counted),
+        decided: &Decided,
+    ) -> Result<Skeleton, Refusal> {
+        let (cfg, mut skeleton) = (&control_order.cfg, Skeleton::default());
+        let has_phi = |slice| {
+            slice != Slice::ALL && graph.phis(found.merge).any(|phi| graph.op(phi) == Op::MemoryPhi(slice))
+        };
+        for node in found.control_nodes(cfg) {
+            let (op, exit) = (graph.op(node), found.exit(graph, cfg, node));
+            let is_plain = match op {
+                _ if node == counted.test || decided.contains(node) => continue,
+                // The vector loop runs in strips, with a poll between them.
+                Op::Safepoint => continue,
+                Op::If(_) if exit.is_none() => continue,
+                Op::Switch(_) => return Err("it has a switch"),
+                _ if op.effects().is_pure() && exit.is_none() => continue,
+                Op::Raw(access) => access.is_plain_data(),
+                _ => matches!(op, Op::Store(_)) || exit.is_some(),
+            };
+            if !is_plain || !op.writes().is_none_or(has_phi) {
+                return Err("it does more than load, compute and store");
             }
-            Op::Store(slice) if graph.phis(found.merge).any(|phi| graph.op(phi) == Op::MemoryPhi(slice)) => {
-                stores.push(node)
+            match (exit, op.writes(), found.always_runs(cfg, cfg.block_of(node))) {
+                (Some((stay, stays_if)), _, true) => skeleton.exits.push((node, stay, stays_if)),
+                (Some(_), _, false) => return Err("only some trips have a check, or a way out"),
+                (None, Some(_), true) => skeleton.stores.push(node),
+                (None, Some(_), false) => return Err("it stores on only some trips"),
+                (None, None, true) => skeleton.raw_loads.push((node, skeleton.stores.len())),
+                (None, None, false) => return Err("it may load only on some trips"),
             }
-            op if op.effects().is_pure() => {}
-            _ => return Err("it does more than load, compute and store"),
         }
+        // Nothing says how far such memory goes, so it may not be read ahead of an exit.
+        if !skeleton.raw_loads.is_empty() && !skeleton.exits.is_empty() {
+            return Err("a check is left in it");
+        }
+        Ok(skeleton)
     }
-    Ok(stores)
 }
 
 impl Reader<'_, '_> {
@@ -165,19 +154,31 @@ impl Reader<'_, '_> {
         self.found.is_invariant(self.graph, self.control_order, node)
     }
 
+    /// Leaves one of the statements of a loop that was unrolled by hand, and says how many there were.
+    fn keep_first_copy(&mut self) -> i64 {
+        let (graph, stores) = (&*self.graph, &mut self.skeleton.stores);
+        let moves_by = |&store: &NodeId| Element::new(graph, store, 1).ok()?.step(self.counted);
+        let count = stores.len() as i64;
+        let is_invariant = &mut |node| self.found.is_invariant(graph, self.control_order, node);
+        if count > 1
+            && stores.first().and_then(moves_by) == Some(count)
+            && let Some(first) = unrolled::first_copy(graph, stores, is_invariant)
+        {
+            *stores = vec![first];
+            return count;
+        }
+        1
+    }
+
     fn note_element(&mut self, node: NodeId, order: usize) -> Result<(), Refusal> {
-        let access = self.graph.access(node).expect("a load or store");
-        let index = access.index.ok_or("it uses a field that changes")?;
-        let mut offset = Linear::wrapping(self.graph, index);
-        let follows = offset.take(self.counted.counter) == 1
-            && offset.terms.iter().all(|term| self.is_invariant(term.0));
-        if !follows || !self.is_invariant(access.base) {
-            return Err("an index does not go up with the counter");
+        let element = Element::new(self.graph, node, order)?;
+        let counter = self.counted.counter;
+        if !element.place.terms.iter().all(|term| term.0 == counter || self.is_invariant(term.0))
+            || !self.is_invariant(element.base)
+        {
+            return Err(OUT_OF_STEP);
         }
-        if self.graph.slices[access.slice].declared.kind == Kind::Reference {
-            return Err("it uses an array of references");
-        }
-        self.elements.push(Element { node, slice: access.slice, array: access.base, offset, order });
+        self.elements.push(element);
         Ok(())
     }
 
@@ -191,6 +192,15 @@ impl Reader<'_, '_> {
             Op::Phi if self.graph.control(node) == self.found.merge => node,
             Op::Phi => self.flatten_phi(node)?,
             Op::Load(_) => self.flatten_load(node)?,
+            Op::Raw(_) => {
+                let &(_, stores_before) = self
+                    .skeleton
+                    .raw_loads
+                    .iter()
+                    .find(|it| it.0 == node)
+                    .expect("the loop's raw loads are listed");
+                self.note_element(node, 2 * stores_before).map(|()| node)?
+            }
             op if op.shape().place == Place::Floating && !op.shape().control => {
                 let inputs: SmallVec<[NodeId; 3]> = self.graph.inputs(node).into();
                 let flat: SmallVec<[NodeId; 3]> =
@@ -204,14 +214,21 @@ impl Reader<'_, '_> {
     }
 
     fn flatten_load(&mut self, load: NodeId) -> Result<NodeId, Refusal> {
-        let proof = self.control_order.at(self.graph.control(load)).block;
-        if self.control_order.cfg.loops.contains(self.found.header, proof)
-            && !self.found.always_runs(&self.control_order.cfg, proof)
+        let order = &*self.control_order;
+        let proof = order.at(self.graph.control(load));
+        let is_conditional = order.cfg.loops.contains(self.found.header, proof.block)
+            && !self.found.always_runs(&order.cfg, proof.block);
+        if is_conditional
+            || self.skeleton.exits.iter().any(|&(_, stay, _)| order.dominates(order.at(stay), proof))
         {
             return Err("it may load only on some trips");
         }
-        let stores_before =
-            self.stores.iter().position(|&store| store == self.graph.memory(load)).map_or(0, |at| at + 1);
+        let stores_before = self
+            .skeleton
+            .stores
+            .iter()
+            .position(|&store| store == self.graph.memory(load))
+            .map_or(0, |at| at + 1);
         self.note_element(load, 2 * stores_before).map(|()| load)
     }
 

@@ -9,17 +9,17 @@ use rustc_hash::FxHashMap;
 use seaway_vm::Kind;
 use smallvec::SmallVec;
 
-use super::body::{Body, lane_of};
+use super::body::Body;
+use super::elements::{Element, lane_of};
 use super::reduction::{self, Reduction, Term};
 use super::{Plan, Refusal, Step};
-use crate::fold::Condition;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, Width};
+
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
-use crate::optimize::loops::linear::Linear;
 
-/// The vectors of a round, first trips first.
+/// The vectors of a round. Their lanes are in the order of addresses, which is not always that of the trips.
 type Parts = SmallVec<[NodeId; 8]>;
 
 const UNSUPPORTED: Refusal = "it has an operation that vectors lack";
@@ -45,20 +45,25 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         body: &'a Body,
         factor: u32,
     ) -> Self {
-        let plan =
-            Plan { factor, is_safe: None, before: Vec::new(), within: Vec::new(), reductions: Vec::new() };
-        let narrowest = body.narrowest(graph).bits();
+        let plan = Plan { factor, ..Plan::default() };
+        let narrowest = body.narrowest().bits();
         Lanes { graph, control_order, found, counted, body, plan, narrowest, values: FxHashMap::default() }
     }
 
-    pub(super) fn write(mut self, is_safe: Option<Condition>) -> Result<Plan, Refusal> {
-        for (number, &(store, value)) in self.body.stores.iter().enumerate() {
-            let access = self.graph.access(store).expect("a store");
-            let parts = self.value(value, lane_of(self.graph.slices[access.slice].declared.kind))?;
-            self.access(store, Op::VectorStore(access.slice), 2 * number + 1, &parts);
+    pub(super) fn write(mut self) -> Result<Plan, Refusal> {
+        for &(store, value) in &self.body.stores {
+            let element = self.body.element(store).expect("each store is listed");
+            let parts = self.value(value, element.lane())?;
+            self.access(element, &parts);
         }
         self.body.reductions.iter().try_for_each(|term| self.reduce(term))?;
-        Ok(Plan { is_safe, ..self.plan })
+        let mut leaving = Parts::new();
+        for &exit in &self.body.exits {
+            leaving.extend(self.mask(exit, Lane::integer(self.narrowest))?);
+        }
+        self.plan.leaving =
+            leaving.into_iter().reduce(|a, b| self.graph.vector_binary(Binary::Or, Lane::I64, a, b));
+        Ok(self.plan)
     }
 
     fn reduce(&mut self, &Term { phi, op, value }: &Term) -> Result<(), Refusal> {
@@ -86,22 +91,19 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     }
 
     /// The loads or stores of a round, which for a store take these parts.
-    fn access(&mut self, scalar: NodeId, op: Op, order: usize, stored: &[NodeId]) -> Parts {
-        let access = self.graph.access(scalar).expect("a load or store");
-        let lane = lane_of(self.graph.slices[access.slice].declared.kind);
-        let first = Linear::wrapping(self.graph, access.index.expect("an element"));
+    fn access(&mut self, element: &Element, stored: &[NodeId]) -> Parts {
+        let (op, count) = (element.widened(self.graph), element.lane().count());
+        let lowest = if self.body.step < 0 { 1 - i64::from(self.plan.factor) } else { 0 };
         let part = |number: u32| {
-            let index = first.clone().offset((number * lane.count()).into()).emit(self.graph, Width::Int);
-            let value = stored.get(number as usize).copied();
+            let place = element.place.clone().offset((lowest + i64::from(number * count)) * element.unit);
+            let (place, value) =
+                (place.emit(self.graph, element.width), stored.get(number as usize).copied());
             let node = self.graph.add(op, &[], if value.is_some() { Type::Void } else { Type::Vector });
-            self.plan.within.push(Step {
-                node,
-                values: [access.base, index].into_iter().chain(value).collect(),
-                order,
-            });
+            let values = [element.base, place].into_iter().chain(value).collect();
+            self.plan.within.push(Step { node, values, order: element.order });
             node
         };
-        (0..self.plan.factor / lane.count()).map(part).collect()
+        (0..self.plan.factor / count).map(part).collect()
     }
 
     fn natural(&self, node: NodeId) -> Lane {
@@ -152,11 +154,12 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     /// Whether a value is made at full width anyway, however small it is.
     fn is_cheaper_wide(&self, node: NodeId, lane: Lane) -> bool {
         match self.graph.op(node) {
-            Op::Phi | Op::Unary(Unary::BitCount) => true,
+            Op::Phi | Op::Unary(Unary::BitCount | Unary::LeadingZeros) => true,
             // It would not wrap there.
             _ if lane.bits() > self.natural(node).bits() => false,
             Op::Binary(_) => self.graph.inputs(node).iter().any(|&input| {
-                matches!(self.graph.op(input), Op::Load(_)) && self.exact(&[input]).0 == self.natural(node)
+                matches!(self.graph.op(input), Op::Load(_) | Op::Raw(_))
+                    && self.exact(&[input]).0 == self.natural(node)
             }),
             _ => false,
         }
@@ -179,22 +182,15 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     fn compute(&mut self, node: NodeId, lane: Lane) -> Result<Parts, Refusal> {
         let inputs: SmallVec<[NodeId; 3]> = self.graph.values(node).into();
         match (self.graph.op(node), &inputs[..]) {
-            (Op::Phi, _) if node == self.counted.counter => Ok(self.count(lane)),
+            (Op::Phi, _) if node == self.counted.counter => self.count(lane),
             (Op::Phi, _) => Err("one trip uses a value of the trip before it"),
-            (Op::Load(slice), _) => {
-                let stored = lane_of(self.graph.slices[slice].declared.kind);
-                if stored != lane {
-                    let parts = self.value(node, stored)?;
-                    return Ok(self.resize(
-                        parts,
-                        stored,
-                        lane,
-                        self.graph.slices[slice].declared.kind != Kind::Char,
-                    ));
+            (Op::Load(_) | Op::Raw(_), _) => {
+                let element = self.body.element(node).ok_or(UNSUPPORTED)?;
+                if element.lane() == lane {
+                    return Ok(self.access(element, &[]));
                 }
-                let element =
-                    self.body.elements.iter().find(|element| element.node == node).ok_or(UNSUPPORTED)?;
-                Ok(self.access(node, Op::VectorLoad(slice), element.order, &[]))
+                let parts = self.value(node, element.lane())?;
+                Ok(self.resize(parts, element.lane(), lane, element.is_signed()))
             }
             (Op::Unary(op), &[a]) => self.unary(op, a, lane),
             (Op::Binary(op), &[a, b]) => self.binary(op, a, b, lane),
@@ -217,16 +213,27 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     }
 
     /// The counter's values.
-    fn count(&mut self, lane: Lane) -> Parts {
+    fn count(&mut self, lane: Lane) -> Result<Parts, Refusal> {
+        let Counted { counter, stride, .. } = *self.counted;
+        let between_lanes = stride * self.body.step;
+        if lane == Lane::I64 && between_lanes != 1 {
+            return Err(UNSUPPORTED);
+        }
+        let to_first_lane = if self.body.step < 0 { stride * i64::from(self.plan.factor - 1) } else { 0 };
+        let first = self.graph.binary_with(Binary::Add, counter, to_first_lane);
         let splat = self.graph.add(Op::Vector(VectorOp::Splat, lane), &[], Type::Vector);
-        let values = vec![self.filling(self.counted.counter, lane)];
+        let values = vec![self.filling(first, lane)];
         self.plan.within.push(Step { node: splat, values, order: 0 });
-        let firsts = (0..self.plan.factor).step_by(lane.count() as usize);
+        let distance = self.graph.int(between_lanes as i32);
+        let distance = (between_lanes != 1).then(|| self.before_loop(VectorOp::Splat, lane, &[distance]));
+        let factor = self.plan.factor;
         let part = |first: u32| {
-            let steps = self.before_loop(VectorOp::Count(first as u8), lane, &[]);
+            let mut steps = self.before_loop(VectorOp::Count(first as u8), lane, &[]);
+            steps = distance
+                .map_or(steps, |distance| self.graph.vector_binary(Binary::Mul, lane, steps, distance));
             self.graph.vector_binary(Binary::Add, lane, splat, steps)
         };
-        firsts.map(part).collect()
+        Ok((0..factor).step_by(lane.count() as usize).map(part).collect())
     }
 
     fn unary(&mut self, op: Unary, a: NodeId, lane: Lane) -> Result<Parts, Refusal> {
@@ -249,6 +256,12 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
                     narrow = Lane::integer(2 * narrow.bits());
                 }
                 Ok(self.resize(parts, from, lane, false))
+            }
+            (Unary::ReverseBytes | Unary::LeadingZeros, _)
+                if op == Unary::ReverseBytes || from == Lane::I32 =>
+            {
+                let parts = self.each(VectorOp::Unary(op), from, &[a])?;
+                Ok(self.resize(parts, from, lane, true))
             }
             (Unary::Reinterpret(kind), _) => {
                 let parts = self.value(a, from)?;
@@ -323,9 +336,21 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
                 };
                 Ok(self.resize(parts, exact, lane, signed))
             }
+            RotateRight => self.rotate(a, self.graph.integer(b).ok_or(UNSUPPORTED)? as u32, lane),
             Shl | Shr | Ushr => self.shift(op, a, self.graph.integer(b).ok_or(UNSUPPORTED)? as u32, lane),
             _ => Err(UNSUPPORTED),
         }
+    }
+
+    fn rotate(&mut self, a: NodeId, count: u32, lane: Lane) -> Result<Parts, Refusal> {
+        let natural = self.natural(a);
+        if !(1..natural.bits()).contains(&count) {
+            return Err(UNSUPPORTED);
+        }
+        let low = self.each(VectorOp::Shift(Binary::Ushr, count as u8), natural, &[a])?;
+        let high = self.each(VectorOp::Shift(Binary::Shl, (natural.bits() - count) as u8), natural, &[a])?;
+        let parts = self.map(VectorOp::Binary(Binary::Or), natural, &[low, high]);
+        Ok(self.resize(parts, natural, lane, true))
     }
 
     fn shift(&mut self, op: Binary, a: NodeId, count: u32, lane: Lane) -> Result<Parts, Refusal> {

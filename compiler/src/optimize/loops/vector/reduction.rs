@@ -3,8 +3,10 @@
 //! Each lane keeps a total of its own, and the lanes are combined after the loop. Floating-point sums are not among
 //! these, since their order does matter.
 
+use seaway_vm::{Constant, Kind};
+
 use super::Refusal;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Type, VectorOp, Width};
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Type, VectorOp};
 
 /// A phi that each trip combines with `value`.
 pub(super) struct Term {
@@ -30,25 +32,29 @@ const TOTALS: usize = 2;
 
 pub(super) fn recognise(graph: &mut Graph, phi: NodeId, next: NodeId) -> Result<Term, Refusal> {
     use Binary::{Add, And, Max, Min, Mul, Or, Xor};
-    let Type::Integer(width, _) = graph.ty(phi) else {
-        return Err("it carries a value whose order of updates matters");
+    const CARRIED: Refusal = "one trip uses a value of the trip before it";
+    const ORDERED: Refusal = "it carries a value whose order of updates matters";
+    let (ops, refusal): (&[Binary], _) = match graph.ty(phi).kind() {
+        Kind::Int => (&[Add, Min, Max, And, Or, Xor, Mul], CARRIED),
+        Kind::Long => (&[Add, Min, Max, And, Or, Xor], CARRIED),
+        Kind::Float | Kind::Double => (&[Min, Max], ORDERED),
+        _ => (&[], ORDERED),
     };
-    let mut ops =
-        [Add, Min, Max, And, Or, Xor, Mul].into_iter().filter(|&op| op != Mul || width == Width::Int);
-    let term = ops.find_map(|op| Some(Term { phi, op, value: contribution(graph, phi, op, next, 8)? }));
-    term.ok_or("one trip uses a value of the trip before it")
+    ops.iter()
+        .find_map(|&op| Some(Term { phi, op, value: contribution(graph, phi, op, next, 8)? }))
+        .ok_or(refusal)
 }
 
 pub(super) fn neutral(graph: &mut Graph, phi: NodeId, op: Binary) -> NodeId {
-    let Type::Integer(width, _) = graph.ty(phi) else { unreachable!("only integers are reduced") };
-    let value = match op {
-        Binary::Min => width.range().high,
-        Binary::Max => width.range().low,
-        Binary::And => -1,
-        Binary::Mul => 1,
-        _ => 0,
-    };
-    graph.constant(width.constant(value))
+    let extreme = if op == Binary::Min { f64::INFINITY } else { f64::NEG_INFINITY };
+    graph.constant(match (graph.ty(phi), op) {
+        (Type::Integer(width, _), Binary::Min) => width.constant(width.range().high),
+        (Type::Integer(width, _), Binary::Max) => width.constant(width.range().low),
+        (Type::Integer(width, _), Binary::And) => width.constant(-1),
+        (Type::Integer(width, _), _) => width.constant((op == Binary::Mul).into()),
+        (Type::Float(_), _) => Constant::Float((extreme as f32).to_bits()),
+        _ => Constant::Double(extreme.to_bits()),
+    })
 }
 
 /// What `phi` must be combined with to give `node`. If that uses `phi` again, writing its lanes will fail.
@@ -61,7 +67,7 @@ fn contribution(graph: &mut Graph, phi: NodeId, op: Binary, node: NodeId, depth:
         (Op::Binary(its), &[a, b]) if its == op => {
             [(a, b), (b, a)].into_iter().find_map(|(carried, other)| {
                 let so_far = contribution(graph, phi, op, carried, depth)?;
-                Some(graph.binary(op, so_far, other))
+                Some(if carried == phi { other } else { graph.binary(op, so_far, other) })
             })
         }
         (Op::Binary(Binary::Sub), &[a, b]) if op == Binary::Add => {

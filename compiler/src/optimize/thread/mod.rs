@@ -4,6 +4,8 @@
 //! which. With the block copied, each return jumps straight to where it was bound to go. A switch over patterns or
 //! strings is the same: one chain of tests gives a number, and a jump table then takes it.
 
+mod guards;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -33,6 +35,15 @@ struct Candidate {
 }
 
 pub(super) fn run(graph: &mut Graph) {
+    duplicate_blocks(graph);
+    for _ in 0..MAX_ROUNDS {
+        if !guards::split(graph) {
+            break;
+        }
+    }
+}
+
+fn duplicate_blocks(graph: &mut Graph) {
     let mut refused = FxHashSet::default();
     for _ in 0..MAX_ROUNDS {
         let found = graph
