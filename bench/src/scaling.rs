@@ -21,7 +21,7 @@ struct MethodShape {
     members: fn(usize) -> String,
 }
 
-const SHAPES: [MethodShape; 7] = [
+const SHAPES: [MethodShape; 10] = [
     MethodShape {
         name: "straight",
         size: 150,
@@ -55,6 +55,9 @@ const SHAPES: [MethodShape; 7] = [
         members: |size| around_a_loop(size, ["", "", "for (int i# = 0; i# < y; i#++) {", "x++; }", ""]),
     },
     MethodShape { name: "carried", size: 6, members: loops_that_carry_locals },
+    MethodShape { name: "cases", size: 18, members: cases_that_set_locals },
+    MethodShape { name: "fields", size: 50, members: fields_set_under_conditions },
+    MethodShape { name: "chained", size: 40, members: chained_allocations },
 ];
 
 /// A line for each number from 1 to `count`, in which `#` stands for that number and `@` for the one before.
@@ -80,6 +83,29 @@ fn loops_that_carry_locals(loops: usize) -> String {
         ["int v# = x + #;", "v# += v@;", "x += v#;"].map(|line| repeat(line, LOCALS));
     let loops = repeat("for (int i# = 0; i# < y; i#++)", loops);
     format!("int run(int x, int y, int v0) {{ {before} {loops} {{ {within} }} {after} return x; }}")
+}
+
+/// A loop round a switch, as in a generated parser of messages. Each case sets a local of its own.
+fn cases_that_set_locals(cases: usize) -> String {
+    let [before, within, after] =
+        ["int v# = x + #;", "case #: v# = i; break;", "x = x * 31 + v#;"].map(|line| repeat(line, cases));
+    format!(
+        "int run(int[] a, int x) {{ {before} for (int i = 0; i < a.length; i++) switch (a[i]) {{ {within} }} {after} return x; }}"
+    )
+}
+
+/// A new object that a generated mapper fills in.
+fn fields_set_under_conditions(fields: usize) -> String {
+    let [members, stores] = ["int f#;", "if (x > #) row.f# = y;"].map(|line| repeat(line, fields));
+    format!(
+        "static class Row {{ {members} }} Row run(int x, int y) {{ Row row = new Row(); {stores} return row; }}"
+    )
+}
+
+/// Each new object holds the one before it.
+fn chained_allocations(count: usize) -> String {
+    let links = repeat("link = new Link(link, x + #);", count);
+    format!("record Link(Link next, int value) {{}} Link run(Link link, int x) {{ {links} return link; }}")
 }
 
 #[derive(Serialize)]

@@ -25,6 +25,7 @@ mod inlining;
 mod optimize;
 mod options;
 mod parse;
+mod pieces;
 mod speculation;
 mod types;
 mod verify;

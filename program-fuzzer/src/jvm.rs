@@ -88,10 +88,11 @@ impl<'a> Jvms<'a> {
         let Some((platform, seaway)) = &self.target else {
             return self.run_host(&C2_OPTIONS, arguments, directory, limit);
         };
+        let arguments = [&[WHOLE_EXCEPTIONS.to_owned()], arguments].concat();
         let launch = Launch {
             count_entries: true,
             stress: seaway.is_stressed.then_some(1),
-            ..launch(arguments, directory, limit)
+            ..launch(&arguments, directory, limit)
         };
         run_target(platform, Compiler::Seaway(&subject::Compiler { seaway, listings }), &launch)
     }
@@ -128,10 +129,11 @@ impl<'a> Jvms<'a> {
     }
 }
 
-/// Left to itself, C2 drops the message and stack trace of an exception that is thrown often, and leaves
-/// intrinsics out of the stack traces that they should be in.
+/// Without this, an exception that is thrown often loses its message and stack trace.
+const WHOLE_EXCEPTIONS: &str = "-XX:-OmitStackTraceInFastThrow";
+/// Left to itself, C2 leaves intrinsics out of the stack traces that they should be in.
 const C2_OPTIONS: [&str; 5] = [
-    "-XX:-OmitStackTraceInFastThrow",
+    WHOLE_EXCEPTIONS,
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:DisableIntrinsic=_arraycopy",
     "-XX:CompileCommand=quiet",

@@ -1,9 +1,9 @@
 //! Every intrinsic gives what the Java or the native method that it replaces does.
 
-use seaway::{Java, Options, Replay};
+use seaway::{Java, Options, Replay, ReplayReport};
 use tempfile::TempDir;
 
-use crate::suites::{Suites, text, usual_release};
+use crate::suites::{Suites, finish, fixture_on, interpreted, text, usual_release};
 
 static INTRINSICS: Suites = Suites::with_flags(
     &[
@@ -43,7 +43,7 @@ const OPERATIONS: &str = "equal-arrays mismatch compare-strings compare-mixed in
     refers-to is-locked-on-stack copy-references copy-any-array nano-time current-time-millis multiply-to-len \
     square-to-len mul-add montgomery-multiply montgomery-square shift-words-left shift-words-right crc32 crc32c \
     adler32 md5 sha1 sha256 aes-encrypt aes-decrypt ghash raw-load raw-store raw-compare-and-set \
-    raw-compare-and-exchange raw-get-and-add raw-get-and-set";
+    raw-compare-and-exchange raw-get-and-add raw-get-and-set try-clone try-new-array try-copy-checked";
 
 /// These methods call nothing but intrinsics.
 const CALL_FREE: &str = "Integers::ints Integers::longs Integers::exact Integers::boxes Reals::doubles Reals::floats \
@@ -55,6 +55,16 @@ fn launch(flags: &[&str]) -> Java {
     let mut java = INTRINSICS.java(flags);
     java.only.extend(CALLERS.map(|pattern| pattern.parse().unwrap()));
     java
+}
+
+fn graphs(recordings: &TempDir) -> ReplayReport {
+    let options = Options { print: vec!["ir".into()], ..Options::default() };
+    Replay { options }.run(recordings.path()).unwrap()
+}
+
+fn unused<'a>(replayed: &ReplayReport, operations: &'a str) -> Vec<&'a str> {
+    let words = || replayed.printed.iter().flat_map(|it| it.listings[0].text.split([' ', '<', '\n']));
+    operations.split(' ').filter(|&operation| words().all(|word| word != operation)).collect()
 }
 
 #[test]
@@ -74,13 +84,8 @@ fn intrinsics_agree_with_the_interpreter_and_trap_only_on_what_they_refuse() {
     let refusing: Vec<&str> = refusing.iter().map(|it| it.method.name.as_str()).collect();
     assert_eq!(refusing, refusals.collect::<Vec<_>>(), "each refusal is a trap of an expanded intrinsic");
 
-    let options = Options { print: vec!["ir".into()], ..Options::default() };
-    let replayed = Replay { options }.run(recordings.path()).unwrap();
-    let graphs: Vec<&str> = replayed.printed.iter().map(|it| it.listings[0].text.as_str()).collect();
-    let is_used = |operation: &str| {
-        graphs.iter().any(|graph| graph.split([' ', '<', '\n']).any(|word| word == operation))
-    };
-    let unused: Vec<&str> = OPERATIONS.split(' ').filter(|operation| !is_used(operation)).collect();
+    let replayed = graphs(&recordings);
+    let unused = unused(&replayed, OPERATIONS);
     // From 25 on, `Class.getModifiers` reads a field.
     let needless: &[&str] = if usual_release() < 25 { &[] } else { &["class-modifiers"] };
     assert_eq!(unused, needless, "nothing was expanded to these");
@@ -95,6 +100,45 @@ fn intrinsics_agree_with_the_interpreter_and_trap_only_on_what_they_refuse() {
     assert!(!graph_of("Classes::caller").contains("::getCallerClass"));
     let making = graph_of("Instances::makeAndCopy");
     assert!(!making.contains("::allocateInstance") && !making.contains("::clone"), "{making}");
+}
+
+/// With low thresholds, the JDK's own callers of these routines are compiled early in the first of three rounds.
+fn check_cryptography(release: u32, operations: &str) {
+    let flags = ["-Xbatch", "-XX:CompileThresholdScaling=0.002", "-XX:Tier3InvokeNotifyFreqLog=0"];
+    let callers = [
+        "java.util.Base64*::*code0",
+        "com.sun.crypto.provider.CipherBlockChaining::*",
+        "com.sun.crypto.provider.CounterMode::*",
+        "com.sun.crypto.provider.ML_KEM::*",
+        "sun.security.provider.DigestBase::*",
+        "sun.security.provider.ML_DSA::*",
+        "jdk.internal.misc.Unsafe::*Memory",
+    ];
+    let recordings = TempDir::new().unwrap();
+    let mut java = fixture_on(release, &flags, &["live.Cryptography"]);
+    let expected = finish(&interpreted(&java)).stdout;
+    java.only = callers.map(|pattern| pattern.parse().unwrap()).into();
+    java.record = Some(recordings.path().into());
+    java.options.set_asserts(true);
+    let finished = finish(&java);
+    assert_eq!(text(&finished.stdout), text(&expected));
+    assert!(finished.report.compilations.iter().filter(|it| it.entries > Some(0)).count() > 8);
+    assert_eq!(unused(&graphs(&recordings), operations), [""; 0], "nothing was expanded to these");
+}
+
+const FOR_WHOLE_MESSAGES: &str = "base64-encode base64-decode aes-cbc-encrypt aes-cbc-decrypt aes-ctr \
+    md5-blocks sha1-blocks sha256-blocks copy-memory";
+
+#[test]
+fn the_routines_for_whole_messages_agree_with_the_interpreter_on_17() {
+    check_cryptography(17, FOR_WHOLE_MESSAGES);
+}
+
+#[test]
+fn the_routines_for_whole_messages_and_lattices_agree_with_the_interpreter_on_25() {
+    let lattices = "kyber-ntt kyber-inverse-ntt kyber-multiply kyber-add-two kyber-add-three kyber-unpack \
+        kyber-reduce dilithium-ntt dilithium-inverse-ntt dilithium-multiply dilithium-scale dilithium-decompose";
+    check_cryptography(25, &format!("{FOR_WHOLE_MESSAGES} set-memory {lattices}"));
 }
 
 /// Elements then begin eight bytes later, and a referent takes more to decode.

@@ -84,7 +84,7 @@ pub(crate) fn fixture(flags: &[&str], main_and_arguments: &[&str]) -> Java {
     fixture_on(usual_release(), flags, main_and_arguments)
 }
 
-fn fixture_on(release: u32, flags: &[&str], main_and_arguments: &[&str]) -> Java {
+pub(crate) fn fixture_on(release: u32, flags: &[&str], main_and_arguments: &[&str]) -> Java {
     let mut boot_path = OsString::from("-Xbootclasspath/a:");
     boot_path.push(&*BOOT_CLASSES);
     let words = FLAGS.iter().chain(flags).chain(main_and_arguments).map(OsString::from);

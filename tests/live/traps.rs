@@ -33,3 +33,20 @@ fn a_failure_that_repeats_gets_a_slow_path_or_leaves_its_method_to_c1() {
         assert!(name == "field" || entered(report, &method).next().is_some(), "{method} never ran");
     }
 }
+
+#[test]
+fn a_hot_implicit_exception_loses_its_stack_trace_only_if_the_vm_allows_that() {
+    let run = |flag| {
+        let mut java = fixture(&["-Xbatch", flag], &["live.Thrower"]);
+        java.only = vec!["live.Thrower::*".parse().unwrap()];
+        (finish(&java), java)
+    };
+    let (whole, java) = run("-XX:-OmitStackTraceInFastThrow");
+    let expected = text(&finish(&interpreted(&java)).stdout).to_owned();
+    assert_eq!(text(&whole.stdout), expected);
+    assert!(entered(&whole.report, "live.Thrower::repeat").next().is_some());
+
+    // Neither the interpreter nor C1 ever leaves a trace out.
+    let (shared, _) = run("-XX:+OmitStackTraceInFastThrow");
+    assert_eq!(text(&shared.stdout), expected.replace("traced: true", "traced: false"));
+}

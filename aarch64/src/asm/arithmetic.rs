@@ -118,18 +118,24 @@ impl Assembler<'_> {
                     Shift::Left => sized!(self, size; $name R(to), R(a), R(b), lsl amount),
                     Shift::Right => sized!(self, size; $name R(to), R(a), R(b), asr amount),
                     Shift::RightUnsigned => sized!(self, size; $name R(to), R(a), R(b), lsr amount),
-                    Shift::Rotate => unreachable!("no operand is rotated"),
+                    Shift::Rotate => unreachable!("only a logical operation rotates its operand"),
+                }
+            };
+            ($name:ident, may_rotate) => {
+                match shift {
+                    Shift::Rotate => sized!(self, size; $name R(to), R(a), R(b), ror amount),
+                    _ => emit!($name),
                 }
             };
         }
         match op {
             Alu::Add => emit!(add),
             Alu::Sub => emit!(sub),
-            Alu::And => emit!(and),
-            Alu::Or => emit!(orr),
-            Alu::Xor => emit!(eor),
+            Alu::And => emit!(and, may_rotate),
+            Alu::Or => emit!(orr, may_rotate),
+            Alu::Xor => emit!(eor, may_rotate),
             Alu::Compare => emit!(subs),
-            Alu::Test => emit!(ands),
+            Alu::Test => emit!(ands, may_rotate),
         }
     }
 

@@ -139,16 +139,26 @@ impl<'a> Interference<'a> {
 struct DisjointSets(Vec<Option<VReg>>);
 
 impl DisjointSets {
+    /// Two parameters of a block are live together. So an argument joins only the one that it is mostly passed to.
     fn of_webs(function: &Function) -> DisjointSets {
-        let mut sets = DisjointSets(vec![None; function.values.len()]);
+        // A majority vote in one pass: the parameter in the lead, and by how much.
+        let mut votes: FxHashMap<(VReg, Block), (VReg, u32)> = FxHashMap::default();
         for block in function.blocks() {
             let &[target] = function.successors(block) else { continue };
             for (&argument, &parameter) in function.arguments(block).iter().zip(function.parameters(target)) {
-                if !function.is_constant(argument) {
-                    let (root, other) = (sets.find(argument), sets.find(parameter));
-                    sets.0[root.index()] = Some(root);
-                    sets.0[other.index()] = Some(root);
-                }
+                let vote = votes.entry((argument, target)).or_insert((parameter, 0));
+                *vote = match *vote {
+                    (leader, lead) if leader == parameter || lead == 0 => (parameter, lead + 1),
+                    (leader, lead) => (leader, lead - 1),
+                };
+            }
+        }
+        let mut sets = DisjointSets(vec![None; function.values.len()]);
+        for ((argument, _), (parameter, lead)) in votes {
+            if lead > 0 && !function.is_constant(argument) {
+                let (root, other) = (sets.find(argument), sets.find(parameter));
+                sets.0[root.index()] = Some(root);
+                sets.0[other.index()] = Some(root);
             }
         }
         sets

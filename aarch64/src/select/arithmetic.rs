@@ -188,7 +188,9 @@ impl Selector<'_> {
         if let Some(value) = self.graph.integer(node) {
             return op.takes(self.size(node), value).then_some((Right::Immediate(value), None));
         }
-        if let Some((shift, amount, shifted)) = self.folded_shift(node) {
+        if let Some((shift, amount, shifted)) =
+            self.folded_shift(node).filter(|it| it.0 != Shift::Rotate || op.is_logical())
+        {
             let is_scaled = shift == Shift::Left && amount <= 4 && !op.is_logical() && self.can_fold(shifted);
             return Some(match self.graph.widened_int(shifted) {
                 Some(int) if is_scaled => (Right::SignExtended(amount), Some(int)),
@@ -204,6 +206,7 @@ impl Selector<'_> {
             Op::Binary(Binary::Shl) => Shift::Left,
             Op::Binary(Binary::Shr) => Shift::Right,
             Op::Binary(Binary::Ushr) => Shift::RightUnsigned,
+            Op::Binary(Binary::RotateRight) => Shift::Rotate,
             _ => return None,
         };
         let amount = self.graph.integer(self.graph.right_of(node))? as u32 % self.size(node).bits();

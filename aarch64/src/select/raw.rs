@@ -4,7 +4,7 @@
 
 use seaway_compiler::ir::{Binary, Bound, NativeCall, NodeId, OperandName, RawAccess, RawAction, Type};
 use seaway_vm::Kind;
-use seaway_vm::linkage::{ExtraRoutine, ExtraStub, ReferenceLoad, Symbol};
+use seaway_vm::linkage::{ExtraStub, ReferenceLoad, Symbol};
 use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::Routine;
 use smallvec::SmallVec;
@@ -102,11 +102,10 @@ impl Selector<'_> {
         }
         self.push(Instruction::CallLeaf(target), &operands);
         self.last().clobbers = match target {
-            // The VM's generated routines do not all keep to C's convention.
-            Symbol::Routine(Routine::CopyReferences | Routine::CopyAnyArray)
-            | Symbol::ExtraRoutine(ExtraRoutine::CopyMemory | ExtraRoutine::SetMemory)
-            | Symbol::ExtraStub(ExtraStub::CopyWithCards) => RegSet::C_CALLER_SAVED | RegSet::FLOAT,
-            Symbol::Routine(_) | Symbol::ExtraRoutine(_) => RegSet::ALL,
+            // The VM's generated routines keep the general registers that C does, since C2 relies on that too.
+            Symbol::Routine(_) | Symbol::ExtraRoutine(_) | Symbol::ExtraStub(ExtraStub::CopyWithCards) => {
+                RegSet::C_CALLER_SAVED | RegSet::FLOAT
+            }
             // Ours are written to need no more than this.
             Symbol::Stub(_) | Symbol::ExtraStub(_) => abi::native_stub_clobbers(),
         };

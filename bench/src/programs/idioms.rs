@@ -3,7 +3,7 @@
 use super::{Group, Program, small};
 
 /// They are written in rounds, and each round is measured before Seaway is changed for it.
-pub(super) const ROUNDS: &[&[Program]] = &[ROUND_0, ROUND_1];
+pub(super) const ROUNDS: &[&[Program]] = &[ROUND_0, ROUND_1, ROUND_2];
 
 const fn idiom(entry: &'static str, checksum: i64) -> Program {
     small(Group::Idioms, entry, checksum)
@@ -133,4 +133,37 @@ const ROUND_1: &[Program] = &[
     idiom("Services::identifiers", 3735959714),
     idiom("Services::expiries", 4569892),
     idiom("Services::distinctAddresses", 44),
+];
+
+const ROUND_2: &[Program] = &[
+    idiom("Formats::quotedFields", 42),
+    idiom("Formats::readLines", 90),
+    idiom("Formats::fillTemplate", 70),
+    idiom("Formats::snakeCase", 3144269637),
+    idiom("Formats::queryString", 53),
+    idiom("Formats::reversePolish", 1051),
+    idiom("Formats::dottedAddresses", -5819771500175891446),
+    idiom("Formats::palindromes", 117),
+    idiom("Formats::packBits", 806),
+    idiom("Formats::internetChecksum", 26710),
+    idiom("Grids::gameOfLife", 62),
+    idiom("Grids::allShortestPaths", 60),
+    idiom("Grids::eliminate", 10059),
+    idiom("Grids::queens", 4),
+    idiom("Grids::selectRows", 168368),
+    idiom("Grids::deltaEncode", -3419741658680411413),
+    idiom("Grids::movingAverage", -21827),
+    idiom("Grids::argumentOfMaximum", 1052),
+    idiom("Grids::radixSort", 30141),
+    idiom("Grids::bilinearSamples", -6790),
+    idiom("Models::builders", 37),
+    idiom("Models::stateMachine", 209),
+    idiom("Models::folderSizes", 217),
+    idiom("Models::deepCopy", 5),
+    idiom("Models::lazyValues", 1650),
+    idiom("Models::pruneWhileIterating", 1049),
+    idiom("Models::commonTags", 23),
+    idiom("Models::shuffleDeck", 1328),
+    idiom("Models::harmonicSum", 916185),
+    idiom("Models::factorial", 113),
 ];

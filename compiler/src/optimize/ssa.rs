@@ -64,6 +64,14 @@ pub(super) trait Variables {
 pub(super) fn needs_phi(cfg: &Cfg, block: BlockId, mut definitions: impl Iterator<Item = BlockId>) -> bool {
     // A definition between a merge and its dominator is itself strictly dominated by that.
     let parent = cfg.dominators.parent(block);
+    // A later one gets there without passing that dominator only if the merge is the header of a loop around it.
+    let may_arrive = |defined| {
+        defined < block
+            || cfg.loops.is_irreducible
+            || (cfg.loops.innermost(block) == Some(block) && cfg.loops.contains(block, defined))
+    };
     cfg.blocks[block].predecessors.len() > 1
-        && definitions.any(|defined| defined != parent && cfg.dominators.dominates(parent, defined))
+        && definitions.any(|defined| {
+            defined != parent && cfg.dominators.dominates(parent, defined) && may_arrive(defined)
+        })
 }

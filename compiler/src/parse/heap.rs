@@ -18,8 +18,15 @@ impl<'vm> Parser<'_, 'vm> {
             return Ok(());
         }
         let base = self.check_base(field, 0)?;
+        let value = self.load_field(field, base);
+        self.path.frame.drop_slots(field.static_base.is_none().into());
+        self.path.frame.push(field.declared.kind, value);
+        Ok(())
+    }
+
+    pub(super) fn load_field(&mut self, field: &Field, base: NodeId) -> NodeId {
         let (slice, ty) = (self.graph.field_slice(field), Type::declared(self.vm, field.declared));
-        let value = if field.is_volatile {
+        if field.is_volatile {
             self.append(Op::VolatileLoad(slice), &[base], ty)
         } else if self.is_weak_read(field) {
             self.append(Op::ReferentLoad(slice), &[base], ty)
@@ -28,10 +35,7 @@ impl<'vm> Parser<'_, 'vm> {
                 self.graph.make(Op::Load(slice), &[Graph::START, self.path.memory.slice(slice), base]);
             // The slice may promise less than the declaration, which holds only here.
             ty.bound().map_or(value, |declared| self.trust(value, declared))
-        };
-        self.path.frame.drop_slots(field.static_base.is_none().into());
-        self.path.frame.push(field.declared.kind, value);
-        Ok(())
+        }
     }
 
     /// The JDK's other reads of a referent are of a final reference that is done with, and so holds it strongly.
@@ -46,10 +50,15 @@ impl<'vm> Parser<'_, 'vm> {
         let kind = field.declared.kind;
         let base = self.check_base(field, kind.slots())?;
         self.allow_allocation_of(self.path.frame.peek(kind.slots()).node);
-        let mut value = self.path.frame.pop(kind).node;
+        let value = self.path.frame.pop(kind).node;
         self.path.frame.drop_slots(field.static_base.is_none().into());
-        if kind == Kind::Boolean {
-            value = self.graph.truncate(value, kind);
+        self.store_field(field, base, value);
+        Ok(())
+    }
+
+    pub(super) fn store_field(&mut self, field: &Field, base: NodeId, mut value: NodeId) {
+        if field.declared.kind == Kind::Boolean {
+            value = self.graph.truncate(value, Kind::Boolean);
         }
         let slice = self.graph.field_slice(field);
         self.append(
@@ -63,7 +72,6 @@ impl<'vm> Parser<'_, 'vm> {
             self.published =
                 self.published.max(if is_constructed { Published::Constructed } else { Published::Anything });
         }
-        Ok(())
     }
 
     /// Whether the method has a store that calls for a barrier at its end. Before an OSR entry the interpreter may

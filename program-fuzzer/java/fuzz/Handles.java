@@ -84,7 +84,13 @@ public final class Handles {
         }
     }
 
-    public static int intAt(byte[] bytes, int offset) {
+        public static int swapPlainly(Node node, int value) {
+        int old = (int) FIELD.get(node);
+        FIELD.set(node, value);
+        return old;
+    }
+
+public static int intAt(byte[] bytes, int offset) {
         return (int) INTS.get(bytes, offset);
     }
 

@@ -7,8 +7,10 @@ import java.lang.invoke.MethodType;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Map;
 
 /** The native methods of {@code Object}, {@code Class}, {@code System}, {@code Thread} and {@code Reference}. */
@@ -147,7 +149,73 @@ final class IntrinsicObjects {
         }
     }
 
-    static final class Notifications {
+        /** Objects whose classes the compiler cannot know. */
+    static final class Strangers {
+        private static class Base {
+            Object held = "held";
+
+                        final Object copy() throws CloneNotSupportedException {
+                return super.clone();
+            }
+
+            @Override
+            public String toString() {
+                return String.valueOf(held);
+            }
+        }
+
+        private static final class Small extends Base implements Cloneable {}
+
+        private static final class Wide extends Base implements Cloneable {
+            long first = -1;
+            Object last = this;
+
+            @Override
+            public String toString() {
+                return String.valueOf(held).concat(Long.toString(first)).concat(last.getClass().getName());
+            }
+        }
+
+        @Compiled
+        static Object arrayOf(Class<?> component, int length) {
+            return Array.newInstance(component, length);
+        }
+
+        @Compiled
+        static int hashOf(Object object) {
+            return object.hashCode();
+        }
+
+        @Compiled
+        static Object[] copyInto(Object[] from, Object[] to) {
+            System.arraycopy(from, 0, to, 1, from.length);
+            return to;
+        }
+
+        static Object once() throws Throwable {
+            return Sweep.run(Strangers.class, Strangers::sweep, Base.class.getName().concat("::copy/0"));
+        }
+
+        static void sweep(Sweep sweep) {
+            for (Base original : new Base[] {new Small(), new Wide(), new Base()}) {
+                sweep.under("clone").add(Cases.outcome(original::copy).toString().split(" ")[0]);
+                sweep.under("hash").add(hashOf(original) == System.identityHashCode(original)).add(hashOf("text"));
+            }
+            for (Class<?> component : new Class<?>[] {byte.class, long.class, String.class, int[].class, Wide.class}) {
+                for (int length : new int[] {0, 1, 9, 300_000}) {
+                    Object array = arrayOf(component, length);
+                    sweep.under("newInstance").add(array.getClass().getName()).add(Array.getLength(array));
+                    sweep.add(length > 0 ? String.valueOf(Array.get(array, length - 1)) : "");
+                }
+            }
+            Object[] mixed = {"a", null, "b"};
+            for (Object[] target : new Object[][] {new String[4], new Comparable<?>[5], new Object[4]}) {
+                sweep.under("arraycopy").add(Arrays.toString(copyInto(mixed, target)));
+            }
+        }
+    }
+
+static final class Notifications {
         @Compiled
         static void wake(Object lock) {
             synchronized (lock) {

@@ -1,5 +1,6 @@
 //! Makes one access of the several with which a program moves a number between bytes and a register.
 
+mod copies;
 mod loads;
 mod stores;
 
@@ -8,6 +9,7 @@ use seaway_vm::Kind;
 use crate::ir::{Binary, Graph, NodeId, Op, RawAccess, RawAction, Slice, Unary};
 
 pub(super) fn run(graph: &mut Graph) {
+    copies::expand(graph);
     loads::coalesce(graph);
     stores::coalesce(graph);
 }

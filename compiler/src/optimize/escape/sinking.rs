@@ -12,6 +12,9 @@ use crate::optimize::control_order::{ControlOrder, Point};
 /// An allocation is copied only for paths that together run less than this share of its own runs.
 pub(super) const RARER: f32 = 0.9;
 const MAX_POINTS: usize = 6;
+/// An object that is allocated anyway does not join a state that describes this many. Or else all of a long chain
+/// would sink to its end, and every state there would describe most of it.
+const CROWDED: usize = 8;
 
 /// Fills in `points` and `stays`. Says whether there is anything to do with the object.
 pub(super) fn place(graph: &Graph, order: &ControlOrder, object: &mut Object) -> bool {
@@ -53,11 +56,21 @@ fn last_common_point(graph: &Graph, order: &ControlOrder, object: &Object, escap
     let first_store =
         object.uses.iter().position(|it| matches!(it.action, UseKind::Store(_))).unwrap_or(usize::MAX);
     let calls = object.uses.iter().skip(first_store).filter(|it| graph.op(it.user).is_call());
+    let is_crowded = |user| {
+        let chain = graph.state(user).into_iter().flat_map(|state| graph.state_chain(state));
+        chain.take_while(|&it| !matches!(graph.op(it), Op::State { .. })).nth(CROWDED).is_some()
+    };
+    let crowded = object.uses_that(UseKind::State).filter(|it| is_crowded(it.user));
     let common = |a: Point, b: Point| match order.cfg.dominators.common(a.block, b.block) {
         block if block == a.min(b).block => a.min(b),
         block => order.end_of(block),
     };
-    calls.map(|it| it.point).chain(escapes.iter().copied()).reduce(common).expect("there is an escape")
+    calls
+        .chain(crowded)
+        .map(|it| it.point)
+        .chain(escapes.iter().copied())
+        .reduce(common)
+        .expect("there is an escape")
 }
 
 /// Finds points above the escapes. Says whether they all lie below the object's start.

@@ -15,9 +15,8 @@ pub(super) fn limit_by_the_middle(gvn: &mut Gvn, order: &ControlOrder, found: &L
     if graph.inputs(found.merge).len() != 2 {
         return;
     }
-    let always = found.blocks.iter().filter(|&&block| found.always_runs(cfg, block));
-    let tests: Vec<NodeId> = always.flat_map(|&block| cfg.control_nodes(block)).copied().collect();
-    for test in tests {
+
+    for test in found.certain_nodes(cfg) {
         let Some((_, stays_if)) = found.exit(graph, cfg, test) else { continue };
         let tested = graph.condition_of(test);
         let (Op::Compare(Test::Less), &[a, b]) = (graph.op(tested), graph.inputs(tested)) else { continue };

@@ -11,6 +11,7 @@ mod meeting;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod predicate;
+mod rising;
 mod short;
 pub(super) mod sink;
 pub(super) mod unroll;
@@ -96,6 +97,12 @@ impl Loop {
         cfg.blocks[self.header].predecessors[1..].iter().all(|&latch| cfg.dominators.dominates(block, latch))
     }
 
+    /// The control nodes of the blocks that always run.
+    fn certain_nodes(&self, cfg: &Cfg) -> Vec<NodeId> {
+        let always = self.blocks.iter().filter(|&&block| self.always_runs(cfg, block));
+        always.flat_map(|&block| cfg.control_nodes(block)).copied().collect()
+    }
+
     /// For a guard or a branch out of the loop, the node below which it has passed and its condition's value there.
     fn exit(&self, graph: &Graph, cfg: &Cfg, test: NodeId) -> Option<(NodeId, bool)> {
         match graph.op(test) {
@@ -137,11 +144,7 @@ impl Loop {
         self.blocks.iter().flat_map(|&block| schedule.nodes(block)).map(|&node| graph.op(node).cost()).sum()
     }
 
-    /// How many calls a trip usually makes, of Java methods and of native code.
-    fn calls_per_trip(&self, graph: &Graph, cfg: &Cfg) -> f32 {
-        self.runs_per_trip(graph, cfg, |op| op.is_call() || matches!(op, Op::Native(_)))
-    }
-
+    /// How many nodes of some kind a trip usually runs.
     fn runs_per_trip(&self, graph: &Graph, cfg: &Cfg, is_counted: impl Fn(Op) -> bool) -> f32 {
         let nodes = self.control_nodes(cfg).filter(|&node| is_counted(graph.op(node)));
         nodes.map(|node| cfg.blocks[cfg.block_of(node)].frequency).sum::<f32>()

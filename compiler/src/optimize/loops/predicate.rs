@@ -10,7 +10,7 @@ use super::counted::Counted;
 use super::linear::Linear;
 use super::margins::{margins, misalignment};
 use super::short::ShortLoops;
-use super::{Loop, find_loops, meeting};
+use super::{Loop, find_loops, meeting, rising};
 use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Position, Role, Subject, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
@@ -31,6 +31,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     for found in find_loops(gvn.graph, &order.cfg) {
         gvn.graph.position = gvn.graph.position_of(found.merge);
         meeting::limit_by_the_middle(&mut gvn, &order, &found);
+        rising::bound_from_below(&mut gvn, &order, &found);
         let Some(counted) = Counted::new(gvn.graph, &mut order, &found, |_| true) else {
             gvn.graph.remark(
                 Subject::Loop,
@@ -70,7 +71,7 @@ impl Prover<'_, '_, '_> {
         let (graph, counter) = (&mut *self.gvn.graph, self.counted.counter);
         let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
         let is_worth_it = self.found.trips(&self.order.cfg) >= MIN_TRIPS
-            && self.found.calls_per_trip(graph, &self.order.cfg) < MAX_CALLS_PER_TRIP;
+            && self.found.runs_per_trip(graph, &self.order.cfg, Op::is_call) < MAX_CALLS_PER_TRIP;
         let is_counted =
             hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
         if !is_counted {

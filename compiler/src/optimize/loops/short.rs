@@ -1,11 +1,11 @@
 //! Takes the safepoint poll out of a loop that makes few trips, or that a guard before it can hold to few.
 
 use rustc_hash::FxHashSet;
-use seaway_vm::Reason;
+use seaway_vm::{Kind, Reason};
 
 use super::Loop;
 use super::linear::Linear;
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Unary};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 use crate::schedule::{BlockId, Cfg};
@@ -68,17 +68,15 @@ impl ShortLoops {
 
     /// Removes the poll of a loop that is not counted, if some test bounds its trips.
     pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, order: &mut ControlOrder, found: &Loop) {
-        let (graph, cfg) = (&*gvn.graph, &order.cfg);
-        let always = found.blocks.iter().filter(|&&block| found.always_runs(cfg, block));
-        let tests: Vec<NodeId> = always.flat_map(|&block| cfg.control_nodes(block)).copied().collect();
-        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(graph, order, found, test)) {
+        let tests = found.certain_nodes(&order.cfg);
+        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(gvn.graph, order, found, test)) {
             self.remove_if_short(gvn, &order.cfg, found, &trips, 1);
         }
     }
 }
 
 /// How many trips can pass a test that each of them makes.
-fn most_trips(graph: &Graph, order: &mut ControlOrder, found: &Loop, test: NodeId) -> Option<Linear> {
+fn most_trips(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, test: NodeId) -> Option<Linear> {
     let (_, stays_if) = found.exit(graph, &order.cfg, test)?;
     let condition = graph.condition_of(test);
     let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else { return None };
@@ -86,13 +84,12 @@ fn most_trips(graph: &Graph, order: &mut ControlOrder, found: &Loop, test: NodeI
         (graph.op(phi) == Op::Phi && graph.control(phi) == found.merge).then(|| graph.back_values(phi))
     };
     match (compare, stays_if) {
-        (Test::Below, true) if found.is_invariant(graph, order, b) && graph.ty(b).range()?.low >= 0 => {
+        (Test::Below, true) if found.is_invariant(graph, order, b) && graph.ty(b).kind() == Kind::Int => {
             let (index, _) = graph.without_offset(a);
             let moves = |sign| {
                 Some(back_values(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
             };
-            (graph.ty(b).range()?.high <= i32::MAX.into() && (moves(1)? || moves(-1)?))
-                .then(|| Linear::exactly(graph, b))
+            (moves(1)? || moves(-1)?).then(|| unsigned(graph, b))
         }
         (Test::Equal, false) | (Test::Less, true) => {
             let (value, zero) = if compare == Test::Equal { (a, b) } else { (b, a) };
@@ -101,6 +98,13 @@ fn most_trips(graph: &Graph, order: &mut ControlOrder, found: &Loop, test: NodeI
         }
         _ => None,
     }
+}
+
+/// The length of a new array is what it was made from, whose type may allow any int.
+fn unsigned(graph: &mut Graph, int: NodeId) -> Linear {
+    let long = graph.unary(Unary::Convert(Kind::Long), int);
+    let unsigned = graph.binary_with(Binary::And, long, u32::MAX.into());
+    Linear::exactly(graph, unsigned)
 }
 
 /// 1 or -1, if `next` is `index` plus a step that always has this sign. A sum that wraps fails the range check.

@@ -30,7 +30,12 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     let mut loops = counted_loops(graph, &mut order);
     loops.retain(|(found, _)| {
         let refusal = match () {
-            () if found.calls_per_trip(graph, &order.cfg) > 0.0 => "it makes a call",
+            () if found
+                .runs_per_trip(graph, &order.cfg, |op| op.is_call() || matches!(op, Op::Native(_)))
+                > 0.0 =>
+            {
+                "it makes a call"
+            }
             () if order.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
             () if found.trips(&order.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
             () => return true,

@@ -6,12 +6,11 @@ use seaway_vm::linkage::ExtraStub;
 use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Action, ClassId, Kind, Reason};
-use smallvec::SmallVec;
 
 use super::{Argument, Call, Expansion, Parser, Step, UNUSUAL};
 use crate::fold::Condition;
 use crate::ir::{
-    ArrayModel, Binary, Bound, ClassTest, NodeId, ObjectCell, ObjectShape, Op, RawAction, Slice, Test, Type,
+    ArrayModel, Binary, Bound, ClassTest, NodeId, ObjectCell, ObjectShape, Op, Slice, Test, Type,
 };
 use crate::parse::path::Path;
 
@@ -19,12 +18,6 @@ use crate::parse::path::Path;
 const MAX_CLONED_ELEMENTS: i64 = 12;
 /// The share of the arrays made by reflection that are thought to be of primitives.
 const OF_PRIMITIVES: f32 = 0.05;
-
-/// The accesses of one kind that cover a few bytes. The second may overlap the first.
-pub(super) struct Pieces {
-    pub kind: Kind,
-    pub offsets: SmallVec<[i64; 2]>,
-}
 
 impl Parser<'_, '_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Step<Expansion> {
@@ -215,38 +208,7 @@ impl Parser<'_, '_> {
             return;
         }
         let size = self.size_in_bytes(kind, count);
-        match self.pieces(size) {
-            Some(pieces) => self.copy_pieces(from, to, pieces),
-            None => {
-                _ = self.write_with_stub(Stub::CopyBytes, &[from, to, Argument::Value(size)], to, Type::Void)
-            }
-        }
-    }
-
-    /// `None` unless the size is constant and two accesses will do.
-    pub(super) fn pieces(&self, size: NodeId) -> Option<Pieces> {
-        let size = self.graph.integer(size).filter(|size| (0..=16).contains(size))?;
-        let (kind, width) = match size {
-            8.. => (Kind::Long, 8),
-            4.. => (Kind::Int, 4),
-            2.. => (Kind::Char, 2),
-            _ => (Kind::Byte, 1),
-        };
-        let offsets = [(size > 0).then_some(0), (size > width).then_some(size - width)];
-        Some(Pieces { kind, offsets: offsets.into_iter().flatten().collect() })
-    }
-
-    fn copy_pieces(&mut self, from: Argument, to: Argument, Pieces { kind, offsets }: Pieces) {
-        let [(source, from), (target, to)] = [from, to].map(|address| self.base_and_offset(address));
-        let load = |&offset: &i64| {
-            let from = self.graph.binary_with(Binary::Add, from, offset);
-            self.access_plainly(RawAction::Load, kind, &[source, from])
-        };
-        let values: SmallVec<[NodeId; 2]> = offsets.iter().map(load).collect();
-        for (offset, value) in offsets.into_iter().zip(values) {
-            let to = self.graph.binary_with(Binary::Add, to, offset);
-            self.access_plainly(RawAction::Store, kind, &[target, to, value]);
-        }
+        self.write_with_stub(Stub::CopyBytes, &[from, to, Argument::Value(size)], to, Type::Void);
     }
 
     /// The VM's routine checks all of its arguments again, so a stub tries first.

@@ -5,9 +5,9 @@ use seaway_vm::code::Stub;
 use seaway_vm::linkage::ExtraStub;
 use seaway_vm::{Constant, Kind};
 
-use super::arrays::Pieces;
 use super::{Argument, Call, Expansion, Parser, Step};
 use crate::ir::{Binary, NodeId, RawAction, Type, Unary};
+use crate::pieces::Pieces;
 
 impl Parser<'_, '_> {
     /// The methods of `Arrays` and `ArraysSupport`.
@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
         let differ = self.graph.relation(Relation::Ne, lengths[0], lengths[1]);
         self.finish_with_either(call, (differ, 0.5, 0), |parser| {
             let size = parser.size_in_bytes(kind, length);
-            match parser.pieces(size) {
+            match Pieces::of(parser.graph, size) {
                 Some(pieces) => parser.equal_pieces(arrays, kind, pieces),
                 // The stub takes all arrays for arrays of bytes.
                 None if parser.vm.elements_offset(kind) != parser.vm.elements_offset(Kind::Byte) => {

@@ -2,7 +2,7 @@
 
 use seaway_vm::bytecode::Relation;
 use seaway_vm::linkage::ExtraRoutine;
-use seaway_vm::{Constant, Kind};
+use seaway_vm::{Constant, Field, Kind};
 
 use super::Argument::{self, Address, Value};
 use super::{Call, Expansion, Parser, Step};
@@ -57,8 +57,32 @@ impl Parser<'_, '_> {
         self.append(Op::Raw(access), operands, ty)
     }
 
+    /// The field that a plain access names by a constant offset, as a handle's getter or setter does.
+    fn field_reached_by(&self, access: RawAccess, operands: &[NodeId]) -> Option<Field> {
+        let (bound, offset) = (self.graph.ty(operands[0]).bound()?, self.graph.integer(operands[1])?);
+        let is_plain_object = !bound.nullable
+            && !self.graph.is_array(operands[0])
+            && !self.vm.is_subtype(bound.class, self.vm.runtime().classes.reference);
+        let fields =
+            (is_plain_object && !access.is_ordered).then(|| self.vm.instance_fields(bound.class))??;
+        let field = fields.into_iter().find(|field| i64::from(field.offset) == offset)?;
+        // Other loads of such a field may have been trusted to stay the same.
+        let is_overwritten = access.action == RawAction::Store && (field.is_final || field.is_stable);
+        (field.declared.kind == access.kind && !field.is_volatile && !is_overwritten).then_some(field)
+    }
+
+    fn access_field(&mut self, field: &Field, operands: &[NodeId]) -> Expansion {
+        let Some(&value) = operands.get(2) else { return self.load_field(field, operands[0]).into() };
+        self.allow_allocation_of(value);
+        self.store_field(field, operands[0], value);
+        Expansion::Done(None)
+    }
+
     /// The operands begin with a base and an offset.
     fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
+        if let Some(field) = self.field_reached_by(access, operands) {
+            return self.access_field(&field, operands);
+        }
         if !access.is_ordered {
             // With no base it is outside the heap, and any one slice will do.
             let is_native = self.graph.ty(operands[0]).constant() == Some(Constant::Null);
