@@ -173,7 +173,10 @@ impl Cli {
             eprintln!("{title}: {}", suite::summarise(&trial));
             trial.code.load_symbols();
             let counts = trial.counts.context("nothing was counted")?;
-            print(&format!("==== {title} ====\n{}\n", self.detail.render(&counts, &trial.code)?))?;
+            print(&format!(
+                "==== {title} ====\n{}\n",
+                self.detail.render(&counts, &trial.code, &trial.traps)?
+            ))?;
         }
         Ok(())
     }

@@ -1,11 +1,13 @@
 //! Shows where the counted instructions went: by kind of code, by method, and instruction by instruction.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use capstone::prelude::*;
+use seaway::hotspot::TrapCount;
 
 use crate::code_map::{CodeKind, CodeMap, Region};
 use crate::counts::{Executed, InstructionCounts};
@@ -33,7 +35,12 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub(crate) fn render(&self, counts: &InstructionCounts, code: &CodeMap) -> Result<String> {
+    pub(crate) fn render(
+        &self,
+        counts: &InstructionCounts,
+        code: &CodeMap,
+        traps: &[TrapCount],
+    ) -> Result<String> {
         let total = counts.mean();
         let parts = counts.attribute(code);
         let mut kinds: BTreeMap<CodeKind, f64> = BTreeMap::new();
@@ -48,11 +55,19 @@ impl Detail {
         }
 
         writeln!(text, "\n share  instructions   bytes  kind         name")?;
-        for part in parts.iter().take(self.top) {
+        // What escapes the top tier is listed however far down it comes.
+        let is_elsewhere = |region: &Region| !matches!(region.kind, CodeKind::Compiled { level: 4 });
+        let further_down = parts
+            .iter()
+            .skip(self.top)
+            .filter(|it| is_elsewhere(it.region) && it.instructions >= LEAST_SHARE * total);
+        for part in parts.iter().take(self.top).chain(further_down.take(self.top)) {
             let (share, region) = (100.0 * part.instructions / total, part.region);
             let (size, kind) = (region.size(), region.kind.label());
             writeln!(text, "{share:5.1}% {:13.0} {size:7}  {kind:11}  {}", part.instructions, region.name)?;
         }
+
+        text += &self.rank_traps(traps);
 
         let disassembler = Capstone::new().arm64().mode(arch::arm64::ArchMode::Arm).build()?;
         let is_wanted = |region: &Region| match &self.method {
@@ -84,6 +99,20 @@ impl Detail {
             }
         }
         Ok(text)
+    }
+
+    fn rank_traps(&self, traps: &[TrapCount]) -> String {
+        let mut sites: BTreeMap<String, u64> = BTreeMap::new();
+        for trap in traps {
+            *sites.entry(format!("{:16} {} @{}", trap.reason.name(), trap.method, trap.bci)).or_default() +=
+                trap.count;
+        }
+        let mut sites: Vec<(String, u64)> = sites.into_iter().collect();
+        sites.sort_by_key(|site| Reverse(site.1));
+        let lines = sites.iter().take(self.top).map(|(site, count)| format!("{count:6}  {site}\n"));
+        let heading = (!sites.is_empty())
+            .then(|| "\n traps  reason           site, over the whole launch\n".to_owned());
+        heading.into_iter().chain(lines).collect()
     }
 }
 

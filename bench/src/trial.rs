@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use seaway::hotspot::{Finished, Launch, Outcome};
+use seaway::hotspot::{Finished, Launch, Outcome, TrapCount};
 use seaway::{Java, Options, TopTier};
 
 use crate::code_map::{CodeKind, CodeMap};
@@ -42,6 +42,8 @@ pub(crate) struct Trial {
     pub(crate) code: CodeMap,
     /// A line for each method that Seaway failed to compile.
     pub(crate) failures: Vec<String>,
+    /// Of all of Seaway's compilations, in warm-up too.
+    pub(crate) traps: Vec<TrapCount>,
 }
 
 impl Settings {
@@ -160,7 +162,8 @@ impl Settings {
             launch_seconds: vec![launch_seconds],
             uncompiled: failures.len(),
         };
-        Ok(Trial { figures, counts, code, failures })
+        let traps = finished.report.compilations.into_iter().flat_map(|it| it.traps).collect();
+        Ok(Trial { figures, counts, code, failures, traps })
     }
 }
 

@@ -138,9 +138,20 @@ impl Graph<'_> {
                 let zero = self.integer_like(b, 0);
                 Some(self.relation(Relation::Ne, b, zero))
             }
+            (Test::Less, ..) if let [Some(a), Some(b)] = [a, b].map(|it| self.with_sign_flipped(it)) => {
+                Some(self.test(Op::Compare(Test::Below), &[a, b]))
+            }
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))
+    }
+
+    /// The number whose top bit a node flips, as Java code does to both sides of an unsigned comparison.
+    fn with_sign_flipped(&self, node: NodeId) -> Option<NodeId> {
+        let Type::Integer(width, _) = self.ty(node) else { return None };
+        let (number, bit) =
+            self.as_binary_with(Binary::Xor, node).or(self.as_binary_with(Binary::Add, node))?;
+        (bit == width.range().low).then_some(number)
     }
 
     /// A remainder by a power of two is the low bits of a dividend that is not negative. It is zero for either sign.

@@ -18,6 +18,7 @@ pub(super) fn run(graph: &mut Graph) {
         }
         boxes::expand(graph, node);
         unshare_index(graph, node);
+        know_outcome_in_state(graph, node);
     }
     let nodes: Vec<NodeId> = graph.nodes().collect();
     if graph.vm.runtime().encodes_references() {
@@ -27,6 +28,20 @@ pub(super) fn run(graph: &mut Graph) {
         decodes.into_iter().for_each(|decode| skip_for_states(graph, decode));
     } else {
         graph.sweep();
+    }
+}
+
+/// A guard's state matters only where it has failed. With a constant there, its condition need not become a value.
+fn know_outcome_in_state(graph: &mut Graph, guard: NodeId) {
+    let (Op::Guard { expect, .. }, Some(state)) = (graph.op(guard), graph.state(guard)) else { return };
+    let condition = graph.condition_of(guard);
+    if graph.values(state).contains(&condition) {
+        graph.position = graph.position_of(state);
+        let outcome = graph.int((!expect).into());
+        let inputs: Vec<NodeId> =
+            graph.inputs(state).iter().map(|&it| if it == condition { outcome } else { it }).collect();
+        let known = graph.intern(graph.op(state), &inputs, Type::Void);
+        graph.set_state(guard, known);
     }
 }
 

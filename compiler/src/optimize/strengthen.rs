@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::control_order::ControlOrder;
 use super::gvn::Gvn;
 use crate::fold::Condition;
-use crate::ir::{Binary, Bound, Graph, NodeId, Op, OperandName, RefType, Subject, Test, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Subject, Test, Type};
 use crate::schedule::BlockId;
 
 /// The furthest apart that indices may be to share a check.
@@ -33,38 +33,59 @@ pub(super) fn run(graph: &mut Graph) {
         guards.into_iter().for_each(|guard| move_before(gvn.graph, guard, allocation));
     }
     clusters.iter().for_each(|cluster| check_ends(&mut gvn, cluster));
-    cfg.blocks.ids().for_each(|block| merge_class_tests(&mut gvn, cfg.control_nodes(block)));
+    cfg.blocks.ids().for_each(|block| tighten_earlier_tests(&mut gvn, cfg.control_nodes(block)));
     gvn.adopt(first_new);
     gvn.finish();
 }
 
-/// The object that a guard tests, and what it must be.
-fn class_test(graph: &Graph, guard: NodeId) -> Option<(NodeId, Bound)> {
+/// A guard's condition, and what it is about: an object, or an index and its limit.
+fn test_of(graph: &Graph, guard: NodeId) -> Option<(NodeId, [NodeId; 2])> {
     let Op::Guard { expect: true, trap } = graph.op(guard) else { return None };
     let condition = graph.condition_of(guard);
-    let Op::InstanceOf(bound) = graph.op(condition) else { return None };
-    (graph.traps[trap].action != Action::Keep).then(|| (graph.object_of(condition), bound))
+    let subjects = match (graph.op(condition), graph.inputs(condition)) {
+        (Op::InstanceOf(_), &[object]) => [graph.uncast(object); 2],
+        (Op::Compare(Test::Less | Test::Below), &[index, limit]) => [index, limit],
+        _ => return None,
+    };
+    let ends_a_loop = graph.counted_loops.iter().any(|&(_, test)| test == guard);
+    (graph.traps[trap].action != Action::Keep && !ends_a_loop).then_some((condition, subjects))
 }
 
-/// As where a cast to an interface is followed by a bet on the receiver's class.
-fn merge_class_tests(gvn: &mut Gvn, nodes: &[NodeId]) {
-    let mut earliest: FxHashMap<NodeId, NodeId> = FxHashMap::default();
+/// Whether one test of the same subjects passes only where another does.
+fn implies(graph: &Graph, stronger: NodeId, weaker: NodeId) -> bool {
+    match (graph.op(stronger), graph.op(weaker)) {
+        (Op::InstanceOf(narrow), Op::InstanceOf(wide)) => {
+            RefType::Within(narrow, None).is_within(&graph.lattice, wide) == Some(true)
+        }
+        (Op::Compare(Test::Below), Op::Compare(Test::Less)) => {
+            graph.ty(graph.right_of(weaker)).range().is_some_and(|limit| limit.low >= 0)
+        }
+        _ => false,
+    }
+}
+
+/// As where a cast to an interface is followed by a bet on the receiver's class, or an iterator tests its position
+/// before it reads an element.
+fn tighten_earlier_tests(gvn: &mut Gvn, nodes: &[NodeId]) {
+    let mut earliest: FxHashMap<[NodeId; 2], NodeId> = FxHashMap::default();
     for &guard in nodes {
         let graph = &mut *gvn.graph;
-        let Some((object, narrow)) = class_test(graph, guard) else { continue };
-        let first = *earliest.entry(graph.uncast(object)).or_insert(guard);
-        let Some((object, wide)) = class_test(graph, first).filter(|_| first != guard) else { continue };
-        let Op::Guard { trap: its_trap, .. } = graph.op(first) else { continue };
-        if RefType::Within(narrow, None).is_within(&graph.lattice, wide) != Some(true) {
+        let Some((later, subjects)) = test_of(graph, guard) else { continue };
+        let first = *earliest.entry(subjects).or_insert(guard);
+        let weaker = graph.condition_of(first);
+        let Op::Guard { trap, .. } = graph.op(first) else { continue };
+        if first == guard || !implies(graph, later, weaker) {
             continue;
         }
+        // The later test may see its object through a cast that lies between the two.
+        let operands: SmallVec<[NodeId; 2]> = graph.inputs(weaker).into();
         graph.position = graph.position_of(guard);
-        let (weaker, stronger) = (graph.condition_of(first), graph.make(Op::InstanceOf(narrow), &[object]));
-        if graph.op(stronger) != Op::InstanceOf(narrow) {
+        let stronger = graph.make(graph.op(later), &operands);
+        if graph.op(stronger) != graph.op(later) {
             continue;
         }
-        let subject = Subject::Check(graph.traps[its_trap].speculation.reason);
-        graph.remark_on(first, subject, "removed", "a test for a narrower class is made in its place");
+        let subject = Subject::Check(graph.traps[trap].speculation.reason);
+        graph.remark_on(first, subject, "removed", "a later, stricter test is made in its place");
         graph.rewrite_op(first, graph.op(guard));
         graph.set_operand(first, OperandName::Condition, stronger);
         gvn.push(weaker);

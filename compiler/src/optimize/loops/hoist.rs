@@ -11,26 +11,31 @@ use seaway_vm::{Action, Reason};
 use super::Loop;
 use crate::arenas::ScratchTable;
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op, Place, Subject};
+use crate::ir::{Graph, NodeId, Op, Place, Subject, Test, Type};
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
 const TOLERANCE: f32 = 0.999;
+const MAX_NEW_CHECKS: usize = 32;
+/// More than a length, a comparison and a guard can fold to.
+const NODES_PER_CHECK: usize = 16;
 
 pub(in crate::optimize) fn run(graph: &mut Graph, _round: usize) -> bool {
     if !super::has_loops(graph) {
         return false;
     }
     let cfg = graph.cfg();
-    // Where the guards are now, which for a hoisted one is no longer where the blocks have it.
+    // Where the guards and anchors are now, which for a hoisted one is no longer where the blocks have it.
     let mut guards: Table<BlockId, Vec<NodeId>> = Table::default();
     for block in cfg.blocks.ids() {
-        let is_guard = |node: &NodeId| matches!(graph.op(*node), Op::Guard { .. });
+        let is_guard = |node: &NodeId| matches!(graph.op(*node), Op::Guard { .. } | Op::Anchor);
         guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
     }
     let loops = super::describe_loops(graph, &cfg, cfg.loops.members(0));
     let scratch = graph.scratch();
-    let mut hoister = Hoister { verdicts: scratch.table(graph.capacity(), None), graph, cfg: &cfg };
+
+    let room = graph.capacity() + NODES_PER_CHECK * MAX_NEW_CHECKS;
+    let mut hoister = Hoister { verdicts: scratch.table(room, None), new_checks: 0, graph, cfg: &cfg };
     let mut has_hoisted = false;
     for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
@@ -45,8 +50,13 @@ pub(in crate::optimize) fn run(graph: &mut Graph, _round: usize) -> bool {
             if is_conditional || !is_worth_it(block) {
                 continue;
             }
-            let hoisted: Vec<NodeId> =
-                guards[block].extract_if(.., |guard| hoister.try_hoist(*guard, header, entry)).collect();
+            let mut hoisted = Vec::new();
+            guards[block].retain(|&node| {
+                hoisted.extend(hoister.check_loads_again(node, header, entry));
+                let leaves = hoister.try_hoist(node, header, entry);
+                hoisted.extend(leaves.then_some(node));
+                !leaves
+            });
             has_hoisted |= !hoisted.is_empty();
             guards[pre_header].extend(hoisted);
         }
@@ -61,6 +71,7 @@ struct Hoister<'a, 'vm> {
     /// For a floating node, the last loop that asked and whether it is invariant there. For a hoisted guard, the
     /// last loop that it left.
     verdicts: ScratchTable<'a, NodeId, Option<(BlockId, bool)>>,
+    new_checks: usize,
 }
 
 impl Hoister<'_, '_> {
@@ -85,6 +96,50 @@ impl Hoister<'_, '_> {
         graph.set_input(entry, 0, guard);
         self.verdicts[guard] = Some((header, true));
         true
+    }
+
+    /// An anchor is left where a range check was proved, and holds the load there although the proof may lie outside
+    /// the loop. A new check in the pre-header frees an invariant one, and is usually proved in its turn.
+    fn check_loads_again(&mut self, anchor: NodeId, header: BlockId, entry: NodeId) -> Vec<NodeId> {
+        let graph = &*self.graph;
+        let is_element = |&user: &NodeId| {
+            matches!(graph.op(user), Op::Load(slice) if graph.slices[slice].is_elements())
+                && graph.control(user) == anchor
+        };
+        let loads: Vec<NodeId> =
+            graph.users(anchor).filter(|_| graph.op(anchor) == Op::Anchor).filter(is_element).collect();
+        loads.into_iter().filter_map(|load| self.check_again(load, header, entry)).collect()
+    }
+
+    fn check_again(&mut self, load: NodeId, header: BlockId, entry: NodeId) -> Option<NodeId> {
+        let (array, index, position) =
+            (self.graph.object_of(load), self.graph.index_of(load), self.graph.position_of(load));
+        let is_invariant =
+            [array, index, self.graph.memory(load)].into_iter().all(|it| self.is_invariant(it, header));
+        let graph = &mut *self.graph;
+        if !is_invariant
+            || self.new_checks == MAX_NEW_CHECKS
+            || !graph.may_speculate(position, Reason::Hoisted)
+        {
+            return None;
+        }
+        self.new_checks += 1;
+        graph.position = position;
+        let length = graph.make(Op::ArrayLength, &[array]);
+        let in_range = graph.test(Op::Compare(Test::Below), &[index, length]);
+        let guard = match graph.verdict(in_range) {
+            Some(false) => return None,
+            Some(true) => graph.insert_before(entry, Op::Anchor, &[], Type::Void),
+            None => {
+                let trap = graph.trap_site(position, Reason::Hoisted, Action::Recompile);
+                let inputs = [in_range.node, graph.state(entry)?];
+                graph.insert_before(entry, Op::Guard { expect: in_range.expect, trap }, &inputs, Type::Void)
+            }
+        };
+        graph.remark(Subject::Load, "hoisted", "it is invariant in its loop");
+        graph.set_input(load, 0, guard);
+        self.verdicts[guard] = Some((header, true));
+        Some(guard)
     }
 
     /// Whether a block is one arm of an invariant branch whose other arm is in the loop too.
