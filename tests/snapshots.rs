@@ -44,6 +44,9 @@ cases! {
     peel_straightens_a_constant_loop: "peel" of "threeTrips";
     peel_unswitches_an_invariant_branch: "peel" of "eitherWay";
     predicate_checks_the_ends_before_the_loop: "predicate" of "sumOfRange";
+    strengthen_checks_the_ends_of_three_indices: "strengthen" of "neighbours";
+    coalesce_loads_a_big_endian_short: "coalesce" of "bigEndian";
+    closed_form_multiplies_a_step: "closed-form" of "invariant";
     sink_stores_once_after_the_loop: "sink" of "accumulates";
     vectorize_fills_in_front_of_the_scalar_loop: "vectorize" of "fills";
     unroll_makes_two_trips_at_a_time: "unroll" of "scrambles";
@@ -55,6 +58,7 @@ cases! {
     asm_compares_conditionally: "asm" of "isBetween";
     asm_of_a_summing_loop: "asm" of "sum";
     asm_of_an_osr_entry: "asm" of "invariant" at loop 1;
+    asm_of_a_loop_in_strips: "asm" of "scrambles" at loop 1;
 }
 
 fn compile(method: &str, osr_loop: Option<usize>) -> Compiled {

@@ -112,6 +112,7 @@ fn chained_allocations(count: usize) -> String {
 pub(crate) struct ShapeFigures {
     shape: &'static str,
     bytecodes: [u32; 2],
+    code_bytes: [u32; 2],
     costs: [Cost; 2],
     /// With the verifiers on, their time over that of the compilation itself.
     checks: [f64; 2],
@@ -122,6 +123,7 @@ pub(crate) struct ShapeFigures {
 #[derive(Clone, Copy)]
 struct Run {
     bytecodes: u32,
+    code_bytes: u32,
     cost: Cost,
     checks: f64,
 }
@@ -144,7 +146,12 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
             let run = |_| {
                 let (compiled, cost) = cost::of_compiling(&vm, &Request::new(id, None), &options)?;
                 let checks = compiled.stats.check_seconds() / compiled.stats.seconds();
-                Ok(Run { bytecodes: compiled.code.bytecodes, cost, checks })
+                Ok(Run {
+                    bytecodes: compiled.code.bytecodes,
+                    code_bytes: compiled.code.bytes.len() as u32,
+                    cost,
+                    checks,
+                })
             };
             let mut runs: Vec<Run> = (0..RUNS).map(run).collect::<Result<_>>()?;
             // Stages are timed by the wall clock, so a ratio may be disturbed in either direction.
@@ -161,6 +168,7 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
         Ok(ShapeFigures {
             shape: shape.name,
             bytecodes: plain.map(|run| run.bytecodes),
+            code_bytes: plain.map(|run| run.code_bytes),
             costs: plain.map(|run| run.cost),
             checks: checked.map(|run| run.checks),
             checked_costs: checked.map(|run| run.cost),
@@ -171,15 +179,28 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
 
 pub(crate) fn render(rows: &[ShapeFigures]) -> String {
     let mut lines = vec![
-        ["Shape", "Bytes", "Growth", "ms", "Growth", "MB", "Growth", "Checks", "MB with checks"]
-            .map(String::from)
-            .to_vec(),
+        [
+            "Shape",
+            "Bytes",
+            "Growth",
+            "ms",
+            "Growth",
+            "MB",
+            "Growth",
+            "Code",
+            "Growth",
+            "Checks",
+            "MB with checks",
+        ]
+        .map(String::from)
+        .to_vec(),
     ];
-    for ShapeFigures { shape, bytecodes, costs, checks, checked_costs } in rows {
+    for ShapeFigures { shape, bytecodes, code_bytes, costs, checks, checked_costs } in rows {
         let figures = [
             (bytecodes.map(f64::from), 0),
             (costs.map(|cost| 1e3 * cost.seconds), 1),
             (costs.map(|cost| cost.megabytes()), 1),
+            (code_bytes.map(f64::from), 0),
         ];
         let cells = figures
             .map(|([small, large], digits)| [format!("{large:.digits$}"), format!("{:.1}", large / small)]);

@@ -105,7 +105,9 @@ fn check_language(suites: &Suites) {
         (runtime.objects, runtime.klass, runtime.mirror, runtime.thread, runtime.monitor),
         (live.objects, live.klass, live.mirror, live.thread, live.monitor)
     );
+    // Offline there is no VM whose routines these could lead to.
     protocols.routines = recording.protocols().routines.clone();
+    protocols.intrinsics = recording.protocols().intrinsics;
     assert_eq!(&protocols, recording.protocols());
 }
 

@@ -38,7 +38,7 @@ fn a_failure_that_repeats_gets_a_slow_path_or_leaves_its_method_to_c1() {
 fn a_hot_implicit_exception_loses_its_stack_trace_only_if_the_vm_allows_that() {
     let run = |flag| {
         let mut java = fixture(&["-Xbatch", flag], &["live.Thrower"]);
-        java.only = vec!["live.Thrower::*".parse().unwrap()];
+        java.only = vec!["live.Thrower*::*".parse().unwrap()];
         (finish(&java), java)
     };
     let (whole, java) = run("-XX:-OmitStackTraceInFastThrow");

@@ -231,8 +231,16 @@ public class Cases {
         int steps = 0;
         do {
             steps++;
-        } while (--n > 0);
+        } while ((n >>= 1) > 0);
         return steps * 0;
+    }
+
+    static int neighbours(int[] array, int i) {
+        return array[i + 1] + array[i] + array[i + 2];
+    }
+
+    static int bigEndian(byte[] bytes, int i) {
+        return bytes[i] << 8 | bytes[i + 1] & 0xff;
     }
 
     static Cell second(Cell cell) {

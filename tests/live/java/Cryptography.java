@@ -111,7 +111,13 @@ public final class Cryptography {
         byte[] signed = signature.sign();
         signature.initVerify(signing.getPublic());
         signature.update(Sweep.noise(40));
-        return hash(signed, encapsulate(keys("ML-KEM-512"))) + (signature.verify(signed) ? 1 : 0);
+        long sum = hash(signed) + (signature.verify(signed) ? 1 : 0);
+        KeyPair sharing = keys("ML-KEM-512");
+        // Some steps come only once in each, and must be called often enough to be compiled.
+        for (int i = 0; i < 8; i++) {
+            sum = 31 * sum + hash(encapsulate(sharing));
+        }
+        return sum;
     }
 
     /** By reflection, since 17 has no such class. */
