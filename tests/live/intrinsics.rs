@@ -3,7 +3,7 @@
 use seaway::{Java, Options, Replay, ReplayReport};
 use tempfile::TempDir;
 
-use crate::suites::{Suites, finish, fixture_on, interpreted, text, usual_release};
+use crate::suites::{Suites, entered, finish, fixture, fixture_on, interpreted, text, usual_release};
 
 static INTRINSICS: Suites = Suites::with_flags(
     &[
@@ -139,6 +139,17 @@ fn the_routines_for_whole_messages_and_lattices_agree_with_the_interpreter_on_25
     let lattices = "kyber-ntt kyber-inverse-ntt kyber-multiply kyber-add-two kyber-add-three kyber-unpack \
         kyber-reduce dilithium-ntt dilithium-inverse-ntt dilithium-multiply dilithium-scale dilithium-decompose";
     check_cryptography(25, &format!("{FOR_WHOLE_MESSAGES} set-memory {lattices}"));
+}
+
+#[test]
+fn an_empty_copy_to_the_end_of_the_heap_reads_no_card() {
+    let flags =
+        ["-Xbatch", "-Xms8m", "-Xmx1g", "-XX:G1HeapRegionSize=4m", "-XX:CompileCommand=dontinline,*::append"];
+    let mut java = fixture(&flags, &["live.Brimful"]);
+    java.only = vec!["live.Brimful::append".parse().unwrap()];
+    let finished = finish(&java);
+    assert!(text(&finished.stdout).ends_with(&"null\n".repeat(4)));
+    assert!(entered(&finished.report, "live.Brimful::append").next().is_some());
 }
 
 /// Elements then begin eight bytes later, and a referent takes more to decode.

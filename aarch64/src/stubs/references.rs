@@ -59,22 +59,24 @@ impl Builder<'_> {
 
     /// Does the barriers for x2 references from x1 on, or goes to `others`. It uses x7.
     fn mark_cards_or(&mut self, others: Label) {
-        let shift = u32::from(self.runtime.collector.card_shift);
+        let (shift, marked) = (u32::from(self.runtime.collector.card_shift), self.asm.label());
+        // With none, x1 may lie past the heap's end, where there is no card.
+        self.asm.branch(When::Zero(Size::Bits64, X2), marked);
         self.asm.card_table(X9);
         a64!(self.asm; lsr x8, x1, shift);
         if let Some(g1) = self.runtime.collector.g1 {
             // An array that is young lies within one region.
             a64!(self.asm; ldrb w8, [x9, x8]; ldrb w9, [XSP(THREAD), g1.marking_active]);
             a64!(self.asm; cmp w9, 0; ccmp w8, g1.young_card.into(), 0, eq);
-            return self.asm.branch(Cond::Ne, others);
+            self.asm.branch(Cond::Ne, others);
+        } else {
+            a64!(self.asm;
+                add x7, x1, x2, lsl self.reference_scale(); sub x7, x7, 1; lsr x7, x7, shift;
+                next:;
+                strb wzr, [x9, x8]; add x8, x8, 1; cmp x8, x7; b.ls <next
+            );
         }
-        a64!(self.asm;
-            cbz x2, >marked;
-            add x7, x1, x2, lsl self.reference_scale(); sub x7, x7, 1; lsr x7, x7, shift;
-            next:;
-            strb wzr, [x9, x8]; add x8, x8, 1; cmp x8, x7; b.ls <next;
-            marked:
-        );
+        self.asm.bind(marked);
     }
 
     fn reference_scale(&self) -> u32 {

@@ -26,6 +26,8 @@ impl Builder<'_> {
         self.asm.load_class(CLASS, X0, X9);
         self.asm.load_class_flags(X8, CLASS);
         self.asm.branch(When::BitClear(X8, details.is_cloneable_bit.into()), refused);
+        // A clone runs no constructor, so only the VM would register it.
+        self.asm.branch(When::BitSet(X8, self.runtime.klass.has_finalizer_bit.into()), refused);
         self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
         self.asm.branch(When::BitSet(SIZE, 31), is_array);
         self.asm.branch(When::BitSet(SIZE, 0), refused);

@@ -195,6 +195,36 @@ final class Heap {
         }
     }
 
+    /** A clone runs no constructor, and is finalised all the same. */
+    static class ClonedFinalizers implements Cloneable {
+        static final Semaphore FINALIZED = new Semaphore(0);
+        static final ClonedFinalizers ORIGINAL = new ClonedFinalizers();
+        /** With two classes, the compiler cannot know which is cloned. */
+        static final ClonedFinalizers OTHER = new ClonedFinalizers() {};
+
+        static Object once() throws Exception {
+            ORIGINAL.copy();
+            Vm.compile(ClonedFinalizers.class, "copy");
+            for (int i = 0; i < 5; i++) {
+                ORIGINAL.copy();
+                OTHER.copy();
+            }
+            System.gc();
+            return FINALIZED.tryAcquire(11, 1, TimeUnit.MINUTES);
+        }
+
+        @Compiled
+        final void copy() throws CloneNotSupportedException {
+            clone();
+        }
+
+        @Override
+        @SuppressWarnings({"deprecation", "removal"})
+        protected void finalize() {
+            FINALIZED.release();
+        }
+    }
+
     /** While G1 marks, it loses an object unless the barrier reports it. Other collectors just run the code. */
     static final class Marking {
         static Object kept;

@@ -31,6 +31,7 @@ public final class Thrower {
                 failures++;
             }
         }
-        System.out.println(last.getClass().getName() + " " + failures + " traced: " + (last.getStackTrace().length > 0));
+        boolean isTraced = last.getStackTrace().length > 0;
+        System.out.println(last.getClass().getName() + " " + failures + " traced: " + isTraced);
     }
 }

@@ -4,7 +4,7 @@ use seaway_vm::Kind;
 
 use super::{ByteOrder, Neighbour, byte_order, kind_of, swap_bytes, wide_access};
 use crate::ir::{Binary, Graph, NodeId, Op, RawAction, Subject, Type, Unary};
-use crate::optimize::control_order::ControlOrder;
+use crate::optimize::control_order::{ControlOrder, Point};
 use crate::optimize::gvn::Gvn;
 
 /// The blocks are found anew for each.
@@ -100,21 +100,38 @@ fn piece(graph: &Graph, node: NodeId) -> Option<Piece> {
     (end <= bits).then_some(Piece { is_signed: found.is_signed || end == bits, ..found })
 }
 
-/// The loads all read one state of memory, and that still stands where the last of them can be made.
+/// Whether the state of memory that a load reads may have been written over by the time of a point below it. A load
+/// sees past the stores to other elements, but its neighbour's element may be among those.
+fn is_stale_at(graph: &Graph, order: &mut ControlOrder, element: Neighbour, point: Point) -> bool {
+    let state = order.earliest(graph, graph.memory(element.access));
+    let (cfg, slice) = (&order.cfg, element.row.0);
+    let comes_round = |writer: Point| {
+        let mut loops = cfg.loops.enclosing(point.block);
+        cfg.loops.is_irreducible
+            || loops.any(|it| cfg.loops.contains(it, writer.block) && !cfg.loops.contains(it, state.block))
+    };
+    let writers =
+        cfg.chain.iter().filter(|&&node| graph.op(node).writes().is_some_and(|it| it.overlaps(slice)));
+    writers
+        .map(|&node| order.at(node))
+        .any(|writer| writer > state && (writer <= point || comes_round(writer)))
+}
+
+/// A raw load reads memory as it is where it stands, which is where the last of the pieces can be loaded.
 fn load(graph: &mut Graph, root: NodeId, number: &Number) -> Option<NodeId> {
     let mut order = ControlOrder::new(graph.cfg());
-    let after = number.pieces.iter().map(|piece| order.earliest(graph, piece.element.access)).max()?.node;
-    if graph.op(after) == Op::LoopEntry {
+    let after = number.pieces.iter().map(|piece| order.earliest(graph, piece.element.access)).max()?;
+    let first = number.pieces[0].element;
+    if graph.op(after.node) == Op::LoopEntry || is_stale_at(graph, &mut order, first, after) {
         return None;
     }
-    let first = number.pieces[0].element;
     let bits = first.bits(graph) * number.pieces.len() as i64;
     graph.position = graph.position_of(first.access);
     for piece in &number.pieces {
         graph.remark_on(piece.element.access, Subject::Load, "merged", "it is one part of a wider number");
     }
     let (op, address) = wide_access(graph, first, RawAction::Load, kind_of(bits));
-    let mut value = graph.insert_after(after, op, &address);
+    let mut value = graph.insert_after(after.node, op, &address);
     graph.set_type(value, Type::of_kind(graph.vm, kind_of(bits)));
     if number.order == ByteOrder::Big {
         value = swap_bytes(graph, value, bits);

@@ -24,6 +24,8 @@ enum Change {
     Steps { by: Linear, counters: i64 },
     /// Two trips leave it as it was.
     Toggles,
+    /// It becomes something invariant less itself, and so toggles too.
+    Reflects(Linear),
     /// Its new value follows from the variables above.
     Assigned,
 }
@@ -111,7 +113,7 @@ fn change_of(
     match (by.take(phi), by.take(counted.counter)) {
         _ if !by.terms.iter().all(|term| is_invariant(term.0)) => Change::Assigned,
         (1, counters) => Change::Steps { by, counters },
-        (-1, 0) => Change::Toggles,
+        (-1, 0) => Change::Reflects(by),
         _ => Change::Assigned,
     }
 }
@@ -168,17 +170,21 @@ fn whole_trips(graph: &mut Graph, exits: &[Counted], spared: i64) -> NodeId {
 }
 
 fn value_after(graph: &mut Graph, counted: &Counted, phi: NodeId, change: &Change, trips: NodeId) -> NodeId {
-    let first = graph.entry_value(phi);
+    let (first, ty) = (graph.entry_value(phi), graph.ty(phi));
+    let width = || if ty.kind() == Kind::Long { Width::Long } else { Width::Int };
     match change {
         Change::Assigned => first,
         Change::Toggles => {
             let toggled = substitute(graph, graph.back_value(phi), &mut FxHashMap::from_iter([(phi, first)]));
-            let (lowest_bit, zero) = (graph.binary_with(Binary::And, trips, 1), graph.integer_like(trips, 0));
-            let is_odd = graph.relation(Relation::Ne, lowest_bit, zero);
-            graph.select(is_odd, toggled, first)
+            if_odd(graph, trips, toggled, first)
+        }
+        Change::Reflects(sum) => {
+            // Its own expression may have terms that change with the trips and cancel.
+            let reflected = sum.clone().plus(-1, &Linear::of(first)).emit(graph, width());
+            if_odd(graph, trips, reflected, first)
         }
         Change::Steps { by, counters } => {
-            let Type::Integer(width, _) = graph.ty(phi) else { unreachable!("only an integer steps") };
+            let width = width();
             let narrowed = |graph: &mut Graph, long| {
                 if width == Width::Int { graph.unary(Unary::Convert(Kind::Int), long) } else { long }
             };
@@ -196,4 +202,10 @@ fn value_after(graph: &mut Graph, counted: &Counted, phi: NodeId, change: &Chang
             graph.binary(Binary::Add, first, total)
         }
     }
+}
+
+fn if_odd(graph: &mut Graph, trips: NodeId, odd: NodeId, even: NodeId) -> NodeId {
+    let (lowest_bit, zero) = (graph.binary_with(Binary::And, trips, 1), graph.integer_like(trips, 0));
+    let is_odd = graph.relation(Relation::Ne, lowest_bit, zero);
+    graph.select(is_odd, odd, even)
 }
