@@ -40,6 +40,8 @@ impl Bisect {
         let platform = Platform::locate(self.java.jdk.as_deref())?;
         let mut java = Java { top_tier: TopTier::Seaway, strict: false, record: None, ..self.java.clone() };
         java.launch.capture_output = true;
+        // An exception that loses its message and stack trace is no miscompile.
+        java.launch.arguments.insert(0, "-XX:-OmitStackTraceInFastThrow".into());
 
         progress("running the oracle");
         let start = Instant::now();
