@@ -19,8 +19,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use seaway::vm::Cpu;
 use seaway::{Error, Input, Options, Uncompiled};
 
 const AFTER_HELP: &str = "\
@@ -44,6 +45,13 @@ pub(crate) struct Cli {
     /// The JDK to use: 17, 21 or 25, or its home [default: one that is installed, or 17 to run code]
     #[arg(long, global = true, value_name = "RELEASE|DIR", display_order = 100)]
     jdk: Option<PathBuf>,
+    /// The processor to emulate, or offline to compile for [default: neoverse-n1]
+    #[arg(long, global = true, value_name = "NAME", display_order = 100, value_parser = cpu_parser())]
+    cpu: Option<Cpu>,
+}
+
+fn cpu_parser() -> impl TypedValueParser<Value = Cpu> {
+    PossibleValuesParser::new(Cpu::ALL.iter().map(|cpu| cpu.name())).try_map(|name| name.parse::<Cpu>())
 }
 
 #[derive(Subcommand)]
@@ -73,14 +81,17 @@ impl Cli {
     pub(crate) fn execute(self) -> Result<ExitCode, Error> {
         match self.command {
             Command::List(command) => command.execute(self.jdk),
-            Command::Compile(command) => command.execute(self.jdk),
-            Command::Opt(command) => command.execute(self.jdk),
-            Command::Run(command) => command.execute(self.jdk),
-            Command::Java(command) => command.execute(self.jdk),
-            Command::World(command) => command.execute(self.jdk),
+            Command::Compile(command) => command.execute(self.jdk, self.cpu),
+            Command::Opt(command) => command.execute(self.jdk, self.cpu),
+            Command::Run(command) => command.execute(self.jdk, self.cpu),
+            Command::Java(command) => command.execute(self.jdk, self.cpu),
+            Command::World(command) => command.execute(self.jdk, self.cpu),
+            Command::Replay(_) if self.cpu.is_some() => Err(Error::Usage(
+                "a recording holds the processor that it was made on; leave out --cpu".into(),
+            )),
             Command::Replay(command) => command.execute(self.jdk),
-            Command::Bisect(command) => command.execute(self.jdk),
-            Command::Snapshot(command) => command.execute(self.jdk),
+            Command::Bisect(command) => command.execute(self.jdk, self.cpu),
+            Command::Snapshot(command) => command.execute(self.jdk, self.cpu),
             Command::Doctor => doctor::execute(self.jdk),
             Command::Completions { shell } => {
                 // The generator would panic on a closed pipe.

@@ -11,7 +11,7 @@ mod driver;
 use seaway_classpath::{ClassPath, InputMethod};
 use seaway_hotspot::{Compilation, Finished, Outcome, Platform};
 use seaway_vm::descriptor::Signature;
-use seaway_vm::{Bci, MethodName, MethodPattern};
+use seaway_vm::{Bci, Cpu, MethodName, MethodPattern};
 
 use crate::{Error, Input, Options, TopTier, entry_name};
 use driver::{Driver, text};
@@ -41,6 +41,11 @@ pub struct Returned {
 
 impl Call {
     pub fn run(&self) -> Result<Returned, Error> {
+        self.run_on(None)
+    }
+
+    /// The same, with a choice of the emulated processor.
+    pub fn run_on(&self, cpu: Option<Cpu>) -> Result<Returned, Error> {
         self.options.check().map_err(Error::Usage)?;
         let platform = Platform::locate(self.input.jdk.as_deref())?;
         // The bcis of a JDK's method are those of the JDK that will run it.
@@ -51,7 +56,7 @@ impl Call {
         self.check(&method)?;
 
         let scratch = tempfile::tempdir().map_err(Error::doing("make a temporary directory"))?;
-        let driver = Driver { call: self, method: method.name(), scratch: scratch.path() };
+        let driver = Driver { call: self, method: method.name(), scratch: scratch.path(), cpu };
         let flags = driver.prepare(&input, &classes)?;
         let expected = driver.run(TopTier::None, &flags)?;
         let actual = driver.run(TopTier::Seaway, &flags)?;

@@ -37,6 +37,9 @@ pub(crate) const RECEIVER: Reg = Reg::general(1);
 pub(crate) const CALLEE_METHOD: Reg = Reg::general(12);
 pub(crate) const OSR_BUFFER: Reg = Reg::general(1);
 
+/// In a method with wide vectors, a scratch register for those.
+pub(crate) const Z31: Reg = Reg::float(31);
+
 /// Enough for the operands of any one instruction.
 const FEWEST_REGISTERS: usize = 5;
 
@@ -83,10 +86,11 @@ impl Arguments {
 }
 
 /// The registers that may hold values, in order of preference.
-pub(crate) fn allocatable(runtime: &Runtime) -> Vec<Reg> {
+pub(crate) fn allocatable(runtime: &Runtime, has_wide_vectors: bool) -> Vec<Reg> {
     let has_heap_base = runtime.narrow_oops.is_some_and(|oops| oops.base != 0);
     let general = (0..=7).chain(10..=27).map(Reg::general).chain([FRAME_POINTER]);
-    general.filter(|&reg| !(has_heap_base && reg == HEAP_BASE)).chain((0..32).map(Reg::float)).collect()
+    let is_reserved = |reg| (has_heap_base && reg == HEAP_BASE) || (has_wide_vectors && reg == Z31);
+    general.chain((0..32).map(Reg::float)).filter(|&reg| !is_reserved(reg)).collect()
 }
 
 /// What our own stubs for intrinsics may change, besides the scratch registers.

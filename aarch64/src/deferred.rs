@@ -4,7 +4,7 @@
 //! the operands of the steps in its place.
 
 use seaway_compiler::id::Table;
-use seaway_compiler::ir::{Binary, Graph, NodeId, Op, OperandName, Unary};
+use seaway_compiler::ir::{Binary, Graph, NodeId, Op, OperandName, Unary, VectorOp};
 use seaway_compiler::schedule::Schedule;
 use seaway_vm::{Constant, Kind};
 use smallvec::SmallVec;
@@ -71,5 +71,6 @@ fn is_step(graph: &Graph, node: NodeId) -> bool {
         matches!(graph.ty(operand).kind(), Kind::Int | Kind::Long | Kind::Reference)
             && !matches!(constant(graph, operand), Some(Constant::Object(_)))
     };
-    is_simple && graph.values(node).iter().all(fits_scratch)
+    let is_lane = matches!(graph.op(node), Op::Vector(VectorOp::Extract(_), _));
+    is_lane || (is_simple && graph.values(node).iter().all(fits_scratch))
 }

@@ -9,6 +9,8 @@
 //! | rescue slot | the pc of a deoptimised frame, which only the VM writes |
 //! | link | the caller's x29 and x30 |
 
+use seaway_compiler::ir::VectorShape;
+
 use crate::regalloc::Slot;
 
 const LAST_MAPPED_OFFSET: u32 = 64_156;
@@ -19,9 +21,16 @@ pub(crate) struct Needs {
     pub(crate) outgoing_bytes: u32,
     pub(crate) lock_slots: u32,
     pub(crate) deferred_slots: u32,
-    pub(crate) has_vectors: bool,
+    /// Of its longest vector, or zero.
+    pub(crate) vector_bytes: u8,
     /// The most that deoptimisation can put in the frame's place. Zero if the method has no safepoint.
     pub(crate) interpreter_bytes: u32,
+}
+
+impl Needs {
+    pub(crate) fn has_wide_vectors(self) -> bool {
+        self.vector_bytes > VectorShape::NEON
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +45,7 @@ pub(crate) struct StackFrame {
 
 impl StackFrame {
     pub(crate) fn new(needs: Needs, spill_slots: u32) -> StackFrame {
-        let slot_size = if needs.has_vectors { 16 } else { 8 };
+        let slot_size = u32::from(needs.vector_bytes).max(8);
         let spills = needs.outgoing_bytes.next_multiple_of(slot_size);
         let deferred = spills + slot_size * spill_slots;
         let locks = deferred + 8 * needs.deferred_slots;

@@ -75,7 +75,7 @@ pub fn emit(
     if options.verify {
         stats.time_check(|| ordering::check(graph, schedule, &program)).map_err(Error::Ordering)?;
     }
-    let mut registers = abi::allocatable(graph.vm.runtime());
+    let mut registers = abi::allocatable(graph.vm.runtime(), program.needs.has_wide_vectors());
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);
     }

@@ -5,15 +5,15 @@
 //! besides. So no derived pointer, half-built object or unfinished barrier is ever seen by a safepoint.
 
 use seaway_compiler::ir::{
-    ArrayModel, AssertionId, Binary, CallId, ClassTest, Fence, Lane, NodeId, RawAction, SwitchId, TrapId,
-    Unary, VectorOp,
+    ArrayModel, AssertionId, Binary, CallId, ClassTest, Fence, Lane, NodeId, RawAction, SwitchId, Test,
+    TrapId, Unary, VectorOp,
 };
 use seaway_compiler::schedule::BlockId;
 use seaway_vm::ClassId;
 use seaway_vm::code::ImplicitException;
 use seaway_vm::linkage::{ReferenceLoad, Symbol};
 
-use crate::asm::{Alu, Cell, Cond, Literal, Right, Shift, Size};
+use crate::asm::{Alu, Cell, Cond, Literal, Predicate, Right, Shift, Size};
 use crate::deferred::Deferred;
 use crate::frame::Needs;
 use crate::regalloc::{Block, Function, VReg};
@@ -52,11 +52,13 @@ pub(crate) struct Selected {
     pub(crate) partner: Option<NodeId>,
     /// The null guard that it stands in for, whose trap is taken if its access faults.
     pub(crate) null_check: Option<NodeId>,
+    /// [`Predicate::ALL`] is set just before it.
+    pub(crate) sets_all_lanes: bool,
 }
 
 impl Selected {
     pub(crate) fn new(instruction: Instruction, node: NodeId) -> Selected {
-        Selected { instruction, node, state: None, partner: None, null_check: None }
+        Selected { instruction, node, state: None, partner: None, null_check: None, sets_all_lanes: false }
     }
 
     /// Whether its state is that of a trap, and not one in which the code may go on.
@@ -119,8 +121,15 @@ pub(crate) enum Instruction {
         cell: Cell,
         offset: i32,
     },
-    /// `[result, operands..]`
+    /// `[next pointer, pointer, results or values..]`: accesses one cell or two at the pointer, and moves that on.
+    Stepping {
+        is_load: bool,
+        cell: Cell,
+        step: i32,
+    },
+    /// `[result, operands..]`, with NEON.
     Vector(VectorOp, Lane),
+    Sve(Sve, Lane),
     /// `[result, address, operands.., card table]`
     Atomic {
         action: RawAction,
@@ -203,6 +212,29 @@ pub(crate) enum Instruction {
     /// `[exception]`
     Unwind,
     Trap(TrapId),
+}
+
+/// A predicate that one of these makes is used within its block, with nothing but arithmetic and plain accesses between.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sve {
+    /// `[result, operands..]`
+    Compute(VectorOp),
+    /// `[count]`: makes a predicate of the first so many lanes.
+    Leading(Predicate),
+    /// `[a, b]`, or `[mask]` with no test.
+    Compare(Predicate, Option<Test>),
+    /// `And` or `Or` with another predicate, or `Xor` with all lanes.
+    Combine(Predicate, Binary, Predicate),
+    /// `[result]`: the mask of a predicate.
+    Mask(Predicate),
+    /// `[result, a, b]`
+    Blend(Predicate),
+    /// `[result]`
+    CountSet(Predicate),
+    /// `[result, address..]`
+    Load(MemoryOperand, Predicate),
+    /// `[address.., value]`
+    Store(MemoryOperand, Predicate),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Asks llvm-mca how many cycles the hot inner loops would take on a Neoverse N1.
+//! Asks llvm-mca how many cycles the hot inner loops would take on the emulated processor.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use capstone::prelude::*;
+use seaway::vm::Cpu;
 
 use crate::code_map::{CodeKind, CodeMap};
 use crate::counts::InstructionCounts;
@@ -24,7 +25,12 @@ struct Line {
     target: Option<u64>,
 }
 
-pub(crate) fn estimate(llvm_mca: &Path, counts: &InstructionCounts, code: &CodeMap) -> Result<String> {
+pub(crate) fn estimate(
+    llvm_mca: &Path,
+    cpu: Cpu,
+    counts: &InstructionCounts,
+    code: &CodeMap,
+) -> Result<String> {
     let lines = disassemble(counts, code)?;
     let (total, mut modelled, mut cycles, mut done) = (counts.mean(), 0.0, 0.0, 0);
     for (end, last) in lines.iter().enumerate() {
@@ -38,7 +44,7 @@ pub(crate) fn estimate(llvm_mca: &Path, counts: &InstructionCounts, code: &CodeM
             && instructions >= LEAST_SHARE * total
             && body.iter().all(|line| line.times < 2.0 * trips)
         {
-            cycles += trips * cycles_of_a_trip(llvm_mca, &body)?;
+            cycles += trips * cycles_of_a_trip(llvm_mca, cpu, &body)?;
             (modelled, done) = (modelled + instructions, end + 1);
         }
     }
@@ -73,9 +79,9 @@ fn disassemble(counts: &InstructionCounts, code: &CodeMap) -> Result<Vec<Line>> 
     Ok(lines.collect())
 }
 
-fn cycles_of_a_trip(llvm_mca: &Path, body: &[&Line]) -> Result<f64> {
+fn cycles_of_a_trip(llvm_mca: &Path, cpu: Cpu, body: &[&Line]) -> Result<f64> {
     let mut child = Command::new(llvm_mca)
-        .args(["-mtriple=aarch64", "-mcpu=neoverse-n1", "-all-views=false", "-summary-view"])
+        .args(["-mtriple=aarch64", &format!("-mcpu={cpu}"), "-all-views=false", "-summary-view"])
         .arg(format!("-iterations={SIMULATED_TRIPS}"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

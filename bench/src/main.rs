@@ -75,6 +75,9 @@ struct Cli {
     /// The AArch64 JDK: 17, 21 or 25, or its home [default: 17]
     #[arg(long, value_name = "RELEASE|DIR")]
     jdk: Option<PathBuf>,
+    /// The processor to emulate: neoverse-n1, neoverse-v1, neoverse-n2 or a64fx [default: neoverse-n1]
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<seaway::vm::Cpu>,
     /// ecj's jar [default: fetched from Debian]
     #[arg(long, value_name = "JAR")]
     ecj: Option<PathBuf>,
@@ -145,7 +148,7 @@ impl Cli {
             let rows = scaling::measure(&settings.options)?;
             return self.report(&rows, &scaling::render(&rows));
         }
-        let bench = Workbench::prepare(programs, self.jdk.as_deref(), self.ecj.as_deref())?;
+        let bench = Workbench::prepare(programs, self.jdk.as_deref(), self.cpu, self.ecj.as_deref())?;
         if let Some(recordings) = &self.compile_speed {
             let comparison = compile_speed::compare(&bench, settings, recordings.as_deref())?;
             self.report(&comparison, &comparison.render())?;
@@ -175,7 +178,7 @@ impl Cli {
             let counts = trial.counts.context("nothing was counted")?;
             print(&format!(
                 "==== {title} ====\n{}\n",
-                self.detail.render(&counts, &trial.code, &trial.traps)?
+                self.detail.render(&counts, &trial.code, &trial.traps, bench.cpu.unwrap_or_default())?
             ))?;
         }
         Ok(())

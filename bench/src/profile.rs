@@ -29,7 +29,7 @@ pub(crate) struct Detail {
     /// Disassemble only the methods or stubs whose name contains this
     #[arg(long, value_name = "TEXT", requires = "profile")]
     method: Option<String>,
-    /// Estimate the cycles on a Neoverse N1 with this llvm-mca, of LLVM 17 or later
+    /// Estimate the cycles on the emulated processor with this llvm-mca, of LLVM 17 or later
     #[arg(long, value_name = "PROGRAM", requires = "profile")]
     llvm_mca: Option<PathBuf>,
 }
@@ -40,6 +40,7 @@ impl Detail {
         counts: &InstructionCounts,
         code: &CodeMap,
         traps: &[TrapCount],
+        cpu: seaway::vm::Cpu,
     ) -> Result<String> {
         let total = counts.mean();
         let parts = counts.attribute(code);
@@ -51,7 +52,7 @@ impl Detail {
             kinds.iter().map(|(kind, sum)| format!("{} {:.1}%", kind.label(), 100.0 * sum / total)).collect();
         let mut text = format!("{total:.0} instructions an iteration: {}\n", kinds.join(", "));
         if let Some(llvm_mca) = &self.llvm_mca {
-            text += &cycles::estimate(llvm_mca, counts, code)?;
+            text += &cycles::estimate(llvm_mca, cpu, counts, code)?;
         }
 
         writeln!(text, "\n share  instructions   bytes  kind         name")?;

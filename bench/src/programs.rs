@@ -15,11 +15,20 @@ pub(crate) enum Group {
     Modern,
     Idioms,
     Libraries,
+    /// It uses the Vector API, which is incubating.
+    Vectors,
 }
 
 impl Group {
-    pub(crate) const ALL: [Group; 6] =
-        [Group::Objects, Group::Loops, Group::Applications, Group::Modern, Group::Idioms, Group::Libraries];
+    pub(crate) const ALL: [Group; 7] = [
+        Group::Objects,
+        Group::Loops,
+        Group::Applications,
+        Group::Modern,
+        Group::Idioms,
+        Group::Libraries,
+        Group::Vectors,
+    ];
     /// The others run only when they are named.
     pub(crate) const DEFAULT: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
 
@@ -32,6 +41,7 @@ impl Group {
             Group::Modern => "modern",
             Group::Idioms => "idioms",
             Group::Libraries => "libraries",
+            Group::Vectors => "vectors",
         }
     }
 }
@@ -104,6 +114,15 @@ const fn library(entry: &'static str, package: &'static str, jar: &'static str) 
     }
 }
 
+/// Its checksum may depend on the length of the processor's vectors.
+const fn kernel(entry: &'static str) -> Program {
+    Program {
+        checksum: None,
+        jvm_options: &["--add-modules=jdk.incubator.vector"],
+        ..small(Group::Vectors, entry, 0)
+    }
+}
+
 pub(crate) const JAVAC: &Program =
     &Program { checksum: None, phases: large(30), ..small(Group::Applications, "Javac", 0) };
 
@@ -163,6 +182,18 @@ const PROGRAMS: &[&Program] = &[
     },
     &library("Yaml", "libyaml-snake-java", "snakeyaml.jar"),
     &library("Guava", "libguava-java", "guava.jar"),
+    &kernel("Kernels::vectorDot"),
+    &kernel("Kernels::vectorAxpy"),
+    &kernel("Kernels::vectorCosine"),
+    &kernel("Kernels::vectorSumOfSquares"),
+    &kernel("Kernels::vectorClamp"),
+    &kernel("Kernels::vectorThreshold"),
+    &kernel("Kernels::vectorCountMatches"),
+    &kernel("Kernels::vectorFirstMatch"),
+    &kernel("Kernels::vectorByteDot"),
+    &kernel("Kernels::vectorPolynomialHash"),
+    &kernel("Kernels::vectorMaskedTail"),
+    &kernel("Kernels::vectorHammingWeights"),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Program> {

@@ -55,6 +55,9 @@ pub(crate) struct Conditions {
     pub(crate) warm_up: f64,
     /// `None` on AArch64 hardware.
     pub(crate) emulator: Option<String>,
+    /// The emulated processor, unless it is a Neoverse N1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cpu: Option<String>,
 }
 
 fn first_release() -> u32 {

@@ -28,6 +28,7 @@ impl Suite<'_> {
             gc: settings.collector,
             warm_up: settings.warm_up,
             emulator: bench.emulator.clone(),
+            cpu: bench.cpu.filter(|&cpu| cpu != Default::default()).map(|cpu| cpu.to_string()),
         };
         let rows = self.peers.map(|path| self.borrow(path, &conditions, &bench.edition)).transpose()?;
         let (edition, rows) = (bench.edition.clone(), rows.unwrap_or_default());

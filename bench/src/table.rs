@@ -160,8 +160,13 @@ mod tests {
             compiler,
             figures: Figures { instructions: instructions.into(), ..Figures::default() },
         });
-        let conditions =
-            Conditions { jdk: 17, gc: Collector::Serial, warm_up: 1.0, emulator: Some("qemu".into()) };
+        let conditions = Conditions {
+            jdk: 17,
+            gc: Collector::Serial,
+            warm_up: 1.0,
+            emulator: Some("qemu".into()),
+            cpu: None,
+        };
         let results =
             Results { conditions, edition: String::new(), rows: rows.collect(), failures: Vec::new() };
         let cells = |line: &str| line.split('|').skip(1).take(2).map(|cell| cell.trim().to_owned()).collect();

@@ -107,7 +107,7 @@ impl Settings {
             let out = directory.path().join("counts");
             ["-plugin".into(), format!("{},out={}", counter.display(), out.display()).into()]
         });
-        let java = Java {
+        let mut java = Java {
             launch: Launch {
                 emulator_arguments: plugin.collect(),
                 capture_output: true,
@@ -124,6 +124,7 @@ impl Settings {
             record: self.record.as_ref().map(|root| root.join(program.name())),
             ..Java::default()
         };
+        bench.cpu.into_iter().for_each(|cpu| java.launch.emulate(cpu));
         let start = Instant::now();
         let finished = java.run()?;
         let launch_seconds = start.elapsed().as_secs_f64();

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use seaway::hotspot::{Platform, compile_java, debian_package};
+use seaway::vm::Cpu;
 use tempfile::TempDir;
 
 use crate::programs::{self, ECJ, Group, Library, Program};
@@ -19,6 +20,8 @@ const DEBIAN_JARS: &str = "usr/share/java";
 pub(crate) struct Workbench {
     pub(crate) jdk: Option<PathBuf>,
     pub(crate) release: u32,
+    /// The emulated processor. `None` on AArch64 hardware.
+    pub(crate) cpu: Option<Cpu>,
     pub(crate) class_path: OsString,
     /// Changes with the programs' sources and the compiler that built them.
     pub(crate) edition: String,
@@ -32,6 +35,7 @@ impl Workbench {
     pub(crate) fn prepare(
         programs: &[&Program],
         jdk: Option<&Path>,
+        cpu: Option<Cpu>,
         ecj: Option<&Path>,
     ) -> Result<Workbench> {
         let platform = Platform::locate(jdk)?;
@@ -48,6 +52,9 @@ impl Workbench {
             ensure!(release >= 25, "`{}` needs JDK 25, not {release}; add --jdk 25", program.name());
             class_path.push(compile_java(&sources([Group::Modern.name()])?, &class_path, jdk)?);
         }
+        if programs.iter().any(|program| program.group == Group::Vectors) {
+            class_path.push(compile_java(&sources([Group::Vectors.name()])?, &class_path, jdk)?);
+        }
         let common = class_path.clone();
         for program in programs {
             let Some(library) = program.library else { continue };
@@ -60,6 +67,7 @@ impl Workbench {
         Ok(Workbench {
             jdk: jdk.map(Path::to_owned),
             release,
+            cpu: platform.emulated_cpu().map(|usual| cpu.unwrap_or(usual)),
             class_path,
             edition,
             emulator,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use seaway_vm::{Bci, MethodId, MethodName, MethodPattern, bytecode};
+use seaway_vm::{Bci, Cpu, MethodId, MethodName, MethodPattern, bytecode};
 
 use crate::class_file::{ClassFile, MethodInfo, java_name};
 use crate::linked::Declared;
@@ -16,6 +16,7 @@ use crate::{Error, Input, OfflineVm};
 ///
 /// Classes are read when they are first needed, and then kept for all threads.
 pub struct ClassPath {
+    cpu: Cpu,
     loader: Loader,
     input: Input,
     /// Listing a module takes longer than most compilations, so it waits until it is needed.
@@ -30,7 +31,12 @@ impl ClassPath {
 
     /// Opens another input on the same JDK, whose classes are not read again.
     pub fn with_input(&self, input: &Input, class_path: &[PathBuf]) -> Result<ClassPath, Error> {
-        ClassPath::on_jdk(input, class_path, self.loader.jdk.clone())
+        Ok(ClassPath::on_jdk(input, class_path, self.loader.jdk.clone())?.for_cpu(self.cpu))
+    }
+
+    /// Chooses the processor that its methods are compiled for. The default is a Neoverse N1.
+    pub fn for_cpu(self, cpu: Cpu) -> ClassPath {
+        ClassPath { cpu, ..self }
     }
 
     fn on_jdk(input: &Input, class_path: &[PathBuf], jdk: Arc<Jdk>) -> Result<ClassPath, Error> {
@@ -47,7 +53,12 @@ impl ClassPath {
         for path in class_path {
             sources.push(Source::open(path, image.release)?);
         }
-        Ok(ClassPath { loader: Loader::new(sources, jdk), input: input.clone(), classes: OnceLock::new() })
+        Ok(ClassPath {
+            cpu: Cpu::default(),
+            loader: Loader::new(sources, jdk),
+            input: input.clone(),
+            classes: OnceLock::new(),
+        })
     }
 
     /// The names of the input's classes, as `java.util.Map$Entry`, in ascending order.
@@ -106,7 +117,7 @@ impl ClassPath {
 
     /// A VM for one compilation.
     pub fn vm(&self) -> Result<OfflineVm<'_>, Error> {
-        OfflineVm::new(&self.loader)
+        OfflineVm::new(&self.loader, self.cpu.processor())
     }
 
     /// A VM for one compilation of a method, and the method's id in it. The method has a body.

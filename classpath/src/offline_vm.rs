@@ -18,10 +18,11 @@ pub struct OfflineVm<'a> {
     pub(crate) ids: Ids<'a>,
     runtime: Runtime,
     protocols: Protocols,
+    processor: Processor,
 }
 
 impl<'a> OfflineVm<'a> {
-    pub(crate) fn new(loader: &'a Loader) -> Result<OfflineVm<'a>, Error> {
+    pub(crate) fn new(loader: &'a Loader, processor: Processor) -> Result<OfflineVm<'a>, Error> {
         let ids = Ids::new(loader);
         let classes = KnownClasses {
             object: ids.load(OBJECT)?,
@@ -31,7 +32,7 @@ impl<'a> OfflineVm<'a> {
             boolean_array: ids.load("[Z")?,
         };
         let (runtime, protocols) = offline::hotspot(loader.jdk.image.release, classes);
-        Ok(OfflineVm { ids, runtime, protocols })
+        Ok(OfflineVm { ids, runtime, protocols, processor })
     }
 
     /// Loads a class by the name that `Class.getName` gives it: `java.util.Map$Entry`, or `[I`.
@@ -75,7 +76,7 @@ impl Vm for OfflineVm<'_> {
     }
 
     fn processor(&self) -> Processor {
-        Processor::NEOVERSE_N1
+        self.processor
     }
 
     fn protocols(&self) -> &Protocols {

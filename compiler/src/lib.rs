@@ -28,6 +28,7 @@ mod parse;
 mod pieces;
 mod speculation;
 mod types;
+mod vectors;
 mod verify;
 
 pub use arenas::Arenas;

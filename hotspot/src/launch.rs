@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use seaway_vm::Cpu;
+
 use crate::{Platform, Report};
 
 /// How to run `java`. By default it inherits the environment, the working directory and the standard streams.
@@ -40,6 +42,11 @@ pub struct Launch {
 impl Launch {
     pub fn new(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Launch {
         Launch { arguments: arguments.into_iter().map(Into::into).collect(), ..Launch::default() }
+    }
+
+    /// Chooses the emulated processor, in place of the one that `SEAWAY_CPU` names or else a Neoverse N1.
+    pub fn emulate(&mut self, cpu: Cpu) {
+        self.emulator_arguments.extend(["-cpu", cpu.name()].map(OsString::from));
     }
 }
 

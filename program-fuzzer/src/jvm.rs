@@ -89,11 +89,12 @@ impl<'a> Jvms<'a> {
             return self.run_host(&C2_OPTIONS, arguments, directory, limit);
         };
         let arguments = [&[WHOLE_EXCEPTIONS.to_owned()], arguments].concat();
-        let launch = Launch {
+        let mut launch = Launch {
             count_entries: true,
             stress: seaway.is_stressed.then_some(1),
             ..launch(&arguments, directory, limit)
         };
+        seaway.cpu.into_iter().for_each(|cpu| launch.emulate(cpu));
         run_target(platform, Compiler::Seaway(&subject::Compiler { seaway, listings }), &launch)
     }
 

@@ -35,6 +35,9 @@ struct Arguments {
     /// The AArch64 JDK to test in: 17, 21 or 25, or its home [default: 17]
     #[arg(long, value_name = "RELEASE|DIR", conflicts_with = "host_c2")]
     jdk: Option<PathBuf>,
+    /// The processor to emulate: neoverse-n1, neoverse-v1, neoverse-n2 or a64fx [default: neoverse-n1]
+    #[arg(long, value_name = "NAME", conflicts_with = "host_c2")]
+    cpu: Option<seaway::vm::Cpu>,
     /// A JDK of the same release that runs on this machine
     #[arg(long, value_name = "DIR")]
     host_jdk: Option<PathBuf>,
@@ -87,6 +90,7 @@ fn run(arguments: Arguments) -> Result<()> {
     options.check().map_err(anyhow::Error::msg)?;
     let seaway = Seaway {
         jdk: arguments.jdk,
+        cpu: arguments.cpu,
         disabled: options.disabled,
         is_stressed: arguments.stress,
         asserts: arguments.assert,

@@ -29,6 +29,8 @@ pub enum Subject {
 pub struct Seaway {
     /// The JDK that it runs in: a release or a home. The default is 17.
     pub jdk: Option<PathBuf>,
+    /// The emulated processor, if not the usual one.
+    pub cpu: Option<seaway::vm::Cpu>,
     /// The names of passes to leave out.
     pub disabled: Vec<String>,
     /// Stresses every compilation, and has installed code invalidated at random, as `seaway java --stress` does.
@@ -44,6 +46,7 @@ impl Default for Seaway {
     fn default() -> Seaway {
         Seaway {
             jdk: None,
+            cpu: None,
             disabled: Vec::new(),
             is_stressed: false,
             asserts: false,

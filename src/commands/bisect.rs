@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use seaway::vm::Cpu;
 use seaway::vm::MethodPattern;
 use seaway::{Error, Java, TopTier};
 
@@ -35,13 +36,14 @@ pub(super) struct Bisect {
 }
 
 impl Bisect {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
-        let java = Java {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
+        let mut java = Java {
             jdk,
             options: self.compiler.options(Vec::new())?,
             only: self.only,
             ..Java::new(self.arguments)
         };
+        cpu.into_iter().for_each(|cpu| java.launch.emulate(cpu));
         let bisect = seaway::Bisect { java, oracle: self.oracle, record: self.record };
         let Some(culprit) = bisect.run(&|step| note(format_args!("seaway: {step}")))? else {
             return Err(Error::Failed(

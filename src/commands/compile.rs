@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use seaway::vm::Cpu;
 use seaway::vm::{Bci, MethodPattern};
 use seaway::{Error, Options, graph_file};
 
@@ -35,10 +36,10 @@ pub(super) struct Compile {
 }
 
 impl Compile {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let options = Options { verify: true, ..self.compiler.options(self.output.stages()?)? };
         let input = self.input.with_jdk(jdk);
-        let classes = input.open()?;
+        let classes = input.open()?.for_cpu(cpu.unwrap_or_default());
         if self.output.is_graph_file() {
             let files = graph_file::write(&classes, &classes.choose(&self.method)?, self.bci, &options);
             warn_of_load_failures(&classes);

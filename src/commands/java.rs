@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use seaway::hotspot::{Launch, Outcome, Report};
+use seaway::vm::Cpu;
 use seaway::vm::MethodPattern;
 use seaway::{Error, TopTier};
 
@@ -52,9 +53,10 @@ pub(super) struct Java {
 }
 
 impl Java {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let class_path = self.class_path.into_iter().flat_map(|path| ["-cp".into(), path]);
-        let launch = Launch::new(class_path.chain(self.arguments));
+        let mut launch = Launch::new(class_path.chain(self.arguments));
+        cpu.into_iter().for_each(|cpu| launch.emulate(cpu));
         let java = seaway::Java {
             launch: Launch {
                 forward_signals: true,

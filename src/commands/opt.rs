@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 use seaway::classpath::ClassPath;
 use seaway::graph_file::{self, OptError};
+use seaway::vm::Cpu;
 use seaway::{Error, Input, PASSES};
 
 use super::{colour, print, write_file};
@@ -38,9 +39,9 @@ fn pass_names() -> PossibleValuesParser {
 }
 
 impl Opt {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let text = read_text(&self.file)?;
-        let classes = open(self.class_path, jdk)?;
+        let classes = open(self.class_path, jdk)?.for_cpu(cpu.unwrap_or_default());
         let result = graph_file::Opt::new(self.passes).run(&classes, &text).map_err(|error| match error {
             OptError::Other(error) => error,
             error => Error::Failed(format!("{}: {error}", self.file.display())),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use seaway::vm::Cpu;
 use seaway::vm::{Bci, MethodPattern};
 use seaway::{Call, Error, Returned};
 
@@ -32,7 +33,7 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let call = Call {
             input: self.input.with_jdk(jdk),
             method: self.method,
@@ -40,7 +41,7 @@ impl Run {
             arguments: self.arguments,
             options: self.compiler.options(Vec::new())?,
         };
-        let Returned { result, output, compilation } = call.run()?;
+        let Returned { result, output, compilation } = call.run_on(cpu)?;
         output.lines().for_each(note);
         let entry =
             self.bci.map_or("its start".to_owned(), |bci| format!("bci {bci} by on-stack replacement"));

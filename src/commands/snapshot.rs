@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use seaway::vm::Cpu;
 use seaway::vm::{Bci, MethodPattern};
 use seaway::{Checked, Entries, Error, Expectation, Snapshots, Verdict};
 
@@ -49,7 +50,7 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let snapshots = Snapshots {
             directory: self.dir,
             only: self.method,
@@ -58,7 +59,7 @@ impl Snapshot {
             expectations: self.expect,
             disabled: self.disable,
         };
-        let classes = self.input.with_jdk(jdk).open()?;
+        let classes = self.input.with_jdk(jdk).open()?.for_cpu(cpu.unwrap_or_default());
         let checked = if self.update { snapshots.update(&classes)? } else { snapshots.check(&classes)? };
         warn_of_load_failures(&classes);
         let has_succeeded = checked.iter().all(|it| it.verdict.is_success());

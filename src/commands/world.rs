@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use seaway::vm::Cpu;
 use seaway::vm::MethodPattern;
 use seaway::{Error, WorldReport};
 
@@ -37,13 +38,13 @@ pub(super) struct World {
 }
 
 impl World {
-    pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
+    pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
         let world = seaway::World {
             osr: self.osr,
             only: self.only,
             options: self.compiler.options(self.print.iter().cloned().collect())?,
         };
-        let classes = self.input.with_jdk(jdk).open()?;
+        let classes = self.input.with_jdk(jdk).open()?.for_cpu(cpu.unwrap_or_default());
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} classes, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));

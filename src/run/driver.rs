@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use seaway_classpath::{self as classpath, ClassPath};
 use seaway_hotspot::{Finished, Launch, compile_java};
-use seaway_vm::MethodName;
+use seaway_vm::{Cpu, MethodName};
 
 use super::Call;
 use crate::{Error, Java, Options, TopTier};
@@ -25,6 +25,7 @@ pub(super) struct Driver<'a> {
     pub(super) call: &'a Call,
     pub(super) method: MethodName<'a>,
     pub(super) scratch: &'a Path,
+    pub(super) cpu: Option<Cpu>,
 }
 
 pub(super) struct Driven {
@@ -96,7 +97,7 @@ impl Driver<'_> {
             entry = Some(self.call.osr_bci.map_or(-1, i64::from).to_string().into());
         }
         arguments.extend(["seaway.run.Driver".into(), self.scratch.into()].into_iter().chain(entry));
-        let java = Java {
+        let mut java = Java {
             launch: Launch { arguments, capture_output: true, count_entries: true, ..Launch::default() },
             jdk: self.call.input.jdk.clone(),
             top_tier,
@@ -104,6 +105,7 @@ impl Driver<'_> {
             only: vec![self.method.to_string().parse().map_err(classpath::Error::Pattern)?],
             ..Java::default()
         };
+        self.cpu.into_iter().for_each(|cpu| java.launch.emulate(cpu));
         let finished = java.run()?;
         let written = fs::read(&result_file).map_err(Error::doing("read the call's result"))?;
         match text(&written).split_once('\n') {

@@ -70,7 +70,7 @@ pub(crate) fn null_is_checked_first(_: &Run) {
 /// No run can choose to be deoptimised at a poll, so this looks for the state of the collapsed inner loop.
 pub(crate) fn polls_precede_the_stores(_: &Run) {
     compile("StripResumesAtTheStartOfATrip::count", &|graph| {
-        assert!(graph.nodes().any(|node| matches!(graph.op(node), Op::Store(_) | Op::VectorStore(_))));
+        assert!(graph.nodes().any(|node| matches!(graph.op(node), Op::Store(_) | Op::VectorStore(..))));
         let polls = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint);
         for poll in polls.filter(|&poll| graph.op(graph.control(poll)) == Op::Loop) {
             assert_eq!(graph.position_of(graph.state(poll).unwrap()).bci, 2);

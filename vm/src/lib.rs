@@ -29,7 +29,7 @@ pub use metadata::{
     Class, ClassId, Constant, Field, InitState, JavaType, Kind, Method, MethodId, Object, ObjectId,
 };
 pub use pattern::{MethodName, MethodPattern, PatternError};
-pub use processor::{Processor, SpinHint};
+pub use processor::{Cpu, Processor, SpinHint};
 #[doc(hidden)]
 pub use protocols::Protocols;
 pub use query::{DebuggerNeeds, Request, Vm};

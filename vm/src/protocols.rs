@@ -238,6 +238,16 @@ pub struct IntrinsicDetails {
     pub is_cloneable_bit: u8,
     /// In the thread, a byte that makes a fault in one of the VM's copying routines an `InternalError`.
     pub unsafe_access_flag: u32,
+    /// `None` in a recording of a compiler that left the Vector API to its Java code.
+    #[serde(default)]
+    pub vector_api: Option<VectorApi>,
+}
+
+/// How `VectorSupport` numbers its operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct VectorApi {
+    /// The unsigned cast has number 18, and so each operation from there on has one more than it first had.
+    pub has_unsigned_cast: bool,
 }
 
 /// Frames may be frozen at any Java call, and thawed on another thread's stack.

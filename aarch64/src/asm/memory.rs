@@ -15,7 +15,10 @@ pub(crate) enum Cell {
     I16,
     /// For a register of either class.
     Full(Size),
+    /// NEON's 16 bytes.
     Vector,
+    /// A whole register of SVE, which has this many bytes.
+    Scalable(u8),
 }
 
 impl Cell {
@@ -34,6 +37,15 @@ impl Cell {
         }
     }
 
+    /// Whether a load or store of one such cell, or of a pair, can move its pointer this far. It can also reach that far.
+    pub(crate) fn can_step(self, is_pair: bool, bytes: i64) -> bool {
+        match self {
+            Cell::Scalable(_) => false,
+            _ if is_pair => bytes % (1 << self.scale()) == 0 && (-64..64).contains(&(bytes >> self.scale())),
+            _ => (-256..256).contains(&bytes),
+        }
+    }
+
     /// The logarithm of its size in bytes.
     pub(crate) fn scale(self) -> u32 {
         match self {
@@ -42,6 +54,7 @@ impl Cell {
             Cell::INT => 2,
             Cell::WORD => 3,
             Cell::Vector => 4,
+            Cell::Scalable(bytes) => bytes.ilog2(),
         }
     }
 }
@@ -105,6 +118,7 @@ impl Assembler<'_> {
             (Cell::WORD, RegClass::General) => access!(self, ldr ldur X(to), memory, 3),
             (Cell::WORD, RegClass::Float) => access!(self, ldr ldur D(to), memory, 3),
             (Cell::Vector, _) => access!(self, ldr ldur Q(to), memory, 4),
+            (Cell::Scalable(_), _) => unreachable!("SVE has addresses of its own"),
         }
     }
 
@@ -117,17 +131,24 @@ impl Assembler<'_> {
             (Cell::WORD, RegClass::General) => access!(self, str stur X(from), memory, 3),
             (Cell::WORD, RegClass::Float) => access!(self, str stur D(from), memory, 3),
             (Cell::Vector, _) => access!(self, str stur Q(from), memory, 4),
+            (Cell::Scalable(_), _) => unreachable!("SVE has addresses of its own"),
         }
     }
 
     /// It uses x9 if the offset does not fit.
     pub(crate) fn load(&mut self, cell: Cell, to: Reg, base: Reg, offset: u32) {
+        if let Cell::Scalable(bytes) = cell {
+            return self.access_scalable(true, (to, bytes), None, (base, offset.into()));
+        }
         let memory = self.memory(cell, base, offset.into());
         self.load_from(cell, to, memory);
     }
 
     /// It uses x9 if the offset does not fit.
     pub(crate) fn store(&mut self, cell: Cell, from: Reg, base: Reg, offset: u32) {
+        if let Cell::Scalable(bytes) = cell {
+            return self.access_scalable(false, (from, bytes), None, (base, offset.into()));
+        }
         let memory = self.memory(cell, base, offset.into());
         self.store_to(cell, from, memory);
     }
@@ -153,6 +174,46 @@ impl Assembler<'_> {
         if is_load { pair!(ldp) } else { pair!(stp) }
     }
 
+    /// Loads or stores one or two registers at a pointer, and then moves that on. [`Cell::can_step`] gives the reach.
+    pub(crate) fn access_and_step(
+        &mut self,
+        is_load: bool,
+        cell: Cell,
+        regs: &[Reg],
+        pointer: Reg,
+        step: i32,
+    ) {
+        macro_rules! one {
+            ($load:ident $store:ident $family:ident) => {
+                match is_load {
+                    true => a64!(self; $load $family(regs[0]), [XSP(pointer)], step),
+                    false => a64!(self; $store $family(regs[0]), [XSP(pointer)], step),
+                }
+            };
+        }
+        macro_rules! either {
+            ($family:ident) => {
+                match (regs, is_load) {
+                    (&[a, b], true) => a64!(self; ldp $family(a), $family(b), [XSP(pointer)], step),
+                    (&[a, b], false) => a64!(self; stp $family(a), $family(b), [XSP(pointer)], step),
+                    _ => one!(ldr str $family),
+                }
+            };
+        }
+        match (cell, regs[0].class()) {
+            (Cell::U8, _) => one!(ldrb strb W),
+            (Cell::I8, _) => one!(ldrsb strb W),
+            (Cell::U16, _) => one!(ldrh strh W),
+            (Cell::I16, _) => one!(ldrsh strh W),
+            (Cell::INT, RegClass::General) => either!(W),
+            (Cell::INT, RegClass::Float) => either!(S),
+            (Cell::WORD, RegClass::General) => either!(X),
+            (Cell::WORD, RegClass::Float) => either!(D),
+            (Cell::Vector, _) => either!(Q),
+            (Cell::Scalable(_), _) => unreachable!("SVE cannot step a pointer"),
+        }
+    }
+
     /// Loads a word of the current thread. They all lie within one instruction's reach.
     pub(crate) fn load_thread(&mut self, to: Reg, offset: u32) {
         self.load_from(Cell::WORD, to, Memory::Offset(THREAD, offset));
@@ -171,7 +232,7 @@ impl Assembler<'_> {
             Cell::U16 => a64!(self; ldarh W(to), [XSP(address)]),
             Cell::I16 => a64!(self; ldarh W(to), [XSP(address)]; sxth W(to), W(to)),
             Cell::Full(size) => sized!(self, size; ldar R(bits), [XSP(address)]),
-            Cell::Vector => unreachable!("no vector is volatile"),
+            Cell::Vector | Cell::Scalable(_) => unreachable!("no vector is volatile"),
         }
         self.copy(to, bits);
     }
@@ -182,7 +243,7 @@ impl Assembler<'_> {
             Cell::U8 | Cell::I8 => a64!(self; stlrb W(from), [XSP(address)]),
             Cell::U16 | Cell::I16 => a64!(self; stlrh W(from), [XSP(address)]),
             Cell::Full(size) => sized!(self, size; stlr R(from), [XSP(address)]),
-            Cell::Vector => unreachable!("no vector is volatile"),
+            Cell::Vector | Cell::Scalable(_) => unreachable!("no vector is volatile"),
         }
     }
 

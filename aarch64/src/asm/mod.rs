@@ -12,6 +12,7 @@ mod constants;
 mod headers;
 mod memory;
 mod pointers;
+mod sve;
 mod thread;
 
 use std::cmp::Reverse;
@@ -30,6 +31,8 @@ pub(crate) use constants::Literal;
 pub(crate) use dynasmrt::DynamicLabel as Label;
 pub(crate) use headers::{ConstantOrReg, Header, classes_differ_in_low_half, header_bytes};
 pub(crate) use memory::{Cell, Memory, Ordering};
+
+pub(crate) use sve::{Fields, Opcode, Predicate};
 
 use crate::abi::{X8, X30};
 use crate::regalloc::Reg;

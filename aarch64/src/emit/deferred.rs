@@ -1,6 +1,6 @@
 //! Computes, on the way to a trap, the values that only its state needs.
 
-use seaway_compiler::ir::{Binary, NodeId, Op, Unary};
+use seaway_compiler::ir::{Binary, Lane, NodeId, Op, Unary, VectorOp};
 use seaway_vm::Kind;
 use seaway_vm::code::ValueKind;
 
@@ -27,8 +27,14 @@ impl Emitter<'_> {
                 locations.next();
                 continue;
             };
-            self.fetch(X8, recipe.first, &mut locations);
-            for step in recipe.steps {
+            let mut steps = &recipe.steps[..];
+            if let Op::Vector(VectorOp::Extract(number), shape) = graph.op(steps[0]) {
+                self.fetch_lane(shape.lane, number, locations.next().expect("a vector is no constant"));
+                steps = &steps[1..];
+            } else {
+                self.fetch(X8, recipe.first, &mut locations);
+            }
+            for &step in steps {
                 if let Some(&other) = graph.values(step).get(1) {
                     self.fetch(X9, other, &mut locations);
                 }
@@ -48,6 +54,20 @@ impl Emitter<'_> {
             Location::Register(from) => self.asm.copy(to, from),
             Location::Slot(slot) => self.asm.load(Cell::WORD, to, SP, self.method.frame.spill(slot)),
             Location::Constant(_) => unreachable!("a state's constants are not registered"),
+        }
+    }
+
+    /// Into x8. A floating-point number comes as its bits.
+    fn fetch_lane(&mut self, lane: Lane, number: u8, vector: Location) {
+        let bytes = lane.bits() / 8;
+        let lane = if lane.is_float() { [Lane::I32, Lane::I64][bytes as usize / 8] } else { lane };
+        match vector {
+            Location::Register(from) => self.extract(lane, number, X8, from),
+            Location::Slot(slot) => {
+                let cell = [Cell::I8, Cell::I16, Cell::INT, Cell::WORD][bytes.ilog2() as usize];
+                self.asm.load(cell, X8, SP, self.method.frame.spill(slot) + u32::from(number) * bytes);
+            }
+            Location::Constant(_) => unreachable!("a vector is no constant"),
         }
     }
 

@@ -1,14 +1,18 @@
 //! Emits plain loads and stores.
 
+use seaway_compiler::ir::Lane;
+
 use super::Emitter;
 use crate::abi::{X8, X9, ZERO};
-use crate::asm::Memory;
+use crate::asm::{Cell, Memory, Predicate};
 use crate::machine::{Index, MemoryOperand};
 use crate::regalloc::{Reg, RegClass};
 
 impl Emitter<'_> {
     pub(super) fn load(&mut self, access: MemoryOperand, result: Reg, address: &[Reg]) {
-        if access.is_volatile {
+        if let Cell::Scalable(_) = access.cell {
+            self.scalable_access(true, access, None, result, address);
+        } else if access.is_volatile {
             self.address_in_x9(access, address);
             self.may_fault();
             self.asm.load_acquire(access.cell, result, X9);
@@ -21,7 +25,9 @@ impl Emitter<'_> {
 
     pub(super) fn store(&mut self, access: MemoryOperand, regs: &[Reg]) {
         let mut from = regs.get(access.operands()).copied().unwrap_or(ZERO);
-        if access.is_volatile {
+        if let Cell::Scalable(_) = access.cell {
+            self.scalable_access(false, access, None, from, regs);
+        } else if access.is_volatile {
             self.address_in_x9(access, regs);
             if from.class() == RegClass::Float {
                 self.asm.copy(X8, from);
@@ -34,6 +40,18 @@ impl Emitter<'_> {
             self.may_fault();
             self.asm.store_to(access.cell, from, memory);
         }
+    }
+
+    pub(super) fn scalable_access(
+        &mut self,
+        is_load: bool,
+        access: MemoryOperand,
+        only: Option<(Predicate, Lane)>,
+        vector: Reg,
+        address: &[Reg],
+    ) {
+        let (base, bytes) = (self.indexed_base(access, address), 1 << access.cell.scale());
+        self.asm.access_scalable(is_load, (vector, bytes), only, (base, access.offset));
     }
 
     /// It may use x9.

@@ -13,6 +13,7 @@ mod edits;
 mod entries;
 mod locks;
 mod memory;
+mod sve;
 mod vector;
 
 use seaway_compiler::ir::{Fence, Graph, Op, SwitchId, TrapId, TrapSite};
@@ -164,6 +165,9 @@ impl<'a> Emitter<'a> {
             self.inst = inst;
             self.note(Note::Node(self.selected().node));
             allocation.edits_before(inst).iter().for_each(|&edit| self.edit(edit));
+            if self.selected().sets_all_lanes {
+                self.asm.set_all_lanes();
+            }
             let may_test = matches!(
                 self.selected().instruction,
                 Instruction::Branch(..) | Instruction::Guard { .. } | Instruction::Select { .. }
@@ -233,7 +237,11 @@ impl<'a> Emitter<'a> {
                 self.may_fault();
                 self.asm.access_pair(true, cell, [regs[0], regs[1]], regs[2], offset);
             }
+            Instruction::Stepping { is_load, cell, step } => {
+                self.asm.access_and_step(is_load, cell, &regs[2..], regs[1], step)
+            }
             Instruction::Vector(op, lane) => self.vector(op, lane, regs[0], &regs[1..]),
+            Instruction::Sve(sve, lane) => self.sve(sve, lane, regs),
             Instruction::Atomic { action, cell, is_reference } => {
                 self.atomic(action, cell, is_reference, regs)
             }

@@ -3,6 +3,7 @@
 use seaway_compiler::ir::{Binary, Lane, Test, Unary, VectorOp};
 
 use super::Emitter;
+use crate::abi::Z31;
 use crate::regalloc::Reg;
 
 /// Expands `$emit!(name, arrangements..)` for the listed lanes, since dynasm takes no arrangement at run time.
@@ -47,7 +48,12 @@ impl Emitter<'_> {
             ($name:ident $t:ident $from:ident) => { a64!(asm; $name V(to).$t, V(b).$from) };
         }
         match (op, lane.is_float()) {
-            (VectorOp::Splat | VectorOp::Count(_) | VectorOp::First, _) => self.cross_lanes(op, lane, to, a),
+            (VectorOp::Splat | VectorOp::Count(_), _) => self.cross_lanes(op, lane, to, a),
+            (VectorOp::First, _) => self.extract(lane, 0, to, a),
+            (VectorOp::Extract(number), _) => self.extract(lane, number, to, a),
+            (VectorOp::Reduce(op), _) => self.reduce(op, lane, to, a),
+            (VectorOp::ShiftEitherWay { signed: true }, _) => by_lane!(lane, two sshl for integers),
+            (VectorOp::ShiftEitherWay { signed: false }, _) => by_lane!(lane, two ushl for integers),
             (VectorOp::Not, _) => one!(not B16),
             (VectorOp::Blend, _) => update!(bsl B16),
             (VectorOp::Rotate(bytes), _) => a64!(asm; ext V(to).B16, V(a).B16, V(a).B16, bytes.into()),
@@ -59,6 +65,7 @@ impl Emitter<'_> {
             (VectorOp::Unary(Unary::Abs), false) => by_lane!(lane, one abs for integers),
             (VectorOp::Unary(Unary::BitCount), _) => one!(cnt B16),
             (VectorOp::Unary(Unary::LeadingZeros), _) => by_lane!(lane, one clz for short integers),
+            (VectorOp::Unary(Unary::ReverseBytes), _) if lane == Lane::I16 => one!(rev16 B16),
             (VectorOp::Unary(Unary::ReverseBytes), _) if lane == Lane::I32 => one!(rev32 B16),
             (VectorOp::Unary(Unary::ReverseBytes), _) => by_lane!(lane, one rev64, I64 => B16),
             (VectorOp::Binary(Binary::Add), false) => by_lane!(lane, two add for integers),
@@ -123,7 +130,43 @@ impl Emitter<'_> {
             (VectorOp::Narrow { saturates: false }, _) => {
                 by_lane!(lane, two uzp1, I16 => B16, I32 => H8, I64 => S4)
             }
-            (VectorOp::Unary(_) | VectorOp::Binary(_), _) => unreachable!("vectors have no {op:?}"),
+            _ => unreachable!("NEON has no {op:?}"),
+        }
+    }
+
+    /// One lane as a scalar. Bytes and shorts are extended to ints.
+    pub(super) fn extract(&mut self, lane: Lane, number: u8, to: Reg, mut from: Reg) {
+        let (asm, mut at) = (&mut self.asm, u32::from(number));
+        if at * lane.bits() >= 128 {
+            asm.copy_lane(lane, Z31, from, number);
+            (from, at) = (Z31, 0);
+        }
+        match lane {
+            Lane::I8 => a64!(asm; smov W(to), V(from).B[at]),
+            Lane::I16 => a64!(asm; smov W(to), V(from).H[at]),
+            _ if at == 0 => asm.copy(to, from),
+            Lane::I32 => a64!(asm; umov W(to), V(from).S[at]),
+            Lane::I64 => a64!(asm; umov X(to), V(from).D[at]),
+            Lane::F32 => a64!(asm; dup S(to), V(from).S[at]),
+            Lane::F64 => a64!(asm; dup D(to), V(from).D[at]),
+        }
+    }
+
+    fn reduce(&mut self, op: Binary, lane: Lane, to: Reg, a: Reg) {
+        let asm = &mut self.asm;
+        macro_rules! across {
+            ($name:ident $scalar:ident $t:ident) => { a64!(asm; $name $scalar(to), V(a).$t) };
+        }
+        match (op, lane) {
+            (Binary::Add, Lane::I64) => across!(addp D D2),
+            (Binary::Min, Lane::F64) => across!(fminp D D2),
+            (Binary::Max, Lane::F64) => across!(fmaxp D D2),
+            (Binary::Min, Lane::F32) => across!(fminv S S4),
+            (Binary::Max, Lane::F32) => across!(fmaxv S S4),
+            (Binary::Add, _) => by_lane!(lane, across addv, I8 => B B16, I16 => H H8, I32 => S S4),
+            (Binary::Min, _) => by_lane!(lane, across sminv, I8 => B B16, I16 => H H8, I32 => S S4),
+            (Binary::Max, _) => by_lane!(lane, across smaxv, I8 => B B16, I16 => H H8, I32 => S S4),
+            _ => unreachable!("NEON cannot reduce by {op:?}"),
         }
     }
 
@@ -132,9 +175,9 @@ impl Emitter<'_> {
         match (op, lane) {
             (VectorOp::Count(first), _) => {
                 let number = |at: u32| (u128::from(first) + u128::from(at)) << (at * lane.bits());
-                asm.load_vector_literal(to, (0..lane.count()).map(number).sum());
+                asm.load_vector_literal(to, (0..128 / lane.bits()).map(number).sum());
             }
-            (VectorOp::First, _) => asm.copy(to, from),
+
             (_, Lane::I8) => a64!(asm; dup V(to).B16, W(from)),
             (_, Lane::I16) => a64!(asm; dup V(to).H8, W(from)),
             (_, Lane::I32) => a64!(asm; dup V(to).S4, W(from)),

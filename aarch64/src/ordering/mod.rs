@@ -18,7 +18,7 @@ use seaway_compiler::id::{Id, Table};
 use seaway_compiler::ir::{Effects, Graph, MemoryOrder, NodeId, Op, Place};
 use seaway_compiler::schedule::{BlockId, Schedule};
 
-use crate::machine::{Index, Instruction, Program, Selected};
+use crate::machine::{Index, Instruction, Program, Selected, Sve};
 use crate::states::origin;
 
 type Verdict = Result<(), String>;
@@ -52,7 +52,12 @@ impl Checker<'_> {
     fn note_times(&mut self, instructions: &[Selected]) -> Verdict {
         for (time, selected) in (0..).step_by(2).zip(instructions) {
             // These only prepare operands or end the block, whichever node they were selected for.
-            if matches!(selected.instruction, Instruction::Compute(_) | Instruction::Jump) {
+            let makes_predicate = matches!(
+                selected.instruction,
+                Instruction::Sve(Sve::Leading(_) | Sve::Compare(..) | Sve::Combine(..), _)
+            );
+            if makes_predicate || matches!(selected.instruction, Instruction::Compute(_) | Instruction::Jump)
+            {
                 continue;
             }
             for node in selected.nodes() {

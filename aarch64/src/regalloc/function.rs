@@ -157,6 +157,21 @@ impl Function {
         self.insts[inst.index()].clobbers = clobbers;
     }
 
+    pub(crate) fn add_clobbers(&mut self, inst: Inst, more: RegSet) {
+        self.set_clobbers(inst, self.insts[inst.index()].clobbers | more);
+    }
+
+    pub(crate) fn results(&self, inst: Inst) -> impl Iterator<Item = VReg> {
+        self.operands(inst).iter().filter(|operand| !operand.is_use()).map(|operand| operand.value)
+    }
+
+    /// Its uses, and the values of its state.
+    pub(crate) fn needed_by(&self, inst: Inst) -> impl Iterator<Item = VReg> {
+        let state = self.insts[inst.index()].safepoint.map_or(&[][..], |it| self.state_values(it.state()));
+        let uses = self.operands(inst).iter().filter(|operand| operand.is_use()).map(|operand| operand.value);
+        uses.chain(state.iter().copied())
+    }
+
     /// The state must not name a def of `inst` itself.
     pub(crate) fn set_safepoint(&mut self, inst: Inst, safepoint: Safepoint) {
         self.insts[inst.index()].safepoint = Some(safepoint);
@@ -235,12 +250,12 @@ impl Function {
         blocks.iter().copied().max_by(|&a, &b| self.frequency(a).total_cmp(&self.frequency(b)))
     }
 
-    pub(super) fn parameters(&self, block: Block) -> &[VReg] {
+    pub(crate) fn parameters(&self, block: Block) -> &[VReg] {
         slice(&self.value_lists, &self.blocks[block.index()].parameters)
     }
 
     /// What the jump that ends `block` passes.
-    pub(super) fn arguments(&self, block: Block) -> &[VReg] {
+    pub(crate) fn arguments(&self, block: Block) -> &[VReg] {
         slice(&self.value_lists, &self.blocks[block.index()].arguments)
     }
 

@@ -5,6 +5,7 @@
 //! with no safepoint is part of the epoch before it, so it can take pointers that were made in its pre-header.
 
 mod pairs;
+mod streams;
 
 use rustc_hash::FxHashMap;
 use seaway_compiler::id::{Id, Table};
@@ -15,16 +16,19 @@ use smallvec::SmallVec;
 use super::heap_address::{HeapAddress, address_of};
 use crate::asm::Cell;
 use crate::regalloc::{Function, VReg};
+pub(super) use streams::Stream;
 
 /// Each takes a register throughout its loop.
 const MAX_HOISTED_PER_LOOP: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Pointer {
-    /// `base + index`, which the first access that uses it makes.
-    Shared { pointer: VReg, is_first: bool },
+    /// `base + index + bias`, which the first access that uses it makes.
+    Shared { pointer: VReg, is_first: bool, bias: i64 },
     /// `base + offset`, from before the loop.
     Hoisted(VReg),
+    /// The pointer of one of [`Addresses::streams`], which one access moves on.
+    Stepped { stream: usize, is_last: bool },
 }
 
 /// The part that an access has in a pair.
@@ -40,6 +44,7 @@ pub(super) struct Addresses {
     pub(super) pointers: FxHashMap<NodeId, Pointer>,
     /// What each pre-header makes: a pointer, from a base and an offset.
     pub(super) hoisted: FxHashMap<BlockId, Vec<(VReg, NodeId, i64)>>,
+    pub(super) streams: Vec<Stream>,
     pub(super) partners: FxHashMap<NodeId, Partner>,
     /// The loads that extend their value otherwise than its kind says.
     pub(super) cells: FxHashMap<NodeId, Cell>,
@@ -57,11 +62,20 @@ impl Addresses {
         {
             cfg.loops.enclosing(block).for_each(|header| is_safepoint_free[header] = false);
         }
-        for group in group_elements(graph, schedule, &is_safepoint_free) {
-            addresses.choose_pointers(schedule, function, &group, &is_safepoint_free);
+        let groups = group_elements(graph, schedule, &is_safepoint_free);
+        for group in &groups {
+            addresses.choose_pointers(schedule, function, group, &is_safepoint_free);
         }
         pairs::pair_up(&mut addresses, graph, schedule);
+        for group in &groups {
+            addresses.try_stream(graph, schedule, function, group, &is_safepoint_free);
+        }
         addresses
+    }
+
+    /// Those of a loop, if the block is its header.
+    pub(super) fn streams_of(&self, block: BlockId) -> impl Iterator<Item = &Stream> {
+        self.streams.iter().filter(move |stream| stream.header == block)
     }
 
     fn choose_pointers(
@@ -74,7 +88,7 @@ impl Addresses {
         let (cfg, (first, address)) = (&schedule.cfg, group[0]);
         let block = schedule.block_of(first).expect("it is scheduled");
         let is_scalar_at_one_offset =
-            group.iter().all(|(_, it)| it.offset == address.offset && it.cell != Cell::Vector);
+            group.iter().all(|(_, it)| it.offset == address.offset && !it.is_vector());
         let is_within = |header| {
             group.iter().all(|it| schedule.block_of(it.0).is_some_and(|its| cfg.loops.contains(header, its)))
         };
@@ -101,10 +115,16 @@ impl Addresses {
                     .extend(group.iter().map(|&(node, _)| (node, Pointer::Hoisted(pointer))));
             }
         }
-        if group.len() > 1 || address.cell == Cell::Vector {
+        if group.len() > 1 || address.is_vector() {
+            // The offsets of SVE count whole vectors.
+            let are_scalable =
+                group.len() > 1 && group.iter().all(|it| matches!(it.1.cell, Cell::Scalable(_)));
+            let bias = if are_scalable { address.offset } else { 0 };
             let pointer = function.derived_pointer();
             self.pointers.extend(
-                group.iter().map(|&(node, _)| (node, Pointer::Shared { pointer, is_first: node == first })),
+                group
+                    .iter()
+                    .map(|&(node, _)| (node, Pointer::Shared { pointer, is_first: node == first, bias })),
             );
         }
     }

@@ -1,6 +1,6 @@
 //! Selects arithmetic, folding constants, shifts, extensions and products into their users.
 
-use seaway_compiler::ir::{Binary, Lane, NodeId, Op, Unary, VectorOp};
+use seaway_compiler::ir::{Binary, NodeId, Op, Unary};
 use seaway_vm::Kind;
 
 use super::{Operands, Selector, integer};
@@ -71,20 +71,6 @@ impl Selector<'_> {
             (_, false) => Arithmetic::IntegerUnary(op, from),
         };
         self.compute(op, &[a]);
-    }
-
-    pub(super) fn vector(&mut self, op: VectorOp, lane: Lane) {
-        self.needs.has_vectors = true;
-        let result = self.result();
-        let mut operands: Operands = smallvec::smallvec![match op {
-            VectorOp::Blend | VectorOp::MultiplyAdd | VectorOp::AccumulatePairs { .. } =>
-                Operand::def(result).reusing(1),
-            // It writes one half before it reads the other operand.
-            VectorOp::Narrow { saturates } if saturates || lane.is_float() => Operand::early_def(result),
-            _ => Operand::def(result),
-        }];
-        operands.extend(self.graph.values(self.node).iter().map(|&input| self.read(input)));
-        self.push(Instruction::Vector(op, lane), &operands);
     }
 
     /// Between the two steps the half is in a float register.

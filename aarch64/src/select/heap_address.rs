@@ -1,6 +1,6 @@
 //! Takes the address of an access apart into a base, an index and an offset.
 
-use seaway_compiler::ir::{Binary, Graph, NodeId, Op, RawAccess};
+use seaway_compiler::ir::{Binary, Graph, NodeId, Op, OperandName, RawAccess};
 use seaway_vm::{Constant, Kind};
 
 use crate::asm::Cell;
@@ -25,10 +25,10 @@ pub(super) struct HeapAddress {
 }
 
 pub(super) fn address_of(graph: &Graph, node: NodeId) -> Option<HeapAddress> {
-    let (slice, is_vector) = match graph.op(node) {
+    let slice = match graph.op(node) {
         Op::Raw(access) => return access.is_plain_data().then(|| raw_address(graph, node, access)),
-        Op::VectorLoad(slice) | Op::VectorStore(slice) => (&graph.slices[slice], true),
-        _ => (&graph.slices[graph.access(node)?.slice], false),
+        Op::VectorLoad(slice, _) | Op::VectorStore(slice, _) => &graph.slices[slice],
+        _ => &graph.slices[graph.access(node)?.slice],
     };
     let element = Cell::in_heap(graph.vm.runtime(), slice.declared.kind);
     let (index, steps) =
@@ -37,14 +37,22 @@ pub(super) fn address_of(graph: &Graph, node: NodeId) -> Option<HeapAddress> {
         base: graph.uncast(graph.object_of(node)),
         index,
         offset: i64::from(slice.offset) + (steps << element.scale()),
-        cell: if is_vector { Cell::Vector } else { element },
+        cell: vector_cell(graph, node).unwrap_or(element),
         scale: element.scale(),
     })
 }
 
+fn vector_cell(graph: &Graph, node: NodeId) -> Option<Cell> {
+    Some(match graph.op(node).vector_bytes()? {
+        4 => Cell::INT,
+        8 => Cell::WORD,
+        16 if graph.operand(node, OperandName::Mask).is_none() => Cell::Vector,
+        bytes => Cell::Scalable(bytes),
+    })
+}
+
 fn raw_address(graph: &Graph, node: NodeId, access: RawAccess) -> HeapAddress {
-    let cell =
-        if access.action.is_vector() { Cell::Vector } else { Cell::in_heap(graph.vm.runtime(), access.kind) };
+    let cell = vector_cell(graph, node).unwrap_or(Cell::in_heap(graph.vm.runtime(), access.kind));
     let (object, whole) = (graph.uncast(graph.object_of(node)), graph.index_of(node));
     let is_near = |offset: i64| offset.unsigned_abs() < MAX_RAW_OFFSET;
     let (variable, offset) = match (graph.integer(whole), graph.as_binary_with(Binary::Add, whole)) {
@@ -76,6 +84,10 @@ fn scaled_int(graph: &Graph, long: NodeId) -> Option<(NodeId, u32)> {
 }
 
 impl HeapAddress {
+    pub(super) fn is_vector(&self) -> bool {
+        matches!(self.cell, Cell::Vector | Cell::Scalable(_))
+    }
+
     pub(super) fn has_long_index(&self, graph: &Graph) -> bool {
         self.index.is_some_and(|index| graph.ty(index).kind() == Kind::Long)
     }

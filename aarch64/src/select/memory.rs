@@ -1,20 +1,22 @@
 //! Selects heap accesses.
 
-use seaway_compiler::ir::{NodeId, Op, Type};
+use seaway_compiler::ir::{Lane, NodeId, Op, OperandName};
 use seaway_vm::Kind;
 use seaway_vm::linkage::ReferenceLoad;
 
-use super::addresses::{Partner, Pointer};
-use super::heap_address::address_of;
+use super::addresses::{Partner, Pointer, Stream};
+use super::heap_address::{HeapAddress, address_of};
 use super::{Operands, Selector};
 use crate::asm::{Alu, Cell, Right, Size};
-use crate::machine::{Arithmetic, Index, Instruction, MemoryOperand};
+use crate::machine::{Arithmetic, Index, Instruction, MemoryOperand, Sve};
 use crate::regalloc::{Operand, VReg};
 
 impl Selector<'_> {
     pub(super) fn load(&mut self) {
-        self.needs.has_vectors |= self.graph.ty(self.node) == Type::Vector;
         let (access, mut operands) = self.access(self.node);
+        if self.steps_or_masks(true, access, &operands) {
+            return;
+        }
         match (self.graph.op(self.node), self.addresses.partners.get(&self.node).copied()) {
             (_, Some(Partner::Absorbed)) => {}
             (_, Some(Partner::Leads(partner))) => {
@@ -61,6 +63,9 @@ impl Selector<'_> {
 
     pub(super) fn store(&mut self) {
         let (access, mut operands) = self.access(self.node);
+        if self.steps_or_masks(false, access, &operands) {
+            return;
+        }
         let (graph, value) = (self.graph, self.graph.value_of(self.node));
         match self.addresses.partners.get(&self.node).copied() {
             Some(Partner::Absorbed) => return,
@@ -95,9 +100,68 @@ impl Selector<'_> {
         self.push(Instruction::StoreReference { access, may_be_null: ty.may_be_null() }, &operands);
     }
 
+    /// Selects the current access if it is one of SVE, or moves a pointer on. Says whether it did.
+    fn steps_or_masks(&mut self, is_load: bool, access: MemoryOperand, address: &[Operand]) -> bool {
+        let stream = match self.addresses.pointers.get(&self.node) {
+            Some(&Pointer::Stepped { stream, is_last: true }) => Some(self.addresses.streams[stream]),
+            _ => None,
+        };
+        match (access.cell, stream) {
+            (Cell::Scalable(_), _) => self.scalable_access(is_load, access, address),
+            (_, Some(stream)) => self.stepping_access(is_load, access, stream),
+            _ => return false,
+        }
+        if let (Cell::Scalable(_), Some(stream)) = (access.cell, stream) {
+            self.add_constant(stream.next, stream.pointer, stream.step);
+        }
+        true
+    }
+
+    fn scalable_access(&mut self, is_load: bool, access: MemoryOperand, address: &[Operand]) {
+        let (graph, node, mut operands) = (self.graph, self.node, Operands::from_slice(address));
+        match is_load {
+            true => operands.insert(0, Operand::def(self.result())),
+            false => operands.push(self.read(graph.value_of(node))),
+        }
+        let Some(mask) = graph.operand(node, OperandName::Mask) else {
+            return self.push(
+                if is_load { Instruction::Load(access) } else { Instruction::Store(access) },
+                &operands,
+            );
+        };
+        let lane = Lane::of(match graph.op(node) {
+            Op::Raw(raw) => raw.kind,
+            op => graph.slices[op.slice().expect("an access")].declared.kind,
+        });
+        let predicate = self.predicate_of(mask, lane);
+        let sve = if is_load { Sve::Load(access, predicate) } else { Sve::Store(access, predicate) };
+        self.push(Instruction::Sve(sve, lane), &operands);
+    }
+
+    fn stepping_access(&mut self, is_load: bool, access: MemoryOperand, stream: Stream) {
+        let partner = match self.addresses.partners.get(&self.node) {
+            Some(&Partner::Leads(partner)) => Some(partner),
+            _ => None,
+        };
+        let nodes = partner.map_or(vec![self.node], |partner| self.in_order(access, partner).1.into());
+        let mut operands: Operands =
+            smallvec::smallvec![Operand::def(stream.next).reusing(1), Operand::read(stream.pointer)];
+        for node in nodes {
+            operands.push(if is_load {
+                Operand::def(self.value(node))
+            } else {
+                self.read(self.graph.value_of(node))
+            });
+        }
+        self.push(Instruction::Stepping { is_load, cell: access.cell, step: stream.step as i32 }, &operands);
+        self.last().selected.partner = partner;
+    }
+
     /// The lower of the offsets of the current access and its partner, and the two nodes in the order of their offsets.
     fn in_order(&self, access: MemoryOperand, partner: NodeId) -> (i32, [NodeId; 2]) {
-        let other = address_of(self.graph, partner).expect("an access").offset;
+        let [own, other] =
+            [self.node, partner].map(|node| address_of(self.graph, node).expect("an access").offset);
+        let other = access.offset + other - own;
         (
             access.offset.min(other) as i32,
             if access.offset < other { [self.node, partner] } else { [partner, self.node] },
@@ -115,13 +179,21 @@ impl Selector<'_> {
             is_volatile: matches!(self.graph.op(node), Op::VolatileLoad(_) | Op::VolatileStore(_)),
         };
         let is_long = address.has_long_index(self.graph);
+        if let Some(bytes) = self.graph.op(node).vector_bytes() {
+            self.hold_vectors_of(bytes);
+        }
         let base = match (self.addresses.pointers.get(&node).copied(), address.index) {
-            (Some(Pointer::Shared { pointer, is_first }), Some(index)) => {
+            (Some(Pointer::Shared { pointer, is_first, bias }), Some(index)) => {
                 if is_first {
-                    let inputs = [self.value(address.base), self.value(index)];
-                    let right = if is_long { Right::REGISTER } else { Right::SignExtended(address.scale) };
-                    self.compute_into(pointer, Arithmetic::Alu(Alu::Add, Size::Bits64, right), &inputs);
+                    let index = self.value(index);
+                    self.make_pointer(pointer, HeapAddress { offset: bias, ..address }, index);
                 }
+                access.offset -= bias;
+                return (access, smallvec::smallvec![Operand::read(pointer)]);
+            }
+            (Some(Pointer::Stepped { stream, .. }), _) => {
+                let Stream { pointer, start, .. } = self.addresses.streams[stream];
+                access.offset -= start.offset;
                 return (access, smallvec::smallvec![Operand::read(pointer)]);
             }
             (Some(Pointer::Hoisted(pointer)), _) => {
@@ -141,6 +213,44 @@ impl Selector<'_> {
                 .map(Operand::read)
                 .collect(),
         )
+    }
+
+    /// `base + index + offset`
+    fn make_pointer(&mut self, pointer: VReg, address: HeapAddress, index: VReg) {
+        let right = if address.has_long_index(self.graph) {
+            Right::REGISTER
+        } else {
+            Right::SignExtended(address.scale)
+        };
+        let sum = if address.offset == 0 { pointer } else { self.function.derived_pointer() };
+        let inputs = [self.value(address.base), index];
+        self.compute_into(sum, Arithmetic::Alu(Alu::Add, Size::Bits64, right), &inputs);
+        if address.offset != 0 {
+            self.add_constant(pointer, sum, address.offset);
+        }
+    }
+
+    /// The first values of the pointers that step through the loop after the current block.
+    pub(super) fn start_streams(&mut self) {
+        let streams: Vec<Stream> =
+            self.addresses.streams.iter().filter(|it| it.before == self.block).copied().collect();
+        for Stream { first, start, addend, .. } in streams {
+            let counter = start.index.expect("it has one");
+            let index = match (self.graph.integer(counter), addend) {
+                (Some(index), None) => {
+                    let base = self.value(start.base);
+                    self.add_constant(first, base, start.offset.wrapping_add(index << start.scale));
+                    continue;
+                }
+                (Some(0), Some(addend)) => self.value(addend),
+                (_, Some(addend)) => {
+                    let (size, inputs) = (self.size(counter), [self.value(counter), self.value(addend)]);
+                    self.intermediate(size, Arithmetic::Alu(Alu::Add, size, Right::REGISTER), &inputs)
+                }
+                (_, None) => self.value(counter),
+            };
+            self.make_pointer(first, start, index);
+        }
     }
 
     /// The pointers that a pre-header makes for its loop.

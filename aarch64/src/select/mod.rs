@@ -19,10 +19,12 @@ mod null_checks;
 mod order;
 mod raw;
 mod references;
+mod vector_state;
+mod vectors;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_compiler::id::{Id, Table};
 use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type, Unary};
 use seaway_compiler::schedule::{BlockId, Schedule};
@@ -69,6 +71,9 @@ struct Selector<'a> {
     literals: Vec<(VReg, Literal)>,
     needs: Needs,
     addresses: Addresses,
+    /// The registers that hold vectors.
+    vectors: FxHashSet<VReg>,
+    predicates: Vec<vectors::OpenPredicate>,
     /// Last instruction first, except among those of the current node.
     pending: Vec<Pending>,
     operands: Vec<Operand>,
@@ -91,6 +96,8 @@ pub(crate) fn select(graph: &Graph, schedule: &Schedule) -> Program {
         constants: FxHashMap::default(),
         literals: Vec::new(),
         needs: Needs::default(),
+        vectors: FxHashSet::default(),
+        predicates: Vec::new(),
         pending: Vec::with_capacity(graph.capacity() / 2),
         operands: Vec::with_capacity(graph.capacity()),
         block: BlockId::new(0),
@@ -122,8 +129,11 @@ impl Selector<'_> {
         let block_start = self.pending.len();
         self.node = self.schedule.nodes(block)[0];
         self.hoisted_pointers();
+        self.start_streams();
+        self.pending[block_start..].reverse();
         let mut null_checks = self.implicit_null_checks();
         for &node in self.schedule.nodes(block).iter().rev() {
+            self.close_predicates_at(node);
             if null_checks.pop_if(|check| check.guard == node).is_some() {
                 continue;
             }
@@ -184,9 +194,9 @@ impl Selector<'_> {
             Op::Math(routine) => self.leaf_call(routine),
             Op::CreateException(exception, class) => self.create_exception(exception, class),
 
-            Op::Load(_) | Op::VolatileLoad(_) | Op::ReferentLoad(_) | Op::VectorLoad(_) => self.load(),
-            Op::Vector(op, lane) => self.vector(op, lane),
-            Op::Store(_) | Op::VolatileStore(_) | Op::VectorStore(_) => self.store(),
+            Op::Load(_) | Op::VolatileLoad(_) | Op::ReferentLoad(_) | Op::VectorLoad(..) => self.load(),
+            Op::Vector(op, shape) => self.vector(op, shape),
+            Op::Store(_) | Op::VolatileStore(_) | Op::VectorStore(..) => self.store(),
             Op::ArrayLength => {
                 let access = MemoryOperand::at(Cell::INT, self.runtime.objects.array_length);
                 self.define(Instruction::Load(access), values);
@@ -258,6 +268,7 @@ impl Selector<'_> {
             | Op::MergeMem(_)
             | Op::State { .. } => {}
             Op::Constant(_) | Op::NarrowNull | Op::Virtual(_) | Op::Dead => unreachable!("it is in no block"),
+            Op::Unbox(_) => unreachable!("it has been lowered"),
         }
     }
 
@@ -302,7 +313,11 @@ impl Selector<'_> {
         if let Some(literal) = self.literal(node) {
             return self.constant(literal, content);
         }
-        *self.values[node].insert(self.function.value(content))
+        let value = self.function.value(content);
+        if self.graph.ty(node) == Type::Vector {
+            self.vectors.insert(value);
+        }
+        *self.values[node].insert(value)
     }
 
     fn literal(&self, node: NodeId) -> Option<Literal> {
@@ -450,6 +465,7 @@ impl Selector<'_> {
         for (&block, &length) in blocks.iter().zip(lengths) {
             values.clear();
             values.extend(phis(graph, schedule, block).map(|phi| self.value(phi)));
+            values.extend(self.addresses.streams_of(block).map(|stream| stream.pointer));
             self.function.start_block(cfg.blocks[block].frequency, &values);
             instructions.extend(pending.by_ref().take(length).map(|pending| self.commit(pending)));
 
@@ -463,22 +479,24 @@ impl Selector<'_> {
                     phis(graph, schedule, successors[0]).map(|phi| graph.phi_input(phi, ranks[block]));
                 values.clear();
                 values.extend(passed.map(|input| self.value(input)));
+                let streams = self.addresses.streams_of(successors[0]);
+                values
+                    .extend(streams.map(|stream| if ranks[block] == 0 { stream.first } else { stream.next }));
                 self.function.jump(numbers[successors[0]], &values);
                 instructions.push(Selected::new(Instruction::Jump, node));
             }
         }
-        let Selector { function, literals, needs, deferred, .. } = self;
-        Program { function, instructions, blocks, literals, needs, deferred }
+        let Selector { function, literals, needs, deferred, vectors, .. } = self;
+        let mut program = Program { function, instructions, blocks, literals, needs, deferred };
+        if needs.vector_bytes > 0 {
+            vector_state::protect(&mut program, cfg, &vectors);
+        }
+        program
     }
 
     fn commit(&mut self, pending: Pending) -> Selected {
         let inst = self.function.push(&self.operands[pending.operands]);
-        // A C function keeps only the low half of the float registers that it preserves.
-        let loses_halves = self.needs.has_vectors && pending.clobbers == RegSet::C_CALLER_SAVED;
-        self.function.set_clobbers(
-            inst,
-            if loses_halves { pending.clobbers | RegSet::FLOAT } else { pending.clobbers },
-        );
+        self.function.set_clobbers(inst, pending.clobbers);
         if let Some(safepoint) = pending.safepoint {
             self.function.set_safepoint(inst, safepoint);
         }

@@ -25,7 +25,7 @@ impl Builder<'_> {
         a64!(self.asm; ret);
     }
 
-    /// Leaves the result in x8. A barrier may stand where vectors are live, and C keeps no upper half of those.
+    /// Leaves the result in x8.
     pub(super) fn call_leaf_preserving(&mut self, routine: impl Into<Symbol>, arguments: &[Argument]) {
         let saved = self.save(RegSet::C_CALLER_SAVED - RegSet::FLOAT);
         let vector_pairs = (0..32).step_by(2).map(|number| [number, number + 1].map(Reg::float));
@@ -84,7 +84,7 @@ impl Builder<'_> {
 
     /// Builds a frame that holds those of the registers that can hold values. x29 is saved with the return address.
     fn save(&mut self, registers: RegSet) -> Vec<Reg> {
-        let mut saved = abi::allocatable(self.runtime);
+        let mut saved = abi::allocatable(self.runtime, false);
         saved.retain(|&reg| registers.contains(reg) && reg != abi::FRAME_POINTER);
         self.enter((8 * saved.len() as u32).next_multiple_of(16) + 16);
         for (offset, pair) in pairs(&saved) {

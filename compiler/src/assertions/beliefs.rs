@@ -51,11 +51,14 @@ impl Writer<'_, '_> {
     fn assert_need(&mut self, operand: NodeId, need: Need) {
         let (graph, node) = (&mut *self.graph, self.node);
         let (claim, belief): (Claim, _) = match need {
+            // Only the lanes of its mask need be.
+            Need::InRange if graph.operand(node, crate::ir::OperandName::Mask).is_some() => return,
             Need::InRange => {
                 let length =
                     graph.add(Op::ArrayLength, &[graph.object_of(node)], Type::int(0, i32::MAX.into()));
-                if let Op::VectorLoad(slice) | Op::VectorStore(slice) = graph.op(node) {
-                    let lanes = 16 / graph.vm.runtime().size_of(graph.slices[slice].declared.kind);
+                if let Op::VectorLoad(slice, bytes) | Op::VectorStore(slice, bytes) = graph.op(node) {
+                    let lanes =
+                        u32::from(bytes) / graph.vm.runtime().size_of(graph.slices[slice].declared.kind);
                     let last = graph.binary_with(crate::ir::Binary::Add, operand, i64::from(lanes) - 1);
                     let claim = (Op::Compare(Test::Below), smallvec![last, length], true);
                     self.assert(claim, "a vector's last index is below the length");

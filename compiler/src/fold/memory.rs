@@ -71,7 +71,9 @@ impl Graph<'_> {
         let (constancy, kind) = (self.slices[slice].constancy, self.slices[slice].declared.kind);
         let object = match (self.op(base), constancy) {
             (Op::Constant(Constant::Object(object)), _) => object,
-            (Op::Build(shape), Constancy::Final { .. }) if self.shapes[shape].is_constructed => {
+            (Op::Build(shape), Constancy::Final { .. })
+                if self.shapes[shape].is_constructed && self.shapes[shape].payload.is_none() =>
+            {
                 let at = self.shapes[shape].cells.iter().position(|cell| cell.slice == slice)?;
                 return Some(self.values(base)[at]);
             }

@@ -69,14 +69,19 @@ impl<'vm> Graph<'vm> {
         let depth = callers.clone().count() as u32;
         let activations = callers.filter(|scope| scope.method == target).count();
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
+        let knows_vectors = parse::knows_its_vectors(self, target, &site.arguments);
         match () {
             () if method.code_size == 0 => Err("it has no bytecode"),
             () if parse::falls_back_on_call(self.vm, target) => {
                 Err("a routine of the VM does its usual work")
             }
+            () if knows_vectors == Some(false) => {
+                Err("it is an intrinsic only for a constant operation and species")
+            }
             () if method.never_inline => Err("it asks not to be inlined"),
             () if self.size() > MAX_NODES => Err("the graph is too large"),
             () if depth >= MAX_FORCED_DEPTH => Err("it is too deep"),
+            () if knows_vectors == Some(true) => Ok("it is an operation on vectors"),
             // One adapter serves many handles, so its recursion is only apparent.
             () if method.force_inline && (activations <= 1 || self.is_about_constant(site)) => {
                 Ok("it asks to be inlined")

@@ -141,8 +141,10 @@ const LENGTH: Formal = Formal::new(OperandName::Length, Sort::Int).needing(&[Nee
 const BUFFER: Formal = value(Sort::Word);
 const ANY_VALUES: Formal = other(Sort::Any).many();
 const VECTOR: Formal = other(Sort::Vector);
+const MASK: Formal = Formal::new(OperandName::Mask, Sort::Vector).optional();
+const OFFSET: Formal = Formal::new(OperandName::Index, Sort::Long);
 /// A base, an offset, and what the action takes.
-const RAW: &[Formal] = &[NULLABLE, Formal::new(OperandName::Index, Sort::Long), value(Sort::Any).many()];
+const RAW: &[Formal] = &[NULLABLE, OFFSET, value(Sort::Any).many()];
 
 /// A `match` whose every arm is worked out at compile time.
 macro_rules! declarations {
@@ -183,15 +185,20 @@ fn declaration(op: Op) -> &'static Declaration {
         Safepoint => FIXED.safepoint().costs(0),
         Call(_) => FIXED.takes(of![ANY_VALUES]).calls_java(),
         Store(_) => FIXED.takes(of![HOLDER, INDEX.optional(), STORED]).writes(),
-        VectorLoad(_) => FIXED.takes(of![HOLDER, INDEX]).reads(),
-        VectorStore(_) => FIXED.takes(of![HOLDER, INDEX, value(Sort::Vector)]).writes(),
+        VectorLoad(..) => FIXED.takes(of![HOLDER, INDEX, MASK]).reads(),
+        VectorStore(..) => FIXED.takes(of![HOLDER, INDEX, value(Sort::Vector), MASK]).writes(),
+        Unbox(_) => FIXED.takes(of![OBJECT]).reads_all().removable(),
         VolatileLoad(_) => FIXED.takes(of![HOLDER]).reads().synchronises(Acquire),
         VolatileStore(_) => FIXED.takes(of![HOLDER, STORED]).synchronises(Full),
         ReferentLoad(_) => FIXED.takes(of![HOLDER]).reads().external().removable(),
         RefersTo(..) => FIXED.takes(of![OBJECT, value(Reference)]).reads_all().external().removable(),
         ThreadObject(_) => FIXED.reads_all().external().removable(),
         Raw(RawAccess { is_ordered: true, .. }) => FIXED.takes(RAW).reads().writes().orders(Full),
-        Raw(RawAccess { action: RawAction::Load | RawAction::LoadVector, .. }) => FIXED.takes(RAW).reads(),
+        Raw(RawAccess { action: RawAction::Load, .. }) => FIXED.takes(RAW).reads(),
+        Raw(RawAccess { action: RawAction::LoadVector(_), .. }) =>
+            FIXED.takes(of![NULLABLE, OFFSET, MASK]).reads(),
+        Raw(RawAccess { action: RawAction::StoreVector(_), .. }) =>
+            FIXED.takes(of![NULLABLE, OFFSET, value(Sort::Vector), MASK]).writes(),
         Raw(_) => FIXED.takes(RAW).writes(),
         Native(NativeCall { writes: None, .. }) =>
             FIXED.takes(of![ANY_VALUES]).reads_all().external().costs(CALL_COST),
@@ -242,15 +249,20 @@ fn declaration(op: Op) -> &'static Declaration {
             CLASS_TEST.takes(of![OBJECT, SECOND_OBJECT]),
         ClassTest(_) => CLASS_TEST.takes(of![OBJECT]),
         ClassOf(_) => FLOATING.takes(of![OBJECT]).reads_header(),
-        Vector(VectorOp::Splat, _) => FIXED.takes(of![value(Number)]),
-        Vector(VectorOp::Count(_), _) => FIXED,
-        Vector(VectorOp::First, _) => FIXED.takes(of![value(Sort::Vector)]),
-        Vector(VectorOp::Blend | VectorOp::MultiplyAdd, _) => FLOATING.takes(of![VECTOR, VECTOR, VECTOR]),
+        // These need no proof. Their control keeps them near their loop, where no call makes them spill.
+        Vector(VectorOp::Splat, _) => DEPENDENT.takes(of![value(Number)]),
+        Vector(VectorOp::Leading, _) => DEPENDENT.takes(of![value(Int)]),
+        Vector(VectorOp::Count(_), _) => DEPENDENT,
+        Vector(VectorOp::First | VectorOp::CountSet, _) => FIXED.takes(of![value(Sort::Vector)]).removable(),
+        Vector(VectorOp::AddInOrder, _) => FLOATING.takes(of![left(LikeResult), right(Sort::Vector)]),
+        Vector(VectorOp::Blend | VectorOp::MultiplyAdd | VectorOp::Dot { .. }, _) =>
+            FLOATING.takes(of![VECTOR, VECTOR, VECTOR]),
         Vector(
             VectorOp::Binary(_)
             | VectorOp::UnsignedMin
             | VectorOp::UnsignedMax
             | VectorOp::Compare(_)
+            | VectorOp::ShiftEitherWay { .. }
             | VectorOp::AccumulatePairs { .. }
             | VectorOp::Narrow { .. },
             _,
@@ -299,7 +311,7 @@ impl Op {
     pub fn slice(self) -> Option<Slice> {
         use Op::*;
         match self {
-            Load(slice) | Store(slice) | VectorLoad(slice) | VectorStore(slice) | MemoryPhi(slice) => {
+            Load(slice) | Store(slice) | VectorLoad(slice, _) | VectorStore(slice, _) | MemoryPhi(slice) => {
                 Some(slice)
             }
             VolatileLoad(slice) | VolatileStore(slice) | ReferentLoad(slice) => Some(slice),

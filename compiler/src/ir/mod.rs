@@ -36,4 +36,4 @@ pub use tables::{
     ObjectCell, ObjectShape, ObjectShapeId, Position, Scope, ScopeId, Slice, SliceInfo, SliceListId,
     SwitchId, SwitchTable, TrapId, TrapSite,
 };
-pub use vector::{Lane, VectorOp};
+pub use vector::{Lane, Payload, VectorOp, VectorShape};

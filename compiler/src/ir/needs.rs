@@ -35,7 +35,7 @@ impl Graph<'_> {
             && !self.operands(node).all(is_met)
     }
 
-    pub(crate) fn is_array(&self, object: NodeId) -> bool {
+    pub fn is_array(&self, object: NodeId) -> bool {
         self.has_class(object, |bound| self.vm.class(bound.class).component.is_some())
     }
 

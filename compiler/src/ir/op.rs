@@ -9,8 +9,8 @@ use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
 use super::{
-    AssertionId, Binary, Bound, CallId, FrameId, Lane, ObjectShapeId, Place, Slice, SliceListId, SwitchId,
-    Test, TrapId, Unary, VectorOp,
+    AssertionId, Binary, Bound, CallId, FrameId, ObjectShapeId, Place, Slice, SliceListId, SwitchId, Test,
+    TrapId, Unary, VectorOp, VectorShape,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,10 +63,13 @@ pub enum Op {
     /// `[base, value]` or `[array, index, value]`, with the collector's barriers. The value fits the slice's kind
     /// only after truncation, except that a boolean is already 0 or 1.
     Store(Slice),
-    /// `[array, index]`: the elements from there on that fill a vector.
-    VectorLoad(Slice),
-    /// `[array, index, vector]`
-    VectorStore(Slice),
+    /// `[array, index]` and perhaps a mask: the elements from there on that fill so many bytes. Those that the mask
+    /// leaves out need not exist, and are zero.
+    VectorLoad(Slice, u8),
+    /// `[array, index, vector]` and perhaps a mask.
+    VectorStore(Slice, u8),
+    /// `[object]`: the vector in an object of the Vector API, whose shape has a payload.
+    Unbox(ObjectShapeId),
     /// `[base]`
     VolatileLoad(Slice),
     /// `[base, value]`
@@ -164,7 +167,7 @@ pub enum Op {
     /// In a compilation that cannot mount or unmount a virtual thread.
     CurrentThread,
     /// A few of these are fixed.
-    Vector(VectorOp, Lane),
+    Vector(VectorOp, VectorShape),
     /// `[object]`: the same object, known to be within the bound below the test that is its control.
     Cast(Bound),
     /// `[base]` or `[array, index]`. An element depends on its range check, a field only on its base.
@@ -256,9 +259,9 @@ pub enum RawAction {
     CompareAndExchange,
     GetAndAdd,
     GetAndSet,
-    /// As many values of the kind as fill a vector.
-    LoadVector,
-    StoreVector,
+    /// As many values of the kind as fill this many bytes, perhaps under a mask.
+    LoadVector(u8),
+    StoreVector(u8),
 }
 
 impl RawAccess {
@@ -270,11 +273,11 @@ impl RawAccess {
 
 impl RawAction {
     pub fn only_reads(self) -> bool {
-        matches!(self, RawAction::Load | RawAction::LoadVector)
+        matches!(self, RawAction::Load | RawAction::LoadVector(_))
     }
 
     pub fn is_vector(self) -> bool {
-        matches!(self, RawAction::LoadVector | RawAction::StoreVector)
+        matches!(self, RawAction::LoadVector(_) | RawAction::StoreVector(_))
     }
 }
 
@@ -317,6 +320,17 @@ impl Op {
     #[inline]
     pub fn is_control(self) -> bool {
         matches!(self.shape().place, Place::BlockStart | Place::Fixed | Place::BlockEnd)
+    }
+
+    /// How many bytes it loads or stores, if it does that for a vector.
+    pub fn vector_bytes(self) -> Option<u8> {
+        use RawAction::{LoadVector, StoreVector};
+        match self {
+            Op::VectorLoad(_, bytes)
+            | Op::VectorStore(_, bytes)
+            | Op::Raw(RawAccess { action: LoadVector(bytes) | StoreVector(bytes), .. }) => Some(bytes),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_merge(self) -> bool {

@@ -22,6 +22,8 @@ pub enum OperandName {
     Value,
     Left,
     Right,
+    /// The lanes that an access is for.
+    Mask,
     Other,
 }
 

@@ -6,13 +6,15 @@ use super::tables::SliceKey;
 use super::{Constancy, Graph, Holder, Slice, SliceInfo};
 
 /// The JDK's own packages whose final fields nothing sets by reflection.
-const TRUSTED_PACKAGES: [&str; 7] = [
+const TRUSTED_PACKAGES: [&str; 9] = [
     "java.lang",
     "java.lang.invoke",
     "java.lang.reflect",
+    "jdk.incubator.vector",
     "jdk.internal.foreign",
     "jdk.internal.foreign.layout",
     "jdk.internal.reflect",
+    "jdk.internal.vm.vector",
     "sun.invoke",
 ];
 

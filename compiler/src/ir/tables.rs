@@ -80,6 +80,8 @@ pub struct ObjectShape {
     pub box_cache: Option<BoxCache>,
     /// The final fields among the cells have their last values, which a running constructor's need not have.
     pub is_constructed: bool,
+    /// For an object of the Vector API. Until `lower`, its one cell holds a vector in place of the array.
+    pub payload: Option<super::Payload>,
 }
 
 /// A field, or an element with its index.

@@ -1,8 +1,12 @@
-//! Operations on 128-bit vectors.
+//! Operations on vectors.
 //!
-//! No vector is live across a safepoint or a Java call, where the VM would keep only half of it. So whatever makes a
-//! vector from scalars, or a scalar from a vector, is fixed in the control flow. A floating call of a mathematical
-//! routine may still land among those, and the back end spills vectors around it.
+//! Every vector has one type, and each operation says with its [`VectorShape`] how it reads the bits. One that works
+//! on fewer bytes than its operand has ignores the rest, and what its result has beyond its own bytes is unspecified.
+//! A mask is a vector whose lanes are each all ones or all zeros.
+//!
+//! A vector may be live anywhere. The VM and C keep only the low bits of a register, so the back end spills it there.
+
+use seaway_vm::{ClassId, Kind};
 
 use super::{Binary, Test, Unary};
 
@@ -26,9 +30,27 @@ impl Lane {
         }
     }
 
-    /// How many a vector has.
-    pub fn count(self) -> u32 {
-        128 / self.bits()
+    pub fn of(kind: Kind) -> Lane {
+        match kind {
+            Kind::Boolean | Kind::Byte => Lane::I8,
+            Kind::Char | Kind::Short => Lane::I16,
+            Kind::Long => Lane::I64,
+            Kind::Float => Lane::F32,
+            Kind::Double => Lane::F64,
+            _ => Lane::I32,
+        }
+    }
+
+    /// Of one lane as a scalar.
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            Lane::I8 => Kind::Byte,
+            Lane::I16 => Kind::Short,
+            Lane::I32 => Kind::Int,
+            Lane::I64 => Kind::Long,
+            Lane::F32 => Kind::Float,
+            Lane::F64 => Kind::Double,
+        }
     }
 
     /// The narrowest that has at least this many bits.
@@ -41,22 +63,75 @@ impl Lane {
     }
 }
 
-/// Each goes with the lanes of its first operand, or of its result if that operand is no vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VectorShape {
+    pub lane: Lane,
+    /// 8, 16, or the length of the processor's SVE registers.
+    pub bytes: u8,
+}
+
+impl VectorShape {
+    /// Every processor has vectors of this many bytes.
+    pub const NEON: u8 = 16;
+
+    /// How many lanes it has.
+    pub fn count(self) -> u32 {
+        8 * u32::from(self.bytes) / self.lane.bits()
+    }
+
+    /// Whether only SVE has it.
+    pub fn is_wide(self) -> bool {
+        self.bytes > Self::NEON
+    }
+
+    pub(crate) fn with(self, lane: Lane) -> VectorShape {
+        VectorShape { lane, ..self }
+    }
+
+    /// The same with integer lanes, as its masks have.
+    pub(crate) fn integral(self) -> VectorShape {
+        self.with(Lane::integer(self.lane.bits()))
+    }
+}
+
+/// What an object of the Vector API holds in its one field, an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Payload {
+    pub shape: VectorShape,
+    /// An array of the lanes' type, or of booleans for a mask.
+    pub array: ClassId,
+}
+
+/// Each goes with the shape of its first operand, or of its result if that operand is no vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VectorOp {
     /// `[scalar]`, in every lane.
     Splat,
     /// This number in the first lane, and one more in each after it.
     Count(u8),
-    /// `[a]`: its first lane, as a scalar.
+    /// `[count]`: a mask of the first so many lanes, which may be none or all. It needs SVE.
+    Leading,
+    /// `[a]`: its first lane as a scalar, at a fixed point so that the vector ends there.
     First,
+    /// `[a]`: this lane, as a scalar.
+    Extract(u8),
+    /// `[mask]`: how many of its lanes are set, at a fixed point. Only wide shapes have it.
+    CountSet,
+    /// `[a]`: all of its lanes combined, in the first.
+    Reduce(Binary),
+    /// `[total, a]`: a scalar with one lane after another added to it. It needs SVE.
+    AddInOrder,
     Unary(Unary),
-    /// Any binary operation but a shift.
+    /// Only wide shapes have the shifts. Each count is below a lane's width.
     Binary(Binary),
     UnsignedMin,
     UnsignedMax,
     /// A shift by a constant that is above zero and below a lane's width.
     Shift(Binary, u8),
+    /// `[a, counts]`: to the left, or where the count is negative to the right. Only narrow shapes have it.
+    ShiftEitherWay {
+        signed: bool,
+    },
     /// All ones in the lanes where it holds.
     Compare(Test),
     Not,
@@ -69,7 +144,7 @@ pub enum VectorOp {
         high: bool,
         signed: bool,
     },
-    /// `[a]`: the sums of neighbouring lanes, at twice the width.
+    /// `[a]`: the sums of neighbouring lanes, at twice the width. Only narrow shapes have it.
     AddPairs {
         signed: bool,
     },
@@ -77,7 +152,11 @@ pub enum VectorOp {
     AccumulatePairs {
         signed: bool,
     },
-    /// `[a, b]`: the lanes of both, at half the width.
+    /// `[sums, a, b]`: each of `sums` with four neighbouring products added. Only wide shapes have it.
+    Dot {
+        signed: bool,
+    },
+    /// `[a, b]`: the lanes of both, at half the width. Only narrow shapes can saturate.
     Narrow {
         saturates: bool,
     },

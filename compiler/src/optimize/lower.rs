@@ -5,12 +5,13 @@
 
 use seaway_vm::Constant;
 
-use super::boxes;
+use super::{boxes, vector_boxes};
 use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Role, Test, Type};
 
 const MAX_FOLDED_DISTANCE: i64 = 64;
 
 pub(super) fn run(graph: &mut Graph) {
+    vector_boxes::expand(graph);
     for node in graph.nodes().collect::<Vec<_>>() {
         if let Op::LoopEntry | Op::Checkpoint = graph.op(node) {
             graph.rewrite_op(node, Op::Anchor);

@@ -26,6 +26,7 @@ mod strengthen;
 mod substitute;
 mod thread;
 mod twins;
+mod vector_boxes;
 
 use crate::ir::Graph;
 use loops::{closed_form, hoist, peel, polls, predicate, sink, unroll, vector};

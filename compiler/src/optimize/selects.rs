@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::gvn::{Gvn, empty_diamond};
 use super::speculative_cost::cost;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Type};
 
 /// A branch whose rarer outcome is rarer than this is predicted well.
 const UNPREDICTABLE: f32 = 0.15;
@@ -43,7 +43,7 @@ fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
     let phis: SmallVec<[NodeId; 4]> = graph.phis(merge).collect();
     let is_free_to_go = matches!(graph.op(condition), Op::Compare(_) | Op::Binary(Binary::And))
         && graph.inputs(merge).iter().all(|&branch| graph.has_one_use(branch))
-        && phis.iter().all(|&phi| graph.op(phi) == Op::Phi);
+        && phis.iter().all(|&phi| graph.op(phi) == Op::Phi && graph.ty(phi) != Type::Vector);
     if !is_free_to_go || phis.is_empty() {
         return None;
     }

@@ -28,7 +28,7 @@ mod type_tests;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-pub(crate) use intrinsics::{falls_back_on_call, waits_for_class};
+pub(crate) use intrinsics::{falls_back_on_call, knows_its_vectors, waits_for_class};
 use merge::OpenMerge;
 use path::Path;
 pub use prologue::{Entry, Prologue};

@@ -12,7 +12,7 @@ pub use graph::graph;
 pub(crate) use graph::{Printer, labels};
 pub(crate) use names::SourceNames;
 pub(crate) use notation::{Notation, describe_type, spell_type};
-pub(crate) use ops::{mnemonic, opcode, words};
+pub(crate) use ops::{mnemonic, opcode, vector_shape, words};
 use seaway_vm::{Bci, Body, ClassId, Constant, Vm};
 pub(crate) use typeflow::typeflow;
 

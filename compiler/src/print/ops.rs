@@ -1,7 +1,7 @@
 //! The names of operations. One that is not mentioned here goes by the name of its variant.
 
 use super::notation::{Brief, Notation};
-use crate::ir::{Assertion, Graph, NativeCall, Op, Test, TrapId, Unary, VectorOp};
+use crate::ir::{Assertion, Graph, NativeCall, Op, Test, TrapId, Unary, VectorOp, VectorShape};
 
 /// A mnemonic without its parameters, as `new` for `new<String>`.
 pub(crate) fn opcode(graph: &Graph, op: Op) -> String {
@@ -20,8 +20,10 @@ pub(crate) fn mnemonic(notation: &dyn Notation, op: Op) -> String {
         Op::Math(routine) => words(&routine),
         Op::Native(NativeCall { target, .. }) => words(&target),
         Op::ThreadObject(slot) => format!("thread-object<{}>", words(&slot)),
-        Op::Raw(access) => format!("raw-{}<{}>", words(&access.action), access.kind.name()),
-        Op::Vector(op, lane) => format!("vector-{}<{}>", vector_op(op), words(&lane)),
+        Op::Raw(access) => format!("raw-{}{}<{}>", words(&access.action), length(op), access.kind.name()),
+        Op::VectorLoad(..) | Op::VectorStore(..) => words(&op) + &length(op),
+        Op::Unbox(shape) => format!("unbox<{}>", notation.shape(shape)),
+        Op::Vector(op, shape) => format!("vector-{}<{}>", vector_op(op), vector_shape(shape)),
         Op::ClassTest(test) => words(&test),
         Op::Overflows(op) => format!("{}-overflows", words(&op)),
         Op::Compare(Test::Below) => "unsigned-less".to_owned(),
@@ -46,11 +48,28 @@ pub(crate) fn mnemonic(notation: &dyn Notation, op: Op) -> String {
     }
 }
 
+/// The bytes of a vector's load or store, unless they are the usual 16.
+fn length(op: Op) -> String {
+    op.vector_bytes()
+        .filter(|&bytes| bytes != VectorShape::NEON)
+        .map_or(String::new(), |bytes| format!("-{bytes}"))
+}
+
+/// As `i32x8`, or for 16 bytes only `i32`.
+pub(crate) fn vector_shape(shape: VectorShape) -> String {
+    match shape.bytes {
+        VectorShape::NEON => words(&shape.lane),
+        _ => format!("{}x{}", words(&shape.lane), shape.count()),
+    }
+}
+
 fn vector_op(op: VectorOp) -> String {
     match op {
         VectorOp::Unary(op) => words(&op),
         VectorOp::Binary(op) => words(&op),
         VectorOp::Compare(test) => words(&test),
+        VectorOp::Reduce(op) => format!("reduce-{}", words(&op)),
+        VectorOp::Extract(number) => format!("extract-{number}"),
         VectorOp::Shift(op, count) => format!("{}-{count}", words(&op)),
         VectorOp::Widen { high, .. } => if high { "widen-high" } else { "widen-low" }.to_owned(),
         _ => words(&op),

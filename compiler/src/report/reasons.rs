@@ -129,7 +129,7 @@ impl<'a> Reasons<'a> {
             Op::Call(id) | Op::Invoke(id) => {
                 format!("the call of {}", graph.vm.method_name(graph.calls[id].callee))
             }
-            Op::Store(_) | Op::VectorStore(_) => "a store".into(),
+            Op::Store(_) | Op::VectorStore(..) => "a store".into(),
             Op::Lock(_) | Op::Unlock(_) => "another thread, seen through a lock,".into(),
             Op::VolatileLoad(_) | Op::VolatileStore(_) => "another thread, seen through a volatile,".into(),
             op => format!("a {}", crate::print::opcode(graph, op)),

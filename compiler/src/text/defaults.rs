@@ -54,8 +54,8 @@ pub(super) fn ty(
         }
         Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => Type::declared(vm, graph.slices[slice].declared),
         Op::Raw(access) => match access.action {
-            RawAction::Store | RawAction::StoreVector => Type::Void,
-            RawAction::LoadVector => Type::Vector,
+            RawAction::Store | RawAction::StoreVector(_) => Type::Void,
+            RawAction::LoadVector(_) => Type::Vector,
             RawAction::CompareAndSet => Type::BOOLEAN,
             _ => Type::of_kind(vm, access.kind),
         },
@@ -65,8 +65,12 @@ pub(super) fn ty(
         Op::CurrentThread | Op::NewArrayLike(_) => Bound::any(vm).non_null().into(),
         Op::Encode => Type::Narrow(first()?.reference()?),
         Op::Decode => Type::Ref(first()?.reference()?),
-        Op::Parameter(_) | Op::Vector(VectorOp::First, _) => return None,
-        Op::Vector(..) | Op::VectorLoad(_) => Type::Vector,
+        Op::Parameter(_) => return None,
+        Op::Vector(VectorOp::First | VectorOp::Extract(_) | VectorOp::AddInOrder, shape) => {
+            Type::of_kind(vm, shape.lane.kind())
+        }
+        Op::Vector(VectorOp::CountSet, shape) => Type::int(0, shape.count().into()),
+        Op::Vector(..) | Op::VectorLoad(..) | Op::Unbox(_) => Type::Vector,
         // Inference has found their operands unfit.
         _ if op.is_test() => return None,
         Op::Quotient | Op::Remainder | Op::Select | Op::ArrayLength => return None,

@@ -9,20 +9,37 @@ use seaway_vm::runtime::Routine;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
-use crate::ir::{Binary, ClassTest, Lane, Op, RawAction, Test, Unary, VectorOp};
-use crate::print::words;
+use crate::ir::{Binary, ClassTest, Lane, Op, RawAction, Test, Unary, VectorOp, VectorShape};
+use crate::print::{self, words};
 
-pub(super) const LANES: [Lane; 6] = [Lane::I8, Lane::I16, Lane::I32, Lane::I64, Lane::F32, Lane::F64];
+const LANES: [Lane; 6] = [Lane::I8, Lane::I16, Lane::I32, Lane::I64, Lane::F32, Lane::F64];
 
 pub(super) const PRIMITIVES: [Kind; 8] = {
     use Kind::*;
     [Boolean, Byte, Char, Short, Int, Long, Float, Double]
 };
 
-pub(super) const RAW_ACTIONS: [RawAction; 8] = {
+const VECTOR_LENGTHS: [u8; 5] = [4, 8, 16, 32, 64];
+
+pub(super) fn raw_action(word: &str) -> Option<RawAction> {
     use RawAction::*;
-    [Load, Store, CompareAndSet, CompareAndExchange, GetAndAdd, GetAndSet, LoadVector, StoreVector]
-};
+    let (word, bytes) = with_length(word);
+    let plain = [Load, Store, CompareAndSet, CompareAndExchange, GetAndAdd, GetAndSet];
+    among(&[LoadVector(bytes), StoreVector(bytes)], word)
+        .or(among(&plain, word).filter(|_| bytes == VectorShape::NEON))
+}
+
+/// Takes the number of bytes off the end of the mnemonic of a vector's load or store.
+pub(super) fn with_length(word: &str) -> (&str, u8) {
+    let parts = word.rsplit_once('-').and_then(|(name, bytes)| Some((name, bytes.parse().ok()?)));
+    parts.filter(|parts| VECTOR_LENGTHS.contains(&parts.1)).unwrap_or((word, VectorShape::NEON))
+}
+
+pub(super) fn vector_shape(word: &str) -> Option<VectorShape> {
+    let mut shapes =
+        VECTOR_LENGTHS[1..].iter().flat_map(|&bytes| LANES.map(|lane| VectorShape { lane, bytes }));
+    shapes.find(|&shape| print::vector_shape(shape) == word)
+}
 
 const UNARIES: [Unary; 13] = {
     use Unary::*;
@@ -120,16 +137,19 @@ pub(super) fn vector_ops() -> impl Iterator<Item = VectorOp> {
             AddPairs { signed: flag },
             AccumulatePairs { signed: flag },
             Narrow { saturates: flag },
+            Dot { signed: flag },
+            ShiftEitherWay { signed: flag },
         ]
     };
     let shifts = [self::Binary::Shl, self::Binary::Shr, self::Binary::Ushr];
-    [Splat, First, UnsignedMin, UnsignedMax, Not, Blend, MultiplyAdd, Convert]
+    [Splat, Leading, First, CountSet, AddInOrder, UnsignedMin, UnsignedMax, Not, Blend, MultiplyAdd, Convert]
         .into_iter()
         .chain(UNARIES.map(Unary))
         .chain(BINARIES.map(Binary))
+        .chain(BINARIES.map(Reduce))
         .chain(TESTS.map(Compare))
         .chain([false, true].into_iter().flat_map(with_flag))
-        .chain((0..16).map(Rotate))
+        .chain((0..64).flat_map(|number| [Rotate(number), Extract(number)]))
         .chain((0..=u8::MAX).map(Count))
         .chain((1..64).flat_map(move |count| shifts.map(|shift| Shift(shift, count))))
 }
@@ -139,9 +159,11 @@ pub(super) fn vector_suffix(op: VectorOp) -> String {
     use VectorOp::*;
     match op {
         Count(number) | Rotate(number) => format!("-{number}"),
-        Widen { signed: true, .. } | AddPairs { signed: true } | AccumulatePairs { signed: true } => {
-            "-signed".to_owned()
-        }
+        Widen { signed: true, .. }
+        | AddPairs { signed: true }
+        | AccumulatePairs { signed: true }
+        | Dot { signed: true }
+        | ShiftEitherWay { signed: true } => "-signed".to_owned(),
         Narrow { saturates: true } => "-saturating".to_owned(),
         _ => String::new(),
     }

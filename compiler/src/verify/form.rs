@@ -30,6 +30,7 @@ pub(super) fn check_inputs(graph: &Graph, node: NodeId) -> Checked {
         ensure(!is_virtual || op.is_state(), "it uses an object that does not exist")?;
     }
     ensure(suits_operands(graph, node), "its operation is not defined for operands of that kind")?;
+    ensure(graph.processor_has(node), "the processor has no such operation on vectors of that shape")?;
     check_lists(graph, node)
 }
 
@@ -49,7 +50,13 @@ fn suits_operands(graph: &Graph, node: NodeId) -> bool {
         Op::Unary(Unary::HalfToFloat) => matches!(ty, Type::Integer(Width::Int, _)),
         Op::Binary(Binary::MulHigh | Binary::UnsignedMulHigh) => matches!(ty, Type::Integer(Width::Long, _)),
         Op::Unary(_) | Op::Binary(_) | Op::Compare(Test::Below) | Op::Overflows(_) => is_integer,
-        Op::Vector(VectorOp::First, lane) => graph.ty(node).range().is_some() != lane.is_float(),
+        Op::Vector(VectorOp::First | VectorOp::Extract(_), shape) => {
+            graph.ty(node).kind() == shape.lane.kind().on_stack() && graph.ty(node) != Type::Vector
+        }
+        Op::Unbox(shape) => {
+            graph.shapes[shape].payload.is_some() && graph.is_instance_of(first, graph.shapes[shape].class)
+        }
+        Op::Raw(access) if access.action.is_vector() => access.is_plain_data(),
         Op::Raw(access) => suits_action(graph, node, access),
         _ => true,
     }
@@ -57,20 +64,14 @@ fn suits_operands(graph: &Graph, node: NodeId) -> bool {
 
 fn suits_action(graph: &Graph, node: NodeId, access: RawAccess) -> bool {
     let (count, may_be_plain) = match access.action {
-        RawAction::Load | RawAction::LoadVector => (0, true),
-        RawAction::Store | RawAction::StoreVector => (1, true),
+        RawAction::Load | RawAction::LoadVector(_) => (0, true),
+        RawAction::Store | RawAction::StoreVector(_) => (1, true),
         RawAction::GetAndAdd | RawAction::GetAndSet => (1, false),
         RawAction::CompareAndSet | RawAction::CompareAndExchange => (2, false),
     };
     let operands = &graph.values(node)[2..];
-    let suits = |&operand: &NodeId| match graph.ty(operand) {
-        Type::Vector => access.action.is_vector(),
-        ty => !access.action.is_vector() && ty.kind() == access.kind.on_stack(),
-    };
-    operands.len() == count
-        && operands.iter().all(suits)
-        && (access.is_ordered || may_be_plain)
-        && (access.is_plain_data() || !access.action.is_vector())
+    let suits = |&operand: &NodeId| graph.ty(operand).kind() == access.kind.on_stack();
+    operands.len() == count && operands.iter().all(suits) && (access.is_ordered || may_be_plain)
 }
 
 fn holds_slice(graph: &Graph, memory: NodeId, slice: Slice) -> bool {
@@ -85,7 +86,15 @@ fn holds_slice(graph: &Graph, memory: NodeId, slice: Slice) -> bool {
 fn has_sort(graph: &Graph, node: NodeId, operand: NodeId, sort: Sort) -> bool {
     let ty = graph.ty(operand);
     let is_like = |other: NodeId| ty != Type::Void && ty.value_kind() == graph.ty(other).value_kind();
+    // Elsewhere a vector would pass for a double, and lose all but its low bits.
+    let may_be_vector = match graph.op(node) {
+        Op::Build(shape) | Op::Snapshot(shape) => graph.shapes[shape].payload.is_some(),
+        Op::Phi => graph.ty(node) == Type::Vector,
+        _ => false,
+    };
     match sort {
+        Sort::Any | Sort::LikeResult if may_be_vector => ty == Type::Vector,
+        Sort::Any | Sort::LikeResult | Sort::LikeLeft | Sort::Stored if ty == Type::Vector => false,
         Sort::Boolean => matches!(ty, Type::Integer(Width::Int, range) if range.is_within(Range::new(0, 1))),
         Sort::Int => matches!(ty, Type::Integer(Width::Int, _)),
         Sort::Long => matches!(ty, Type::Integer(Width::Long, _)),
@@ -126,6 +135,10 @@ fn check_lists(graph: &Graph, node: NodeId) -> Checked {
             let holds_each = values.iter().zip(slices).all(|(&it, &slice)| holds_slice(graph, it, slice));
             ensure(slices.len() == values.len() && holds_each, "a slice is misplaced")
         }
+        Op::Build(shape) | Op::Snapshot(shape) if graph.shapes[shape].payload.is_some() => ensure(
+            values.len() == 1 && graph.shapes[shape].cells.len() == 1,
+            "it holds other than one vector",
+        ),
         Op::Build(shape) | Op::Snapshot(shape) => {
             let kinds = graph.shapes[shape].cells.iter().map(|cell| kind_of(graph, cell.slice));
             ensure(kinds.eq(values.iter().map(|&it| graph.ty(it).kind())), "its values do not suit its cells")

@@ -6,6 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use seaway_vm::Cpu;
+
 use super::cache::Cache;
 use super::debian::{self, Apt};
 use crate::error::{Doing, Error, Result};
@@ -69,6 +71,18 @@ impl Emulator {
             };
         }
         command
+    }
+
+    /// What `-cpu` takes for a processor. Before 8.2, qemu has only others with the same vectors.
+    pub(super) fn model_of(&self, cpu: Cpu) -> &'static str {
+        let stand_in = match cpu {
+            Cpu::NeoverseV1 => "a64fx,sve-default-vector-length=32",
+            Cpu::NeoverseN2 => "max,pauth=off,sve-default-vector-length=16",
+            _ => return cpu.name(),
+        };
+        let models = self.command().args(["-cpu", "help"]).output().map(|output| output.stdout);
+        let is_known = String::from_utf8_lossy(&models.unwrap_or_default()).contains(cpu.name());
+        if is_known { cpu.name() } else { stand_in }
     }
 
     /// The first line of `--version`, if it runs at all.

@@ -14,6 +14,9 @@ use super::platform::Platform;
 use crate::agent;
 use crate::error::{Doing, Error, Result};
 
+/// It is incubating, so javac leaves it out unless told. Its one package has the same name.
+const VECTOR_MODULE: &str = "jdk.incubator.vector";
+
 /// Compiles `.java` files with debug information, and gives the directory of their classes. They are for the release
 /// of the JDK that is named, or else for 17. With no native `javac` that knows that release, the AArch64 JDK's runs under the emulator.
 pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Path>) -> Result<PathBuf> {
@@ -25,9 +28,12 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
     };
     let mut key = Key::default();
     key.add(format!("{} for {release}", javac.jdk().version));
+    let mut uses_vectors = false;
     for source in sources {
         key.add(source.file_name().unwrap_or_default().as_encoded_bytes());
-        key.add(fs::read(source).doing(format_args!("read {}", source.display()))?);
+        let text = fs::read(source).doing(format_args!("read {}", source.display()))?;
+        uses_vectors |= String::from_utf8_lossy(&text).contains(VECTOR_MODULE);
+        key.add(text);
     }
     for entry in
         class_path.iter().flat_map(|entry| WalkDir::new(entry).follow_links(true).sort_by_file_name())
@@ -40,6 +46,9 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
         let mut command = javac.command(classes);
         if javac.jdk().release() != release {
             command.args(["--release", &release.to_string()]);
+        }
+        if uses_vectors {
+            command.args(["--add-modules", VECTOR_MODULE]);
         }
         // Without a class path javac would search the working directory, which the key knows nothing of.
         let mut path = OsString::from(classes);

@@ -5,14 +5,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use seaway_vm::Cpu;
+
 use super::debian;
 use super::emulator::Emulator;
 use super::jdk::{Choice, DEFAULT_RELEASE, Jdk};
 use crate::error::{Error, Result};
 
 const LOADER: &str = "lib/ld-linux-aarch64.so.1";
-/// It has LSE atomics and no SVE, like most AArch64 servers.
-const EMULATED_CPU: &str = "neoverse-n1";
 
 /// A JVM that Seaway can serve.
 #[derive(Clone, Debug)]
@@ -22,6 +22,8 @@ pub struct Platform {
     pub(super) emulator: Option<Emulator>,
     /// Where the emulator looks for the guest's libraries, if it must be told.
     pub(super) sysroot: Option<PathBuf>,
+    /// The one to emulate, unless a launch names another.
+    cpu: Cpu,
 }
 
 impl Platform {
@@ -46,12 +48,13 @@ impl Platform {
             }
         };
         jdk.check_servable()?;
+        let cpu = usual_cpu()?;
         if jdk.runs_natively() {
-            return Ok(Platform { jdk, emulator: None, sysroot: None });
+            return Ok(Platform { jdk, emulator: None, sysroot: None, cpu });
         }
         let emulator = Some(Emulator::locate()?);
         let sysroot = find_sysroot(&jdk.home)?;
-        Ok(Platform { jdk, emulator, sysroot })
+        Ok(Platform { jdk, emulator, sysroot, cpu })
     }
 
     /// The feature release, as 21.
@@ -61,6 +64,11 @@ impl Platform {
 
     pub fn jdk_home(&self) -> &Path {
         &self.jdk.home
+    }
+
+    /// The processor that is emulated unless a launch names another, or `None` where the JVM runs natively.
+    pub fn emulated_cpu(&self) -> Option<Cpu> {
+        self.emulator.as_ref().map(|_| self.cpu)
     }
 
     /// The first line of qemu's `--version`, or `None` where the JVM runs natively.
@@ -73,14 +81,32 @@ impl Platform {
         let java = self.jdk.home.join("bin/java");
         let Some(emulator) = &self.emulator else { return Command::new(java) };
         let mut command = emulator.command();
-        command.args(["-cpu", EMULATED_CPU]);
+        // Of several `-cpu` options qemu takes the last.
+        let arguments = [&["-cpu".into(), self.cpu.name().into()], emulator_arguments].concat();
+        for (index, argument) in arguments.iter().enumerate() {
+            let is_cpu = index > 0 && arguments[index - 1] == "-cpu";
+            match argument.to_str().filter(|_| is_cpu).and_then(|name| name.parse().ok()) {
+                Some(cpu) => command.arg(emulator.model_of(cpu)),
+                None => command.arg(argument),
+            };
+        }
         if let Some(sysroot) = &self.sysroot {
             command.arg("-L").arg(sysroot);
         }
         // The JDK's spawn helper is an AArch64 program too, which the kernel could not start.
-        command.args(emulator_arguments).arg(java).arg("-Djdk.lang.Process.launchMechanism=FORK");
+        command.arg(java).arg("-Djdk.lang.Process.launchMechanism=FORK");
         command
     }
+}
+
+fn usual_cpu() -> Result<Cpu> {
+    let Some(name) = env::var_os("SEAWAY_CPU").filter(|name| !name.is_empty()) else {
+        return Ok(Cpu::default());
+    };
+    name.to_string_lossy().parse().map_err(|problem| Error::Missing {
+        problem: format!("in SEAWAY_CPU, {problem}"),
+        remedy: "Correct it, or unset it".into(),
+    })
 }
 
 fn find_sysroot(jdk_home: &Path) -> Result<Option<PathBuf>> {

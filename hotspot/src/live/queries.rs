@@ -202,7 +202,10 @@ impl Vm for LiveVm<'_> {
     }
 
     fn boot_class(&self, name: &str) -> Option<ClassId> {
-        self.ask(wire::BootClass { descriptor: format!("L{};", name.replace('.', "/")) })?
+        let name = name.replace('.', "/");
+        self.ask(wire::BootClass {
+            descriptor: if name.starts_with('[') { name } else { format!("L{name};") },
+        })?
     }
 
     fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {

@@ -52,7 +52,7 @@ impl Pairing<'_> {
             self.loads.retain(|load| load_may_pass(graph.op(load.node), effects));
             let current = || Unpaired { node, address: address_of(graph, node).expect("a load or store") };
             match op {
-                Op::Store(slice) | Op::VectorStore(slice)
+                Op::Store(slice) | Op::VectorStore(slice, _)
                     if graph.slices[slice].declared.kind != Kind::Reference =>
                 {
                     self.store(current());
@@ -67,7 +67,7 @@ impl Pairing<'_> {
                 Op::Load(slice)
                     if graph.slices[slice].declared.kind == Kind::Reference
                         && graph.vm.protocols().barriers.guard_loads() => {}
-                Op::Load(_) | Op::VectorLoad(_) => self.load(current(), block),
+                Op::Load(_) | Op::VectorLoad(..) => self.load(current(), block),
                 _ => {}
             }
             self.store.take_if(|store| !store_may_pass(graph.op(store.node), effects));
@@ -133,8 +133,7 @@ impl Pairing<'_> {
             }
             _ => true,
         };
-        let fits =
-            first.cell == second.cell && size >= 4 && low % size == 0 && (-64..64).contains(&(low / size));
+        let fits = first.cell == second.cell && size >= 4 && first.cell.can_step(true, low);
         have_one_base
             && fits
             && first.offset.abs_diff(second.offset) == size as u64

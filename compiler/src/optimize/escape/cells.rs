@@ -84,6 +84,7 @@ impl<'a> Cells<'a> {
 
     fn cell_type(&self, graph: &Graph, cell: ObjectCell) -> Type {
         match graph.vm.class(self.kind.class).component {
+            _ if self.kind.payload.is_some() => Type::Vector,
             Some(component) if component.kind == Kind::Reference => {
                 component.class.map_or(Bound::any(graph.vm), |class| Bound::of(graph.vm, class)).into()
             }

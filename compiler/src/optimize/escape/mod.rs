@@ -9,7 +9,8 @@
 //!    the object in the states there, and allocates it at the points with its values already in place.
 //!
 //! Objects that meet in phis form a web, and are taken together. A phi is then an object of its own, which begins
-//! with the values of whichever came in. That is right only if the one that came in is never used again.
+//! with the values of whichever came in. That is right only if the one that came in is never used again, or
+//! is a vector of the Vector API, which never changes and has no identity.
 
 mod cells;
 mod replace;
@@ -21,7 +22,7 @@ use seaway_vm::ClassId;
 
 use super::control_order::ControlOrder;
 use super::gvn::Gvn;
-use crate::ir::{BoxCache, Graph, NodeId, Op, Subject};
+use crate::ir::{BoxCache, Graph, NodeId, ObjectShape, Op, Payload, Subject};
 use uses::Object;
 
 /// Removing one object can fold the branches that kept another.
@@ -35,6 +36,7 @@ struct ObjectKind {
     class: ClassId,
     array_length: Option<u32>,
     box_cache: Option<BoxCache>,
+    payload: Option<Payload>,
 }
 
 pub(super) fn run(graph: &mut Graph) {
@@ -62,7 +64,11 @@ fn round(graph: &mut Graph) -> bool {
     let allocations: Vec<NodeId> =
         order.cfg.chain.iter().copied().filter(|&it| object_kind(graph, it).is_some()).collect();
     let mut analysis = Analysis { gvn: Gvn::new(graph), order, taken: FxHashSet::default(), removed: 0 };
-    allocations.iter().for_each(|&allocation| analysis.take(allocation));
+    // Each vector is in the states of the next few. With those gone first, no state need describe it.
+    let is_vector =
+        |&it: &NodeId| object_kind(analysis.gvn.graph, it).is_some_and(|kind| kind.payload.is_some());
+    let (vectors, others): (Vec<NodeId>, Vec<NodeId>) = allocations.iter().copied().partition(is_vector);
+    others.into_iter().chain(vectors.into_iter().rev()).for_each(|allocation| analysis.take(allocation));
     let removed = analysis.removed;
     analysis.gvn.finish();
     removed > 0 && removed < allocations.len()
@@ -71,16 +77,16 @@ fn round(graph: &mut Graph) -> bool {
 /// `None` unless a node allocates something that can be taken apart.
 fn object_kind(graph: &Graph, node: NodeId) -> Option<ObjectKind> {
     let kind = match graph.op(node) {
-        Op::New(class) => ObjectKind { class, array_length: None, box_cache: None },
+        Op::New(class) => ObjectKind { class, array_length: None, box_cache: None, payload: None },
         Op::NewArray(class) => {
             let length = graph
                 .integer(graph.length_of(node))
                 .filter(|length| (0..=MAX_ARRAY_LENGTH).contains(length))?;
-            ObjectKind { class, array_length: Some(length as u32), box_cache: None }
+            ObjectKind { class, array_length: Some(length as u32), box_cache: None, payload: None }
         }
         Op::Build(shape) => {
-            let shape = &graph.shapes[shape];
-            ObjectKind { class: shape.class, array_length: shape.array_length, box_cache: shape.box_cache }
+            let ObjectShape { class, array_length, box_cache, payload, .. } = graph.shapes[shape];
+            ObjectKind { class, array_length, box_cache, payload }
         }
         _ => return None,
     };

@@ -26,12 +26,13 @@ pub(super) fn replace(gvn: &mut Gvn, order: &mut ControlOrder, objects: &[Object
     }
     let mut rewriters: Vec<Rewriter> = Vec::new();
     for (member, object) in objects.iter().enumerate().filter(|(_, object)| !object.stays) {
-        let ObjectKind { class, array_length, box_cache } = kind;
+        let ObjectKind { class, array_length, box_cache, payload } = kind;
         let shape = gvn.graph.shapes.push(ObjectShape {
             class,
             array_length,
             cells: cells.written.clone(),
             box_cache,
+            payload,
             is_constructed: object.is_constructed(gvn.graph, order, &cells.written),
         });
         let mut rewriter = Rewriter { object, member, shape, built: SmallVec::new() };

@@ -109,10 +109,10 @@ impl Object {
                 }
             }
         }
-        object.find_states(graph, order);
+        object.find_states(graph, order, if kind.payload.is_some() { web } else { &[] });
         object.uses.sort_by_key(|it| it.point);
         object.find_live_blocks(order);
-        (web.len() == 1 || object.can_merge(graph, order)).then_some(object)
+        (web.len() == 1 || object.can_merge(graph, order, kind)).then_some(object)
     }
 
     pub(super) fn uses_that(&self, action: UseKind) -> impl Iterator<Item = &Use> {
@@ -147,7 +147,8 @@ impl Object {
         })
     }
 
-    fn find_states(&mut self, graph: &Graph, order: &ControlOrder) {
+    /// The allocations that `go_too` will not be there to fail.
+    fn find_states(&mut self, graph: &Graph, order: &ControlOrder, go_too: &[NodeId]) {
         let mut seen: FxHashSet<NodeId> = FxHashSet::default();
         let mut pending: Vec<NodeId> = self.mentions.iter().map(|mention| mention.0).collect();
         while let Some(node) = pending.pop() {
@@ -159,7 +160,10 @@ impl Object {
             } else {
                 let state = Use { user: node, position: 0, action: UseKind::State, point: order.at(node) };
                 self.uses.push(state);
-                if graph.op(node).is_allocation() && graph.handles_out_of_memory(node, node) {
+                if graph.op(node).is_allocation()
+                    && !go_too.contains(&node)
+                    && graph.handles_out_of_memory(node, node)
+                {
                     self.uses.push(Use { action: UseKind::MustExist, ..state });
                 }
             }
@@ -176,7 +180,7 @@ impl Object {
     }
 
     /// Whether each phi that it goes into takes its place there.
-    fn can_merge(&self, graph: &Graph, order: &ControlOrder) -> bool {
+    fn can_merge(&self, graph: &Graph, order: &ControlOrder, kind: ObjectKind) -> bool {
         let is_handed_over = |merge: &Use| {
             let is_alone =
                 self.uses_that(UseKind::Merge).filter(|other| other.point == merge.point).count() == 1;
@@ -184,12 +188,18 @@ impl Object {
         };
         // Which member a comparison or a lock means would depend on the path.
         self.uses.iter().all(|it| !matches!(it.action, UseKind::Compare | UseKind::Lock))
-            && self.uses_that(UseKind::Merge).all(is_handed_over)
+            && (kind.payload.is_some() || self.uses_that(UseKind::Merge).all(is_handed_over))
     }
 }
 
 fn classify(graph: &Graph, user: NodeId, position: usize, web: &[NodeId], kind: ObjectKind) -> UseKind {
     match graph.op(user) {
+        Op::Unbox(shape) if graph.shapes[shape].class == kind.class && kind.payload.is_some() => {
+            UseKind::Load(graph.shapes[shape].cells[0])
+        }
+        Op::Load(_) | Op::VolatileLoad(_) | Op::Store(_) | Op::VolatileStore(_) if kind.payload.is_some() => {
+            UseKind::Escape
+        }
         Op::Load(_) | Op::VolatileLoad(_) => {
             cell_of(graph, user, kind).map_or(UseKind::Escape, UseKind::Load)
         }

@@ -12,7 +12,7 @@ use super::linear::Linear;
 use super::short::MOST_TRIPS_BETWEEN_POLLS;
 use super::{Loop, substitute};
 use crate::fold::Condition;
-use crate::ir::{Graph, NodeId, Op, Probability, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, Probability, Type};
 
 /// A point in the control flow, with a value for each of the original's phis.
 #[derive(Clone)]
@@ -159,6 +159,11 @@ impl<'a> MainLoop<'a> {
 
     pub(super) fn counter(&mut self) -> NodeId {
         *self.value_mut(self.counted.counter)
+    }
+
+    /// How far the counter may still rise.
+    pub(super) fn distance_to_limit(&mut self, graph: &mut Graph) -> NodeId {
+        graph.binary(Binary::Sub, self.limit, self.counter())
     }
 
     fn open_header(&mut self, graph: &mut Graph) -> NodeId {

@@ -86,8 +86,14 @@ impl Parser<'_, '_> {
             self.graph.make(Op::Load(slice), &[anchor, self.path.memory.slice(slice), array, index])
         };
         let values: Vec<NodeId> = (0..length).map(load).collect();
-        let shape =
-            ObjectShape { class, array_length: Some(length), cells, box_cache: None, is_constructed: true };
+        let shape = ObjectShape {
+            class,
+            array_length: Some(length),
+            cells,
+            box_cache: None,
+            is_constructed: true,
+            payload: None,
+        };
         let shape = self.graph.shapes.push(shape);
         self.append(Op::Build(shape), &values, Bound::exactly(class).into())
     }

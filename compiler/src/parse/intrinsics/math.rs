@@ -146,6 +146,7 @@ impl Parser<'_, '_> {
             cells: smallvec::smallvec![ObjectCell { slice, index: 0 }],
             box_cache: Some(BoxCache { array, low: if kind == Kind::Char { 0 } else { i8::MIN.into() } }),
             is_constructed: true,
+            payload: None,
         });
         let value = self.graph.truncate(value, kind);
         Some(self.append(Op::Build(shape), &[value], Bound::exactly(class).into()))

@@ -13,12 +13,14 @@ mod routines;
 mod strings;
 mod threads;
 mod unsafe_access;
+mod vectors;
 
 pub(crate) use objects::waits_for_class;
 pub(crate) use routines::falls_back_on_call;
 use seaway_vm::code::Coder;
 use seaway_vm::linkage::Symbol;
 use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
+pub(crate) use vectors::knows_its_vectors;
 
 use super::{Parser, Step};
 use crate::fold::Condition;
@@ -102,6 +104,7 @@ impl<'vm> Parser<'_, 'vm> {
             // The rest take classes from the site or look into its stack. A method handle's linker has erased types
             // there, and one more argument.
             _ if target.is_linked => Expansion::Declined,
+            vectors::SUPPORT => self.vector_support(call)?,
             "java.lang.reflect.Array" => self.reflective_array(call)?,
             "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
             "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,

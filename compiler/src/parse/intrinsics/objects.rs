@@ -218,6 +218,7 @@ impl Parser<'_, '_> {
             cells,
             box_cache: None,
             is_constructed: true,
+            payload: None,
         });
         Some(self.append(Op::Build(shape), &values, Bound::exactly(class).into()))
     }

@@ -127,8 +127,8 @@ fn complete_op(graph: &mut Graph, node: NodeId, given: Option<Type>, line: usize
         match graph.op(node) {
             Op::Load(_) => Op::Load(slice),
             Op::Store(_) => Op::Store(slice),
-            Op::VectorLoad(_) => Op::VectorLoad(slice),
-            Op::VectorStore(_) => Op::VectorStore(slice),
+            Op::VectorLoad(_, bytes) => Op::VectorLoad(slice, bytes),
+            Op::VectorStore(_, bytes) => Op::VectorStore(slice, bytes),
             _ => return Err(error(line, "this operation is only for fields", "use `load` or `store`")),
         }
     };

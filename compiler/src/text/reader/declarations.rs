@@ -5,7 +5,7 @@ use seaway_vm::{Assumption, Kind, Lookup, MethodId, Object, Request};
 use super::cursor::Cursor;
 use super::{Read, Reader, names};
 use crate::PASSES;
-use crate::ir::{BoxCache, ObjectCell, ObjectShape};
+use crate::ir::{BoxCache, ObjectCell, ObjectShape, Payload};
 use crate::text::{FORMAT, VERSION};
 
 pub(super) const SCOPE: &str = "scope abs.1 = Math::abs\"(I)I\" @5";
@@ -155,12 +155,31 @@ impl<'t> Reader<'t, '_> {
         let elements = self.lookup.class(class).component.map(|it| it.kind);
         at.expect("{")?;
         let cells = at.list_until("}", |at| self.cell(at, elements))?.into();
-        let mut shape =
-            ObjectShape { class, array_length: None, cells, box_cache: None, is_constructed: false };
-        at.details(&[if elements.is_some() { "length" } else { "cache" }, "constructed"], |key, at| {
+        let mut shape = ObjectShape {
+            class,
+            array_length: None,
+            cells,
+            box_cache: None,
+            is_constructed: false,
+            payload: None,
+        };
+        let keys: &[&str] = if elements.is_some() {
+            &["length", "constructed"]
+        } else {
+            &["cache", "constructed", "payload"]
+        };
+        at.details(keys, |key, at| {
             match key {
                 "length" => shape.array_length = Some(length(at)? as u32),
                 "cache" => shape.box_cache = Some(BoxCache { array: self.object(at)?, low: at.number()? }),
+                "payload" => {
+                    let lanes = at.word_as("a shape, such as `i32`", crate::text::mnemonics::vector_shape)?;
+                    let (before, array) = (*at, self.class(at)?);
+                    if self.lookup.class(array).component.is_none_or(|it| it.kind == Kind::Reference) {
+                        return Err(before.expected("an array of primitives"));
+                    }
+                    shape.payload = Some(Payload { shape: lanes, array });
+                }
                 _ => shape.is_constructed = true,
             }
             Ok(())
@@ -172,8 +191,10 @@ impl<'t> Reader<'t, '_> {
             let remedy = "list only fields of its class, or give an array a `[length N]` above its indices";
             return Err(at.error("the object does not have all these cells", remedy));
         }
-        if shape.box_cache.is_some() && shape.cells.len() != 1 {
-            return Err(at.error("a box has one cell", "list only its `value`, or remove `cache`"));
+        if (shape.box_cache.is_some() || shape.payload.is_some()) && shape.cells.len() != 1 {
+            return Err(
+                at.error("a box has one cell", "list only its `value`, or remove `cache` and `payload`")
+            );
         }
         let shape = self.graph.shapes.push(shape);
         self.shapes.add(at.line, name, shape)

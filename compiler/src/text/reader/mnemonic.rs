@@ -25,10 +25,10 @@ impl<'t> Reader<'t, '_> {
             return Ok(op);
         }
         it.awaits_types = true;
-        match word {
-            "cast" => Ok(Op::Cast(Bound::any(self.graph.vm))),
-            "vector-load" => Ok(Op::VectorLoad(Slice::ALL)),
-            "vector-store" => Ok(Op::VectorStore(Slice::ALL)),
+        match mnemonics::with_length(word) {
+            _ if word == "cast" => Ok(Op::Cast(Bound::any(self.graph.vm))),
+            ("vector-load", bytes) => Ok(Op::VectorLoad(Slice::ALL, bytes)),
+            ("vector-store", bytes) => Ok(Op::VectorStore(Slice::ALL, bytes)),
             _ => Err(at.error(
                 format!("`{word}` is no operation, or lacks its angle brackets"),
                 "correct it; if it is a label, end the block above with `goto`, `if` or `return`",
@@ -40,18 +40,23 @@ impl<'t> Reader<'t, '_> {
         at.example = "v2 = is<String!> v1";
         let kind = |at: &mut Cursor| at.word_as("a primitive type or `ref`", mnemonics::kind);
         let native = |target| Op::Native(NativeCall { target, addresses: 0, writes: None });
-        let raw =
-            word.strip_prefix("raw-").and_then(|action| mnemonics::among(&mnemonics::RAW_ACTIONS, action));
-        if let Some(action) = raw {
+        if let Some(action) = word.strip_prefix("raw-").and_then(mnemonics::raw_action) {
             return Ok(Op::Raw(RawAccess { action, kind: kind(at)?, is_ordered: false, slice: Slice::ALL }));
         }
         if let Some(&op) = self.vector_ops.get(word) {
-            return Ok(Op::Vector(op, one_of(at, &mnemonics::LANES)?));
+            return Ok(Op::Vector(
+                op,
+                at.word_as("a shape, such as `i32` or `f64x4`", mnemonics::vector_shape)?,
+            ));
+        }
+        match mnemonics::with_length(word) {
+            ("vector-load", bytes) => return Ok(Op::VectorLoad(self.element_slice(at)?, bytes)),
+            ("vector-store", bytes) => return Ok(Op::VectorStore(self.element_slice(at)?, bytes)),
+            _ => {}
         }
         Ok(match word {
             "phi" => Op::MemoryPhi(self.slice(at)?),
-            "vector-load" => Op::VectorLoad(self.element_slice(at)?),
-            "vector-store" => Op::VectorStore(self.element_slice(at)?),
+            "unbox" => Op::Unbox(self.shape(at)?),
             "cast" => Op::Cast(self.bound(at)?),
             "is" => Op::InstanceOf(self.bound(at)?),
             "new" => match self.class(at)? {

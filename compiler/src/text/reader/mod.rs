@@ -28,7 +28,7 @@ use super::{GraphFile, ReadError, mnemonics};
 use crate::Arenas;
 use crate::assertions::Authors;
 use crate::budget::{Budget, Meter};
-use crate::ir::{Graph, Lane, ObjectShapeId, Op, Place, Position, ScopeId, Slice, VectorOp};
+use crate::ir::{Graph, Lane, ObjectShapeId, Op, Place, Position, ScopeId, Slice, VectorOp, VectorShape};
 use crate::print::Notation;
 
 type Read<T = ()> = Result<T, ReadError>;
@@ -116,7 +116,8 @@ impl<'t, 'vm> Reader<'t, 'vm> {
         graph.meter = Meter::start(Budget { nodes: usize::MAX, time: None });
         let notation = Exact::new(&graph);
         let plain_ops = mnemonics::plain_ops().map(|op| (notation.op(op), op)).collect();
-        let vector_name = |op| notation.op(Op::Vector(op, Lane::I8)).replace("<i8>", "");
+        let bytes = VectorShape { lane: Lane::I8, bytes: VectorShape::NEON };
+        let vector_name = |op| notation.op(Op::Vector(op, bytes)).replace("<i8>", "");
         let vector_ops = mnemonics::vector_ops().map(|op| (vector_name(op), op)).collect();
         Reader {
             lookup,

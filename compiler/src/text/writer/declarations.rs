@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use seaway_vm::{Assumption, ClassId, ObjectId};
 
 use super::{Details, Exact};
-use crate::ir::{Graph, ObjectShape, ObjectShapeId, Slice};
+use crate::ir::{Graph, ObjectShape, ObjectShapeId, Payload, Slice};
 use crate::print::{Notation, joined};
 use crate::text::{STAND_IN, words};
 
@@ -71,6 +71,9 @@ fn shape(graph: &Graph, notation: &Exact, id: ObjectShapeId, shape: &ObjectShape
     details.optional("length", shape.array_length);
     details.optional("cache", shape.box_cache.map(|it| format!("{} {}", notation.object(it.array), it.low)));
     details.flag("constructed", shape.is_constructed);
+    let payload =
+        |it: Payload| format!("{} {}", crate::print::vector_shape(it.shape), notation.class(it.array));
+    details.optional("payload", shape.payload.map(payload));
     format!(
         "shape {} = {} {{{}}}{details}",
         notation.shape(id),

@@ -183,8 +183,8 @@ impl Notation for Exact<'_> {
             | Op::Store(slice)
             | Op::VolatileLoad(slice)
             | Op::VolatileStore(slice)
-            | Op::VectorLoad(slice)
-            | Op::VectorStore(slice)
+            | Op::VectorLoad(slice, _)
+            | Op::VectorStore(slice, _)
                 if graph.slices[slice].is_elements() =>
             {
                 let kind = defaults::element_kind(graph, node);

@@ -6,7 +6,8 @@ use seaway_vm::Protocols;
 use seaway_vm::linkage::{ExtraRoutine, ReferenceLoad};
 use seaway_vm::protocols::{
     Barriers, ClassDetails, CompactHeader, EntryBarrier, HashedSupers, Header, InlineCache, IntrinsicDetails,
-    LockStack, Locking, MonitorTable, OwnerIds, Patching, Shenandoah, StoreBuffer, VirtualThreads, Watermark,
+    LockStack, Locking, MonitorTable, OwnerIds, Patching, Shenandoah, StoreBuffer, VectorApi, VirtualThreads,
+    Watermark,
 };
 
 use super::exports::{Exported, Exports};
@@ -92,6 +93,7 @@ impl Exports<'_> {
             is_cloneable_bit: self
                 .bit(&["KlassFlags::_misc_is_cloneable_fast", "JVM_ACC_IS_CLONEABLE_FAST"])?,
             unsafe_access_flag: self.offset("JavaThread::_doing_unsafe_access")?,
+            vector_api: Some(VectorApi { has_unsigned_cast: protocols.release >= 21 }),
         });
         Ok(())
     }

@@ -137,6 +137,9 @@ impl Exports<'_> {
         let features = self.get(Source::Value, "Abstract_VM_Version::_features")?;
         processor.has_multiply_add_erratum =
             features & self.get(Source::Constant, "VM_Version::CPU_A53MAC")? != 0;
+        // The VM sets the registers' length to this flag. Seaway has no use for one that no processor has.
+        let length = u8::try_from(self.number("MaxVectorSize")?).ok().filter(|it| [16, 32, 64].contains(it));
+        processor.sve_bytes = if self.number("UseSVE")? > 0 { length } else { None };
         let hint = match self.text("OnSpinWaitInst")?.as_str() {
             "nop" => SpinHint::Nop,
             "yield" => SpinHint::Yield,

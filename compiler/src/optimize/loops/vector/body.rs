@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::elements::Element;
 use super::reduction::{self, Term};
 use super::{Refusal, unrolled};
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice};
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
@@ -14,6 +14,7 @@ use crate::optimize::loops::decided::Decided;
 use crate::schedule::BlockId;
 
 const MAX_BLOCKS: usize = 14;
+const SOME_LOADS: Refusal = "it may load only on some trips";
 const OUT_OF_STEP: Refusal = "an index does not follow the counter from one element to the next";
 
 pub(super) struct Body {
@@ -58,6 +59,11 @@ impl Body {
         if found.blocks.len() > MAX_BLOCKS {
             return Err("it branches too much");
         }
+        if found.control_nodes(&control_order.cfg).any(|node| graph.op(node).vector_bytes().is_some())
+            || graph.phis(found.merge).any(|phi| graph.ty(phi) == Type::Vector)
+        {
+            return Err("it works on vectors already");
+        }
         let skeleton = Skeleton::new(graph, control_order, (found, counted), decided)?;
         let (elements, flattened) = Default::default();
         let mut reader = Reader { graph, control_order, found, counted, skeleton, elements, flattened };
@@ -73,7 +79,7 @@ impl Body {
         }
         let mut stores = Vec::new();
         for (number, store) in reader.skeleton.stores.clone().into_iter().enumerate() {
-            reader.note_element(store, 2 * number + 1)?;
+            reader.note_element(store, 2 * number + 1, store)?;
             stores.push((store, reader.flatten(reader.graph.value_of(store))?));
         }
         let mut reductions = Vec::new();
@@ -85,6 +91,9 @@ impl Body {
         }
 
         let elements = reader.elements;
+        if elements.iter().any(|element| element.condition.is_some()) && (copies > 1 || !exits.is_empty()) {
+            return Err("only some trips have a check, or a way out");
+        }
         let step = elements.first().ok_or("it uses no array")?.step(counted).ok_or(OUT_OF_STEP)?;
         let is_whole = if copies > 1 {
             step == copies && reductions.is_empty() && exits.is_empty()
@@ -135,10 +144,11 @@ impl Skeleton {
             match (exit, op.writes(), found.always_runs(cfg, cfg.block_of(node))) {
                 (Some((stay, stays_if)), _, true) => skeleton.exits.push((node, stay, stays_if)),
                 (Some(_), _, false) => return Err("only some trips have a check, or a way out"),
-                (None, Some(_), true) => skeleton.stores.push(node),
-                (None, Some(_), false) => return Err("it stores on only some trips"),
-                (None, None, true) => skeleton.raw_loads.push((node, skeleton.stores.len())),
-                (None, None, false) => return Err("it may load only on some trips"),
+                // To load a vector and store it back would undo what another thread writes meanwhile.
+                (None, Some(_), false) if !graph.has_sve() => return Err("it stores on only some trips"),
+                (None, None, false) if !graph.has_sve() => return Err(SOME_LOADS),
+                (None, Some(_), _) => skeleton.stores.push(node),
+                (None, None, _) => skeleton.raw_loads.push((node, skeleton.stores.len())),
             }
         }
         // Nothing says how far such memory goes, so it may not be read ahead of an exit.
@@ -158,9 +168,10 @@ impl Reader<'_, '_> {
     fn keep_first_copy(&mut self) -> i64 {
         let (graph, stores) = (&*self.graph, &mut self.skeleton.stores);
         let moves_by = |&store: &NodeId| Element::new(graph, store, 1).ok()?.step(self.counted);
-        let count = stores.len() as i64;
+        let (count, cfg) = (stores.len() as i64, self.control_order.cfg.clone());
         let is_invariant = &mut |node| self.found.is_invariant(graph, self.control_order, node);
         if count > 1
+            && stores.iter().all(|&store| self.found.always_runs(&cfg, cfg.block_of(store)))
             && stores.first().and_then(moves_by) == Some(count)
             && let Some(first) = unrolled::first_copy(graph, stores, is_invariant)
         {
@@ -170,8 +181,17 @@ impl Reader<'_, '_> {
         1
     }
 
-    fn note_element(&mut self, node: NodeId, order: usize) -> Result<(), Refusal> {
-        let element = Element::new(self.graph, node, order)?;
+    /// The trips that reach the control node `below` may make the access.
+    fn note_element(&mut self, node: NodeId, order: usize, below: NodeId) -> Result<(), Refusal> {
+        let mut element = Element::new(self.graph, node, order)?;
+        let cfg = self.control_order.cfg.clone();
+        let (block, always_runs) = (cfg.block_of(below), |block| self.found.always_runs(&cfg, block));
+        if cfg.loops.contains(self.found.header, block) && !always_runs(block) {
+            let mut dominators =
+                std::iter::successors(Some(block), |&block| Some(cfg.dominators.parent(block)));
+            let top = dominators.find(|&block| always_runs(block)).expect("the header always runs");
+            element.condition = Some(self.reaches(top, block)?);
+        }
         let counter = self.counted.counter;
         if !element.place.terms.iter().all(|term| term.0 == counter || self.is_invariant(term.0))
             || !self.is_invariant(element.base)
@@ -199,8 +219,9 @@ impl Reader<'_, '_> {
                     .iter()
                     .find(|it| it.0 == node)
                     .expect("the loop's raw loads are listed");
-                self.note_element(node, 2 * stores_before).map(|()| node)?
+                self.note_element(node, 2 * stores_before, node).map(|()| node)?
             }
+            Op::Vector(..) => return Err("it works on vectors already"),
             op if op.shape().place == Place::Floating && !op.shape().control => {
                 let inputs: SmallVec<[NodeId; 3]> = self.graph.inputs(node).into();
                 let flat: SmallVec<[NodeId; 3]> =
@@ -218,18 +239,29 @@ impl Reader<'_, '_> {
         let proof = order.at(self.graph.control(load));
         let is_conditional = order.cfg.loops.contains(self.found.header, proof.block)
             && !self.found.always_runs(&order.cfg, proof.block);
-        if is_conditional
+        if (is_conditional && !self.graph.has_sve())
             || self.skeleton.exits.iter().any(|&(_, stay, _)| order.dominates(order.at(stay), proof))
         {
-            return Err("it may load only on some trips");
+            return Err(SOME_LOADS);
         }
-        let stores_before = self
-            .skeleton
-            .stores
-            .iter()
-            .position(|&store| store == self.graph.memory(load))
-            .map_or(0, |at| at + 1);
-        self.note_element(load, 2 * stores_before).map(|()| load)
+        let stores_before = self.stores_behind(self.graph.memory(load));
+        self.note_element(load, 2 * stores_before, self.graph.control(load)).map(|()| load)
+    }
+
+    /// How many of the trip's stores it takes, from the first on, to include all that a state of memory may hold.
+    fn stores_behind(&self, memory: NodeId) -> usize {
+        let (graph, cfg) = (&*self.graph, &self.control_order.cfg);
+        let is_in_body =
+            |merge| merge != self.found.merge && cfg.loops.contains(self.found.header, cfg.block_of(merge));
+        match graph.op(memory) {
+            Op::MemoryPhi(_) if is_in_body(graph.control(memory)) => {
+                graph.values(memory).iter().map(|&input| self.stores_behind(input)).max().unwrap_or(0)
+            }
+            Op::MergeMem(_) => {
+                graph.inputs(memory).iter().map(|&input| self.stores_behind(input)).max().unwrap_or(0)
+            }
+            _ => self.skeleton.stores.iter().position(|&store| store == memory).map_or(0, |at| at + 1),
+        }
     }
 
     fn flatten_phi(&mut self, phi: NodeId) -> Result<NodeId, Refusal> {

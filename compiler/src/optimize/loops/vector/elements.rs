@@ -24,6 +24,8 @@ pub(super) struct Element {
     pub unit: i64,
     /// See [`super::Step::order`].
     pub order: usize,
+    /// If only some trips make the access, a value that is 1 on those.
+    pub condition: Option<NodeId>,
 }
 
 impl Element {
@@ -41,7 +43,17 @@ impl Element {
             return Err("it uses an array of references");
         }
         let place = Linear::wrapping(graph, graph.index_of(node));
-        Ok(Element { node, slice, kind, base: graph.object_of(node), place, width, unit, order })
+        Ok(Element {
+            node,
+            slice,
+            kind,
+            base: graph.object_of(node),
+            place,
+            width,
+            unit,
+            order,
+            condition: None,
+        })
     }
 
     /// How many elements further on each trip finds it, if that is whole.
@@ -57,7 +69,7 @@ impl Element {
     }
 
     pub(super) fn lane(&self) -> Lane {
-        lane_of(self.kind)
+        Lane::of(self.kind)
     }
 
     pub(super) fn is_signed(&self) -> bool {
@@ -69,24 +81,13 @@ impl Element {
     }
 
     /// The op that does the same for a whole vector.
-    pub(super) fn widened(&self, graph: &Graph) -> Op {
+    pub(super) fn widened(&self, graph: &Graph, bytes: u8) -> Op {
         match (graph.op(self.node), self.is_store()) {
-            (Op::Raw(access), true) => Op::Raw(RawAccess { action: RawAction::StoreVector, ..access }),
-            (Op::Raw(access), false) => Op::Raw(RawAccess { action: RawAction::LoadVector, ..access }),
-            (_, true) => Op::VectorStore(self.slice),
-            (_, false) => Op::VectorLoad(self.slice),
+            (Op::Raw(access), true) => Op::Raw(RawAccess { action: RawAction::StoreVector(bytes), ..access }),
+            (Op::Raw(access), false) => Op::Raw(RawAccess { action: RawAction::LoadVector(bytes), ..access }),
+            (_, true) => Op::VectorStore(self.slice, bytes),
+            (_, false) => Op::VectorLoad(self.slice, bytes),
         }
-    }
-}
-
-pub(super) fn lane_of(kind: Kind) -> Lane {
-    match kind {
-        Kind::Boolean | Kind::Byte => Lane::I8,
-        Kind::Char | Kind::Short => Lane::I16,
-        Kind::Long => Lane::I64,
-        Kind::Float => Lane::F32,
-        Kind::Double => Lane::F64,
-        _ => Lane::I32,
     }
 }
 

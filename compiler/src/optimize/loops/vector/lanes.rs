@@ -10,11 +10,11 @@ use seaway_vm::Kind;
 use smallvec::SmallVec;
 
 use super::body::Body;
-use super::elements::{Element, lane_of};
-use super::reduction::{self, Reduction, Term};
-use super::{Plan, Refusal, Step};
+use super::elements::Element;
+use super::reduction::{Joining, Reduction, Term};
+use super::{Plan, Refusal, Round, Step};
 
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp};
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, VectorShape};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
@@ -34,6 +34,8 @@ pub(super) struct Lanes<'a, 'vm> {
     /// No value is computed in narrower lanes, so that each fills at least one vector.
     narrowest: u32,
     values: FxHashMap<(NodeId, Lane), Parts>,
+    /// In a tail, the masks of the trips that are left.
+    active: FxHashMap<Lane, Parts>,
 }
 
 impl<'a, 'vm> Lanes<'a, 'vm> {
@@ -43,71 +45,125 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         found: &'a Loop,
         counted: &'a Counted,
         body: &'a Body,
-        factor: u32,
+        round: Round,
     ) -> Self {
-        let plan = Plan { factor, ..Plan::default() };
+        let plan = Plan { round, ..Plan::default() };
         let narrowest = body.narrowest().bits();
-        Lanes { graph, control_order, found, counted, body, plan, narrowest, values: FxHashMap::default() }
+        Lanes {
+            graph,
+            control_order,
+            found,
+            counted,
+            body,
+            plan,
+            narrowest,
+            values: FxHashMap::default(),
+            active: FxHashMap::default(),
+        }
     }
 
     pub(super) fn write(mut self) -> Result<Plan, Refusal> {
         for &(store, value) in &self.body.stores {
             let element = self.body.element(store).expect("each store is listed");
             let parts = self.value(value, element.lane())?;
-            self.access(element, &parts);
+            self.access(element, &parts)?;
         }
         self.body.reductions.iter().try_for_each(|term| self.reduce(term))?;
-        let mut leaving = Parts::new();
+        let (lane, mut leaving) = (Lane::integer(self.narrowest), Parts::new());
         for &exit in &self.body.exits {
-            leaving.extend(self.mask(exit, Lane::integer(self.narrowest))?);
+            leaving.extend(self.where_active(Some(exit), lane)?.expect("it has a condition"));
         }
-        self.plan.leaving =
-            leaving.into_iter().reduce(|a, b| self.graph.vector_binary(Binary::Or, Lane::I64, a, b));
+        let shape = self.shape(lane);
+        let leaving = leaving.into_iter().reduce(|a, b| self.graph.vector_binary(Binary::Or, shape, a, b));
+        self.plan.leaving = leaving.map(|mask| (shape, mask));
         Ok(self.plan)
     }
 
-    fn reduce(&mut self, &Term { phi, op, value }: &Term) -> Result<(), Refusal> {
-        let lane = self.natural(phi);
-        let (mut narrow, signed) = if op == Binary::Add { self.exact(&[value]) } else { (lane, true) };
-        let mut parts = self.value(value, narrow)?;
-        // A sum does not care which lane a term is in.
-        while 2 * narrow.bits() < lane.bits() {
-            parts
-                .iter_mut()
-                .for_each(|part| *part = self.graph.vector(VectorOp::AddPairs { signed }, narrow, &[*part]));
-            narrow = Lane::integer(2 * narrow.bits());
+    fn shape(&self, lane: Lane) -> VectorShape {
+        VectorShape { lane, bytes: self.plan.round.bytes }
+    }
+
+    /// The number of the first lane of each part.
+    fn first_lanes(&self, lane: Lane) -> impl Iterator<Item = u32> + use<> {
+        (0..self.plan.round.factor).step_by(self.shape(lane).count() as usize)
+    }
+
+    /// The masks of the trips that are made and on which a condition holds. `None` stands for all of a round.
+    fn where_active(&mut self, condition: Option<NodeId>, lane: Lane) -> Result<Option<Parts>, Refusal> {
+        let lane = Lane::integer(lane.bits());
+        if self.plan.round.is_tail && !self.active.contains_key(&lane) {
+            let op = Op::Vector(VectorOp::Leading, self.shape(lane));
+            let masks = self.first_lanes(lane).map(|first| {
+                let mask = self.graph.add(op, &[], Type::Vector);
+                self.plan.active.push((mask, first));
+                mask
+            });
+            self.active.insert(lane, masks.collect());
         }
-        let neutral = reduction::neutral(self.graph, phi, op);
+        let holds = condition.map(|condition| self.mask(condition, lane)).transpose()?;
+        Ok(match (holds, self.active.get(&lane).cloned()) {
+            (Some(holds), Some(active)) => Some(self.map_binary(Binary::And, lane, &holds, &active)),
+            (holds, active) => holds.or(active),
+        })
+    }
+
+    fn reduce(&mut self, term: &Term) -> Result<(), Refusal> {
+        let (Term { phi, op, value }, shape) = (*term, self.shape(self.natural(term.phi)));
+        let (lane, is_ordered) = (shape.lane, term.is_ordered(self.graph));
+        if is_ordered && self.body.step < 0 {
+            return Err("it carries a value whose order of updates matters");
+        }
+        // A sum does not care which lane a term is in.
+        let (mut narrow, signed) = if op == Binary::Add { self.exact(&[value]) } else { (lane, true) };
+        if shape.is_wide() && 4 * narrow.bits() != lane.bits() {
+            narrow = lane;
+        }
+        let neutral = self.graph.neutral(op, self.graph.ty(phi).kind());
+        let mut parts = self.value(value, narrow)?;
+        if let Some(active) = self.where_active(None, narrow)? {
+            let neutrals = self.value(neutral, narrow)?;
+            parts = self.blend(narrow, &active, &parts, &neutrals);
+        }
+        let joining = match narrow == lane {
+            true if is_ordered => Joining::InOrder,
+            true => Joining::LaneByLane,
+            false if shape.is_wide() => {
+                let one = self.graph.int(1);
+                Joining::InFours { signed, ones: self.value(one, narrow)?[0] }
+            }
+            false => {
+                while 2 * narrow.bits() < lane.bits() {
+                    parts = self.map(VectorOp::AddPairs { signed }, narrow, &[parts]);
+                    narrow = Lane::integer(2 * narrow.bits());
+                }
+                Joining::InPairs { signed }
+            }
+        };
         let neutral = self.value(neutral, lane)?[0];
-        self.plan.reductions.push(Reduction {
-            phi,
-            op,
-            lane,
-            neutral,
-            parts: parts.to_vec(),
-            pairs: (narrow != lane).then_some(signed),
-        });
+        self.plan.reductions.push(Reduction { phi, op, shape, neutral, parts: parts.to_vec(), joining });
         Ok(())
     }
 
     /// The loads or stores of a round, which for a store take these parts.
-    fn access(&mut self, element: &Element, stored: &[NodeId]) -> Parts {
-        let (op, count) = (element.widened(self.graph), element.lane().count());
-        let lowest = if self.body.step < 0 { 1 - i64::from(self.plan.factor) } else { 0 };
-        let part = |number: u32| {
-            let place = element.place.clone().offset((lowest + i64::from(number * count)) * element.unit);
-            let (place, value) =
-                (place.emit(self.graph, element.width), stored.get(number as usize).copied());
+    fn access(&mut self, element: &Element, stored: &[NodeId]) -> Result<Parts, Refusal> {
+        let Round { bytes, factor, .. } = self.plan.round;
+        let (op, firsts) = (element.widened(self.graph, bytes), self.first_lanes(element.lane()));
+        let masks = self.where_active(element.condition, element.lane())?.unwrap_or_default();
+        let lowest = if self.body.step < 0 { 1 - i64::from(factor) } else { 0 };
+        let part = |(number, first): (usize, u32)| {
+            let place = element.place.clone().offset((lowest + i64::from(first)) * element.unit);
+            let (place, value) = (place.emit(self.graph, element.width), stored.get(number).copied());
             let node = self.graph.add(op, &[], if value.is_some() { Type::Void } else { Type::Vector });
-            let values = [element.base, place].into_iter().chain(value).collect();
+            let values =
+                [element.base, place].into_iter().chain(value).chain(masks.get(number).copied()).collect();
             self.plan.within.push(Step { node, values, order: element.order });
             node
         };
-        (0..self.plan.factor / count).map(part).collect()
+        Ok(firsts.enumerate().map(part).collect())
     }
 
     fn natural(&self, node: NodeId) -> Lane {
-        lane_of(self.graph.ty(node).kind())
+        Lane::of(self.graph.ty(node).kind())
     }
 
     /// The narrowest lanes that hold all of these values whole, and whether they must be read as signed.
@@ -138,9 +194,9 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         }
         let (exact, signed) = self.exact(&[node]);
         let parts = if self.found.is_invariant(self.graph, self.control_order, node) {
-            let scalar = self.filling(node, lane);
+            let scalar = self.graph.filling_lane(lane, node);
             let splat = self.before_loop(VectorOp::Splat, lane, &[scalar]);
-            smallvec::smallvec![splat; (self.plan.factor / lane.count()) as usize]
+            self.first_lanes(lane).map(|_| splat).collect()
         } else if exact.bits() < lane.bits() && !self.is_cheaper_wide(node, lane) {
             let narrow = self.value(node, exact)?;
             self.resize(narrow, exact, lane, signed)
@@ -165,16 +221,8 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         }
     }
 
-    /// A scalar with all the bits of a lane. The upper half of an int's register may hold anything.
-    fn filling(&mut self, scalar: NodeId, lane: Lane) -> NodeId {
-        if lane == Lane::I64 && self.natural(scalar) == Lane::I32 {
-            return self.graph.unary(Unary::Convert(Kind::Long), scalar);
-        }
-        scalar
-    }
-
     fn before_loop(&mut self, op: VectorOp, lane: Lane, values: &[NodeId]) -> NodeId {
-        let node = self.graph.add(Op::Vector(op, lane), &[], Type::Vector);
+        let node = self.graph.add(Op::Vector(op, self.shape(lane)), &[], Type::Vector);
         self.plan.before.push((node, values.to_vec()));
         node
     }
@@ -187,7 +235,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
             (Op::Load(_) | Op::Raw(_), _) => {
                 let element = self.body.element(node).ok_or(UNSUPPORTED)?;
                 if element.lane() == lane {
-                    return Ok(self.access(element, &[]));
+                    return self.access(element, &[]);
                 }
                 let parts = self.value(node, element.lane())?;
                 Ok(self.resize(parts, element.lane(), lane, element.is_signed()))
@@ -202,11 +250,11 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
             (Op::Select, &[condition, a, b]) => {
                 let (mask, when_true) =
                     (self.mask(condition, Lane::integer(lane.bits()))?, self.value(a, lane)?);
-                if self.graph.integer(b) == Some(0) {
-                    return Ok(self.map(VectorOp::Binary(Binary::And), lane, &[mask, when_true]));
+                if self.graph.integer(b) == Some(0) && !self.shape(lane).is_wide() {
+                    return Ok(self.map_binary(Binary::And, lane, &mask, &when_true));
                 }
                 let when_false = self.value(b, lane)?;
-                Ok(self.map(VectorOp::Blend, lane, &[mask, when_true, when_false]))
+                Ok(self.blend(lane, &mask, &when_true, &when_false))
             }
             _ => Err(UNSUPPORTED),
         }
@@ -219,21 +267,22 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         if lane == Lane::I64 && between_lanes != 1 {
             return Err(UNSUPPORTED);
         }
-        let to_first_lane = if self.body.step < 0 { stride * i64::from(self.plan.factor - 1) } else { 0 };
+        let to_first_lane =
+            if self.body.step < 0 { stride * i64::from(self.plan.round.factor - 1) } else { 0 };
         let first = self.graph.binary_with(Binary::Add, counter, to_first_lane);
-        let splat = self.graph.add(Op::Vector(VectorOp::Splat, lane), &[], Type::Vector);
-        let values = vec![self.filling(first, lane)];
+        let splat = self.graph.add(Op::Vector(VectorOp::Splat, self.shape(lane)), &[], Type::Vector);
+        let values = vec![self.graph.filling_lane(lane, first)];
         self.plan.within.push(Step { node: splat, values, order: 0 });
         let distance = self.graph.int(between_lanes as i32);
         let distance = (between_lanes != 1).then(|| self.before_loop(VectorOp::Splat, lane, &[distance]));
-        let factor = self.plan.factor;
+        let (shape, firsts) = (self.shape(lane), self.first_lanes(lane));
         let part = |first: u32| {
             let mut steps = self.before_loop(VectorOp::Count(first as u8), lane, &[]);
             steps = distance
-                .map_or(steps, |distance| self.graph.vector_binary(Binary::Mul, lane, steps, distance));
-            self.graph.vector_binary(Binary::Add, lane, splat, steps)
+                .map_or(steps, |distance| self.graph.vector_binary(Binary::Mul, shape, steps, distance));
+            self.graph.vector_binary(Binary::Add, shape, splat, steps)
         };
-        Ok((0..factor).step_by(lane.count() as usize).map(part).collect())
+        Ok(firsts.map(part).collect())
     }
 
     fn unary(&mut self, op: Unary, a: NodeId, lane: Lane) -> Result<Parts, Refusal> {
@@ -249,12 +298,8 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
                 Ok(self.resize(parts, exact, lane, false))
             }
             (Unary::BitCount, _) => {
-                let bytes = self.value(a, from)?;
-                let (mut parts, mut narrow) = (self.map(VectorOp::Unary(op), Lane::I8, &[bytes]), Lane::I8);
-                while narrow != from {
-                    parts = self.map(VectorOp::AddPairs { signed: false }, narrow, &[parts]);
-                    narrow = Lane::integer(2 * narrow.bits());
-                }
+                let (words, shape) = (self.value(a, from)?, self.shape(from));
+                let parts = words.iter().map(|&part| self.graph.count_bits(shape, part)).collect();
                 Ok(self.resize(parts, from, lane, false))
             }
             (Unary::ReverseBytes | Unary::LeadingZeros, _)
@@ -265,13 +310,13 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
             }
             (Unary::Reinterpret(kind), _) => {
                 let parts = self.value(a, from)?;
-                Ok(if lane.is_float() { parts } else { self.resize(parts, lane_of(kind), lane, true) })
+                Ok(if lane.is_float() { parts } else { self.resize(parts, Lane::of(kind), lane, true) })
             }
             (Unary::Convert(kind), _) if from.is_float() || lane.is_float() => {
-                self.convert(a, from, lane_of(kind), lane)
+                self.convert(a, from, Lane::of(kind), lane)
             }
             (Unary::Convert(kind), _) => {
-                let kept = Lane::integer(lane.bits().min(lane_of(kind).bits()).min(from.bits()));
+                let kept = Lane::integer(lane.bits().min(Lane::of(kind).bits()).min(from.bits()));
                 if kept.bits() < self.narrowest {
                     return self.extend_within(a, lane, lane.bits() - kept.bits(), kind != Kind::Char);
                 }
@@ -310,7 +355,9 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         }
         parts = self.map(VectorOp::Convert, wide, &[parts]);
         if wide.bits() > to.bits() {
-            parts = self.narrow(&parts, Lane::I64, true);
+            let longs = self.shape(Lane::I64);
+            parts =
+                parts.chunks(2).map(|pair| self.graph.narrow_saturating(longs, [pair[0], pair[1]])).collect();
         }
         Ok(if to.is_float() { parts } else { self.resize(parts, to, lane, true) })
     }
@@ -319,7 +366,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         use Binary::*;
         match op {
             _ if lane.is_float() => self.each(VectorOp::Binary(op), lane, &[a, b]),
-            Mul if lane == Lane::I64 => Err(UNSUPPORTED),
+            Mul if lane == Lane::I64 && !self.graph.has_sve() => Err(UNSUPPORTED),
             And if self.graph.integer(b).is_some_and(|mask| mask.trailing_ones() >= lane.bits()) => {
                 self.value(a, lane)
             }
@@ -329,9 +376,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
                 let (a, b) = (self.value(a, exact)?, self.value(b, exact)?);
                 let unsigned = if op == Min { VectorOp::UnsignedMin } else { VectorOp::UnsignedMax };
                 let parts = match signed {
-                    true => {
-                        a.iter().zip(&b).map(|(&a, &b)| self.graph.vector_binary(op, exact, a, b)).collect()
-                    }
+                    true => self.map_binary(op, exact, &a, &b),
                     false => self.map(unsigned, exact, &[a, b]),
                 };
                 Ok(self.resize(parts, exact, lane, signed))
@@ -413,25 +458,36 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
     }
 
     fn map(&mut self, op: VectorOp, lane: Lane, operands: &[Parts]) -> Parts {
+        let shape = self.shape(lane);
         let part = |at: usize| {
-            self.graph.vector(op, lane, &operands.iter().map(|parts| parts[at]).collect::<Parts>())
+            self.graph.vector(op, shape, &operands.iter().map(|parts| parts[at]).collect::<Parts>())
         };
         (0..operands[0].len()).map(part).collect()
     }
 
+    fn map_binary(&mut self, op: Binary, lane: Lane, a: &[NodeId], b: &[NodeId]) -> Parts {
+        let shape = self.shape(lane);
+        a.iter().zip(b).map(|(&a, &b)| self.graph.vector_binary(op, shape, a, b)).collect()
+    }
+
+    fn blend(&mut self, lane: Lane, masks: &[NodeId], a: &[NodeId], b: &[NodeId]) -> Parts {
+        let shape = self.shape(lane);
+        (0..masks.len()).map(|at| self.graph.blend(shape, masks[at], a[at], b[at])).collect()
+    }
+
     fn resize(&mut self, mut parts: Parts, mut from: Lane, to: Lane, signed: bool) -> Parts {
         while from.bits() != to.bits() {
-            let widens = from.bits() < to.bits();
+            let (widens, shape) = (from.bits() < to.bits(), self.shape(from));
             parts = match widens {
                 true => {
                     let halves = parts.iter().flat_map(|&part| [false, true].map(|high| (part, high)));
                     halves
                         .map(|(part, high)| {
-                            self.graph.vector(VectorOp::Widen { high, signed }, from, &[part])
+                            self.graph.vector(VectorOp::Widen { high, signed }, shape, &[part])
                         })
                         .collect()
                 }
-                false => self.narrow(&parts, from, false),
+                false => self.narrow(&parts, from),
             };
             from = if from.is_float() {
                 to
@@ -442,21 +498,11 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         parts
     }
 
-    fn narrow(&mut self, parts: &[NodeId], from: Lane, saturates: bool) -> Parts {
-        parts.chunks(2).map(|pair| self.graph.vector(VectorOp::Narrow { saturates }, from, pair)).collect()
-    }
-}
-
-impl Graph<'_> {
-    pub(super) fn vector(&mut self, op: VectorOp, lane: Lane, inputs: &[NodeId]) -> NodeId {
-        self.intern(Op::Vector(op, lane), inputs, Type::Vector)
-    }
-
-    pub(super) fn vector_binary(&mut self, op: Binary, lane: Lane, a: NodeId, b: NodeId) -> NodeId {
-        if lane != Lane::I64 || !matches!(op, Binary::Min | Binary::Max) {
-            return self.vector(VectorOp::Binary(op), lane, &[a, b]);
-        }
-        let is_less = self.vector(VectorOp::Compare(Test::Less), lane, &[a, b]);
-        self.vector(VectorOp::Blend, lane, &if op == Binary::Min { [is_less, a, b] } else { [is_less, b, a] })
+    fn narrow(&mut self, parts: &[NodeId], from: Lane) -> Parts {
+        let shape = self.shape(from);
+        parts
+            .chunks(2)
+            .map(|pair| self.graph.vector(VectorOp::Narrow { saturates: false }, shape, pair))
+            .collect()
     }
 }

@@ -1,14 +1,15 @@
-//! Values that each trip combines with something, in an order that does not matter.
+//! Values that each trip combines with something.
 //!
-//! Each lane keeps a total of its own, and the lanes are combined after the loop. Floating-point sums are not among
-//! these, since their order does matter.
+//! Each lane keeps a total of its own, and the lanes are combined after the loop. The order of a floating-point sum does
+//! matter, so its terms are computed side by side and then added one after another.
 
-use seaway_vm::{Constant, Kind};
+use seaway_vm::Kind;
 
 use super::Refusal;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Type, VectorOp};
+use crate::ir::{Binary, Graph, Lane, NodeId, Op, Type, VectorOp, VectorShape};
 
 /// A phi that each trip combines with `value`.
+#[derive(Clone, Copy)]
 pub(super) struct Term {
     pub phi: NodeId,
     pub op: Binary,
@@ -19,12 +20,35 @@ pub(super) struct Term {
 pub(super) struct Reduction {
     pub phi: NodeId,
     pub op: Binary,
-    pub lane: Lane,
+    /// Of its totals.
+    pub shape: VectorShape,
     /// What a total starts from.
     pub neutral: NodeId,
     pub parts: Vec<NodeId>,
-    /// The parts' lanes are half as wide as the totals', and signed or not.
-    pub pairs: Option<bool>,
+    pub joining: Joining,
+}
+
+/// How a part is combined with a total.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Joining {
+    LaneByLane,
+    /// Its lanes are half as wide as the total's.
+    InPairs {
+        signed: bool,
+    },
+    /// Its lanes are a quarter as wide, and are multiplied by these.
+    InFours {
+        signed: bool,
+        ones: NodeId,
+    },
+    /// The total is the scalar itself.
+    InOrder,
+}
+
+impl Term {
+    pub(super) fn is_ordered(&self, graph: &Graph) -> bool {
+        self.op == Binary::Add && graph.ty(self.phi).range().is_none()
+    }
 }
 
 /// Two totals keep two pipelines busy.
@@ -40,27 +64,24 @@ pub(super) fn recognise(graph: &mut Graph, phi: NodeId, next: NodeId) -> Result<
         Kind::Float | Kind::Double => (&[Min, Max], ORDERED),
         _ => (&[], ORDERED),
     };
+    if graph.op(next) == Op::Binary(Add)
+        && graph.inputs(next).contains(&phi)
+        && graph.ty(phi).range().is_none()
+    {
+        let value = if graph.left_of(next) == phi { graph.right_of(next) } else { graph.left_of(next) };
+        // With nothing to compute, taking each lane out of a vector costs more than loading it.
+        let is_worth_it = graph.has_sve() || !matches!(graph.op(value), Op::Load(_) | Op::Raw(_));
+        return if is_worth_it { Ok(Term { phi, op: Add, value }) } else { Err(ORDERED) };
+    }
     ops.iter()
         .find_map(|&op| Some(Term { phi, op, value: contribution(graph, phi, op, next, 8)? }))
         .ok_or(refusal)
 }
 
-pub(super) fn neutral(graph: &mut Graph, phi: NodeId, op: Binary) -> NodeId {
-    let extreme = if op == Binary::Min { f64::INFINITY } else { f64::NEG_INFINITY };
-    graph.constant(match (graph.ty(phi), op) {
-        (Type::Integer(width, _), Binary::Min) => width.constant(width.range().high),
-        (Type::Integer(width, _), Binary::Max) => width.constant(width.range().low),
-        (Type::Integer(width, _), Binary::And) => width.constant(-1),
-        (Type::Integer(width, _), _) => width.constant((op == Binary::Mul).into()),
-        (Type::Float(_), _) => Constant::Float((extreme as f32).to_bits()),
-        _ => Constant::Double(extreme.to_bits()),
-    })
-}
-
 /// What `phi` must be combined with to give `node`. If that uses `phi` again, writing its lanes will fail.
 fn contribution(graph: &mut Graph, phi: NodeId, op: Binary, node: NodeId, depth: u32) -> Option<NodeId> {
     if node == phi {
-        return Some(neutral(graph, phi, op));
+        return Some(graph.neutral(op, graph.ty(phi).kind()));
     }
     let depth = depth.checked_sub(1)?;
     match (graph.op(node), graph.inputs(node)) {
@@ -83,52 +104,57 @@ fn contribution(graph: &mut Graph, phi: NodeId, op: Binary, node: NodeId, depth:
 }
 
 impl Reduction {
-    /// Gives the vector loop's header its totals.
-    pub(super) fn accumulate(&self, graph: &mut Graph, header: NodeId) -> Vec<NodeId> {
+    /// Gives the vector loop's header its totals. An ordered sum has none, and moves its `scalar` on instead.
+    pub(super) fn accumulate(&self, graph: &mut Graph, header: NodeId, scalar: &mut NodeId) -> Vec<NodeId> {
+        if self.joining == Joining::InOrder {
+            *scalar = self.parts.iter().fold(*scalar, |total, &part| self.join(graph, total, part));
+            return Vec::new();
+        }
         let total_of = |parts: &[NodeId]| {
             let phi = graph.add(Op::Phi, &[header, self.neutral], Type::Vector);
-            let next = parts.iter().fold(phi, |total, &part| match (self.pairs, graph.op(part)) {
-                (Some(signed), _) => graph.vector(
-                    VectorOp::AccumulatePairs { signed },
-                    Lane::integer(self.lane.bits() / 2),
-                    &[total, part],
-                ),
-                (None, Op::Vector(VectorOp::Binary(Binary::Mul), lane))
-                    if self.op == Binary::Add && lane == self.lane =>
-                {
-                    graph.vector(
-                        VectorOp::MultiplyAdd,
-                        lane,
-                        &[total, graph.left_of(part), graph.right_of(part)],
-                    )
-                }
-                (None, _) => graph.vector_binary(self.op, self.lane, total, part),
-            });
+            let next = parts.iter().fold(phi, |total, &part| self.join(graph, total, part));
             graph.push_input(phi, next);
             phi
         };
         self.parts.chunks(self.parts.len().div_ceil(TOTALS)).map(total_of).collect()
     }
 
-    /// Combines the totals with the value from before the loop. Gives the new control node too.
+    fn join(&self, graph: &mut Graph, total: NodeId, part: NodeId) -> NodeId {
+        let Reduction { op, shape, .. } = *self;
+        match self.joining {
+            Joining::InOrder => graph.reduce_in_order(op, shape, total, part),
+            Joining::InPairs { signed } => {
+                let halves = shape.with(Lane::integer(shape.lane.bits() / 2));
+                graph.vector(VectorOp::AccumulatePairs { signed }, halves, &[total, part])
+            }
+            Joining::InFours { signed, ones } => {
+                graph.vector(VectorOp::Dot { signed }, shape, &[total, part, ones])
+            }
+            _ if op == Binary::Add && graph.op(part) == Op::Vector(VectorOp::Binary(Binary::Mul), shape) => {
+                graph.vector(
+                    VectorOp::MultiplyAdd,
+                    shape,
+                    &[total, graph.left_of(part), graph.right_of(part)],
+                )
+            }
+            Joining::LaneByLane => graph.vector_binary(op, shape, total, part),
+        }
+    }
+
+    /// Combines the totals with the `scalar` from before the loop. It moves `control` on.
     pub(super) fn finish(
         &self,
         graph: &mut Graph,
-        control: NodeId,
+        control: &mut NodeId,
         totals: &[NodeId],
-        before: NodeId,
-    ) -> (NodeId, NodeId) {
-        let mut total = totals
-            .iter()
-            .copied()
-            .reduce(|a, b| graph.vector_binary(self.op, self.lane, a, b))
-            .expect("a total");
-        for bytes in [8, 4].into_iter().filter(|bytes| 8 * u32::from(*bytes) >= self.lane.bits()) {
-            let others = graph.vector(VectorOp::Rotate(bytes), self.lane, &[total]);
-            total = graph.vector_binary(self.op, self.lane, total, others);
-        }
-        let ty = Type::of_kind(graph.vm, graph.ty(self.phi).kind());
-        let scalar = graph.add(Op::Vector(VectorOp::First, self.lane), &[control, total], ty);
-        (scalar, graph.binary(self.op, before, scalar))
+        scalar: NodeId,
+    ) -> NodeId {
+        let Some(total) =
+            totals.iter().copied().reduce(|a, b| graph.vector_binary(self.op, self.shape, a, b))
+        else {
+            return scalar;
+        };
+        let total = graph.reduce(control, self.op, self.shape, total);
+        graph.binary(self.op, scalar, total)
     }
 }

@@ -1,0 +1,99 @@
+//! Expands the objects of the Vector API that are still needed into what they are: an object that holds an array.
+
+use rustc_hash::FxHashMap;
+use seaway_vm::{Constant, Kind};
+
+use crate::ir::{
+    Binary, Bound, Graph, Lane, NodeId, ObjectCell, ObjectShape, ObjectShapeId, Op, Payload, RawAccess,
+    RawAction, Slice, Type, VectorOp,
+};
+
+pub(super) fn expand(graph: &mut Graph) {
+    let boxes: Vec<(ObjectShapeId, Payload)> =
+        graph.shapes.iter().filter_map(|(id, shape)| Some((id, shape.payload?))).collect();
+    if boxes.is_empty() {
+        return;
+    }
+    let mut arrays = FxHashMap::default();
+    for node in graph.nodes().collect::<Vec<_>>() {
+        let (Op::Build(shape) | Op::Snapshot(shape) | Op::Unbox(shape)) = graph.op(node) else { continue };
+        let Some(payload) = graph.shapes[shape].payload else { continue };
+        graph.position = graph.position_of(node);
+        if let Op::Unbox(_) = graph.op(node) {
+            unbox(graph, node, graph.shapes[shape].cells[0].slice, payload);
+        } else {
+            let array = *arrays.entry(shape).or_insert_with(|| array_shape(graph, payload));
+            give_array(graph, node, array, payload);
+        }
+    }
+    boxes.into_iter().for_each(|(shape, _)| graph.shapes[shape].payload = None);
+}
+
+fn element_kind(graph: &Graph, payload: Payload) -> Kind {
+    graph.vm.class(payload.array).component.expect("a payload is an array").kind
+}
+
+fn array_shape(graph: &mut Graph, payload: Payload) -> ObjectShapeId {
+    let (slice, length) = (graph.element_slice(element_kind(graph, payload)), payload.shape.count());
+    graph.shapes.push(ObjectShape {
+        class: payload.array,
+        array_length: Some(length),
+        cells: (0..length).map(|index| ObjectCell { slice, index }).collect(),
+        box_cache: None,
+        is_constructed: true,
+        payload: None,
+    })
+}
+
+/// Puts an array of its lanes in place of the vector that a `Build` or a `Snapshot` holds.
+fn give_array(graph: &mut Graph, node: NodeId, array: ObjectShapeId, payload: Payload) {
+    let (vector, state) = (graph.values(node)[0], graph.state(node).expect("it has a state"));
+    let mut inputs: Vec<NodeId> =
+        (0..payload.shape.count()).map(|number| element(graph, payload, vector, number)).collect();
+    inputs.push(state);
+    let ty = Bound::exactly(payload.array).into();
+    if let Op::Build(_) = graph.op(node) {
+        let array = graph.insert_before(node, Op::Build(array), &inputs, ty);
+        graph.set_inputs(node, &[array, array, state]);
+    } else {
+        let name = graph.intern(Op::Virtual(array), &[], ty);
+        let described = graph.add(Op::Snapshot(array), &inputs, Type::Void);
+        graph.set_inputs(node, &[name, described]);
+    }
+}
+
+/// It is shared with nothing, so that it is computed only where it is needed, which may be on the way to a trap.
+fn element(graph: &mut Graph, payload: Payload, vector: NodeId, number: u32) -> NodeId {
+    let kind = element_kind(graph, payload);
+    let shape = if kind == Kind::Boolean { payload.shape.with(Lane::I8) } else { payload.shape };
+    let number = number * payload.shape.lane.bits() / shape.lane.bits();
+    let ty = Type::of_kind(graph.vm, shape.lane.kind());
+    let lane = graph.add(Op::Vector(VectorOp::Extract(number as u8), shape), &[vector], ty);
+    if kind == Kind::Boolean { graph.binary_with(Binary::And, lane, 1) } else { lane }
+}
+
+/// The loads are raw, since those need no state of memory.
+fn unbox(graph: &mut Graph, node: NodeId, field: Slice, payload: Payload) {
+    let (object, kind) = (graph.object_of(node), element_kind(graph, payload));
+    let long = |graph: &mut Graph, offset: u32| graph.constant(Constant::Long(offset.into()));
+    let load = RawAccess { action: RawAction::Load, kind: Kind::Reference, is_ordered: false, slice: field };
+    let inputs = [object, long(graph, graph.slices[field].offset)];
+    let array = graph.insert_before(node, Op::Raw(load), &inputs, Bound::exactly(payload.array).into());
+
+    let slice = graph.element_slice(kind);
+    let (mut control, address) = (array, [array, long(graph, graph.slices[slice].offset)]);
+    let vector = match kind {
+        // Every array is padded to 8 bytes, so even the shortest has the 4 that this may read.
+        Kind::Boolean => graph.load_mask(&mut control, payload.shape, slice, address),
+        _ => {
+            let action = RawAction::LoadVector(payload.shape.bytes);
+            let load = Op::Raw(RawAccess { action, kind, is_ordered: false, slice });
+            control = graph.add(load, &[control, address[0], address[1]], Type::Vector);
+            control
+        }
+    };
+    graph.replace_value(node, vector);
+    graph.rewrite_op(node, Op::Anchor);
+    graph.set_inputs(node, &[control]);
+    graph.set_type(node, Type::Void);
+}
