@@ -46,6 +46,7 @@ cases! {
     predicate_checks_the_ends_before_the_loop: "predicate" of "sumOfRange";
     strengthen_checks_the_ends_of_three_indices: "strengthen" of "neighbours";
     coalesce_loads_a_big_endian_short: "coalesce" of "bigEndian";
+    pack_scales_four_floats_at_once: "pack" of "scales";
     closed_form_multiplies_a_step: "closed-form" of "invariant";
     sink_stores_once_after_the_loop: "sink" of "accumulates";
     vectorize_fills_in_front_of_the_scalar_loop: "vectorize" of "fills";

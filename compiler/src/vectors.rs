@@ -128,8 +128,11 @@ impl Graph<'_> {
 
     /// The integer in every lane of a vector, if that is a constant.
     pub(crate) fn splatted_integer(&self, vector: NodeId) -> Option<i64> {
-        let is_splat = matches!(self.op(vector), Op::Vector(VectorOp::Splat, _));
-        is_splat.then(|| self.integer(self.value_of(vector)))?
+        // While the vectoriser only plans a splat, that has no inputs.
+        match (self.op(vector), self.inputs(vector)) {
+            (Op::Vector(VectorOp::Splat, _), &[_, scalar]) => self.integer(scalar),
+            _ => None,
+        }
     }
 
     pub(crate) fn vector_not(&mut self, shape: VectorShape, a: NodeId) -> NodeId {

@@ -57,7 +57,7 @@ impl<'a> Jvms<'a> {
     pub(crate) fn javac(&self, sources: &[PathBuf], class_path: &Path, classes: &Path) -> Result<()> {
         let output = Command::new(self.host.join("bin/javac"))
             .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xmn256m", "-proc:none", "-nowarn"])
-            .arg("-XDstringConcat=inline")
+            .args(["-XDstringConcat=inline", VECTOR_API])
             .args([Path::new("-cp"), class_path, Path::new("-d"), classes])
             .args(sources)
             .output()
@@ -67,9 +67,12 @@ impl<'a> Jvms<'a> {
     }
 
     pub(crate) fn run_oracle(&self, arguments: &[String], directory: &Path, limit: Duration) -> Result<Exit> {
-        let arguments =
-            [&["-XX:+UseSerialGC", "-Xmn2m"].map(str::to_owned), &HEAP_SIZE.map(str::to_owned), arguments]
-                .concat();
+        let arguments = [
+            &["-XX:+UseSerialGC", "-Xmn2m", VECTOR_API].map(str::to_owned)[..],
+            &HEAP_SIZE.map(str::to_owned),
+            arguments,
+        ]
+        .concat();
         match (&self.target, self.oracle) {
             (Some((platform, _)), Oracle::Same) => {
                 run_target(platform, Compiler::None, &launch(&arguments, directory, limit))
@@ -85,6 +88,7 @@ impl<'a> Jvms<'a> {
         directory: &Path,
         limit: Duration,
     ) -> Result<Exit> {
+        let arguments = &[&[VECTOR_API.to_owned()], arguments].concat()[..];
         let Some((platform, seaway)) = &self.target else {
             return self.run_host(&C2_OPTIONS, arguments, directory, limit);
         };
@@ -130,6 +134,7 @@ impl<'a> Jvms<'a> {
     }
 }
 
+const VECTOR_API: &str = "--add-modules=jdk.incubator.vector";
 /// Without this, an exception that is thrown often loses its message and stack trace.
 const WHOLE_EXCEPTIONS: &str = "-XX:-OmitStackTraceInFastThrow";
 /// Left to itself, C2 leaves intrinsics out of the stack traces that they should be in.

@@ -14,6 +14,7 @@ static JAVA: LazyLock<Grammar> = LazyLock::new(|| {
         include_str!("../grammars/optimiser.grammar"),
         include_str!("../grammars/ranges.grammar"),
         include_str!("../grammars/idioms.grammar"),
+        include_str!("../grammars/vectors.grammar"),
         include_str!("../grammars/types.grammar"),
         include_str!("../grammars/library.grammar"),
         include_str!("../grammars/runtime.grammar"),

@@ -12,6 +12,8 @@ use seaway::{Input, PASSES};
 use similar::TextDiff;
 
 const PASSES_LINE: &str = "; passes: ";
+/// It is optional.
+const CPU_LINE: &str = "; cpu: ";
 const EXPECT: &str = "; expect:";
 const NO_CHANGE: &str = " no change\n";
 
@@ -44,6 +46,10 @@ impl Filetest {
 
     /// What should follow `; expect:`. The result must also read back.
     fn result(&self, classes: &ClassPath) -> Result<String, String> {
+        let cpu =
+            self.input.lines().find_map(|line| line.strip_prefix(CPU_LINE)).map(str::parse).transpose()?;
+        let module = seaway::classpath::Input::Module("java.base".into());
+        let classes = &classes.with_input(&module, &[]).unwrap().for_cpu(cpu.unwrap_or_default());
         let run = |passes: &[String], text| Opt::new(passes).run(classes, text).map_err(|it| it.to_string());
         let (before, after) = (run(&[], &self.input)?, run(&self.passes, &self.input)?);
         match run(&[], &after) {

@@ -19,3 +19,4 @@ mod programs;
 mod releases;
 mod suites;
 mod traps;
+mod vectors;

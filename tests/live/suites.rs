@@ -35,7 +35,7 @@ static BOOT_CLASSES: LazyLock<PathBuf> = LazyLock::new(|| compile("tests/live/bo
 pub(crate) static CLASSES: LazyLock<PathBuf> =
     LazyLock::new(|| compile("tests/live/java", std::slice::from_ref(&BOOT_CLASSES), 17));
 
-fn compile(directory: &str, class_path: &[PathBuf], release: u32) -> PathBuf {
+pub(crate) fn compile(directory: &str, class_path: &[PathBuf], release: u32) -> PathBuf {
     compile_java(&sources(directory), class_path, Some(&jdk(release)))
         .unwrap_or_else(|error| panic!("{error}"))
 }

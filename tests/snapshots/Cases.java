@@ -243,6 +243,13 @@ public class Cases {
         return bytes[i] << 8 | bytes[i + 1] & 0xff;
     }
 
+    static void scales(float[] point, float by) {
+        point[0] *= by;
+        point[1] *= by;
+        point[2] *= by;
+        point[3] *= by;
+    }
+
     static Cell second(Cell cell) {
         return cell.next.next;
     }

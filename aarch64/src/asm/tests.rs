@@ -6,11 +6,12 @@ use capstone::arch::arm64::ArchMode;
 use capstone::prelude::*;
 use dynasmrt::DynasmApi;
 use fastrand::Rng;
+use seaway_compiler::ir::Lane;
 use seaway_vm::protocols::HOTSPOT_17;
 use seaway_vm::runtime::KnownClasses;
 use seaway_vm::{ClassId, Runtime};
 
-use super::{Alu, Assembler, Cell, Literal, Reach, Right, Size};
+use super::{Alu, Assembler, Cell, Fields, Literal, Opcode, Predicate, Reach, Right, Size};
 use crate::abi::{SP, X9};
 use crate::regalloc::Reg;
 
@@ -62,6 +63,61 @@ impl Machine {
         decoded.iter().for_each(|it| effects.execute(it.mnemonic().unwrap(), it.op_str().unwrap(), &bytes));
         effects
     }
+}
+
+/// Each line of what capstone reads.
+fn listing(emit: impl FnOnce(&mut Assembler)) -> Vec<String> {
+    let machine = Machine::new();
+    let mut asm = Assembler::new(&machine.runtime, &HOTSPOT_17, Reach::Within32KiB, true, 4);
+    emit(&mut asm);
+    let bytes = asm.finish().unwrap().code.bytes;
+    let decoded = machine.capstone.disasm_all(&bytes, 0).unwrap();
+    decoded.iter().map(|it| format!("{} {}", it.mnemonic().unwrap(), it.op_str().unwrap())).collect()
+}
+
+#[test]
+fn each_opcode_of_sve_is_what_its_name_says() {
+    for &(name, opcode) in Opcode::NAMED {
+        let mnemonic = format!("{} ", name.split('_').next().unwrap().to_lowercase());
+        // An opcode may have bits of its own where others have the lanes or a second source.
+        let fields = [None, Some(Lane::I32)].map(|lane| Fields { lane, ..Fields::of(1, 2) });
+        let read: Vec<String> =
+            fields.into_iter().flat_map(|it| listing(|asm| asm.sve(opcode, it))).collect();
+        assert!(read.iter().any(|line| line.starts_with(&mnemonic)), "{name} reads as {read:?}");
+    }
+}
+
+#[test]
+fn the_immediates_of_sve_read_back() {
+    let [z1, z2] = [1, 2].map(Reg::float);
+    let read = listing(|asm| {
+        asm.set_all_lanes();
+        asm.mask_from(Lane::I16, z1, Predicate(3));
+        asm.copy_lane(Lane::I8, z1, z2, 9);
+        asm.copy_lane(Lane::I64, z1, z2, 7);
+        asm.count_from(Lane::I32, z1, X2);
+        asm.shift_scalable(Opcode::LSL_BY, Lane::I64, [z1, z2], 9);
+        asm.shift_scalable(Opcode::ASR_BY, Lane::I8, [z1, z2], 7);
+        asm.rotate_scalable(z1, 9);
+        asm.access_scalable(true, (z1, 32), None, (X2, -96));
+        asm.access_scalable(false, (z1, 64), Some((Predicate(4), Lane::I32)), (X2, -128));
+        asm.access_scalable(true, (z1, 32), Some((Predicate(4), Lane::I16)), (X2, 8));
+    });
+    let expected = [
+        "ptrue p7.b",
+        "mov z1.h, p3/z, #-1",
+        "mov z1.b, z2.b[9]",
+        "mov z1.d, z2.d[7]",
+        "index z1.s, w2, #1",
+        "lsl z1.d, z2.d, #9",
+        "asr z1.b, z2.b, #7",
+        "ext z1.b, z1.b, z1.b, #9",
+        "ldr z1, [x2, #-3, mul vl]",
+        "st1w {z1.s}, p4, [x2, #-2, mul vl]",
+        "add x9, x2, #8",
+        "ld1h {z1.h}, p4/z, [x9]",
+    ];
+    assert_eq!(read, expected);
 }
 
 fn size_of(register: &str) -> Size {

@@ -1,5 +1,6 @@
 package vectors;
 
+import harness.Program;
 import java.util.Random;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.DoubleVector;
@@ -48,137 +49,161 @@ public final class Kernels {
 
     private Kernels() {}
 
-    public static long vectorDot() {
-        float[] a = xs;
-        float[] b = ys;
-        FloatVector sums = FloatVector.zero(FLOATS);
-        int i = 0;
-        for (; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
-            sums = FloatVector.fromArray(FLOATS, a, i).fma(FloatVector.fromArray(FLOATS, b, i), sums);
-        }
-        float sum = sums.reduceLanes(VectorOperators.ADD);
-        for (; i < a.length; i++) {
-            sum += a[i] * b[i];
-        }
-        return (long) sum;
-    }
-
-    public static long vectorAxpy() {
-        float[] a = xs;
-        float[] b = ys;
-        float[] c = zs;
-        for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
-            FloatVector.fromArray(FLOATS, a, i).mul(3f).add(FloatVector.fromArray(FLOATS, b, i)).intoArray(c, i);
-        }
-        return (long) c[LENGTH / 2];
-    }
-
-    public static long vectorCosine() {
-        float[] a = xs;
-        float[] b = ys;
-        FloatVector products = FloatVector.zero(FLOATS);
-        FloatVector left = products;
-        FloatVector right = products;
-        for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
-            FloatVector x = FloatVector.fromArray(FLOATS, a, i);
-            FloatVector y = FloatVector.fromArray(FLOATS, b, i);
-            products = products.add(x.mul(y));
-            left = left.add(x.mul(x));
-            right = right.add(y.mul(y));
-        }
-        double norms = (double) left.reduceLanes(VectorOperators.ADD) * right.reduceLanes(VectorOperators.ADD);
-        return (long) (1e6 * products.reduceLanes(VectorOperators.ADD) / Math.sqrt(norms));
-    }
-
-    public static long vectorSumOfSquares() {
-        double[] a = doubles;
-        double sum = 0;
-        for (int i = 0; i < DOUBLES.loopBound(a.length); i += DOUBLES.length()) {
-            DoubleVector x = DoubleVector.fromArray(DOUBLES, a, i);
-            sum += x.mul(x).reduceLanes(VectorOperators.ADD);
-        }
-        return (long) sum;
-    }
-
-    public static long vectorClamp() {
-        int[] a = ints;
-        int[] b = results;
-        for (int i = 0; i < INTS.loopBound(a.length); i += INTS.length()) {
-            IntVector.fromArray(INTS, a, i).max(-255).min(255).abs().intoArray(b, i);
-        }
-        return b[LENGTH / 2];
-    }
-
-    public static long vectorThreshold() {
-        float[] a = xs;
-        float[] b = zs;
-        for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
-            FloatVector x = FloatVector.fromArray(FLOATS, a, i);
-            x.blend(0f, x.compare(VectorOperators.LT, 20f)).intoArray(b, i);
-        }
-        return (long) b[LENGTH / 2];
-    }
-
-    public static long vectorCountMatches() {
-        byte[] a = text;
-        int count = 0;
-        for (int i = 0; i < BYTES.loopBound(a.length); i += BYTES.length()) {
-            count += ByteVector.fromArray(BYTES, a, i).eq((byte) 'e').trueCount();
-        }
-        return count;
-    }
-
-    public static long vectorFirstMatch() {
-        byte[] a = text;
-        for (int i = 0; i < BYTES.loopBound(a.length); i += BYTES.length()) {
-            ByteVector chunk = ByteVector.fromArray(BYTES, a, i);
-            VectorMask<Byte> special = chunk.eq((byte) '"').or(chunk.eq((byte) '\\'));
-            if (special.anyTrue()) {
-                return i + special.firstTrue();
+    public static Program vectorDot() {
+        return () -> {
+            float[] a = xs;
+            float[] b = ys;
+            FloatVector sums = FloatVector.zero(FLOATS);
+            int i = 0;
+            for (; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
+                sums = FloatVector.fromArray(FLOATS, a, i).fma(FloatVector.fromArray(FLOATS, b, i), sums);
             }
-        }
-        return -1;
+            float sum = sums.reduceLanes(VectorOperators.ADD);
+            for (; i < a.length; i++) {
+                sum += a[i] * b[i];
+            }
+            return (long) sum;
+        };
     }
 
-    public static long vectorByteDot() {
-        byte[] a = text;
-        byte[] b = weights;
-        ShortVector sums = ShortVector.zero(ShortVector.SPECIES_128);
-        for (int i = 0; i < ByteVector.SPECIES_64.loopBound(a.length); i += 8) {
-            var x = ByteVector.fromArray(ByteVector.SPECIES_64, a, i).castShape(ShortVector.SPECIES_128, 0);
-            var y = ByteVector.fromArray(ByteVector.SPECIES_64, b, i).castShape(ShortVector.SPECIES_128, 0);
-            sums = sums.add(x.mul(y));
-        }
-        return sums.reduceLanes(VectorOperators.ADD);
+    public static Program vectorAxpy() {
+        return () -> {
+            float[] a = xs;
+            float[] b = ys;
+            float[] c = zs;
+            for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
+                FloatVector.fromArray(FLOATS, a, i).mul(3f).add(FloatVector.fromArray(FLOATS, b, i)).intoArray(c, i);
+            }
+            return (long) c[LENGTH / 2];
+        };
     }
 
-    public static long vectorPolynomialHash() {
-        int[] a = ints;
-        IntVector hashes = IntVector.zero(INTS);
-        for (int i = 0; i < INTS.loopBound(a.length); i += INTS.length()) {
-            hashes = hashes.mul(923521).add(IntVector.fromArray(INTS, a, i));
-            hashes = hashes.lanewise(VectorOperators.XOR, hashes.lanewise(VectorOperators.LSHR, 15));
-        }
-        return hashes.reduceLanes(VectorOperators.XOR);
+    public static Program vectorCosine() {
+        return () -> {
+            float[] a = xs;
+            float[] b = ys;
+            FloatVector products = FloatVector.zero(FLOATS);
+            FloatVector left = products;
+            FloatVector right = products;
+            for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
+                FloatVector x = FloatVector.fromArray(FLOATS, a, i);
+                FloatVector y = FloatVector.fromArray(FLOATS, b, i);
+                products = products.add(x.mul(y));
+                left = left.add(x.mul(x));
+                right = right.add(y.mul(y));
+            }
+            double norms = (double) left.reduceLanes(VectorOperators.ADD) * right.reduceLanes(VectorOperators.ADD);
+            return (long) (1e6 * products.reduceLanes(VectorOperators.ADD) / Math.sqrt(norms));
+        };
     }
 
-    public static long vectorMaskedTail() {
-        int[] a = ints;
-        IntVector sums = IntVector.zero(INTS);
-        for (int i = 0; i < a.length; i += INTS.length()) {
-            sums = sums.add(IntVector.fromArray(INTS, a, i, INTS.indexInRange(i, a.length)));
-        }
-        return sums.reduceLanes(VectorOperators.ADD);
+    public static Program vectorSumOfSquares() {
+        return () -> {
+            double[] a = doubles;
+            double sum = 0;
+            for (int i = 0; i < DOUBLES.loopBound(a.length); i += DOUBLES.length()) {
+                DoubleVector x = DoubleVector.fromArray(DOUBLES, a, i);
+                sum += x.mul(x).reduceLanes(VectorOperators.ADD);
+            }
+            return (long) sum;
+        };
     }
 
-    public static long vectorHammingWeights() {
-        long[] a = words;
-        LongVector sums = LongVector.zero(LONGS);
-        for (int i = 0; i < LONGS.loopBound(a.length); i += LONGS.length()) {
-            LongVector x = LongVector.fromArray(LONGS, a, i);
-            LongVector pairs = x.sub(x.lanewise(VectorOperators.LSHR, 1).and(0x5555555555555555L));
-            sums = sums.add(pairs.and(3));
-        }
-        return sums.reduceLanes(VectorOperators.ADD);
+    public static Program vectorClamp() {
+        return () -> {
+            int[] a = ints;
+            int[] b = results;
+            for (int i = 0; i < INTS.loopBound(a.length); i += INTS.length()) {
+                IntVector.fromArray(INTS, a, i).max(-255).min(255).abs().intoArray(b, i);
+            }
+            return b[LENGTH / 2];
+        };
+    }
+
+    public static Program vectorThreshold() {
+        return () -> {
+            float[] a = xs;
+            float[] b = zs;
+            for (int i = 0; i < FLOATS.loopBound(a.length); i += FLOATS.length()) {
+                FloatVector x = FloatVector.fromArray(FLOATS, a, i);
+                x.blend(0f, x.compare(VectorOperators.LT, 20f)).intoArray(b, i);
+            }
+            return (long) b[LENGTH / 2];
+        };
+    }
+
+    public static Program vectorCountMatches() {
+        return () -> {
+            byte[] a = text;
+            int count = 0;
+            for (int i = 0; i < BYTES.loopBound(a.length); i += BYTES.length()) {
+                count += ByteVector.fromArray(BYTES, a, i).eq((byte) 'e').trueCount();
+            }
+            return count;
+        };
+    }
+
+    public static Program vectorFirstMatch() {
+        return () -> {
+            byte[] a = text;
+            for (int i = 0; i < BYTES.loopBound(a.length); i += BYTES.length()) {
+                ByteVector chunk = ByteVector.fromArray(BYTES, a, i);
+                VectorMask<Byte> special = chunk.eq((byte) '"').or(chunk.eq((byte) '\\'));
+                if (special.anyTrue()) {
+                    return i + special.firstTrue();
+                }
+            }
+            return -1;
+        };
+    }
+
+    public static Program vectorByteDot() {
+        return () -> {
+            byte[] a = text;
+            byte[] b = weights;
+            ShortVector sums = ShortVector.zero(ShortVector.SPECIES_128);
+            for (int i = 0; i < ByteVector.SPECIES_64.loopBound(a.length); i += 8) {
+                var x = ByteVector.fromArray(ByteVector.SPECIES_64, a, i).castShape(ShortVector.SPECIES_128, 0);
+                var y = ByteVector.fromArray(ByteVector.SPECIES_64, b, i).castShape(ShortVector.SPECIES_128, 0);
+                sums = sums.add(x.mul(y));
+            }
+            return sums.reduceLanes(VectorOperators.ADD);
+        };
+    }
+
+    public static Program vectorPolynomialHash() {
+        return () -> {
+            int[] a = ints;
+            IntVector hashes = IntVector.zero(INTS);
+            for (int i = 0; i < INTS.loopBound(a.length); i += INTS.length()) {
+                hashes = hashes.mul(923521).add(IntVector.fromArray(INTS, a, i));
+                hashes = hashes.lanewise(VectorOperators.XOR, hashes.lanewise(VectorOperators.LSHR, 15));
+            }
+            return hashes.reduceLanes(VectorOperators.XOR);
+        };
+    }
+
+    public static Program vectorMaskedTail() {
+        return () -> {
+            int[] a = ints;
+            IntVector sums = IntVector.zero(INTS);
+            for (int i = 0; i < a.length; i += INTS.length()) {
+                sums = sums.add(IntVector.fromArray(INTS, a, i, INTS.indexInRange(i, a.length)));
+            }
+            return sums.reduceLanes(VectorOperators.ADD);
+        };
+    }
+
+    public static Program vectorHammingWeights() {
+        return () -> {
+            long[] a = words;
+            LongVector sums = LongVector.zero(LONGS);
+            for (int i = 0; i < LONGS.loopBound(a.length); i += LONGS.length()) {
+                LongVector x = LongVector.fromArray(LONGS, a, i);
+                LongVector pairs = x.sub(x.lanewise(VectorOperators.LSHR, 1).and(0x5555555555555555L));
+                sums = sums.add(pairs.and(3));
+            }
+            return sums.reduceLanes(VectorOperators.ADD);
+        };
     }
 }

@@ -18,6 +18,7 @@ mod loads;
 mod locks;
 mod loops;
 mod lower;
+mod pack;
 
 mod selects;
 mod speculative_cost;
@@ -104,6 +105,7 @@ pub const PASSES: &[Pass] = &[
     optional("sink", "makes a loop's stores to one place once, after it", sink::run),
     optional("vectorize", "runs the trips of a loop over arrays side by side", vector::run),
     optional("unroll", "unrolls small counted loops, and runs long ones in strips", unroll::run),
+    optional("pack", "makes one vector statement of like statements on neighbouring elements", pack::run),
     Pass {
         name: "conjoin",
         purpose: "makes one branch of two that share a way out",
@@ -147,6 +149,8 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("predicate", "unroll", "it finds the counted loops"),
     ("selects", "vectorize", "a minimum or maximum is a reduction only once it is no branch"),
     ("vectorize", "unroll", "an unrolled loop no longer steps by one"),
+    ("strengthen", "pack", "a guard between two stores keeps them apart"),
+    ("unroll", "pack", "no loop pass need then know of its vectors, and it finds more in unrolled loops"),
     ("unroll", "conjoin", "the loop passes cannot read an exit that is joined to another test"),
     ("unroll", "polls", "a strip takes its state from the loop's poll"),
     ("dead-code", "lower", "types are not inferred again after lowering, so it comes last"),

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use seaway_vm::{Constant, Kind};
 
+use super::control_order::ControlOrder;
 use crate::ir::{
     Binary, Bound, Graph, Lane, NodeId, ObjectCell, ObjectShape, ObjectShapeId, Op, Payload, RawAccess,
-    RawAction, Slice, Type, VectorOp,
+    RawAction, Slice, Subject, Type, VectorOp,
 };
 
 pub(super) fn expand(graph: &mut Graph) {
@@ -14,6 +15,7 @@ pub(super) fn expand(graph: &mut Graph) {
     if boxes.is_empty() {
         return;
     }
+    hoist_unboxing(graph);
     let mut arrays = FxHashMap::default();
     for node in graph.nodes().collect::<Vec<_>>() {
         let (Op::Build(shape) | Op::Snapshot(shape) | Op::Unbox(shape)) = graph.op(node) else { continue };
@@ -27,6 +29,41 @@ pub(super) fn expand(graph: &mut Graph) {
         }
     }
     boxes.into_iter().for_each(|(shape, _)| graph.shapes[shape].payload = None);
+}
+
+/// A vector never changes, so one that is older than a loop is read before it.
+fn hoist_unboxing(graph: &mut Graph) {
+    let mut order = ControlOrder::new(graph.cfg());
+    let cfg = order.cfg.clone();
+    let mut merge_around = |node| {
+        let header = cfg.loops.innermost(cfg.block_of(node))?;
+        let (before, origin) =
+            (cfg.blocks[header].predecessors[0], order.earliest(graph, graph.object_of(node)).block);
+        let is_invariant = !cfg.loops.contains(header, before) && cfg.dominators.dominates(origin, before);
+        (is_invariant && cfg.dominators.dominates(before, cfg.block_of(node)))
+            .then(|| (node, cfg.head(header)))
+    };
+    let unboxings = cfg.chain.iter().copied().filter(|&node| matches!(graph.op(node), Op::Unbox(_)));
+    let mut hoisted = FxHashMap::default();
+    for (node, merge) in unboxings.filter_map(&mut merge_around).collect::<Vec<_>>() {
+        let (op, object) = (graph.op(node), graph.object_of(node));
+        graph.position = graph.position_of(node);
+        let vector = *hoisted.entry((merge, object)).or_insert_with(|| {
+            let vector = graph.add(op, &[graph.inputs(merge)[0], object], Type::Vector);
+            graph.set_input(merge, 0, vector);
+            vector
+        });
+        graph.remark_on(node, Subject::Load, "hoisted", "a vector never changes");
+        give_way(graph, node, graph.control(node), vector);
+    }
+}
+
+/// Leaves an anchor below `control` in place of an `Unbox`.
+fn give_way(graph: &mut Graph, unbox: NodeId, control: NodeId, vector: NodeId) {
+    graph.replace_value(unbox, vector);
+    graph.rewrite_op(unbox, Op::Anchor);
+    graph.set_inputs(unbox, &[control]);
+    graph.set_type(unbox, Type::Void);
 }
 
 fn element_kind(graph: &Graph, payload: Payload) -> Kind {
@@ -92,8 +129,5 @@ fn unbox(graph: &mut Graph, node: NodeId, field: Slice, payload: Payload) {
             control
         }
     };
-    graph.replace_value(node, vector);
-    graph.rewrite_op(node, Op::Anchor);
-    graph.set_inputs(node, &[control]);
-    graph.set_type(node, Type::Void);
+    give_way(graph, node, control, vector);
 }

@@ -16,6 +16,7 @@ mod cells;
 mod replace;
 mod sinking;
 mod uses;
+mod vectors;
 
 use rustc_hash::FxHashSet;
 use seaway_vm::ClassId;
@@ -42,6 +43,9 @@ struct ObjectKind {
 pub(super) fn run(graph: &mut Graph) {
     // A debugger may ask for any local at any time.
     let rounds = if graph.request.debugger.all_locals { 0 } else { MAX_ROUNDS };
+    if rounds > 0 {
+        vectors::box_loop_entries(graph);
+    }
     for _ in 0..rounds {
         if !graph.nodes().any(|node| object_kind(graph, node).is_some()) || !round(graph) {
             break;
