@@ -164,9 +164,11 @@ fn rows_of_the_exception_table_times_blocks_have_a_limit() {
 
 #[test]
 fn the_way_to_a_fixed_point_has_a_limit() {
-    // Each branch leads back to the one before, so a read takes a round for each to be seen from the last.
-    let steps = (1..7000).map(|at| format!("L{at}:, goto L{}", at - 1)).collect::<Vec<_>>().join(", ");
-    let statements = format!(".locals gap:2000 last, goto L6999, L0:, iload last, pop, return, {steps}");
+    // Each branch leads back to a read of its own, and each read travels alone through all the branches before it.
+    let each = |line: fn(usize) -> String| (1..3000).map(line).collect::<Vec<_>>().join(", ");
+    let reads = each(|at| format!("L{at}:, iload {at}, pop, return"));
+    let branches = each(|at| format!("iconst_0, ifeq L{at}"));
+    let statements = format!(".locals gap:3000, goto Start, {reads}, Start:, {branches}, return");
     assert_too_large(&statements, "take too long to analyse");
 }
 

@@ -129,6 +129,10 @@ struct Run {
 }
 
 pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
+    measure_best_of(RUNS, options)
+}
+
+fn measure_best_of(count: usize, options: &Options) -> Result<Vec<ShapeFigures>> {
     let directory = tempfile::tempdir().context("cannot create a temporary directory")?;
     let path = directory.path().join("Shapes.java");
     let classes =
@@ -153,12 +157,15 @@ pub(crate) fn measure(options: &Options) -> Result<Vec<ShapeFigures>> {
                     checks,
                 })
             };
-            let mut runs: Vec<Run> = (0..RUNS).map(run).collect::<Result<_>>()?;
+            let mut runs: Vec<Run> = (0..count).map(run).collect::<Result<_>>()?;
             // Stages are timed by the wall clock, so a ratio may be disturbed in either direction.
             runs.sort_by(|a, b| a.checks.total_cmp(&b.checks));
-            let checks = runs[RUNS / 2].checks;
+            let checks = runs[count / 2].checks;
+            // The first run also loads classes, so the least memory is that of a later one.
+            let peak_bytes = runs.iter().map(|run| run.cost.peak_bytes).min().unwrap_or(0);
             let best = runs.into_iter().min_by(|a, b| a.cost.seconds.total_cmp(&b.cost.seconds));
-            anyhow::Ok(Run { checks, ..best.context("nothing ran")? })
+            let best = best.context("nothing ran")?;
+            anyhow::Ok(Run { checks, cost: Cost { peak_bytes, ..best.cost }, ..best })
         })?
     };
     let row = |shape: &MethodShape| {
@@ -210,4 +217,19 @@ pub(crate) fn render(rows: &[ShapeFigures]) -> String {
         );
     }
     markdown(&lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_times_the_size_takes_at_most_fifteen_times_the_memory_and_code() {
+        for ShapeFigures { shape, code_bytes, costs, .. } in measure_best_of(2, &Options::default()).unwrap()
+        {
+            let bytes = costs.map(|cost| cost.peak_bytes);
+            assert!(code_bytes[1] <= 15 * code_bytes[0], "the code of {shape}: {code_bytes:?}");
+            assert!(bytes[1] <= 15 * bytes[0], "the memory of {shape}: {bytes:?}");
+        }
+    }
 }

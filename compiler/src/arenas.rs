@@ -71,10 +71,6 @@ impl Scratch<'_> {
     pub(crate) fn vec<T>(&self, capacity: usize) -> ScratchVec<'_, T> {
         ScratchVec::with_capacity_in(capacity, &self.bump)
     }
-
-    pub(crate) fn collect<T>(&self, items: impl IntoIterator<Item = T>) -> ScratchVec<'_, T> {
-        ScratchVec::from_iter_in(items, &self.bump)
-    }
 }
 
 impl Deref for Scratch<'_> {

@@ -222,10 +222,20 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn advance_to(&mut self, block: Block) {
+        self.advance_noting(block, |_| ());
+    }
+
+    /// Reports, in order, each value that is live into a block on the way but not into the one before that.
+    pub(super) fn advance_noting(&mut self, block: Block, mut report: impl FnMut(VReg)) {
         debug_assert!(self.next_block <= block.index() + 1);
         while self.next_block <= block.index() {
             for &(index, change) in self.sets.changes.get(self.next_block) {
-                self.words[index as usize] = self.words[index as usize].toggled(change);
+                let word = &mut self.words[index as usize];
+                *word = word.toggled(change);
+                self.sets
+                    .globals
+                    .members(Word { index, bits: word.into & change.into })
+                    .for_each(&mut report);
             }
             self.next_block += 1;
         }

@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::flow::Flow;
 use super::lifetime::ProgramPoint;
@@ -26,8 +25,6 @@ pub(super) struct SlotAssignment {
 struct Web {
     end: ProgramPoint,
     slot: Option<Slot>,
-    /// The members in the slot whose lifetimes have not ended.
-    occupants: SmallVec<[VReg; 4]>,
 }
 
 impl SlotAssignment {
@@ -49,8 +46,7 @@ impl SlotAssignment {
         let mut webs: FxHashMap<VReg, Web> = FxHashMap::default();
         for &value in spilled.iter().filter(|value| members.contains(value)) {
             let end = liveness.lifetime(value).end;
-            let web =
-                webs.entry(sets.find(value)).or_insert(Web { end, slot: None, occupants: SmallVec::new() });
+            let web = webs.entry(sets.find(value)).or_insert(Web { end, slot: None });
             web.end = web.end.max(end);
         }
 
@@ -58,8 +54,9 @@ impl SlotAssignment {
         let mut pool = SlotPool::default();
         for &value in spilled {
             let lifetime = liveness.lifetime(value);
-            slots[value.index()] = if let Some(web) = webs.get_mut(&sets.find(value))
-                && interference.admit(value, &mut web.occupants)
+            let root = sets.find(value);
+            slots[value.index()] = if let Some(web) = webs.get_mut(&root)
+                && interference.admit(value, root)
             {
                 *web.slot.get_or_insert_with(|| pool.take(lifetime.start, web.end))
             } else {
@@ -102,10 +99,17 @@ impl SlotPool {
 }
 
 /// Exact liveness for the members of webs, whose lifetimes usually overlap in the linear order.
+///
+/// No two occupants of a web's slot are live together. So of them all, only two can be live at a point: the one that
+/// was admitted last, and the one that last became live into a block.
 struct Interference<'a> {
     liveness: &'a Liveness,
     live: Cursor<'a>,
     deaths: FxHashMap<(VReg, Block), ProgramPoint>,
+    /// The web of each value that has been admitted.
+    webs: FxHashMap<VReg, VReg>,
+    last_admitted: FxHashMap<VReg, VReg>,
+    last_live_in: FxHashMap<VReg, VReg>,
 }
 
 impl<'a> Interference<'a> {
@@ -113,23 +117,31 @@ impl<'a> Interference<'a> {
         let deaths = (liveness.early_deaths.iter().chain(&liveness.late_deaths))
             .filter(|death| members.contains(&death.value))
             .map(|death| ((death.value, flow.block_of(death.inst)), ProgramPoint::after(death.inst)));
-        Interference { liveness, live: Cursor::new(&liveness.sets), deaths: deaths.collect() }
+        Interference {
+            liveness,
+            live: Cursor::new(&liveness.sets),
+            deaths: deaths.collect(),
+            webs: FxHashMap::default(),
+            last_admitted: FxHashMap::default(),
+            last_live_in: FxHashMap::default(),
+        }
     }
 
-    /// Adds `value` to `occupants` unless one of them is live where it is defined.
-    fn admit(&mut self, value: VReg, occupants: &mut SmallVec<[VReg; 4]>) -> bool {
-        // Bounds the work for each value.
-        const MAX_OCCUPANTS: usize = 16;
+    /// Makes `value` an occupant of a web's slot, unless another is live where it is defined.
+    fn admit(&mut self, value: VReg, web: VReg) -> bool {
         let new = self.liveness.lifetime(value);
-        self.live.advance_to(new.block);
-        occupants.retain(|occupant| self.liveness.lifetime(*occupant).end > new.start);
+        self.live.advance_noting(new.block, |live| {
+            self.last_live_in.extend(self.webs.get(&live).map(|&web| (web, live)));
+        });
         let is_live = |&occupant: &VReg| {
             (self.liveness.lifetime(occupant).block == new.block || self.live.is_live_in(occupant))
                 && self.deaths.get(&(occupant, new.block)).is_none_or(|&death| death > new.start)
         };
-        let fits = occupants.len() < MAX_OCCUPANTS && !occupants.iter().any(is_live);
+        let fits =
+            ![&self.last_admitted, &self.last_live_in].iter().any(|last| last.get(&web).is_some_and(is_live));
         if fits {
-            occupants.push(value);
+            self.webs.insert(value, web);
+            self.last_admitted.insert(web, value);
         }
         fits
     }

@@ -97,6 +97,11 @@ impl Edges {
     #[inline]
     fn append(&mut self, node: NodeId, input: NodeId) {
         let edge = self.targets.len() as u32;
+        // The pool is the largest thing that a compilation has, so it grows by half and does not double.
+        if self.links.len() == self.links.capacity() {
+            self.targets.reserve_exact(self.links.len() / 2);
+            self.links.reserve_exact(self.links.len() / 2);
+        }
         self.targets.push(input);
         self.links.push(Link { user: node, previous: NO_EDGE, next: NO_EDGE });
         self.nodes[node].input_count += 1;

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::gvn::Gvn;
-use crate::arenas::{Scratch, ScratchTable};
+use crate::arenas::{Scratch, ScratchTable, ScratchVec};
 use crate::fold;
 use crate::id::Id;
 use crate::ir::{Graph, NodeId, Op, Range, Type};
@@ -41,6 +41,7 @@ fn propagate<'s>(graph: &Graph, scratch: &'s Scratch) -> Types<'s> {
     let mut growth: ScratchTable<NodeId, u8> = scratch.table(graph.capacity(), 0);
     let mut queue: VecDeque<NodeId> = graph.nodes().filter(|&node| is_tracked(graph.op(node))).collect();
     let mut queued: FixedBitSet = queue.iter().map(|node| node.index()).collect();
+    let users = TrackedUsers::new(graph, scratch, queue.iter().copied());
     while let Some(node) = queue.pop_front() {
         queued.remove(node.index());
         let Some(mut new) = evaluate(graph, node, &types) else { continue };
@@ -55,18 +56,42 @@ fn propagate<'s>(graph: &Graph, scratch: &'s Scratch) -> Types<'s> {
             }
         }
         types[node] = Some(new);
-        let mut push = |node: NodeId| {
-            queue.extend((is_tracked(graph.op(node)) && !queued.put(node.index())).then_some(node))
-        };
-        for user in graph.users(node) {
+        let mut push = |node: NodeId| queue.extend((!queued.put(node.index())).then_some(node));
+        for user in users.of(node) {
             push(user);
             // Phis read the edges into their merge, and branches the condition of their test.
             if matches!(graph.op(user), Op::Region | Op::Loop | Op::If(_) | Op::Switch(_)) {
-                graph.users(user).for_each(&mut push);
+                users.of(user).for_each(&mut push);
             }
         }
     }
     types
+}
+
+/// The graph's own lists have the states too, and a value in a nest of loops may be in hundreds of those.
+struct TrackedUsers<'s> {
+    first: ScratchTable<'s, NodeId, Option<u32>>,
+    /// A user, and the next link of the same node.
+    links: ScratchVec<'s, (NodeId, Option<u32>)>,
+}
+
+impl<'s> TrackedUsers<'s> {
+    fn new(graph: &Graph, scratch: &'s Scratch, tracked: impl Iterator<Item = NodeId>) -> Self {
+        let mut first: ScratchTable<NodeId, Option<u32>> = scratch.table(graph.capacity(), None);
+        let mut links = scratch.vec(graph.capacity());
+        for user in tracked {
+            for &input in graph.inputs(user) {
+                let next = first[input].replace(links.len() as u32);
+                links.push((user, next));
+            }
+        }
+        TrackedUsers { first, links }
+    }
+
+    fn of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let follow = |link: Option<u32>| link.map(|at| self.links[at as usize]);
+        std::iter::successors(follow(self.first[node]), move |link| follow(link.1)).map(|link| link.0)
+    }
 }
 
 fn is_tracked(op: Op) -> bool {

@@ -13,8 +13,8 @@ use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Subject, Test, Type};
 use crate::schedule::BlockId;
 
-/// The furthest apart that indices may be to share a check.
-const MAX_SPAN: i64 = 1 << 10;
+/// The furthest that an index may be from its cluster's. Two then differ by less than half of all ints.
+const MAX_DISTANCE: u64 = 1 << 29;
 
 pub(super) fn run(graph: &mut Graph) {
     let mut order = ControlOrder::new(graph.cfg());
@@ -121,7 +121,7 @@ fn find_clusters(graph: &Graph, order: &mut ControlOrder, block: BlockId) -> Vec
         let is_length = graph.ty(length).range().is_some_and(|range| range.low >= 0);
         if graph.traps[trap].speculation.reason != Reason::RangeCheck
             || !is_length
-            || distance.abs() > MAX_SPAN
+            || distance.unsigned_abs() > MAX_DISTANCE
         {
             continue;
         }

@@ -36,6 +36,7 @@ enum Merged {
 impl Parser<'_, '_> {
     pub(super) fn begin_block(&mut self) -> Step {
         let paths = std::mem::take(&mut self.waiting[self.block]);
+        let paths = self.merge_in_groups(paths);
         self.merge(paths)?;
         if self.flow.is_reentered(self.block) {
             self.begin_loop()?;

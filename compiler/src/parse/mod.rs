@@ -12,6 +12,7 @@ mod branch;
 mod call;
 mod check;
 mod exception;
+mod groups;
 mod heap;
 mod inline;
 mod instruction;

@@ -13,7 +13,7 @@ impl Parser<'_, '_> {
     pub(super) fn state(&mut self, resume: Resume) -> NodeId {
         let frame = &self.path.frame;
         let locals = self.flow.code.body.max_locals;
-        let layout = FrameLayout {
+        let mut layout = FrameLayout {
             position: self.graph.position,
             resume,
             locals,
@@ -26,6 +26,7 @@ impl Parser<'_, '_> {
                 .map(|(slot, _)| slot)
                 .collect(),
         };
+        layout.slots.shrink_to_fit();
         // The interpreter has no use for what has been proved, and a cast would tie the state to its guard.
         let values = frame.nodes().chain(frame.locks.iter().copied()).map(|node| self.graph.uncast(node));
         let inputs: SmallVec<[NodeId; 16]> = values.chain(self.callers.state).collect();

@@ -16,6 +16,8 @@ mod solve;
 mod state;
 mod transfer;
 
+use std::rc::Rc;
+
 pub use bytecode::Bytecode;
 pub(crate) use bytecode::RunId;
 pub(crate) use loops::LoopChanges;
@@ -51,7 +53,8 @@ pub struct Typeflow<'vm> {
 #[derive(Clone, Debug)]
 pub(crate) struct FlowBlock {
     pub run: RunId,
-    pub entry: TypeState,
+    /// Most blocks begin as some other does, and those share one state.
+    pub entry: Rc<TypeState>,
     pub predecessors: SmallVec<[FlowBlockId; 2]>,
     /// The copy that each branch target or handler stands for, in ascending order of bci.
     pub successors: SmallVec<[(Bci, FlowBlockId); 2]>,
@@ -94,7 +97,7 @@ impl Bytecode<'_> {
     pub fn states_at_entry(&self) -> Result<Vec<TypeState>, Bailout> {
         let (blocks, _) = solve::solve(self, RunId::FIRST, &[TypeState::on_call(self)?], Paths::All)?;
         let at_entry = blocks.values()[1..].iter().filter(|block| block.run == self.entry);
-        let mut states: Vec<TypeState> = at_entry.map(|block| block.entry.clone()).collect();
+        let mut states: Vec<TypeState> = at_entry.map(|block| TypeState::clone(&block.entry)).collect();
         states
             .iter_mut()
             .for_each(|state| state.retain_locals(|local| self.liveness.is_live_in(self.entry, local)));

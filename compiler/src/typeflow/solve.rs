@@ -5,8 +5,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_vm::bytecode::Instruction;
 use seaway_vm::{Bci, CatchType};
 use smallvec::SmallVec;
@@ -37,6 +38,8 @@ struct Solver<'a> {
     blocks: Table<FlowBlockId, FlowBlock>,
     levels: Table<FlowBlockId, u32>,
     copies: FxHashMap<Copy, FlowBlockId>,
+    /// The states with which blocks were first reached.
+    states: FxHashSet<Rc<TypeState>>,
     worklist: BinaryHeap<Reverse<(u32, FlowBlockId)>>,
     blocks_left: Budget,
     slots_left: Budget,
@@ -55,15 +58,15 @@ pub(super) fn solve(
     let mut ranks = Table::filled(code.runs.len(), 0);
     (0..).zip(&order).for_each(|(rank, &run)| ranks[RunId::new(run)] = rank);
     let peeling = Peeling::new(code, entry, &order, &ranks);
-    let empty = TypeState { locals: Vec::new(), stack: Vec::new(), locks: 0 };
     let mut solver = Solver {
         code,
         paths,
-        blocks: vec![new_block(entry, empty)].into(),
+        blocks: vec![new_block(entry, Rc::default())].into(),
         levels: vec![peeling.first_level()].into(),
         peeling,
         ranks,
         copies: FxHashMap::default(),
+        states: FxHashSet::default(),
         worklist: BinaryHeap::new(),
         blocks_left: Budget::BLOCKS,
         slots_left: Budget::SLOTS,
@@ -84,7 +87,7 @@ pub(super) fn solve(
     Ok((blocks, entered))
 }
 
-fn new_block(run: RunId, entry: TypeState) -> FlowBlock {
+fn new_block(run: RunId, entry: Rc<TypeState>) -> FlowBlock {
     FlowBlock {
         run,
         entry,
@@ -100,7 +103,7 @@ impl Solver<'_> {
         let code = self.code;
         let run = &code.runs[self.blocks[block].run];
         self.steps_left.spend(run.instructions.len())?;
-        let mut state = self.blocks[block].entry.clone();
+        let mut state = TypeState::clone(&self.blocks[block].entry);
         let traps_if_unresolved = self.paths == Paths::Resolved;
         self.blocks[block].successors.clear();
         // Handlers need to see the frame again only when it has changed.
@@ -215,17 +218,36 @@ impl Solver<'_> {
             state.retain_locals(is_live);
         }
         let block = match self.copies.get(&copy) {
-            Some(&block) if !self.blocks[block].entry.merge(code.vm, &state, target)? => return Ok(block),
-            Some(&block) => block,
+            Some(&block) => {
+                let known = &self.blocks[block].entry;
+                if **known == state {
+                    return Ok(block);
+                }
+                let mut merged = TypeState::clone(known);
+                if !merged.merge(code.vm, &state, target)? {
+                    return Ok(block);
+                }
+                self.blocks[block].entry = Rc::new(merged);
+                block
+            }
             None => {
                 self.blocks_left.spend(1)?;
                 self.slots_left.spend(slots)?;
                 self.levels.push(level);
+                let state = self.shared(state);
                 *self.copies.entry(copy).or_insert(self.blocks.push(new_block(run, state)))
             }
         };
         self.worklist.push(Reverse((self.ranks[run], block)));
         Ok(block)
+    }
+
+    fn shared(&mut self, state: TypeState) -> Rc<TypeState> {
+        self.states.get(&state).cloned().unwrap_or_else(|| {
+            let state = Rc::new(state);
+            self.states.insert(Rc::clone(&state));
+            state
+        })
     }
 }
 
@@ -237,7 +259,7 @@ fn in_reverse_post_order(mut found: Table<FlowBlockId, FlowBlock>) -> Table<Flow
     order.iter().enumerate().for_each(|(rank, &block)| ids[block] = FlowBlockId::new(rank));
     let mut blocks: Table<FlowBlockId, FlowBlock> = Table::with_capacity(order.len());
     for block in order {
-        let taken = new_block(RunId::FIRST, TypeState { locals: Vec::new(), stack: Vec::new(), locks: 0 });
+        let taken = new_block(RunId::FIRST, Rc::clone(&found[FlowBlockId::new(block)].entry));
         let mut block = std::mem::replace(&mut found[FlowBlockId::new(block)], taken);
         block.successors.iter_mut().for_each(|successor| successor.1 = ids[successor.1.index()]);
         blocks.push(block);

@@ -6,7 +6,7 @@ use super::Bytecode;
 use crate::Bailout;
 use crate::types::{Bound, RefType, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SlotType {
     /// Unset, never read again, different on different paths, or the second slot of a long or double.
     Dead,
@@ -79,7 +79,7 @@ fn common_supertype(vm: &dyn Vm, a: ClassId, b: ClassId) -> ClassId {
     vm.superclasses(a).find(|&class| vm.is_subtype(b, class)).unwrap_or(known.object)
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TypeState {
     pub locals: Vec<SlotType>,
     pub stack: Vec<SlotType>,

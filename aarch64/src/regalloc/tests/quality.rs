@@ -266,3 +266,49 @@ fn guards_with_one_state_share_a_map() {
     let allocation = allocate_and_check(&f, &all_registers());
     assert_eq!(allocation.map(guards[0]).unwrap(), allocation.map(guards[1]).unwrap());
 }
+
+#[test]
+fn the_parameters_of_a_deep_nest_share_one_slot() {
+    const DEPTH: u32 = 40;
+    let mut f = Function::entered();
+    let first = f.compute(Content::Int, &[]);
+    let carried: Vec<VReg> = (0..DEPTH).map(|_| f.value(Content::Int)).collect();
+    f.jump(Block(1), &[first]);
+    // Each loop has a header, a block that enters the next loop, and an exit that closes the loop around it.
+    for (level, &value) in (0..).zip(&carried) {
+        f.start_block(HOT, &[value]);
+        f.call(&[], &[]);
+        let condition = f.compute(Content::Int, &[]);
+        f.branch(condition, [2 * level + 2, 3 * DEPTH - level]);
+        f.start_block(HOT, &[]);
+        f.jump(Block(2 * (level + 1).min(DEPTH - 1) + 1), &[value]);
+    }
+    for level in (1..DEPTH).rev() {
+        f.start_block(HOT, &[]);
+        f.jump(Block(2 * level - 1), &[carried[level as usize]]);
+    }
+    f.start_block(1.0, &[]);
+    f.finish_with(carried[0]);
+    assert_eq!(allocate_and_check(&f, &all_registers()).slot_count(), 1);
+}
+
+#[test]
+fn a_parameter_that_most_paths_have_in_memory_stays_there() {
+    let mut f = Function::entered();
+    let (old, merged) = (f.compute(Content::Int, &[]), f.value(Content::Int));
+    f.call(&[], &[]);
+    let new = f.compute(Content::Int, &[]);
+    f.consume(new);
+    f.end_block(&[Block(1), Block(2), Block(3)]);
+    for (frequency, argument) in [(0.3, old), (0.3, old), (0.4, new)] {
+        f.start_block(frequency, &[]);
+        f.jump(Block(4), &[argument]);
+    }
+    f.start_block(1.0, &[merged]);
+    f.call(&[], &[]);
+    let result = f.fold(merged, &[new]);
+    f.finish_with(result);
+    let allocation = allocate_and_check(&f, &all_registers());
+    let [_, _, reloads, _] = census(&edits_where(&f, &allocation, |block| block < Block(4)));
+    assert_eq!(reloads, 0);
+}

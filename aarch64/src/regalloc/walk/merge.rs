@@ -64,14 +64,15 @@ impl Walk<'_> {
         }
 
         let mut homeless: SmallVec<[VReg; 8]> = SmallVec::new();
-        for (&parameter, &argument) in function.parameters(self.block).iter().zip(function.arguments(hottest))
-        {
+        for (position, &parameter) in function.parameters(self.block).iter().enumerate() {
+            let argument = function.arguments(hottest)[position];
             if self.liveness.is_unused(parameter) {
                 continue;
             }
             if let Some(reg) = (self.file.copies(argument) - entry.taken).first() {
                 entry.add(Resident { value: parameter, reg, is_dirty: true });
-            } else if !matches!(self.file.locate(function, argument), Location::Slot(_))
+            } else if !(matches!(self.file.locate(function, argument), Location::Slot(_))
+                || self.mostly_comes_from_memory(position, predecessors))
                 || self.is_worth_reloading(parameter, next_call)
             {
                 homeless.push(parameter);
@@ -84,6 +85,18 @@ impl Walk<'_> {
             }
         }
         entry
+    }
+
+    /// Whether the argument at a position is in a slot on the paths that run most, taken together.
+    fn mostly_comes_from_memory(&self, position: usize, predecessors: &[Block]) -> bool {
+        let function = self.function;
+        let is_in_slot = |&&from: &&Block| {
+            let argument = function.arguments(from)[position];
+            let mut residents = slice(&self.residents, &self.exits[from.index()]).iter();
+            !function.is_constant(argument) && residents.all(|resident| resident.value != argument)
+        };
+        let reloads: f32 = predecessors.iter().filter(is_in_slot).map(|&from| function.frequency(from)).sum();
+        2.0 * reloads > function.frequency(self.block)
     }
 
     /// For the value in each register: how often the `others` lack it, and whether any path has it dirty.

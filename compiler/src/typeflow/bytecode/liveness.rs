@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use seaway_vm::bytecode::Instruction;
 use smallvec::SmallVec;
 
-use super::{Bytecode, RunId};
+use super::{Bytecode, Run, RunId};
 use crate::Bailout;
 use crate::id::Table;
 use crate::typeflow::limits::Budget;
@@ -35,9 +35,6 @@ impl Liveness {
         }
         let (mut slots, mut steps) = (Budget::SLOTS, Budget::STEPS);
         slots.spend(code.runs.len() * locals)?;
-        let edges: usize =
-            code.runs.values().iter().map(|run| run.successors.len() + run.handlers.len()).sum();
-        let round = code.instructions.len() + (code.runs.len() + edges) * locals.div_ceil(64);
         let mut live = FixedBitSet::with_capacity(locals);
         let mut caught = live.clone();
         let mut liveness = Liveness {
@@ -49,19 +46,21 @@ impl Liveness {
         for run in code.runs.ids() {
             code.all_successors(run).for_each(|successor| predecessors[successor].push(run));
         }
-        // A nest takes a round for each level, but a later round walks only the runs whose successors have changed.
+        // After one sweep from the end, the latest change is followed first. So all that is live round a nest
+        // travels together, from its outermost back edge inwards.
+        let (mut sweep, mut pending) = (code.runs.ids().rev(), Vec::new());
         let mut is_stale = Table::filled(code.runs.len(), true);
-        while is_stale.values().contains(&true) {
-            steps.spend(round)?;
-            for run in code.runs.ids().rev() {
-                if !std::mem::take(&mut is_stale[run]) {
-                    continue;
-                }
-                liveness.walk_back(code, run, &mut live, &mut caught);
-                if liveness.live_in[run] != live {
-                    predecessors[run].iter().for_each(|&before| is_stale[before] = true);
-                    std::mem::swap(&mut liveness.live_in[run], &mut live);
-                }
+        while let Some(run) = sweep.next().or_else(|| pending.pop()) {
+            let Run { instructions, successors, handlers, .. } = &code.runs[run];
+            steps
+                .spend(instructions.len() + (1 + successors.len() + handlers.len()) * locals.div_ceil(64))?;
+            is_stale[run] = false;
+            liveness.walk_back(code, run, &mut live, &mut caught);
+            if liveness.live_in[run] != live {
+                let stale =
+                    predecessors[run].iter().filter(|&&it| !std::mem::replace(&mut is_stale[it], true));
+                pending.extend(stale.copied());
+                std::mem::swap(&mut liveness.live_in[run], &mut live);
             }
         }
         Ok(liveness)
