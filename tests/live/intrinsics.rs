@@ -109,6 +109,7 @@ fn check_cryptography(release: u32, operations: &str) {
         "java.util.Base64*::*code0",
         "com.sun.crypto.provider.CipherBlockChaining::*",
         "com.sun.crypto.provider.CounterMode::*",
+        "com.sun.crypto.provider.GaloisCounterMode::implGCMCrypt",
         "com.sun.crypto.provider.ML_KEM::*",
         "sun.security.provider.DigestBase::*",
         "sun.security.provider.ML_DSA::*",
@@ -122,8 +123,14 @@ fn check_cryptography(release: u32, operations: &str) {
     java.options.set_asserts(true);
     let finished = finish(&java);
     assert_eq!(text(&finished.stdout), text(&expected));
-    assert!(finished.report.compilations.iter().filter(|it| it.entries > Some(0)).count() > 8);
-    assert_eq!(unused(&graphs(&recordings), operations), [""; 0], "nothing was expanded to these");
+    let mut replayed = graphs(&recordings);
+    // Two compilations of a method that took in the same bytecode have the same routines.
+    replayed.printed.retain(|compiled| {
+        let (method, _) = compiled.report.method.split_once('(').unwrap();
+        entered(&finished.report, method)
+            .any(|it| (it.osr_bci, it.bytecodes) == (compiled.report.osr_bci, compiled.code.bytecodes))
+    });
+    assert_eq!(unused(&replayed, operations), [""; 0], "no code that was entered has these");
 }
 
 const FOR_WHOLE_MESSAGES: &str = "base64-encode base64-decode aes-cbc-encrypt aes-cbc-decrypt aes-ctr \
@@ -138,7 +145,7 @@ fn the_routines_for_whole_messages_agree_with_the_interpreter_on_17() {
 fn the_routines_for_whole_messages_and_lattices_agree_with_the_interpreter_on_25() {
     let lattices = "kyber-ntt kyber-inverse-ntt kyber-multiply kyber-add-two kyber-add-three kyber-unpack \
         kyber-reduce dilithium-ntt dilithium-inverse-ntt dilithium-multiply dilithium-scale dilithium-decompose";
-    check_cryptography(25, &format!("{FOR_WHOLE_MESSAGES} set-memory {lattices}"));
+    check_cryptography(25, &format!("{FOR_WHOLE_MESSAGES} aes-gcm set-memory {lattices}"));
 }
 
 #[test]

@@ -18,4 +18,5 @@ mod osr;
 mod programs;
 mod releases;
 mod suites;
+mod survey;
 mod traps;

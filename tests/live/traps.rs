@@ -49,4 +49,5 @@ fn a_hot_implicit_exception_loses_its_stack_trace_only_if_the_vm_allows_that() {
     // Neither the interpreter nor C1 ever leaves a trace out.
     let (shared, _) = run("-XX:+OmitStackTraceInFastThrow");
     assert_eq!(text(&shared.stdout), expected.replace("traced: true", "traced: false"));
+    assert!(entered(&shared.report, "live.Thrower::repeat").next().is_some());
 }

@@ -3,7 +3,7 @@
 //! What one call returns often decides where the next goes. So a round chooses its calls by gain and then takes them
 //! in the order of the control flow, and the calls that it brings to light wait for the next round.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::gvn::Gvn;
@@ -76,9 +76,13 @@ fn inline_calls(graph: &mut Graph) {
 }
 
 fn explain(graph: &mut Graph, refused: &Refused) {
+    // The call that an intrinsic keeps for its unusual cases is not what became of the site.
+    let expanded = graph.remarks.iter().filter(|remark| remark.outcome == "expanded");
+    let expanded: FxHashSet<_> = expanded.map(|remark| (remark.position, remark.subject)).collect();
     for &call in &graph.cfg().chain {
         if let (Op::Call(id) | Op::Invoke(id), Some(&(_, Some(reason)))) =
             (graph.op(call), refused.get(&call))
+            && !expanded.contains(&(graph.position_of(call), Subject::Call(graph.calls[id].callee)))
         {
             graph.remark_on(call, Subject::Call(graph.calls[id].callee), "called", reason);
         }

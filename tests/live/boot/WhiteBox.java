@@ -22,6 +22,8 @@ public final class WhiteBox {
 
     public native boolean testSetDontInlineMethod0(Executable method, boolean value);
 
+    public native boolean isIntrinsicAvailable0(Executable method, Executable caller, int tier);
+
     public native long getObjectAddress0(Object object);
 
     public native void youngGC();

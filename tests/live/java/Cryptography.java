@@ -1,5 +1,6 @@
 package live;
 
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.Key;
@@ -35,6 +36,10 @@ public final class Cryptography {
     }
 
     public static void main(String[] arguments) throws Exception {
+        // Only the longest message reaches this method, which is too seldom for the VM to compile it.
+        Method[] galois = Arrays.stream(Class.forName("com.sun.crypto.provider.GaloisCounterMode").getDeclaredMethods())
+                .filter(method -> method.getName().equals("implGCMCrypt")).toArray(Method[]::new);
+        Arrays.stream(galois).forEach(method -> Vm.BOX.testSetDontInlineMethod0(method, true));
         for (int round = 0; round < 3; round++) {
             long[] sums = new long[7];
             for (int length : LENGTHS) {
@@ -48,6 +53,7 @@ public final class Cryptography {
             }
             sums[6] = Runtime.version().feature() >= 24 ? lattices() : 0;
             System.out.println(Arrays.toString(sums));
+            Arrays.stream(galois).forEach(Vm::compile);
         }
     }
 

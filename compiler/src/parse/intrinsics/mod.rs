@@ -104,6 +104,10 @@ impl<'vm> Parser<'_, 'vm> {
             _ if target.is_linked => Expansion::Declined,
             "java.lang.reflect.Array" => self.reflective_array(call)?,
             "java.lang.StringLatin1" => self.string(call, Coder::Latin1)?,
+            // Both forms of `indexOf` end here, with the arguments of the longer one.
+            "java.lang.StringUTF16" if call.name == "indexOfUnsafe" => {
+                self.string(Call { name: "indexOf", ..call }, Coder::Utf16)?
+            }
             "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
             "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
             _ => self.routine(call)?,
