@@ -1,8 +1,8 @@
 //! Seaway's AArch64 back end.
 //!
-//! [`emit`] takes a scheduled graph through four steps: `select` chooses instructions over virtual registers,
-//! `regalloc` gives those real registers or stack slots, `layout` orders the blocks, and `emit` assembles them. With the verifiers
-//! on, `ordering` checks the first step and the allocator's own checker the second.
+//! [`emit`] takes a scheduled graph through five steps: `select` chooses instructions over virtual registers, `latency`
+//! orders those of hot loops, `regalloc` gives them real registers or stack slots, `layout` orders the blocks, and `emit`
+//! assembles them. With the verifiers on, `ordering` checks the first two steps and the allocator's own checker the third.
 
 #[macro_use]
 mod asm;
@@ -11,6 +11,7 @@ mod abi;
 mod deferred;
 mod emit;
 mod frame;
+mod latency;
 mod layout;
 mod listing;
 mod machine;
@@ -71,13 +72,14 @@ pub fn emit(
     options: &Options,
     stats: &mut Stats,
 ) -> Result<Emitted, Error> {
-    let program = stats.time("select", || select::select(graph, schedule));
-    if options.verify {
-        stats.time_check(|| ordering::check(graph, schedule, &program)).map_err(Error::Ordering)?;
-    }
+    let mut program = stats.time("select", || select::select(graph, schedule));
     let mut registers = abi::allocatable(graph.vm.runtime());
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);
+    }
+    stats.time("latency", || latency::schedule(graph, &schedule.cfg, &mut program, &registers));
+    if options.verify {
+        stats.time_check(|| ordering::check(graph, schedule, &program)).map_err(Error::Ordering)?;
     }
     let allocation = stats
         .time("allocate", || regalloc::allocate(&program.function, &registers, graph.deadline()))

@@ -242,7 +242,7 @@ impl<B: Id + Ord> LoopNest<B> {
     }
 
     /// Whether a header's loop has no other within it.
-    pub(crate) fn is_leaf(&self, header: B) -> bool {
+    pub fn is_leaf(&self, header: B) -> bool {
         self.spans[header].len() == 1
     }
 

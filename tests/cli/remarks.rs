@@ -60,7 +60,7 @@ fn stats_have_every_stage_and_count_opcodes() {
             .map(|line| line.split_whitespace().collect::<Vec<_>>())
             .find(|row| row.first() == Some(&name))
     };
-    for stage in ["typeflow", "schedule", "select", "allocate", "emit"] {
+    for stage in ["typeflow", "schedule", "select", "latency", "allocate", "emit"] {
         assert!(row(stage).is_some(), "no {stage} in\n{text}");
     }
     assert!(seaway::PASSES.iter().all(|pass| row(pass.name).is_some_and(|row| row.len() == 4)), "{text}");

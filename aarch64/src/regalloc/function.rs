@@ -182,6 +182,18 @@ impl Function {
         self.current_block().successors = append(&mut self.successors, successors);
     }
 
+    /// Puts the instructions from `first` on in a new order, which lists their present distances from it.
+    pub(crate) fn reorder(&mut self, first: Inst, order: &[usize]) {
+        let moved: Vec<InstData> = order.iter().map(|&at| self.insts[first.index() + at].clone()).collect();
+        self.insts[first.index()..][..order.len()].clone_from_slice(&moved);
+    }
+
+    /// Whether an instruction asks nothing of the allocator but registers of its choice.
+    pub(crate) fn is_plain(&self, inst: Inst) -> bool {
+        let data = &self.insts[inst.index()];
+        data.demands().is_empty() && data.safepoint.is_none() && !data.is_landing
+    }
+
     fn current_block(&mut self) -> &mut BlockData {
         self.blocks.last_mut().expect("a block has been started")
     }
@@ -190,11 +202,11 @@ impl Function {
         self.values[value.index()].content
     }
 
-    pub(super) fn class(&self, value: VReg) -> RegClass {
+    pub(crate) fn class(&self, value: VReg) -> RegClass {
         self.content(value).class()
     }
 
-    pub(super) fn is_constant(&self, value: VReg) -> bool {
+    pub(crate) fn is_constant(&self, value: VReg) -> bool {
         self.values[value.index()].is_constant
     }
 
@@ -202,11 +214,21 @@ impl Function {
         slice(&self.value_lists, &self.states[state.index()])
     }
 
+    pub(crate) fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Every use of a value, and every place that it has in a state, or among a block's parameters or arguments.
+    pub(crate) fn mentions(&self) -> impl Iterator<Item = VReg> {
+        let uses = self.operands.iter().filter(|operand| operand.is_use());
+        uses.map(|operand| operand.value).chain(self.value_lists.iter().copied())
+    }
+
     pub(super) fn state_count(&self) -> usize {
         self.states.len()
     }
 
-    pub(super) fn operands(&self, inst: Inst) -> &[Operand] {
+    pub(crate) fn operands(&self, inst: Inst) -> &[Operand] {
         slice(&self.operands, &self.insts[inst.index()].operands)
     }
 
@@ -235,12 +257,12 @@ impl Function {
         blocks.iter().copied().max_by(|&a, &b| self.frequency(a).total_cmp(&self.frequency(b)))
     }
 
-    pub(super) fn parameters(&self, block: Block) -> &[VReg] {
+    pub(crate) fn parameters(&self, block: Block) -> &[VReg] {
         slice(&self.value_lists, &self.blocks[block.index()].parameters)
     }
 
     /// What the jump that ends `block` passes.
-    pub(super) fn arguments(&self, block: Block) -> &[VReg] {
+    pub(crate) fn arguments(&self, block: Block) -> &[VReg] {
         slice(&self.value_lists, &self.blocks[block.index()].arguments)
     }
 

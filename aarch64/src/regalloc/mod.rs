@@ -92,6 +92,12 @@ pub(crate) fn allocate(
     walk::run(function, allocatable, deadline)
 }
 
+/// For each block, the most values of each class that are live at once, constants aside.
+pub(crate) fn peak_pressures(function: &Function) -> Vec<[u32; 2]> {
+    let liveness = liveness::Liveness::new(function, &flow::Flow::new(function));
+    function.blocks().map(|block| liveness.pressure(block).peak).collect()
+}
+
 /// Checks that `function` is well formed and that `allocation` computes what it says, under a collector that
 /// moves every object at every safepoint.
 pub(crate) fn check(

@@ -60,7 +60,17 @@ impl Operand {
         if let Constraint::Fixed(reg) = self.constraint { Some(reg) } else { None }
     }
 
-    pub(super) fn is_use(self) -> bool {
+    pub(crate) fn value(self) -> VReg {
+        self.value
+    }
+
+    /// For a def, the index of the use whose register it wants.
+    pub(crate) fn tied_use(self) -> Option<usize> {
+        let (Constraint::Reuse(index) | Constraint::Prefer(index)) = self.constraint else { return None };
+        Some(index.into())
+    }
+
+    pub(crate) fn is_use(self) -> bool {
         self.role == Role::Use
     }
 }

@@ -25,4 +25,6 @@ pub enum Subject {
     Lock,
     Loop,
     Poll,
+    Address,
+    State,
 }

@@ -3,10 +3,12 @@
 //! Compressed references become values of their own, so that one which is only copied, compared or kept for
 //! deoptimisation is never decoded. Types are not inferred again after this.
 
+use rustc_hash::FxHashMap;
 use seaway_vm::Constant;
 
 use super::boxes;
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Role, Test, Type};
+use super::substitute::substitute;
+use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Role, Subject, Test, Type};
 
 const MAX_FOLDED_DISTANCE: i64 = 64;
 
@@ -35,14 +37,16 @@ pub(super) fn run(graph: &mut Graph) {
 fn know_outcome_in_state(graph: &mut Graph, guard: NodeId) {
     let (Op::Guard { expect, .. }, Some(state)) = (graph.op(guard), graph.state(guard)) else { return };
     let condition = graph.condition_of(guard);
-    if graph.values(state).contains(&condition) {
-        graph.position = graph.position_of(state);
-        let outcome = graph.int((!expect).into());
-        let inputs: Vec<NodeId> =
-            graph.inputs(state).iter().map(|&it| if it == condition { outcome } else { it }).collect();
-        let known = graph.intern(graph.op(state), &inputs, Type::Void);
-        graph.set_state(guard, known);
+    if !graph.values(state).contains(&condition) {
+        return;
     }
+    graph.position = graph.position_of(state);
+    // All else stays as it is, so that nothing is computed a second time for the state alone.
+    let mut replaced: FxHashMap<NodeId, NodeId> = graph.inputs(state).iter().map(|&it| (it, it)).collect();
+    replaced.insert(condition, graph.int((!expect).into()));
+    let known = substitute(graph, state, &mut replaced);
+    graph.set_state(guard, known);
+    graph.remark_on(guard, Subject::State, "simplified", "it is read only where its condition has failed");
 }
 
 /// An address takes in the constant of its index. A sum that is needed elsewhere too can then be made there alone.
@@ -57,6 +61,7 @@ fn unshare_index(graph: &mut Graph, node: NodeId) {
         let inputs = graph.inputs(index).to_vec();
         let own = graph.add(graph.op(index), &inputs, graph.ty(index));
         graph.set_operand(node, OperandName::Index, own);
+        graph.remark_on(node, Subject::Address, "simplified", "it takes in the constant of its index");
     }
 }
 

@@ -14,6 +14,7 @@ mod escape;
 mod facts;
 mod gvn;
 mod inline;
+mod latency;
 mod loads;
 mod locks;
 mod loops;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::gvn::{Gvn, empty_diamond};
+use super::latency::{MISPREDICTION, round_the_loop};
 use super::speculative_cost::cost;
 use crate::fold::Condition;
 use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
@@ -15,8 +16,14 @@ const MAX_COST: u32 = 4;
 pub(super) fn run(graph: &mut Graph) {
     // An inner choice goes first, and may leave an outer one empty.
     loop {
-        let diamonds: Vec<NodeId> =
-            graph.nodes().filter(|&node| is_worth_it(graph, node).is_some()).collect();
+        let (diamonds, slow): (Vec<NodeId>, Vec<NodeId>) = graph
+            .nodes()
+            .filter(|&node| is_worth_it(graph, node).is_some())
+            .partition(|&merge| !would_delay_a_loop(graph, merge));
+        for merge in slow {
+            let test = graph.control(graph.inputs(merge)[0]);
+            graph.remark_on(test, Subject::Branch, "not selected", "each trip would wait for its condition");
+        }
         if diamonds.is_empty() {
             return;
         }
@@ -52,6 +59,20 @@ fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
     let is_unpredictable = probability.get().min(1.0 - probability.get()) >= UNPREDICTABLE;
     let is_extremum = matches!(phis[..], [phi] if is_extremum(graph, condition, graph.values(phi)));
     (is_extremum || (is_unpredictable && total <= MAX_COST)).then_some(())
+}
+
+/// A select waits for its condition every time, and a branch only when it was predicted wrongly. That matters where
+/// the condition needs what was chosen on the trip before.
+fn would_delay_a_loop(graph: &Graph, merge: NodeId) -> bool {
+    let test = graph.control(graph.inputs(merge)[0]);
+    let (Op::If(probability), condition) = (graph.op(test), graph.condition_of(test)) else { return false };
+    let missed = probability.get().min(1.0 - probability.get());
+    graph.phis(merge).filter(|&phi| !is_extremum(graph, condition, graph.values(phi))).any(|phi| {
+        let Some(wait) = round_the_loop(graph, phi, condition) else { return false };
+        let choices = graph.values(phi).iter().filter_map(|&choice| round_the_loop(graph, phi, choice));
+        let delay = wait.saturating_sub(choices.max().unwrap_or(0));
+        delay as f32 > missed * (delay + MISPREDICTION) as f32
+    })
 }
 
 /// The lesser or greater of two integers, which a loop can take with vectors.

@@ -72,9 +72,9 @@ impl Counted {
         };
         let counter_in = |node| {
             let (counter, lead) = graph.without_offset(node);
-            let is_header_phi = graph.op(counter) == Op::Phi && graph.control(counter) == found.merge;
-            let (stepped, stride) =
-                is_header_phi.then(|| graph.as_binary_with(Binary::Add, graph.back_value(counter)))??;
+            let (stepped, stride) = found
+                .has_phi(graph, counter)
+                .then(|| graph.as_binary_with(Binary::Add, graph.back_value(counter)))??;
             let is_small = |it: i64| it.unsigned_abs() <= MAX_STRIDE as u64;
             (stepped == counter && is_small(stride) && is_small(lead)).then_some((counter, lead, stride))
         };

@@ -9,16 +9,12 @@ use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
 
 use super::Loop;
-use crate::arenas::ScratchTable;
 use crate::id::Table;
 use crate::ir::{Graph, NodeId, Op, Place, Subject, Test, Type};
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
 const TOLERANCE: f32 = 0.999;
-const MAX_NEW_CHECKS: usize = 32;
-/// More than a length, a comparison and a guard can fold to.
-const NODES_PER_CHECK: usize = 16;
 
 pub(in crate::optimize) fn run(graph: &mut Graph, _round: usize) -> bool {
     if !super::has_loops(graph) {
@@ -32,10 +28,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph, _round: usize) -> bool {
         guards.push(cfg.control_nodes(block).iter().copied().filter(is_guard).collect());
     }
     let loops = super::describe_loops(graph, &cfg, cfg.loops.members(0));
-    let scratch = graph.scratch();
-
-    let room = graph.capacity() + NODES_PER_CHECK * MAX_NEW_CHECKS;
-    let mut hoister = Hoister { verdicts: scratch.table(room, None), new_checks: 0, graph, cfg: &cfg };
+    let mut hoister = Hoister { verdicts: Table::filled(graph.capacity(), None), graph, cfg: &cfg };
     let mut has_hoisted = false;
     for Loop { header, entry, blocks, .. } in loops {
         let pre_header = cfg.block_of(entry);
@@ -70,8 +63,7 @@ struct Hoister<'a, 'vm> {
     cfg: &'a Cfg,
     /// For a floating node, the last loop that asked and whether it is invariant there. For a hoisted guard, the
     /// last loop that it left.
-    verdicts: ScratchTable<'a, NodeId, Option<(BlockId, bool)>>,
-    new_checks: usize,
+    verdicts: Table<NodeId, Option<(BlockId, bool)>>,
 }
 
 impl Hoister<'_, '_> {
@@ -98,8 +90,8 @@ impl Hoister<'_, '_> {
         true
     }
 
-    /// An anchor is left where a range check was proved, and holds the load there although the proof may lie outside
-    /// the loop. A new check in the pre-header frees an invariant one, and is usually proved in its turn.
+    /// A load hangs on an anchor where its range check was proved. That proof may be in the loop although the load is
+    /// invariant: `a[0]` is safe below a check of `a[i]`, which never leaves. A new check in the pre-header frees it.
     fn check_loads_again(&mut self, anchor: NodeId, header: BlockId, entry: NodeId) -> Vec<NodeId> {
         let graph = &*self.graph;
         let is_element = |&user: &NodeId| {
@@ -117,13 +109,9 @@ impl Hoister<'_, '_> {
         let is_invariant =
             [array, index, self.graph.memory(load)].into_iter().all(|it| self.is_invariant(it, header));
         let graph = &mut *self.graph;
-        if !is_invariant
-            || self.new_checks == MAX_NEW_CHECKS
-            || !graph.may_speculate(position, Reason::Hoisted)
-        {
+        if !is_invariant || !graph.may_speculate(position, Reason::Hoisted) {
             return None;
         }
-        self.new_checks += 1;
         graph.position = position;
         let length = graph.make(Op::ArrayLength, &[array]);
         let in_range = graph.test(Op::Compare(Test::Below), &[index, length]);
@@ -138,6 +126,9 @@ impl Hoister<'_, '_> {
         };
         graph.remark(Subject::Load, "hoisted", "it is invariant in its loop");
         graph.set_input(load, 0, guard);
+        for _ in self.verdicts.len()..graph.capacity() {
+            self.verdicts.push(None);
+        }
         self.verdicts[guard] = Some((header, true));
         Some(guard)
     }

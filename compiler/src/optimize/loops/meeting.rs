@@ -43,8 +43,7 @@ pub(super) fn limit_by_the_middle(gvn: &mut Gvn, order: &ControlOrder, found: &L
 }
 
 fn steps_by(graph: &Graph, found: &Loop, phi: NodeId, stride: i64) -> bool {
-    graph.op(phi) == Op::Phi
-        && graph.control(phi) == found.merge
+    found.has_phi(graph, phi)
         && graph.ty(phi).kind() == Kind::Int
         && graph.as_binary_with(Binary::Add, graph.back_value(phi)) == Some((phi, stride))
 }

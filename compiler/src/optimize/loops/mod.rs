@@ -1,5 +1,6 @@
 //! The passes that work on loops, and what they all need to know of one.
 
+mod chains;
 pub(super) mod closed_form;
 mod counted;
 mod decided;
@@ -17,6 +18,7 @@ pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod vector;
 
+use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
@@ -26,6 +28,11 @@ use crate::ir::{Graph, NodeId, Op, Position, Type};
 use crate::schedule::{BlockId, Cfg, Schedule};
 use counted::Counted;
 use linear::Linear;
+
+/// A loop with more levels of loops within it takes a tiny share of their time, and to walk it costs as much as they do.
+const MAX_LEVELS_WITHIN: usize = 8;
+/// A loop that makes more Java calls than this on each trip gains little from losing its checks or its poll.
+const MAX_CALLS_PER_TRIP: f32 = 0.5;
 
 /// A natural loop with one entry edge, and its `LoopEntry` still on that edge.
 struct Loop {
@@ -41,9 +48,12 @@ pub(super) fn has_loops(graph: &Graph) -> bool {
     graph.nodes().any(|node| graph.op(node) == Op::LoopEntry)
 }
 
-/// Inner loops first.
+/// Inner loops first, and none that has more than [`MAX_LEVELS_WITHIN`].
 fn find_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
-    describe_loops(graph, cfg, cfg.loops.members(usize::MAX))
+    let is_header = |&block: &BlockId| cfg.loops.is_header(block);
+    let far_above = |header| cfg.loops.enclosing(header).nth(MAX_LEVELS_WITHIN + 1);
+    let too_tall: FxHashSet<BlockId> = cfg.blocks.ids().filter(is_header).filter_map(far_above).collect();
+    describe_loops(graph, cfg, cfg.loops.members(MAX_LEVELS_WITHIN).filter(|it| !too_tall.contains(&it.0)))
 }
 
 fn innermost_loops(graph: &Graph, cfg: &Cfg) -> Vec<Loop> {
@@ -85,6 +95,15 @@ impl Loop {
     fn is_invariant(&self, graph: &Graph, order: &mut ControlOrder, node: NodeId) -> bool {
         let block = order.earliest(graph, node).block;
         !order.cfg.loops.contains(self.header, block)
+    }
+
+    /// Whether a node is one of the header's phis of values.
+    fn has_phi(&self, graph: &Graph, node: NodeId) -> bool {
+        graph.op(node) == Op::Phi && graph.control(node) == self.merge
+    }
+
+    fn calls_often(&self, graph: &Graph, cfg: &Cfg) -> bool {
+        self.runs_per_trip(graph, cfg, Op::is_call) >= MAX_CALLS_PER_TRIP
     }
 
     /// How many times the header runs for each entry.

@@ -17,8 +17,6 @@ use crate::optimize::gvn::Gvn;
 
 /// With fewer trips, the guards in the pre-header cost more than those that they replace.
 const MIN_TRIPS: f32 = 2.0;
-/// With more, a trip costs too much for its checks to matter.
-const MAX_CALLS_PER_TRIP: f32 = 0.5;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
     if !super::has_loops(graph) {
@@ -70,8 +68,8 @@ impl Prover<'_, '_, '_> {
     fn rule_out_wrapping(&mut self) -> bool {
         let (graph, counter) = (&mut *self.gvn.graph, self.counted.counter);
         let (hazards, position) = (self.counted.hazards(graph), graph.position_of(self.counted.test));
-        let is_worth_it = self.found.trips(&self.order.cfg) >= MIN_TRIPS
-            && self.found.runs_per_trip(graph, &self.order.cfg, Op::is_call) < MAX_CALLS_PER_TRIP;
+        let is_worth_it =
+            self.found.trips(&self.order.cfg) >= MIN_TRIPS && !self.found.calls_often(graph, &self.order.cfg);
         let is_counted =
             hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
         if !is_counted {

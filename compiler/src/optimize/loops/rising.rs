@@ -19,7 +19,7 @@ pub(super) fn bound_from_below(gvn: &mut Gvn, order: &ControlOrder, found: &Loop
         let (Op::Compare(Test::Less), &[phi, limit]) = (graph.op(condition), graph.inputs(condition)) else {
             continue;
         };
-        if graph.op(phi) != Op::Phi || graph.control(phi) != found.merge {
+        if !found.has_phi(graph, phi) {
             continue;
         }
         let [Type::Integer(Width::Int, range), Type::Integer(_, first), Type::Integer(_, limit)] =

@@ -16,8 +16,6 @@ pub(super) const MOST_TRIPS_BETWEEN_POLLS: i64 = 1 << 14;
 const MOST_NATIVE_TRIPS: i64 = 512;
 /// A loop whose profile has more than this share of the most trips is not expected to be short.
 const SHORT_SHARE: f32 = 0.25;
-/// A Java call polls. Where most trips make one, the loop's own poll costs little, or goes without a guard.
-const MAX_CALLS_PER_TRIP: f32 = 0.5;
 /// With fewer trips than this, the guard costs as much as the polls.
 const MIN_GUARDED_TRIPS: f32 = 1.5;
 
@@ -39,10 +37,11 @@ impl ShortLoops {
         step: i64,
     ) {
         let graph = &mut *gvn.graph;
+        // A Java call polls. Where most trips make one, the loop's own poll costs little, or goes without a guard.
         let is_candidate = || {
             found.blocks.iter().all(|block| !self.without_polls.contains(block))
                 && !cfg.loops.is_irreducible
-                && found.runs_per_trip(graph, cfg, Op::is_call) < MAX_CALLS_PER_TRIP
+                && !found.calls_often(graph, cfg)
         };
         let Some(poll) = found.poll(graph, cfg) else { return };
         if !is_candidate() {
@@ -80,9 +79,7 @@ fn most_trips(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, test: N
     let (_, stays_if) = found.exit(graph, &order.cfg, test)?;
     let condition = graph.condition_of(test);
     let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else { return None };
-    let back_values = |phi: NodeId| {
-        (graph.op(phi) == Op::Phi && graph.control(phi) == found.merge).then(|| graph.back_values(phi))
-    };
+    let back_values = |phi: NodeId| found.has_phi(graph, phi).then(|| graph.back_values(phi));
     match (compare, stays_if) {
         (Test::Below, true) if found.is_invariant(graph, order, b) && graph.ty(b).kind() == Kind::Int => {
             let (index, _) = graph.without_offset(a);

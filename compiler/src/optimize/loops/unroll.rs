@@ -4,7 +4,7 @@ use super::counted::Counted;
 use super::decided::Decided;
 use super::linear::Linear;
 use super::main_loop::{MainLoop, Stage};
-use super::{Loop, counted_loops};
+use super::{Loop, chains, counted_loops};
 use crate::id::Id;
 use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Subject, Width};
 use crate::optimize::control_order::ControlOrder;
@@ -15,6 +15,8 @@ use crate::schedule::{Cfg, Placement, Schedule};
 /// The most instructions that all the trips of one round may have together.
 const MAX_ROUND_SIZE: u32 = 72;
 const MAX_FACTOR: u32 = 8;
+/// The part of a trip's size that a round has only once: its step, its test and its branch.
+const OVERHEAD: u32 = 3;
 /// A larger loop does not notice its poll.
 const MAX_STRIP_MINED_SIZE: u32 = 40;
 /// A round must be this small a part of the usual trips, or the trips left over would be most of the work.
@@ -61,6 +63,10 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     if plans.is_empty() {
         return;
     }
+    let sizes: Vec<u32> = plans
+        .iter()
+        .map(|plan| plan.factor * plan.found.size(graph, &schedule).saturating_sub(OVERHEAD))
+        .collect();
     let (first_new, mut duplicator) = (graph.capacity(), Duplicator::new(graph, &schedule));
     let mut doomed = Vec::new();
     let rounds: Vec<Round> =
@@ -70,6 +76,14 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
     doomed.into_iter().for_each(|poll| gvn.bypass(poll));
     gvn.finish();
     share_indices(graph, first_new, &rounds);
+    let mut gvn = Gvn::new(graph);
+    for (round, size) in rounds.iter().zip(sizes) {
+        // A round that turned out to be the only one is no loop any more.
+        if gvn.graph.op(round.header) == Op::Loop {
+            chains::shorten(&mut gvn, round.header, size);
+        }
+    }
+    gvn.finish();
 }
 
 struct Plan {
@@ -81,6 +95,7 @@ struct Plan {
 
 /// An unrolled loop's counter, and how far each round takes it. Within the loop, no part of that step wraps.
 struct Round {
+    header: NodeId,
     counter: NodeId,
     step: i64,
 }
@@ -131,8 +146,8 @@ fn unroll(
     if let Some(poll) = poll {
         main.open_strips(graph, poll);
     }
-    let (_, exit) = main.open(graph);
-    let round = Round { counter: main.counter(), step: i64::from(factor) * counted.stride };
+    let (header, exit) = main.open(graph);
+    let round = Round { header, counter: main.counter(), step: i64::from(factor) * counted.stride };
     (before..graph.capacity())
         .for_each(|index| duplicator.assign_block(graph, NodeId::new(index), found.entry));
     for copies in &trips {
