@@ -18,5 +18,6 @@ mod osr;
 mod programs;
 mod releases;
 mod suites;
+mod survey;
 mod traps;
 mod vectors;
