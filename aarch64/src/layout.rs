@@ -90,7 +90,9 @@ fn skip_empty_blocks(program: &Program, allocation: &Allocation) -> Vec<Block> {
         let &[target] = function.successors(block) else { continue };
         stays[target.index()] |= target <= block;
         let first = function.insts(block).next().expect("a block has a terminator");
-        let only_jumps = matches!(program.instructions[first.index()].instruction, Instruction::Jump);
+        let first_selected = program.instructions[first.index()];
+        let only_jumps =
+            matches!(first_selected.instruction, Instruction::Jump) && !first_selected.sets_all_lanes;
         if only_jumps && allocation.edits_before(first).is_empty() && !stays[block.index()] {
             destinations[block.index()] = destinations[target.index()];
         }

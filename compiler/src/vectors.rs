@@ -17,16 +17,17 @@ impl Graph<'_> {
         self.vm.processor().sve_bytes.is_some()
     }
 
+    pub(crate) fn has_vectors_of(&self, bytes: u8) -> bool {
+        [8, VectorShape::NEON, self.vm.processor().vector_bytes()].contains(&bytes)
+    }
+
     /// Whether the processor can do what a node does, as far as that concerns vectors.
     pub(crate) fn processor_has(&self, node: NodeId) -> bool {
         let sve_bytes = self.vm.processor().sve_bytes;
         match (self.op(node), self.op(node).vector_bytes()) {
-            (Op::Vector(op, shape), _) => {
-                ([8, VectorShape::NEON].contains(&shape.bytes) || sve_bytes == Some(shape.bytes))
-                    && self.has_vector_op(op, shape)
-            }
+            (Op::Vector(op, shape), _) => self.has_vectors_of(shape.bytes) && self.has_vector_op(op, shape),
             (_, Some(bytes)) if self.operand(node, OperandName::Mask).is_some() => sve_bytes == Some(bytes),
-            (_, Some(bytes)) => [4, 8, VectorShape::NEON].contains(&bytes) || sve_bytes == Some(bytes),
+            (_, Some(bytes)) => bytes == 4 || self.has_vectors_of(bytes),
             _ => true,
         }
     }
@@ -46,7 +47,8 @@ impl Graph<'_> {
             VectorOp::AddInOrder => fills_sve && is_float,
             VectorOp::CountSet => is_wide,
             VectorOp::Binary(Mul | Min | Max) | VectorOp::MultiplyAdd => lane != Lane::I64 || self.has_sve(),
-            VectorOp::Reduce(Add) => !is_float && shape.bytes >= VectorShape::NEON,
+            VectorOp::Reduce(Add) if is_float => lane == Lane::F64 && shape.bytes == VectorShape::NEON,
+            VectorOp::Reduce(Add) => shape.bytes >= VectorShape::NEON,
             VectorOp::Reduce(Min | Max) => is_wide || (shape.bytes == VectorShape::NEON && lane != Lane::I64),
             VectorOp::Binary(Div)
             | VectorOp::Compare(Test::LessOrEqual)
@@ -164,9 +166,18 @@ impl Graph<'_> {
     /// A shift's counts must be below the width of a lane.
     pub(crate) fn vector_binary(&mut self, op: Binary, shape: VectorShape, a: NodeId, b: NodeId) -> NodeId {
         let (a, b) = if op.is_commutative() && self.splatted_integer(a).is_some() { (b, a) } else { (a, b) };
+        let is_product = |node| self.op(node) == Op::Vector(VectorOp::Binary(Binary::Mul), shape);
         match (op, self.splatted_integer(b)) {
             (Binary::And, Some(-1)) | (Binary::Or | Binary::Xor, Some(0)) => a,
             (Binary::Xor, Some(-1)) => self.vector_not(shape, a),
+            (Binary::Add, _) if !shape.lane.is_float() && [a, b].into_iter().any(is_product) => {
+                let (product, sum) = if is_product(b) { (b, a) } else { (a, b) };
+                self.vector(
+                    VectorOp::MultiplyAdd,
+                    shape,
+                    &[sum, self.left_of(product), self.right_of(product)],
+                )
+            }
             (Binary::Shl | Binary::Shr | Binary::Ushr, Some(0)) => a,
             (Binary::Shl | Binary::Shr | Binary::Ushr, Some(count))
                 if (1..shape.lane.bits().into()).contains(&count) =>
@@ -344,7 +355,8 @@ impl Graph<'_> {
     pub(crate) fn is_any_set(&mut self, control: &mut NodeId, shape: VectorShape, mask: NodeId) -> Condition {
         let some = match shape.is_wide() {
             true => self.count_set(control, shape, mask),
-            false => self.reduce(control, Binary::Or, shape.with(Lane::I64), mask),
+            // The lowest set byte of one half would cancel only a 1, which no mask has.
+            false => self.reduce(control, Binary::Add, shape.with(Lane::I64), mask),
         };
         let zero = self.integer_like(some, 0);
         self.relation(Relation::Ne, some, zero)

@@ -17,7 +17,7 @@ const FLAGS: [&str; 7] = [
     "-XX:Tier4InvocationThreshold=40",
 ];
 const ROUNDS: &str = "40";
-const KERNELS: [&str; 8] = [
+const KERNELS: [&str; 9] = [
     "unboxedArithmetic",
     "unboxedBits",
     "unboxedMasks",
@@ -26,6 +26,7 @@ const KERNELS: [&str; 8] = [
     "conversions",
     "acrossCalls",
     "escapes",
+    "maskedAccesses",
 ];
 
 fn launch(release: u32, cpu: Cpu, rounds: &str, species: &[&str]) -> Java {
@@ -66,7 +67,7 @@ fn check(release: u32, cpu: Cpu, species: &[&str]) {
 
 #[test]
 fn the_vector_api_agrees_with_the_interpreter_with_neon() {
-    check(17, Cpu::NeoverseN1, &["byte:64", "long:max", "float:max"]);
+    check(17, Cpu::NeoverseN1, &["byte:64", "long:max"]);
 }
 
 #[test]

@@ -76,6 +76,7 @@ struct Emitter<'a> {
     unwind_pad: Option<Label>,
     /// Whether some call's exceptions do more than pass through.
     intercepts_exceptions: bool,
+    times_all_lanes_set: usize,
     states: Vec<DebugInfo>,
     /// The debug info that has been made for each of the allocator's maps.
     state_indices: Vec<Option<StateIndex>>,
@@ -102,6 +103,7 @@ impl<'a> Emitter<'a> {
             assertions: None,
             unwind_pad: None,
             intercepts_exceptions: false,
+            times_all_lanes_set: 0,
             states: Vec::new(),
             state_indices: vec![None; count],
             notes: annotate.then(Vec::new),
@@ -126,6 +128,8 @@ impl<'a> Emitter<'a> {
                 self.flags = None;
             }
         }
+        let setters = self.method.program.instructions.iter().filter(|it| it.sets_all_lanes).count();
+        assert_eq!(self.times_all_lanes_set, setters, "a block that sets a predicate has been left out");
         self.out_of_line();
         self.report_routine();
         self.handlers();
@@ -167,6 +171,7 @@ impl<'a> Emitter<'a> {
             allocation.edits_before(inst).iter().for_each(|&edit| self.edit(edit));
             if self.selected().sets_all_lanes {
                 self.asm.set_all_lanes();
+                self.times_all_lanes_set += 1;
             }
             let may_test = matches!(
                 self.selected().instruction,

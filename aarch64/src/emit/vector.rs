@@ -159,6 +159,7 @@ impl Emitter<'_> {
         }
         match (op, lane) {
             (Binary::Add, Lane::I64) => across!(addp D D2),
+            (Binary::Add, Lane::F64) => across!(faddp D D2),
             (Binary::Min, Lane::F64) => across!(fminp D D2),
             (Binary::Max, Lane::F64) => across!(fmaxp D D2),
             (Binary::Min, Lane::F32) => across!(fminv S S4),

@@ -26,7 +26,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_compiler::id::{Id, Table};
-use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type, Unary};
+use seaway_compiler::ir::{Graph, NodeId, Op, OperandName, Place, ThreadSlot, Type, Unary, VectorOp};
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::code::ValueKind;
 use seaway_vm::{ClassId, Constant, Kind, Protocols, Runtime};
@@ -355,8 +355,15 @@ impl Selector<'_> {
         self.constant(Literal::Class { class, narrow: size == Size::Bits32 }, integer(size))
     }
 
-    /// The same for an instruction that reads only a register's low half, and so can take an int from its long.
+    /// The same for an instruction that reads only a register's low half, and so can take an int from its long, or a
+    /// floating-point number from its vector.
     fn low_half(&mut self, node: NodeId) -> VReg {
+        if let Op::Vector(VectorOp::Extract(0), _) = self.graph.op(node)
+            && self.is_float(node)
+            && self.can_fold(node)
+        {
+            return self.value(self.graph.value_of(node));
+        }
         let is_narrowed = self.graph.op(node) == Op::Unary(Unary::Convert(Kind::Int))
             && self.graph.ty(self.graph.value_of(node)).kind() == Kind::Long;
         self.value(if is_narrowed && self.can_fold(node) { self.graph.value_of(node) } else { node })

@@ -57,6 +57,7 @@ final class VectorKernels implements IntFunction<Object> {
             unboxedLoop(rare);
             acrossCalls(at);
             escapes(at);
+            maskedAccesses(at);
             results[half] = Vectors.hashes(out, bits, chosen, bytes, ints, longs, doubles, scalars);
         }
         return java.util.Arrays.asList(results);
@@ -73,6 +74,7 @@ final class VectorKernels implements IntFunction<Object> {
         store(x.neg(), out, 5);
         store(x.abs(), out, 6);
         store(x.addIndex(1), out, 7);
+        store(S.zero().neg().addIndex(-1), out, 17);
         if (IS_REAL) {
             store(x.div(y), out, 8);
             store(x.lanewise(SQRT), out, 9);
@@ -164,6 +166,20 @@ final class VectorKernels implements IntFunction<Object> {
         escapedMask = escaped.lt(SEVENS);
         scalars[13] = escaped.toString().hashCode() + escapedMask.toString().hashCode();
         store(escaped.blend(SEVENS, escapedMask), out, 14);
+    }
+
+    /** The array ends within the second vector. */
+    private void maskedAccesses(int at) {
+        if (TYPE == int.class) {
+            int[] from = java.util.Arrays.copyOf((int[]) a, LANES + 1);
+            for (int i = 0; i < from.length; i += LANES) {
+                VectorMask<Integer> isInRange = S.indexInRange(i, from.length);
+                IntVector x = IntVector.fromArray(S, from, i, isInRange).add(at);
+                x.intoArray(from, i, isInRange);
+                x.intoArray((int[]) out, 15 * LANES + i, x.lt(0));
+            }
+            scalars[14] = java.util.Arrays.hashCode(from);
+        }
     }
 
     private static Vector load(Object array, int at) {

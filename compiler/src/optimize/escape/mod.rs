@@ -180,6 +180,9 @@ impl Analysis<'_, '_> {
             objects.iter().flat_map(|object| &object.points).map(|&point| frequency(point)).sum();
         let before: f32 =
             objects.iter().filter(|it| graph.op(it.node) != Op::Phi).map(|it| frequency(it.start)).sum();
+        // A vector's phi is worth as much again, since each use of it would load the lanes from an array.
+        let phis = objects.iter().filter(|it| kind.payload.is_some() && graph.op(it.node) == Op::Phi);
+        let before = before + phis.map(|it| frequency(it.start)).fold(0.0, f32::max);
         (members.len() == 1 || after < before * sinking::RARER).then_some(objects)
     }
 }

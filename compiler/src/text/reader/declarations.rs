@@ -175,8 +175,9 @@ impl<'t> Reader<'t, '_> {
                 "payload" => {
                     let lanes = at.word_as("a shape, such as `i32`", crate::text::mnemonics::vector_shape)?;
                     let (before, array) = (*at, self.class(at)?);
-                    if self.lookup.class(array).component.is_none_or(|it| it.kind == Kind::Reference) {
-                        return Err(before.expected("an array of primitives"));
+                    let suits = |kind| kind == Kind::Boolean || kind == lanes.lane.kind();
+                    if !self.lookup.class(array).component.is_some_and(|it| suits(it.kind)) {
+                        return Err(before.expected("an array of the lanes' type, or of booleans"));
                     }
                     shape.payload = Some(Payload { shape: lanes, array });
                 }
@@ -195,6 +196,21 @@ impl<'t> Reader<'t, '_> {
             return Err(
                 at.error("a box has one cell", "list only its `value`, or remove `cache` and `payload`")
             );
+        }
+        if let Some(payload) = shape.payload {
+            let field = self.graph.slices[shape.cells[0].slice].declared;
+            if field.kind != Kind::Reference
+                || field.class.is_some_and(|it| !self.graph.vm.is_subtype(payload.array, it))
+            {
+                return Err(
+                    at.error("its field cannot hold that array", "name the `payload` field of a vector")
+                );
+            }
+            if !self.graph.has_vectors_of(payload.shape.bytes) {
+                return Err(
+                    at.error("the processor has no vectors of that length", "choose another with --cpu")
+                );
+            }
         }
         let shape = self.graph.shapes.push(shape);
         self.shapes.add(at.line, name, shape)

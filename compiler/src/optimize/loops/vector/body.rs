@@ -244,7 +244,12 @@ impl Reader<'_, '_> {
         {
             return Err(SOME_LOADS);
         }
-        let stores_before = self.stores_behind(self.graph.memory(load));
+        let mut stores_before = self.stores_behind(self.graph.memory(load));
+        if is_conditional {
+            // Its mask may come from a load that follows any of these.
+            stores_before =
+                stores_before.max(self.skeleton.stores.partition_point(|&store| order.at(store) <= proof));
+        }
         self.note_element(load, 2 * stores_before, self.graph.control(load)).map(|()| load)
     }
 

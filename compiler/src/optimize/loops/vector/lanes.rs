@@ -370,7 +370,11 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
             And if self.graph.integer(b).is_some_and(|mask| mask.trailing_ones() >= lane.bits()) => {
                 self.value(a, lane)
             }
-            Add | Sub | Mul | And | Or | Xor => self.each(VectorOp::Binary(op), lane, &[a, b]),
+            Add => {
+                let (a, b) = (self.value(a, lane)?, self.value(b, lane)?);
+                Ok(self.map_binary(op, lane, &a, &b))
+            }
+            Sub | Mul | And | Or | Xor => self.each(VectorOp::Binary(op), lane, &[a, b]),
             Min | Max => {
                 let (exact, signed) = self.exact(&[a, b]);
                 let (a, b) = (self.value(a, exact)?, self.value(b, exact)?);

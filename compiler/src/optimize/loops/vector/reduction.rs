@@ -130,13 +130,6 @@ impl Reduction {
             Joining::InFours { signed, ones } => {
                 graph.vector(VectorOp::Dot { signed }, shape, &[total, part, ones])
             }
-            _ if op == Binary::Add && graph.op(part) == Op::Vector(VectorOp::Binary(Binary::Mul), shape) => {
-                graph.vector(
-                    VectorOp::MultiplyAdd,
-                    shape,
-                    &[total, graph.left_of(part), graph.right_of(part)],
-                )
-            }
             Joining::LaneByLane => graph.vector_binary(op, shape, total, part),
         }
     }

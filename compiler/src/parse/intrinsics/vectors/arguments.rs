@@ -139,7 +139,7 @@ impl Species {
         let &(_, lane, array) = ELEMENTS.iter().find(|element| name.starts_with(element.0))?;
         let bytes = u8::try_from(lanes * i64::from(lane.bits() / 8)).ok()?;
         let is_mask = name.ends_with("Mask");
-        let is_supported = [8, VectorShape::NEON, graph.vm.processor().vector_bytes()].contains(&bytes)
+        let is_supported = graph.has_vectors_of(bytes)
             && (is_mask || name.ends_with("Vector"))
             && matches!(&graph.vm.instance_fields(class)?[..], [only] if only.declared.kind == Kind::Reference);
         let array =

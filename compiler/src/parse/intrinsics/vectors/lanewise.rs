@@ -54,13 +54,14 @@ impl Parser<'_, '_> {
     pub(super) fn add_index(&mut self, it: &Arguments) -> Step<Option<NodeId>> {
         let (shape, [vector]) = (it.species.shape, self.operands(it)?);
         let mut steps = self.graph.lane_numbers(shape);
-        if self.graph.integer(it.numbers[0]) != Some(1) {
-            // The caller has checked that a lane holds each product exactly.
-            let scale = self.graph.splat(shape.integral(), it.numbers[0]);
-            steps = self.graph.vector_binary(Binary::Mul, shape.integral(), steps, scale);
-        }
+        let mut scale = it.numbers[0];
         if shape.lane.is_float() {
             steps = self.graph.vector(VectorOp::Convert, shape.integral(), &[steps]);
+            scale = self.graph.unary(Unary::Convert(shape.lane.kind()), scale);
+        }
+        if self.graph.integer(it.numbers[0]) != Some(1) {
+            let scale = self.graph.splat(shape, scale);
+            steps = self.graph.vector_binary(Binary::Mul, shape, steps, scale);
         }
         let sum = self.graph.vector_binary(Binary::Add, shape, vector, steps);
         Ok(self.boxed(it.species, sum))
@@ -135,6 +136,11 @@ impl Parser<'_, '_> {
             vector = self.graph.blend(shape, mask, vector, neutrals);
         }
         let total = match is_ordered {
+            // Adding the zero last gives the same.
+            true if shape.count() == 2 && self.graph.has_vector_op(VectorOp::Reduce(op), shape) => {
+                let sum = self.graph.reduce(&mut self.path.control, op, shape, vector);
+                self.graph.binary(op, sum, neutral)
+            }
             true => self.graph.reduce_in_order(op, shape, neutral, vector),
             false => self.graph.reduce(&mut self.path.control, op, shape, vector),
         };
