@@ -68,14 +68,30 @@ impl ShortLoops {
     /// Removes the poll of a loop that is not counted, if some test bounds its trips.
     pub(super) fn remove_if_bounded(&mut self, gvn: &mut Gvn, order: &mut ControlOrder, found: &Loop) {
         let tests = found.certain_nodes(&order.cfg);
-        if let Some(trips) = tests.into_iter().find_map(|test| most_trips(gvn.graph, order, found, test)) {
-            self.remove_if_short(gvn, &order.cfg, found, &trips, 1);
+        let Some((trips, step)) =
+            tests.into_iter().find_map(|test| most_trips(gvn.graph, order, found, test))
+        else {
+            return;
+        };
+        let position = gvn.graph.position_of(found.merge);
+        if step.is_some() && !gvn.graph.may_speculate(position, Reason::LoopLimit) {
+            return;
+        }
+        self.remove_if_short(gvn, &order.cfg, found, &trips, 1);
+        if let Some(step) = step.filter(|_| self.without_polls.contains(&found.header)) {
+            let is_not_zero = unsigned(gvn.graph, step).offset(-1);
+            found.require(gvn.graph, &is_not_zero, position, Reason::LoopLimit);
         }
     }
 }
 
-/// How many trips can pass a test that each of them makes.
-fn most_trips(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, test: NodeId) -> Option<Linear> {
+/// How many trips can pass a test that each of them makes, perhaps with a step that must not be zero for that.
+fn most_trips(
+    graph: &mut Graph,
+    order: &mut ControlOrder,
+    found: &Loop,
+    test: NodeId,
+) -> Option<(Linear, Option<NodeId>)> {
     let (_, stays_if) = found.exit(graph, &order.cfg, test)?;
     let condition = graph.condition_of(test);
     let (Op::Compare(compare), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else { return None };
@@ -86,12 +102,17 @@ fn most_trips(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, test: N
             let moves = |sign| {
                 Some(back_values(index)?.iter().all(|&next| direction(graph, index, next) == Some(sign)))
             };
-            (moves(1)? || moves(-1)?).then(|| unsigned(graph, b))
+            if moves(1)? || moves(-1)? {
+                return Some((unsigned(graph, b), None));
+            }
+            let &[next] = back_values(index)? else { return None };
+            let step = step_of(graph, index, next).filter(|&step| found.is_invariant(graph, order, step))?;
+            Some((unsigned(graph, b), Some(step)))
         }
         (Test::Equal, false) | (Test::Less, true) => {
             let (value, zero) = if compare == Test::Equal { (a, b) } else { (b, a) };
             let shrinks = back_values(value)?.iter().all(|&next| loses_a_bit(graph, value, next));
-            (shrinks && graph.integer(zero) == Some(0)).then(|| Linear::default().offset(64))
+            (shrinks && graph.integer(zero) == Some(0)).then(|| (Linear::default().offset(64), None))
         }
         _ => None,
     }
@@ -106,12 +127,13 @@ fn unsigned(graph: &mut Graph, int: NodeId) -> Linear {
 
 /// 1 or -1, if `next` is `index` plus a step that always has this sign. A sum that wraps fails the range check.
 fn direction(graph: &Graph, index: NodeId, next: NodeId) -> Option<i64> {
-    let (Op::Binary(Binary::Add), &[a, b]) = (graph.op(next), graph.inputs(next)) else { return None };
-    if a != index && b != index {
-        return None;
-    }
-    let step = graph.ty(if a == index { b } else { a }).range()?;
+    let step = graph.ty(step_of(graph, index, next)?).range()?;
     (!step.contains(0)).then_some(step.low.signum())
+}
+
+fn step_of(graph: &Graph, index: NodeId, next: NodeId) -> Option<NodeId> {
+    let (Op::Binary(Binary::Add), &[a, b]) = (graph.op(next), graph.inputs(next)) else { return None };
+    [(a, b), (b, a)].into_iter().find(|operands| operands.0 == index).map(|operands| operands.1)
 }
 
 fn loses_a_bit(graph: &Graph, value: NodeId, next: NodeId) -> bool {

@@ -27,6 +27,8 @@ pub(super) struct Body {
     pub elements: Vec<Element>,
     /// How many elements each of those moves on with a trip: 1, -1, or more if the loop was unrolled by hand.
     pub step: i64,
+    /// Of those and of the totals. A round fills at least one such vector.
+    pub narrowest: Lane,
 }
 
 /// The fixed nodes of a trip that matter, in order.
@@ -103,11 +105,16 @@ impl Body {
         if !is_whole || elements.iter().any(|element| element.step(counted) != Some(step)) {
             return Err(OUT_OF_STEP);
         }
-        Ok(Body { stores, reductions, exits, elements, step })
-    }
-
-    pub(super) fn narrowest(&self) -> Lane {
-        self.elements.iter().map(Element::lane).min_by_key(|lane| lane.bits()).expect("there is an element")
+        let totals = reductions.iter().map(|term: &Term| Lane::of(graph.ty(term.phi).kind()));
+        let narrowest = elements.iter().map(Element::lane).chain(totals).min_by_key(|lane| lane.bits());
+        Ok(Body {
+            stores,
+            reductions,
+            exits,
+            elements,
+            step,
+            narrowest: narrowest.expect("there is an element"),
+        })
     }
 
     pub(super) fn element(&self, node: NodeId) -> Option<&Element> {

@@ -48,7 +48,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         round: Round,
     ) -> Self {
         let plan = Plan { round, ..Plan::default() };
-        let narrowest = body.narrowest().bits();
+        let narrowest = body.narrowest.bits();
         Lanes {
             graph,
             control_order,

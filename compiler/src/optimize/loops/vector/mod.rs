@@ -139,7 +139,7 @@ fn choose(
     let decided = Decided::new(graph, order, (found, counted), stays_usually);
     let body = Body::new(graph, order, (found, counted), &decided)?;
     let (bytes, step) = (graph.vm.processor().vector_bytes(), body.step);
-    let single = VectorShape { lane: body.narrowest(), bytes }.count();
+    let single = VectorShape { lane: body.narrowest, bytes }.count();
     let elements = found.trips(&cfg) * step.abs() as f32;
     let mut write = |graph: &mut Graph, round: Round, most_operations| {
         let first_new = graph.capacity();
@@ -152,7 +152,7 @@ fn choose(
 
     // The rounds that the main loop could have, best first, each with its most operations and fewest elements.
     let of_size = |bytes, (vectors, most_operations, fewest_rounds): (u32, usize, f32)| {
-        let factor = vectors * VectorShape { lane: body.narrowest(), bytes }.count();
+        let factor = vectors * VectorShape { lane: body.narrowest, bytes }.count();
         let fewest_rounds =
             if body.exits.is_empty() { fewest_rounds } else { fewest_rounds.max(MIN_ROUNDS_OF_SEARCH) };
         (Round { bytes, factor, is_tail: false }, most_operations, fewest_rounds * factor as f32)
