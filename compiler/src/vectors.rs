@@ -63,7 +63,7 @@ impl Graph<'_> {
             VectorOp::UnsignedMin | VectorOp::UnsignedMax | VectorOp::Unary(Unary::LeadingZeros) => {
                 is_wide || has_twice_the_bits
             }
-            VectorOp::Unary(Unary::BitCount) => is_wide || lane == Lane::I8,
+            VectorOp::Unary(Unary::BitCount) | VectorOp::Lookup => is_wide || lane == Lane::I8,
             VectorOp::Unary(Unary::ReverseBytes) => lane != Lane::I8,
             VectorOp::ShiftEitherWay { .. } => !is_wide,
             VectorOp::AddPairs { .. } | VectorOp::AccumulatePairs { .. } => !is_wide && has_twice_the_bits,
@@ -257,8 +257,42 @@ impl Graph<'_> {
         a
     }
 
-    /// A mask from as many booleans as it has lanes. It reads at least four, and moves `control` on.
+    /// The lanes of a table with some numbers, which must be those of lanes.
+    pub(crate) fn look_up(&mut self, shape: VectorShape, table: NodeId, numbers: NodeId) -> NodeId {
+        let shape = shape.integral();
+        if self.has_vector_op(VectorOp::Lookup, shape) {
+            return self.vector(VectorOp::Lookup, shape, &[table, numbers]);
+        }
+        // Each byte of a lane gets the number of its lane's first byte, and its own place after that.
+        let bytes = i64::from(shape.lane.bits() / 8);
+        let [scale, places] = [bytes * 0x0101_0101_0101_0101, 0x0706_0504_0302_0100].map(|bits| {
+            let bits = if bytes == 8 { self.constant(Constant::Long(bits)) } else { self.int(bits as i32) };
+            self.splat(shape, bits)
+        });
+        let firsts = if shape.lane == Lane::I64 {
+            let is_second = self.vector(VectorOp::Unary(Unary::Neg), shape, &[numbers]);
+            self.vector_binary(Binary::And, shape, is_second, scale)
+        } else {
+            self.vector_binary(Binary::Mul, shape, numbers, scale)
+        };
+        let numbers = self.vector_binary(Binary::Or, shape, firsts, places);
+        self.vector(VectorOp::Lookup, shape.with(Lane::I8), &[table, numbers])
+    }
+
+    /// A mask from booleans, as [`Graph::load_bytes`] reads them.
     pub(crate) fn load_mask(
+        &mut self,
+        control: &mut NodeId,
+        shape: VectorShape,
+        slice: Slice,
+        address: [NodeId; 2],
+    ) -> NodeId {
+        let truths = self.load_bytes(control, shape, slice, address);
+        self.vector(VectorOp::Unary(Unary::Neg), shape.integral(), &[truths])
+    }
+
+    /// A signed byte for each lane. It reads at least four, and moves `control` on.
+    pub(crate) fn load_bytes(
         &mut self,
         control: &mut NodeId,
         shape: VectorShape,
@@ -275,8 +309,7 @@ impl Graph<'_> {
         let load =
             RawAccess { action: RawAction::LoadVector(length), kind: Kind::Byte, is_ordered: false, slice };
         *control = self.add(Op::Raw(load), &inputs, Type::Vector);
-        let truths = self.resize_lanes(*control, bytes, shape, false);
-        self.vector(VectorOp::Unary(Unary::Neg), shape.integral(), &[truths])
+        self.resize_lanes(*control, bytes, shape, true)
     }
 
     /// What leaves a number of some kind as it is.

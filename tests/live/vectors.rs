@@ -17,7 +17,7 @@ const FLAGS: [&str; 7] = [
     "-XX:Tier4InvocationThreshold=40",
 ];
 const ROUNDS: &str = "40";
-const KERNELS: [&str; 9] = [
+const KERNELS: [&str; 10] = [
     "unboxedArithmetic",
     "unboxedBits",
     "unboxedMasks",
@@ -26,6 +26,7 @@ const KERNELS: [&str; 9] = [
     "conversions",
     "acrossCalls",
     "escapes",
+    "shuffles",
     "maskedAccesses",
 ];
 

@@ -243,11 +243,13 @@ pub struct IntrinsicDetails {
     pub vector_api: Option<VectorApi>,
 }
 
-/// How `VectorSupport` numbers its operations.
+/// What differs between the releases of `VectorSupport`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct VectorApi {
     /// The unsigned cast has number 18, and so each operation from there on has one more than it first had.
     pub has_unsigned_cast: bool,
+    /// A shuffle holds an array of bytes, and not one of integers as wide as its lanes.
+    pub has_shuffles_of_bytes: bool,
 }
 
 /// Frames may be frozen at any Java call, and thawed on another thread's stack.

@@ -79,6 +79,7 @@ impl Emitter<'_> {
 
             VectorOp::Binary(Binary::Add) => (either(Opcode::ADD, Opcode::FADD), both),
             VectorOp::Binary(Binary::Sub) => (either(Opcode::SUB, Opcode::FSUB), both),
+            VectorOp::Lookup => (Opcode::TBL, both),
             VectorOp::Binary(Binary::Mul) if is_float => (Opcode::FMUL, both),
             VectorOp::Binary(Binary::Mul) => (Opcode::MUL, update),
             VectorOp::Binary(Binary::Div) => (Opcode::FDIV, update),

@@ -54,6 +54,7 @@ impl Emitter<'_> {
             (VectorOp::Reduce(op), _) => self.reduce(op, lane, to, a),
             (VectorOp::ShiftEitherWay { signed: true }, _) => by_lane!(lane, two sshl for integers),
             (VectorOp::ShiftEitherWay { signed: false }, _) => by_lane!(lane, two ushl for integers),
+            (VectorOp::Lookup, _) => a64!(asm; tbl V(to).B16, {V(a).B16 * 1}, V(b).B16),
             (VectorOp::Not, _) => one!(not B16),
             (VectorOp::Blend, _) => update!(bsl B16),
             (VectorOp::Rotate(bytes), _) => a64!(asm; ext V(to).B16, V(a).B16, V(a).B16, bytes.into()),

@@ -260,6 +260,7 @@ fn declaration(op: Op) -> &'static Declaration {
         Vector(
             VectorOp::Binary(_)
             | VectorOp::UnsignedMin
+            | VectorOp::Lookup
             | VectorOp::UnsignedMax
             | VectorOp::Compare(_)
             | VectorOp::ShiftEitherWay { .. }

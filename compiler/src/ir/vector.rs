@@ -98,7 +98,7 @@ impl VectorShape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Payload {
     pub shape: VectorShape,
-    /// An array of the lanes' type, or of booleans for a mask.
+    /// An array of the lanes' type, of booleans for a mask, or of bytes for some shuffles.
     pub array: ClassId,
 }
 
@@ -160,6 +160,8 @@ pub enum VectorOp {
     Narrow {
         saturates: bool,
     },
+    /// `[table, indices]`: the lanes of the table with those numbers. A narrow shape has it only for bytes.
+    Lookup,
     /// Between an integer and a floating-point number of one width.
     Convert,
     /// `[a]`, with this many bytes moved from its start to its end.

@@ -102,7 +102,7 @@ fn give_array(graph: &mut Graph, node: NodeId, array: ObjectShapeId, payload: Pa
 /// It is shared with nothing, so that it is computed only where it is needed, which may be on the way to a trap.
 fn element(graph: &mut Graph, payload: Payload, vector: NodeId, number: u32) -> NodeId {
     let kind = element_kind(graph, payload);
-    let shape = if kind == Kind::Boolean { payload.shape.with(Lane::I8) } else { payload.shape };
+    let shape = payload.shape.with(Lane::of(kind));
     let number = number * payload.shape.lane.bits() / shape.lane.bits();
     let ty = Type::of_kind(graph.vm, shape.lane.kind());
     let lane = graph.add(Op::Vector(VectorOp::Extract(number as u8), shape), &[vector], ty);
@@ -122,6 +122,7 @@ fn unbox(graph: &mut Graph, node: NodeId, field: Slice, payload: Payload) {
     let vector = match kind {
         // Every array is padded to 8 bytes, so even the shortest has the 4 that this may read.
         Kind::Boolean => graph.load_mask(&mut control, payload.shape, slice, address),
+        Kind::Byte => graph.load_bytes(&mut control, payload.shape, slice, address),
         _ => {
             let action = RawAction::LoadVector(payload.shape.bytes);
             let load = Op::Raw(RawAccess { action, kind, is_ordered: false, slice });

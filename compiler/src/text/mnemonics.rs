@@ -142,16 +142,29 @@ pub(super) fn vector_ops() -> impl Iterator<Item = VectorOp> {
         ]
     };
     let shifts = [self::Binary::Shl, self::Binary::Shr, self::Binary::Ushr];
-    [Splat, Leading, First, CountSet, AddInOrder, UnsignedMin, UnsignedMax, Not, Blend, MultiplyAdd, Convert]
-        .into_iter()
-        .chain(UNARIES.map(Unary))
-        .chain(BINARIES.map(Binary))
-        .chain(BINARIES.map(Reduce))
-        .chain(TESTS.map(Compare))
-        .chain([false, true].into_iter().flat_map(with_flag))
-        .chain((0..64).flat_map(|number| [Rotate(number), Extract(number)]))
-        .chain((0..=u8::MAX).map(Count))
-        .chain((1..64).flat_map(move |count| shifts.map(|shift| Shift(shift, count))))
+    [
+        Splat,
+        Lookup,
+        Leading,
+        First,
+        CountSet,
+        AddInOrder,
+        UnsignedMin,
+        UnsignedMax,
+        Not,
+        Blend,
+        MultiplyAdd,
+        Convert,
+    ]
+    .into_iter()
+    .chain(UNARIES.map(Unary))
+    .chain(BINARIES.map(Binary))
+    .chain(BINARIES.map(Reduce))
+    .chain(TESTS.map(Compare))
+    .chain([false, true].into_iter().flat_map(with_flag))
+    .chain((0..64).flat_map(|number| [Rotate(number), Extract(number)]))
+    .chain((0..=u8::MAX).map(Count))
+    .chain((1..64).flat_map(move |count| shifts.map(|shift| Shift(shift, count))))
 }
 
 /// What a file adds to a listing's name for a vector op.

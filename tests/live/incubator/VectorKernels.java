@@ -12,6 +12,7 @@ import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.ShortVector;
 import jdk.incubator.vector.Vector;
 import jdk.incubator.vector.VectorMask;
+import jdk.incubator.vector.VectorShuffle;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
@@ -30,6 +31,7 @@ final class VectorKernels implements IntFunction<Object> {
     private static final VectorSpecies DOUBLES = S.withLanes(double.class);
     private static final Vector SEVENS = S.broadcast(7);
     private static final VectorMask SOME = VectorMask.fromLong(S, 0x5a5a5a5a5a5a5a5dL);
+    private static final VectorShuffle REVERSED = S.iotaShuffle(LANES - 1, -1, true);
 
     private final Object a = Vectors.numbers(TYPE, 1);
     private final Object b = Vectors.numbers(TYPE, 2);
@@ -54,6 +56,7 @@ final class VectorKernels implements IntFunction<Object> {
             unboxedMasks(at);
             unboxedReductions(at);
             conversions(at);
+            shuffles(at);
             unboxedLoop(rare);
             acrossCalls(at);
             escapes(at);
@@ -122,6 +125,17 @@ final class VectorKernels implements IntFunction<Object> {
         if (!IS_REAL) {
             scalars[8] = reduce(x, AND) + 3 * reduce(x, OR) + 5 * reduce(x, XOR);
         }
+    }
+
+    private void shuffles(int at) {
+        Vector x = load(a, at);
+        Vector y = load(b, at);
+        store(x.rearrange(REVERSED), out, 18);
+        store(x.rearrange(S.iotaShuffle(at + 1, 3, true), x.lt(y)), out, 19);
+        store(x.slice(LANES / 2, y), out, 20);
+        store(REVERSED.toVector().selectFrom(y), out, 21);
+        store(x.toShuffle().toVector(), out, 22);
+        scalars[15] = y.toShuffle().toString().hashCode();
     }
 
     private void conversions(int at) {

@@ -175,9 +175,10 @@ impl<'t> Reader<'t, '_> {
                 "payload" => {
                     let lanes = at.word_as("a shape, such as `i32`", crate::text::mnemonics::vector_shape)?;
                     let (before, array) = (*at, self.class(at)?);
-                    let suits = |kind| kind == Kind::Boolean || kind == lanes.lane.kind();
+                    let suits =
+                        |kind| matches!(kind, Kind::Boolean | Kind::Byte) || kind == lanes.lane.kind();
                     if !self.lookup.class(array).component.is_some_and(|it| suits(it.kind)) {
-                        return Err(before.expected("an array of the lanes' type, or of booleans"));
+                        return Err(before.expected("an array of the lanes' type, of booleans or of bytes"));
                     }
                     shape.payload = Some(Payload { shape: lanes, array });
                 }

@@ -93,7 +93,10 @@ impl Exports<'_> {
             is_cloneable_bit: self
                 .bit(&["KlassFlags::_misc_is_cloneable_fast", "JVM_ACC_IS_CLONEABLE_FAST"])?,
             unsafe_access_flag: self.offset("JavaThread::_doing_unsafe_access")?,
-            vector_api: Some(VectorApi { has_unsigned_cast: protocols.release >= 21 }),
+            vector_api: Some(VectorApi {
+                has_unsigned_cast: protocols.release >= 21,
+                has_shuffles_of_bytes: protocols.release < 24,
+            }),
         });
         Ok(())
     }

@@ -17,12 +17,20 @@ const ELEMENTS: [(&str, Lane, &str); 6] = [
     ("Double", Lane::F64, "[D"),
 ];
 
-/// A class of vectors or of masks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Vector,
+    Mask,
+    /// Its lanes are integers: the numbers of other lanes, or negative.
+    Shuffle,
+}
+
+/// A class of vectors, masks or shuffles.
 #[derive(Clone, Copy)]
 pub(super) struct Species {
     pub class: ClassId,
     pub shape: VectorShape,
-    pub is_mask: bool,
+    pub role: Role,
     /// The class of its payload.
     pub array: ClassId,
 }
@@ -31,10 +39,11 @@ pub(super) struct Arguments {
     /// In the numbering of the latest release. Zero if the method takes none.
     pub operation: i64,
     pub species: Species,
-    /// That of the masks that go with it, or for a conversion that of the result.
-    pub other_species: Option<Species>,
+    /// Those of the masks and shuffles that go with it, or for a conversion that of the result.
+    pub others: SmallVec<[Species; 2]>,
     pub vectors: SmallVec<[NodeId; 3]>,
     pub mask: Option<(Species, NodeId)>,
+    pub shuffle: Option<(Species, NodeId)>,
     /// The ints and longs after the number of lanes.
     pub numbers: SmallVec<[NodeId; 3]>,
     /// The first plain object, which for a load or a store is its base.
@@ -47,6 +56,7 @@ enum Sort {
     Number,
     Vector,
     Mask,
+    Shuffle,
     Object,
     Other,
 }
@@ -60,6 +70,7 @@ fn sorts(descriptor: &str) -> SmallVec<[Sort; 16]> {
             Some("Class") => Sort::Class,
             Some("Vector" | "VectorPayload") => Sort::Vector,
             Some("VectorMask") => Sort::Mask,
+            Some("VectorShuffle") => Sort::Shuffle,
             Some("Object") => Sort::Object,
             _ => Sort::Other,
         });
@@ -93,7 +104,7 @@ impl Arguments {
         let all_of = |sort, from: usize| sorted[from..].iter().filter(move |it| it.0 == sort).map(|it| it.1);
 
         // A primitive type has no class, and neither has null.
-        let mut species = SmallVec::<[Species; 2]>::new();
+        let mut species = SmallVec::<[Species; 3]>::new();
         let mut after_length = 0;
         for (at, &(_, mirror)) in sorted.iter().enumerate().filter(|(_, it)| it.0 == Sort::Class) {
             after_length = at + sorted[at..].iter().position(|it| it.0 == Sort::Number)? + 1;
@@ -101,7 +112,9 @@ impl Arguments {
                 species.push(Species::new(graph, class, graph.integer(sorted[after_length - 1].1)?)?);
             }
         }
-        let (&first, other_species) = (species.first()?, species.get(1).copied());
+        let (&first, others) = species.split_first()?;
+        let other = |role| others.iter().copied().find(|it| it.role == role);
+        let shuffle = other(Role::Shuffle).zip(all_of(Sort::Shuffle, 0).next());
 
         let mut operation = graph.integer(sorted[0].1).unwrap_or(0);
         if operation >= super::lanewise::UNSIGNED_CAST
@@ -113,11 +126,13 @@ impl Arguments {
         let (mut vectors, mut masks): (SmallVec<[NodeId; 3]>, _) =
             (all_of(Sort::Vector, 0).collect(), all_of(Sort::Mask, 0));
         let mask = match masks.next() {
-            Some(mask) if vectors.is_empty() && first.is_mask => {
+            Some(mask) if vectors.is_empty() && first.is_mask() => {
                 vectors.push(mask);
                 None
             }
-            Some(mask) if graph.ty(mask).constant() != Some(Constant::Null) => Some((other_species?, mask)),
+            Some(mask) if graph.ty(mask).constant() != Some(Constant::Null) => {
+                Some((other(Role::Mask)?, mask))
+            }
             _ => None,
         };
         // The first release declares some vectors as plain objects.
@@ -128,22 +143,42 @@ impl Arguments {
             vectors.extend(objects);
         }
         let numbers = all_of(Sort::Number, after_length).collect();
-        Some(Arguments { operation, species: first, other_species, vectors, mask, numbers, base })
+        Some(Arguments {
+            operation,
+            species: first,
+            others: others.into(),
+            vectors,
+            mask,
+            shuffle,
+            numbers,
+            base,
+        })
     }
 }
 
 impl Species {
+    pub(super) fn is_mask(self) -> bool {
+        self.role == Role::Mask
+    }
+
     /// From the name of a class such as `Int128Vector` or `Int128Vector$Int128Mask`.
     fn new(graph: &Graph, class: ClassId, lanes: i64) -> Option<Species> {
         let name = graph.vm.class(class).name.strip_prefix(PACKAGE)?;
-        let &(_, lane, array) = ELEMENTS.iter().find(|element| name.starts_with(element.0))?;
-        let bytes = u8::try_from(lanes * i64::from(lane.bits() / 8)).ok()?;
-        let is_mask = name.ends_with("Mask");
-        let is_supported = graph.has_vectors_of(bytes)
-            && (is_mask || name.ends_with("Vector"))
-            && matches!(&graph.vm.instance_fields(class)?[..], [only] if only.declared.kind == Kind::Reference);
-        let array =
-            if is_mask { graph.vm.runtime().classes.boolean_array } else { graph.vm.boot_class(array)? };
-        is_supported.then_some(Species { class, shape: VectorShape { lane, bytes }, is_mask, array })
+        let &(_, lane, _) = ELEMENTS.iter().find(|element| name.starts_with(element.0))?;
+        let shape = VectorShape { lane, bytes: u8::try_from(lanes * i64::from(lane.bits() / 8)).ok()? };
+        let roles = [("Vector", Role::Vector), ("Mask", Role::Mask), ("Shuffle", Role::Shuffle)];
+        let (_, role) = roles.into_iter().find(|role| name.ends_with(role.0))?;
+        let shape = if role == Role::Shuffle { shape.integral() } else { shape };
+        let array_of = |lane| graph.vm.boot_class(ELEMENTS.iter().find(|element| element.1 == lane)?.2);
+        let array = match role {
+            Role::Mask => graph.vm.runtime().classes.boolean_array,
+            Role::Shuffle if graph.vm.protocols().intrinsics?.vector_api?.has_shuffles_of_bytes => {
+                array_of(Lane::I8)?
+            }
+            _ => array_of(shape.lane)?,
+        };
+        let has_one_field =
+            matches!(&graph.vm.instance_fields(class)?[..], [only] if only.declared.kind == Kind::Reference);
+        (graph.has_vectors_of(shape.bytes) && has_one_field).then_some(Species { class, shape, role, array })
     }
 }

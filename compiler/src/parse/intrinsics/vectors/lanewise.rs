@@ -45,8 +45,8 @@ impl Parser<'_, '_> {
         if it.numbers.get(1).is_some_and(|&mode| self.graph.integer(mode) != Some(0)) {
             return None;
         }
-        let scalar = self.scalar_from_bits(it.species.shape.lane, it.numbers[0], it.species.is_mask);
-        let shape = if it.species.is_mask { it.species.shape.integral() } else { it.species.shape };
+        let scalar = self.scalar_from_bits(it.species.shape.lane, it.numbers[0], it.species.is_mask());
+        let shape = if it.species.is_mask() { it.species.shape.integral() } else { it.species.shape };
         let vector = self.graph.splat(shape, scalar);
         self.boxed(it.species, vector)
     }
@@ -68,7 +68,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn lanewise(&mut self, it: &Arguments) -> Step<Option<NodeId>> {
-        let shape = if it.species.is_mask { it.species.shape.integral() } else { it.species.shape };
+        let shape = if it.species.is_mask() { it.species.shape.integral() } else { it.species.shape };
         let work = match (it.operation, unary(it.operation), binary(it.operation, shape.lane)) {
             (_, Some(Unary::BitCount), _) => Work::CountBits,
             (_, Some(op), _) => Work::Plain(VectorOp::Unary(op)),
@@ -149,7 +149,7 @@ impl Parser<'_, '_> {
 
     /// The caller has checked the lane's number, and has a call for each.
     pub(super) fn one_lane(&mut self, it: &Arguments, is_insert: bool) -> Step<Option<NodeId>> {
-        let (shape, is_mask) = (it.species.shape, it.species.is_mask);
+        let (shape, is_mask) = (it.species.shape, it.species.is_mask());
         let number =
             self.graph.integer(it.numbers[0]).filter(|number| (0..shape.count().into()).contains(number));
         if is_insert {
@@ -167,11 +167,11 @@ impl Parser<'_, '_> {
 
     /// The lanes that the result has and the operand lacks are zero.
     pub(super) fn convert_lanes(&mut self, it: &Arguments) -> Step<Option<NodeId>> {
-        let Some(result) = it.other_species else { return Ok(None) };
+        let Some(&result) = it.others.first() else { return Ok(None) };
         let (from, to) = (it.species.shape, result.shape);
         let is_exact = !(from.lane == Lane::I64 && to.lane == Lane::F32);
         let is_supported = match it.operation {
-            _ if it.species.is_mask => result.is_mask && from.count() == to.count(),
+            _ if it.species.is_mask() => result.is_mask() && from.count() == to.count(),
             CAST => is_exact,
             UNSIGNED_CAST => !from.lane.is_float() && !to.lane.is_float(),
             operation => operation == REINTERPRET,
@@ -181,7 +181,7 @@ impl Parser<'_, '_> {
         }
         let [vector] = self.operands(it)?;
         let (mut vector, kept, of) = match it.operation {
-            _ if it.species.is_mask => {
+            _ if it.species.is_mask() => {
                 (self.graph.resize_lanes(vector, from.integral(), to, true), to.count(), to)
             }
             REINTERPRET => (vector, from.bytes.into(), to.with(Lane::I8)),

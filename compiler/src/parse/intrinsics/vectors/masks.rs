@@ -36,7 +36,7 @@ impl Parser<'_, '_> {
             _ => return Ok(None),
         };
         let op = VectorOp::Compare(test);
-        let Some(result) = it.other_species.filter(|_| self.graph.has_vector_op(op, shape)) else {
+        let Some(&result) = it.others.first().filter(|_| self.graph.has_vector_op(op, shape)) else {
             return Ok(None);
         };
         let ([a, b], mask) = (self.operands(it)?, self.mask_operand(it)?);

@@ -13,7 +13,7 @@ impl Parser<'_, '_> {
     pub(super) fn load_vector(&mut self, it: &Arguments, is_masked: bool) -> Step<Option<NodeId>> {
         let Some((slice, address)) = self.vector_address(it) else { return Ok(None) };
         let shape = it.species.shape;
-        if it.species.is_mask {
+        if it.species.is_mask() {
             let mask = (shape.count() >= 4)
                 .then(|| self.graph.load_mask(&mut self.path.control, shape, slice, address));
             return Ok(mask.and_then(|mask| self.boxed(it.species, mask)));
@@ -39,7 +39,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn store_vector(&mut self, it: &Arguments, is_masked: bool) -> Step<Expansion> {
-        let is_supported = !it.species.is_mask && is_masked == it.mask.is_some();
+        let is_supported = !it.species.is_mask() && is_masked == it.mask.is_some();
         let Some((slice, [base, offset])) = self.vector_address(it).filter(|_| is_supported) else {
             return Ok(Expansion::Declined);
         };

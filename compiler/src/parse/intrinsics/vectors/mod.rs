@@ -8,9 +8,10 @@ mod arguments;
 mod lanewise;
 mod masks;
 mod memory;
+mod shuffles;
 
 pub(crate) use arguments::knows_its_vectors;
-use arguments::{Arguments, Species};
+use arguments::{Arguments, Role, Species};
 
 use super::{Call, Expansion, Parser, Step};
 use crate::ir::{Bound, NodeId, ObjectCell, ObjectShape, ObjectShapeId, Op, Payload, Type};
@@ -24,12 +25,18 @@ impl Parser<'_, '_> {
             return Ok(call.arguments[0].into());
         }
         let Some(it) = Arguments::new(self.graph, call) else { return Ok(Expansion::Declined) };
-        let classes = [it.species.class, it.other_species.map_or(it.species.class, |other| other.class)];
-        if !self.may_require() || !classes.into_iter().all(|class| self.is_ready(class)) {
+        let all_species = || std::iter::once(&it.species).chain(&it.others);
+        if !self.may_require() || !all_species().all(|species| self.is_ready(species.class)) {
             return Ok(Expansion::Declined);
         }
+        let has_shuffle = all_species().any(|species| species.role == Role::Shuffle);
         // Each has its operands checked before it makes anything, and declines only before that.
         let result = match call.name {
+            "rearrangeOp" | "selectFromOp" => self.rearrange(&it)?,
+            "shuffleIota" => self.stepping_shuffle(&it),
+            "shuffleToVector" => self.shuffle_to_vector(&it)?,
+            "convert" if has_shuffle => self.convert_shuffle(&it)?,
+            _ if has_shuffle => None,
             "broadcastCoerced" | "fromBitsCoerced" => self.broadcast(&it),
             "indexVector" => self.add_index(&it)?,
             "unaryOp" | "binaryOp" | "ternaryOp" | "broadcastInt" => self.lanewise(&it)?,
