@@ -36,6 +36,8 @@ cases! {
     escape_removes_a_temporary: "escape" of "temporary";
     locks_that_touch_become_one: "locks" of "bumpTwice";
     loads_pass_through_a_merge: "loads" of "storedOnBothPaths";
+    equalities_drop_a_shift_by_zero: "equalities" of "lengthOfLatin1";
+    rethread_follows_a_flag_that_escape_exposed: "rethread" of "flagInAField";
     selects_replace_a_diamond: "selects" of "choice";
     redundant_removes_a_test_that_escape_exposed: "redundant" of "testedThroughAField";
     hoist_moves_a_check_and_its_load: "hoist" of "invariant";
@@ -53,9 +55,12 @@ cases! {
     conjoin_makes_one_test_of_two_bounds: "conjoin" of "isDigit";
     polls_are_needless_beside_a_call: "polls" of "callsEachTime";
     dead_code_keeps_what_a_state_needs: "dead-code" of "unusedCounter";
+    spread_takes_a_product_out_of_its_loop: "spread" of "productAfterALoop";
     lower_decodes_references: "lower" of "second";
     asm_uses_addressing_modes_and_immediates: "asm" of "addressing";
     asm_compares_conditionally: "asm" of "isBetween";
+    asm_loads_a_class_once_for_two_tests: "asm" of "kindOf";
+    asm_asks_once_whether_the_collector_is_marking: "asm" of "clears";
     asm_of_a_summing_loop: "asm" of "sum";
     asm_of_an_osr_entry: "asm" of "invariant" at loop 1;
     asm_of_a_loop_in_strips: "asm" of "scrambles" at loop 1;

@@ -89,6 +89,11 @@ pub(crate) fn allocatable(runtime: &Runtime) -> Vec<Reg> {
     general.filter(|&reg| !(has_heap_base && reg == HEAP_BASE)).chain((0..32).map(Reg::float)).collect()
 }
 
+/// Makes the registers that stubs take and change the last choice, so that fewer values must move aside for a call.
+pub(crate) fn put_arguments_last(registers: &mut [Reg]) {
+    registers.sort_by_key(|&reg| (reg.class() == RegClass::Float, native_stub_clobbers().contains(reg)));
+}
+
 /// What our own stubs for intrinsics may change, besides the scratch registers.
 pub(crate) fn native_stub_clobbers() -> RegSet {
     (0..8).map(Reg::general).chain((24..32).map(Reg::float)).collect()

@@ -40,6 +40,10 @@ impl Deferred {
         Deferred(deferred)
     }
 
+    pub(crate) fn contains(&self, node: NodeId) -> bool {
+        self.0[node]
+    }
+
     pub(crate) fn recipe(&self, graph: &Graph, node: NodeId) -> Option<Recipe> {
         let (mut first, mut steps) = (node, SmallVec::new());
         while self.0[first] && steps.len() < MAX_STEPS {
@@ -63,7 +67,7 @@ fn is_step(graph: &Graph, node: NodeId) -> bool {
     let is_simple = matches!(
         graph.op(node),
         Op::Binary(Add | Sub | Mul | And | Or | Xor | Shl | Shr | Ushr)
-            | Op::Unary(Unary::Convert(Kind::Int | Kind::Long))
+            | Op::Unary(Unary::Convert(Kind::Byte | Kind::Char | Kind::Short | Kind::Int | Kind::Long))
             | Op::Order(_)
             | Op::Compare(_)
     );

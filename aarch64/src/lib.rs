@@ -76,6 +76,9 @@ pub fn emit(
         stats.time_check(|| ordering::check(graph, schedule, &program)).map_err(Error::Ordering)?;
     }
     let mut registers = abi::allocatable(graph.vm.runtime());
+    if program.calls_native_code() {
+        abi::put_arguments_last(&mut registers);
+    }
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);
     }

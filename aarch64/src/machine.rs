@@ -35,6 +35,10 @@ impl Program {
         &self.instructions[self.function.first_inst(block).index()..=self.function.terminator(block).index()]
     }
 
+    pub(crate) fn calls_native_code(&self) -> bool {
+        self.instructions.iter().any(|selected| matches!(selected.instruction, Instruction::CallLeaf(_)))
+    }
+
     pub(crate) fn literal(&self, constant: VReg) -> Literal {
         let index = self.literals.binary_search_by_key(&constant, |entry| entry.0);
         self.literals[index.expect("a constant")].1
@@ -252,12 +256,16 @@ pub(crate) enum Arithmetic {
     UnsignedDivide(Size),
     /// `Min` or `Max`.
     Extremum(Binary, Size),
+    /// The greater of an integer and zero.
+    AtLeastZero(Size),
     /// Of an integer's magnitude or its bits.
     IntegerUnary(Unary, Size),
     /// The sum of the bits in a float register.
     CountBits,
     /// An int into a float register, with zeros above it.
     IntToVector,
+    /// `[a, b, mask]`, in float registers: `a`, but for the mask's bits, which come from `b`.
+    InsertBits,
     /// `[a, b, c]`
     FusedMultiplyAdd(Size),
     FloatBinary(Binary, Size),
@@ -303,6 +311,8 @@ pub(crate) enum Condition {
     CanStore { may_be_null: bool },
     /// With whether the first operand may be null.
     Class(ClassTest, bool),
+    /// `[object]`
+    IsArray,
     /// `[a, b]`
     Overflows(Binary, Size),
 }

@@ -16,6 +16,9 @@ const MAX_FAILED_SITES: usize = 6;
 const MAX_FAILED_BRANCHES: usize = 16;
 /// After this many compilations of one entry, only what has no slow path may trap.
 const MAX_RECOMPILATIONS: u32 = 24;
+/// Until an entry has been compiled this often, a branch that comes to life in an inlined method does not send it back
+/// to be profiled.
+const MAX_PROMPT_RECOMPILATIONS: u32 = 3;
 /// A site at which this many compilations have trapped gets no further trap. The first few may only have come
 /// before a class was loaded, or while another thread initialised it.
 const MAX_TRAPS_AT_SITE: u32 = 4;
@@ -90,7 +93,14 @@ impl Graph<'_> {
         (method.is_static && method.holder == class) || self.vm.init_state(class) == InitState::Initialized
     }
 
-    pub(crate) fn trap_site(&mut self, position: Position, reason: Reason, action: Action) -> TrapId {
+    pub(crate) fn trap_site(&mut self, position: Position, reason: Reason, mut action: Action) -> TrapId {
+        // The VM would profile the compiled method, for thousands of calls, although the branch is in another.
+        if reason == Reason::UntakenBranch
+            && self.scopes[position.scope].caller.is_some()
+            && self.request.recompilations < MAX_PROMPT_RECOMPILATIONS
+        {
+            action = Action::Recompile;
+        }
         let speculation =
             Speculation { method: self.scopes[position.scope].method, bci: position.bci, reason };
         self.traps.push(TrapSite { speculation, action })

@@ -24,6 +24,14 @@ class Hardware {
         shared = Arrays.copyOf(array, length);
     }
 
+    static void publish(Object object) {
+        shared = object;
+    }
+
+    static double withSign(double magnitude, double sign) {
+        return Math.copySign(magnitude, sign);
+    }
+
     static void spin() {
         while (!isReady) Thread.onSpinWait();
     }

@@ -135,3 +135,17 @@ fn a_multiply_add_follows_a_nop_only_on_a_cortex_a53() {
         }
     }
 }
+
+/// Another thread may clean the card just after it was first read, and before the store can be seen.
+#[test]
+fn a_card_counts_as_dirty_only_after_a_fence() {
+    let lines = assembly("Hardware::publish", false, Processor::default());
+    let expected = ["ldrb w30", "dmb ish", "ldrb w30", "cbz w30", "PostBarrier"];
+    assert_eq!(outline(&lines, &expected), expected, "{lines:#?}");
+}
+
+#[test]
+fn a_sign_is_copied_within_the_float_registers() {
+    let lines = assembly("Hardware::withSign", false, Processor::default());
+    assert_eq!(outline(&lines, &["fmov x", "bit "]), ["bit "], "{lines:#?}");
+}

@@ -159,6 +159,51 @@ public class Cases {
         }
     }
 
+    static int lengthOfLatin1(int bytes, int coder) {
+        int length = bytes >> coder;
+        return coder == 0 ? length : -1;
+    }
+
+    static void flagInAField(int a) {
+        Cell cell = new Cell();
+        if (a > 10) {
+            left = a;
+            cell.value = 1;
+        }
+        if (cell.value != 0) {
+            right = a;
+        }
+    }
+
+    static int productAfterALoop(int[] array, int a) {
+        for (int i = 0; ; i++) {
+            int product = array[i] * a;
+            if (array[i] == 1) {
+                return product;
+            }
+            if (array[i] == 7) {
+                return product + 1;
+            }
+        }
+    }
+
+    static final class Pair {
+        Object first;
+        Object second;
+    }
+
+    static void clears(Pair pair) {
+        pair.first = null;
+        pair.second = null;
+    }
+
+    static int kindOf(Object object) {
+        if (object == null) {
+            return 0;
+        }
+        return object instanceof Cell ? left : object instanceof int[] ? right : 3;
+    }
+
     static int invariant(Point point, int n) {
         int sum = 0;
         do {

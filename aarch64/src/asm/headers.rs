@@ -13,7 +13,7 @@ use seaway_vm::{ClassId, Protocols, Runtime, Vm};
 
 use super::constants::halfword;
 use super::{Alu, Assembler, Cell, Literal, Shift, Size};
-use crate::abi::{X9, X30};
+use crate::abi::X9;
 use crate::regalloc::Reg;
 
 const UNLOCKED_MARK: u64 = 1;
@@ -66,6 +66,11 @@ impl Assembler<'_> {
     /// Loads the address of an object's class structure. The access is the first instruction.
     pub(crate) fn load_class(&mut self, to: Reg, object: Reg, scratch: Reg) {
         self.load_header_class(to, object);
+        self.decode_class(to, scratch);
+    }
+
+    /// Turns a class as a header holds it into the address of its structure.
+    pub(crate) fn decode_class(&mut self, to: Reg, scratch: Reg) {
         let Some(Compression { base, shift }) = self.runtime.narrow_classes else { return };
         if base.trailing_zeros() < 32 + u32::from(shift) {
             self.move_bits(Size::Bits64, scratch, base);
@@ -81,31 +86,33 @@ impl Assembler<'_> {
         self.shift_or_copy(Shift::Left, to, to, shift);
     }
 
-    /// It uses x9 and x30.
-    pub(crate) fn write_header(&mut self, header: Header, object: Reg) {
+    /// It also uses x9.
+    pub(crate) fn write_header(&mut self, header: Header, object: Reg, scratch: Reg) {
         let narrow = self.runtime.narrow_classes.is_some();
         match header.class {
-            ConstantOrReg::Constant(class) => self.literal(X30, Literal::Class { class, narrow }),
-            ConstantOrReg::In(class) => self.encode_class(X30, class),
+            ConstantOrReg::Constant(class) => self.literal(scratch, Literal::Class { class, narrow }),
+            ConstantOrReg::In(class) => self.encode_class(scratch, class),
         }
         self.move_bits(Size::Bits64, X9, UNLOCKED_MARK);
         match (self.protocols.header.compact, header.length) {
             (Some(compact), length) => {
-                a64!(self; orr x9, x9, x30, lsl compact.class_shift.into());
+                a64!(self; orr x9, x9, X(scratch), lsl compact.class_shift.into());
                 let Some(length) = length else { return self.store(Cell::WORD, X9, object, 0) };
-                self.move_length(X30, length);
+                self.move_length(scratch, length);
             }
             (None, Some(ConstantOrReg::Constant(length))) if narrow => {
                 for (at, part) in
                     [(32, length & 0xffff), (48, length >> 16)].into_iter().filter(|it| it.1 != 0)
                 {
-                    a64!(self; movk x30, part, lsl at);
+                    a64!(self; movk X(scratch), part, lsl at);
                 }
             }
-            (None, Some(ConstantOrReg::In(length))) if narrow => a64!(self; orr x30, x30, X(length), lsl 32),
+            (None, Some(ConstantOrReg::In(length))) if narrow => {
+                a64!(self; orr X(scratch), X(scratch), X(length), lsl 32)
+            }
             (None, _) => {}
         }
-        a64!(self; stp x9, x30, [XSP(object)]);
+        a64!(self; stp x9, X(scratch), [XSP(object)]);
         if let (false, Some(length)) = (narrow, header.length) {
             self.move_length(X9, length);
             self.store(Cell::WORD, X9, object, self.runtime.objects.array_length);

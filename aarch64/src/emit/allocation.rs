@@ -97,7 +97,7 @@ impl Emitter<'_> {
             a64!(this.asm; cmp x8, x30);
             this.asm.branch(Cond::Hi, slow);
             this.asm.store_thread(X8, thread.tlab_top);
-            this.asm.write_header(header, result);
+            this.asm.write_header(header, result, X30);
             if zeroes {
                 let body = header_bytes(this.runtime, this.protocols, header.length.is_some());
                 this.asm.add_offset(X9, result, body.into());

@@ -48,6 +48,8 @@ impl Emitter<'_> {
                 sized!(asm, size; cmp R(a), R(b));
                 asm.select(to, if op == Binary::Min { Cond::Lt } else { Cond::Gt }, a, b);
             }
+            Arithmetic::AtLeastZero(Bits32) => a64!(asm; bic W(to), W(a), W(a), asr 31),
+            Arithmetic::AtLeastZero(Bits64) => a64!(asm; bic X(to), X(a), X(a), asr 63),
             Arithmetic::IntegerUnary(op, size) => match op {
                 Unary::Abs => sized!(asm, size; cmp RSP(a), 0; cneg R(to), R(a), lt),
                 Unary::LeadingZeros => sized!(asm, size; clz R(to), R(a)),
@@ -58,6 +60,7 @@ impl Emitter<'_> {
             },
             Arithmetic::IntToVector => a64!(asm; fmov S(to), W(a)),
             Arithmetic::CountBits => a64!(asm; cnt V(to).B8, V(a).B8; addv B(to), V(to).B8),
+            Arithmetic::InsertBits => a64!(asm; bit V(to).B8, V(b).B8, V(c).B8),
             Arithmetic::FusedMultiplyAdd(size) => sized!(asm, size; fmadd F(to), F(a), F(b), F(c)),
             Arithmetic::FloatBinary(op, size) => match op {
                 Binary::Min => sized!(asm, size; fmin F(to), F(a), F(b)),

@@ -6,21 +6,20 @@ use seaway_vm::code::Stub;
 use super::Emitter;
 use crate::abi::{INTERFACE_FLAG_BIT, X8, X9, X30};
 use crate::asm::{Cell, Cond, Label, Literal, Size, When};
-use crate::machine::ClassCheck;
-use crate::regalloc::Reg;
+use crate::machine::{ClassCheck, Condition, Instruction};
+use crate::regalloc::{Edit, Reg};
 
 impl Emitter<'_> {
     /// Sets the flags to equal if the object passes.
     pub(super) fn check_class(&mut self, check: ClassCheck, object: Reg, class: Reg) {
         match check {
             ClassCheck::Exact => {
-                self.may_fault();
-                self.asm.load_header_class(X8, object);
+                self.header_class_in_x8(object);
                 sized!(self.asm, self.asm.class_size(); cmp R(X8), R(class));
             }
             ClassCheck::Primary(offset, size) => {
-                self.may_fault();
-                self.asm.load_class(X8, object, X9);
+                self.header_class_in_x8(object);
+                self.asm.decode_class(X8, X9);
                 self.asm.load(Cell::Full(size), X8, X8, offset);
                 sized!(self.asm, size; cmp R(X8), R(class));
             }
@@ -30,10 +29,41 @@ impl Emitter<'_> {
 
     /// The same for a secondary supertype. Given `failed`, it goes there in place of setting the flags.
     pub(super) fn check_secondary(&mut self, object: Reg, class: Reg, failed: Option<Label>) {
-        self.may_fault();
-        self.asm.load_class(X8, object, X9);
+        self.header_class_in_x8(object);
+        self.asm.decode_class(X8, X9);
         self.asm.load(Cell::WORD, X9, X8, self.runtime.klass.secondary_super_cache);
         self.scan_unless_equal(X9, class, failed);
+    }
+
+    fn header_class_in_x8(&mut self, object: Reg) {
+        if self.class_in_x8 != Some(object) || self.selected().null_check.is_some() {
+            self.may_fault();
+            self.asm.load_header_class(X8, object);
+        }
+    }
+
+    /// The object whose class the current instruction has left in x8, whichever way it goes.
+    pub(super) fn class_left_in_x8(&self, regs: &[Reg]) -> Option<Reg> {
+        let (Instruction::Branch(condition, _) | Instruction::Guard { condition, .. }) =
+            self.selected().instruction
+        else {
+            return None;
+        };
+        match condition {
+            Condition::InstanceOf { check: ClassCheck::Exact, if_null: None } => Some(regs[0]),
+            Condition::Zero(_) | Condition::BitClear(_) => self.class_in_x8,
+            _ => None,
+        }
+    }
+
+    pub(super) fn forget_changed_class(&mut self, edits: &[Edit]) {
+        let changes = |object: Reg, edit: &Edit| match *edit {
+            Edit::Spill { .. } => false,
+            Edit::Move { to, .. } | Edit::Reload { to, .. } | Edit::Rematerialize { to, .. } => {
+                to == object || to == X8
+            }
+        };
+        self.class_in_x8 = self.class_in_x8.filter(|&object| !edits.iter().any(|edit| changes(object, edit)));
     }
 
     /// Sets the flags to equal if the array can hold the value.
@@ -102,6 +132,12 @@ impl Emitter<'_> {
         }
         self.asm.bind(done);
         holds
+    }
+
+    pub(super) fn is_array(&mut self, object: Reg) -> When {
+        self.asm.load_class(X8, object, X9);
+        self.asm.load(Cell::INT, X8, X8, self.runtime.klass.layout_helper);
+        When::BitSet(X8, 31)
     }
 
     pub(super) fn class_of(&mut self, result: Reg, object: Reg) {

@@ -99,6 +99,7 @@ impl Emitter<'_> {
                 self.check_element(a, regs[1]);
                 Cond::Eq.into()
             }
+            Condition::IsArray => self.is_array(a),
             Condition::Class(test, _) => self.class_test(test, regs),
             Condition::Overflows(op, size) => self.check_overflow(op, size, a, regs[1]).into(),
         }

@@ -69,6 +69,10 @@ impl Emitter<'_> {
             Op::Unary(Unary::Convert(Kind::Long)) if size == Size::Bits32 => {
                 Arithmetic::Extract { size: Size::Bits64, low: 0, width: 32, signed: true }
             }
+            Op::Unary(Unary::Convert(kind @ (Kind::Byte | Kind::Char | Kind::Short))) => {
+                let width = 8 * self.runtime.size_of(kind);
+                Arithmetic::Extract { size: Size::Bits32, low: 0, width, signed: kind != Kind::Char }
+            }
             Op::Unary(_) => Arithmetic::Copy,
             Op::Binary(Binary::Add) => alu(Alu::Add),
             Op::Binary(Binary::Sub) => alu(Alu::Sub),

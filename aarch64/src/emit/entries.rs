@@ -10,6 +10,7 @@ use super::Emitter;
 use crate::abi::{EXCEPTION, RECEIVER, SP, THREAD, X8, X9};
 use crate::asm::{Cell, Cond, Size};
 use crate::listing::Note;
+use crate::machine::{Instruction, Selected};
 use crate::regalloc::Reg;
 
 /// The VM replaces the verified entry's first instruction in one write, and wants it aligned.
@@ -108,7 +109,8 @@ impl Emitter<'_> {
         let (page, needs) = (self.runtime.page_size, self.method.program.needs);
         let bytes = self.method.frame.size.max(needs.interpreter_bytes);
         // The caller has already touched enough of the stack for a small method that calls nothing.
-        if needs.interpreter_bytes == 0 && bytes < page / 8 {
+        let is_call = |it: &Selected| matches!(it.instruction, Instruction::Call(_) | Instruction::Invoke(_));
+        if bytes < page / 8 && !self.method.program.instructions.iter().any(is_call) {
             return;
         }
         let further_pages = if bytes > page { bytes.div_ceil(page) } else { 0 };

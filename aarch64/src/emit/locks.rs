@@ -50,9 +50,15 @@ impl Emitter<'_> {
         self.asm.load(Cell::INT, X8, THREAD, stack.top);
         self.asm.compare_with(Size::Bits32, X8, stack.end.into());
         self.asm.branch(Cond::Hs, slow);
-        a64!(self.asm; ldr x8, [XSP(object)]; orr x8, x8, 1; eor x9, x8, 1);
-        self.asm.compare_and_swap(Ordering::AcquireRelease, [object, X8, X9, X30], slow);
-        self.asm.load(Cell::INT, X8, THREAD, stack.top);
+        if self.runtime.has_lse_atomics {
+            // Clearing the lowest bit takes a lock that is free, and leaves any other mark as it is.
+            a64!(self.asm; mov x9, 1; ldclral x9, x9, [XSP(object)]);
+            self.asm.branch(When::BitClear(X9, 0), slow);
+        } else {
+            a64!(self.asm; ldr x8, [XSP(object)]; orr x8, x8, 1; eor x9, x8, 1);
+            self.asm.compare_and_swap(Ordering::AcquireRelease, [object, X8, X9, X30], slow);
+            self.asm.load(Cell::INT, X8, THREAD, stack.top);
+        }
         a64!(self.asm; str X(object), [XSP(THREAD), x8]; add w8, w8, 8);
         self.asm.store(Cell::INT, X8, THREAD, stack.top);
     }

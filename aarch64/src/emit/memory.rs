@@ -9,9 +9,9 @@ use crate::regalloc::{Reg, RegClass};
 impl Emitter<'_> {
     pub(super) fn load(&mut self, access: MemoryOperand, result: Reg, address: &[Reg]) {
         if access.is_volatile {
-            self.address_in_x9(access, address);
+            let address = self.address_in_register(access, address);
             self.may_fault();
-            self.asm.load_acquire(access.cell, result, X9);
+            self.asm.load_acquire(access.cell, result, address);
         } else {
             let memory = self.address(access, address);
             self.may_fault();
@@ -22,13 +22,13 @@ impl Emitter<'_> {
     pub(super) fn store(&mut self, access: MemoryOperand, regs: &[Reg]) {
         let mut from = regs.get(access.operands()).copied().unwrap_or(ZERO);
         if access.is_volatile {
-            self.address_in_x9(access, regs);
+            let address = self.address_in_register(access, regs);
             if from.class() == RegClass::Float {
                 self.asm.copy(X8, from);
                 from = X8;
             }
             self.may_fault();
-            self.asm.store_release(access.cell, from, X9);
+            self.asm.store_release(access.cell, from, address);
         } else {
             let memory = self.address(access, regs);
             self.may_fault();
@@ -54,6 +54,14 @@ impl Emitter<'_> {
         if (base, access.offset) != (X9, 0) {
             self.asm.add_offset(X9, base, access.offset);
         }
+    }
+
+    fn address_in_register(&mut self, access: MemoryOperand, regs: &[Reg]) -> Reg {
+        if (access.index, access.offset) == (Index::None, 0) {
+            return regs[0];
+        }
+        self.address_in_x9(access, regs);
+        X9
     }
 
     fn indexed_base(&mut self, access: MemoryOperand, regs: &[Reg]) -> Reg {

@@ -68,6 +68,12 @@ struct Emitter<'a> {
     inst: Inst,
     /// The comparison that the flags still hold.
     flags: Option<conditions::Comparison>,
+    /// The object whose class x8 holds, in its header's form: now, and at the start of each block.
+    class_in_x8: Option<Reg>,
+    classes_on_entry: Vec<Option<Reg>>,
+    /// The stores ahead whose old values an earlier one has logged for the collector.
+    logged_stores: Vec<Inst>,
+    block: Block,
     slow_paths: Vec<SlowPath<'a>>,
     traps: Vec<(Label, TrapSite, StateIndex, Inst)>,
     assertions: Option<assertions::Assertions>,
@@ -96,6 +102,10 @@ impl<'a> Emitter<'a> {
             next_block: None,
             inst: Inst(0),
             flags: None,
+            class_in_x8: None,
+            classes_on_entry: vec![None; method.program.blocks.len()],
+            logged_stores: Vec::new(),
+            block: Block(0),
             slow_paths: Vec::new(),
             traps: Vec::new(),
             assertions: None,
@@ -160,6 +170,7 @@ impl<'a> Emitter<'a> {
         let AllocatedMethod { program, allocation, .. } = self.method;
         self.asm.bind(self.labels[block.index()]);
         self.note(Note::Block(program.blocks[block.index()]));
+        (self.block, self.class_in_x8) = (block, self.classes_on_entry[block.index()]);
         for inst in program.function.insts(block) {
             self.inst = inst;
             self.note(Note::Node(self.selected().node));
@@ -171,10 +182,15 @@ impl<'a> Emitter<'a> {
             if !may_test || !allocation.edits_before(inst).is_empty() {
                 self.flags = None;
             }
-            self.instruction(
-                allocation.registers(&program.function, inst),
-                program.function.successors(block),
-            );
+            let (regs, successors) =
+                (allocation.registers(&program.function, inst), program.function.successors(block));
+            self.forget_changed_class(allocation.edits_before(inst));
+            self.instruction(regs, successors);
+            self.class_in_x8 = self.class_left_in_x8(regs);
+        }
+        // No edge is critical, so the successors of a branch have no other predecessor.
+        for successor in program.function.successors(block) {
+            self.classes_on_entry[successor.index()] = self.class_in_x8;
         }
     }
 
@@ -283,7 +299,7 @@ impl<'a> Emitter<'a> {
                 self.asm.call_stub(Stub::EndOsrMigration, None);
             }
 
-            Instruction::Jump => self.go_to(successors[0]),
+            Instruction::Jump => self.jump_or_return(successors[0]),
             Instruction::Branch(condition, sense) => {
                 let (taken, other, sense) = match *successors {
                     [first, second] if self.falls_into(first) => (second, first, !sense),
@@ -328,6 +344,21 @@ impl<'a> Emitter<'a> {
         if !self.falls_into(block) {
             self.asm.jump(self.label_of(block));
         }
+    }
+
+    /// A path that is not rare gets its own copy of a block that only returns.
+    fn jump_or_return(&mut self, target: Block) {
+        const MIN_FREQUENCY: f32 = 0.1;
+        let AllocatedMethod { program, allocation, layout, .. } = self.method;
+        let first = program.function.first_inst(layout.destination(target));
+        if self.falls_into(target)
+            || !matches!(program.instructions[first.index()].instruction, Instruction::Return)
+            || program.function.frequency(self.block) < MIN_FREQUENCY
+        {
+            return self.go_to(target);
+        }
+        allocation.edits_before(first).iter().for_each(|&edit| self.edit(edit));
+        self.leave();
     }
 
     fn jump_table(&mut self, table: SwitchId, index: Reg, successors: &[Block]) {

@@ -48,6 +48,7 @@ impl Selector<'_> {
         let (from, to) = (self.size(a), self.size(self.node));
         let low_bits = |width, signed| Arithmetic::Extract { size: to, low: 0, width, signed };
         let op = match (op, self.is_float(a)) {
+            (Unary::Reinterpret(_), false) if self.copy_sign(a) => return,
             (Unary::Reinterpret(_), _) => Arithmetic::Copy,
             (Unary::Convert(Kind::Float | Kind::Double), true) if from == to => Arithmetic::Copy,
             (Unary::Convert(Kind::Float | Kind::Double), true) => Arithmetic::ResizeFloat(to),
@@ -140,6 +141,7 @@ impl Selector<'_> {
             Binary::Shr => self.shift(Shift::Right, a, b),
             Binary::Ushr => self.shift(Shift::RightUnsigned, a, b),
             Binary::RotateRight => self.shift(Shift::Rotate, a, b),
+            Binary::Max if self.is_zero(b) => self.compute(Arithmetic::AtLeastZero(size), &[a]),
             Binary::Min | Binary::Max => self.compute(Arithmetic::Extremum(op, size), &[a, b]),
             Binary::MulHigh => self.compute(Arithmetic::MultiplyHigh, &[a, b]),
             Binary::UnsignedMulHigh => self.compute(Arithmetic::UnsignedMultiplyHigh, &[a, b]),

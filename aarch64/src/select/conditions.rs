@@ -178,6 +178,11 @@ impl Selector<'_> {
             (Op::Overflows(op), &[left, right]) => {
                 self.holds(Condition::Overflows(op, self.size(left)), [left, right])
             }
+            (Op::ClassTest(ir::ClassTest::IsArray), &[mirror])
+                if matches!(self.graph.op(mirror), Op::ClassOf(_)) =>
+            {
+                self.holds(Condition::IsArray, [self.graph.object_of(mirror)])
+            }
             (Op::ClassTest(test), &[object, ..]) => {
                 let may_be_null = test == ir::ClassTest::IsInstance && self.graph.ty(object).may_be_null();
                 self.holds(Condition::Class(test, may_be_null), inputs.iter().copied())
@@ -213,7 +218,7 @@ impl Selector<'_> {
     fn compare_with_zero(&mut self, node: NodeId) -> Test {
         let size = self.size(node);
         match (self.graph.op(node), self.graph.values(node)) {
-            (Op::Binary(Binary::And), &[a, b]) if self.can_fold(node) => {
+            (Op::Binary(Binary::And), &[a, b]) if self.can_fold(node) || self.deferred.contains(node) => {
                 match self.graph.integer(b).map(|mask| size.truncate(mask)) {
                     Some(mask) if mask.is_power_of_two() => {
                         self.holds(Condition::BitClear(mask.ilog2()), [a])

@@ -19,6 +19,7 @@ mod null_checks;
 mod order;
 mod raw;
 mod references;
+mod signs;
 
 use std::ops::Range;
 

@@ -53,9 +53,13 @@ impl Builder<'_> {
         let (objects, elements) = (self.runtime.objects, self.small_elements());
         a64!(self.asm;
             ldr w2, [x0, objects.array_length]; ldr w3, [x1, objects.array_length];
-            subs w9, w2, w3; csel w2, w2, w3, lt;
-            add x0, x0, elements; add x1, x1, elements
+            subs w9, w2, w3; csel w2, w2, w3, lt
         );
+        // Most strings differ in their first word, which lies within any aligned array that is not empty.
+        if elements.is_multiple_of(8) {
+            self.compare_first_words(coder, elements);
+        }
+        a64!(self.asm; add x0, x0, elements; add x1, x1, elements);
         self.find_difference(
             |this| {
                 match coder {
@@ -65,6 +69,26 @@ impl Builder<'_> {
                 a64!(this.asm; sub w0, w4, w5; ret);
             },
             |this| a64!(this.asm; asr w0, w9, coder.shift(); ret),
+        );
+    }
+
+    /// Returns, unless both strings go on after an equal word. x2 has the lesser size, and w9 the sizes' difference.
+    fn compare_first_words(&mut self, coder: Coder, elements: u32) {
+        let (char_bits, char_mask) = match coder {
+            Coder::Latin1 => (8, 0xff),
+            Coder::Utf16 => (16, 0xffff),
+        };
+        let (char_start, char_mask): (u64, u32) = (64 - char_bits, char_mask);
+        a64!(self.asm;
+            cbz w2, >same;
+            ldr x4, [x0, elements]; ldr x5, [x1, elements]; eor x6, x4, x5; rbit x6, x6; clz x6, x6;
+            cmp x2, x6, lsr 3; b.ls >same;
+            tbnz x6, 6, >further;
+            and x6, x6, char_start; lsr x4, x4, x6; lsr x5, x5, x6;
+            and w4, w4, char_mask; and w5, w5, char_mask; sub w0, w4, w5; ret;
+            same:;
+            asr w0, w9, coder.shift(); ret;
+            further:
         );
     }
 

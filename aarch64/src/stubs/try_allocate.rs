@@ -32,7 +32,7 @@ impl Builder<'_> {
         self.asm.branch(When::BitSet(SIZE, 31), is_array);
         self.asm.branch(When::BitSet(SIZE, 0), refused);
         self.asm.bind(sized);
-        self.bump(refused);
+        self.bump(OBJECT, X5, refused);
 
         // From the end down, in ever larger pieces. The mark word is copied too, and then made anew.
         a64!(self.asm;
@@ -72,9 +72,9 @@ impl Builder<'_> {
         self.finish_zeroed(None, refused);
     }
 
+    /// The length is not negative.
     pub(super) fn try_new_array(&mut self) {
         let refused = self.asm.label();
-        self.asm.branch(When::BitSet(LENGTH, 31), refused);
         self.asm.load(Cell::WORD, CLASS, X0, self.runtime.mirror.array_klass);
         self.asm.branch(When::Zero(Size::Bits64, CLASS), refused);
         self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
@@ -89,21 +89,18 @@ impl Builder<'_> {
         self.asm.alu(Alu::And, Size::Bits64, SIZE, &[SIZE], Right::Immediate(-alignment));
     }
 
-    /// Leaves the object's end in x5.
-    fn bump(&mut self, refused: Label) {
-        self.asm.load_thread(OBJECT, self.runtime.thread.tlab_top);
-        self.asm.load_thread(X8, self.runtime.thread.tlab_end);
-        a64!(self.asm; add x5, X(OBJECT), X(SIZE); cmp x5, x8);
+    fn bump(&mut self, object: Reg, end: Reg, refused: Label) {
+        self.asm.load_thread(object, self.runtime.thread.tlab_top);
+        self.asm.load_thread(X9, self.runtime.thread.tlab_end);
+        a64!(self.asm; add X(end), X(object), X(SIZE); cmp X(end), x9);
         self.asm.branch(Cond::Hi, refused);
-        self.asm.store_thread(X5, self.runtime.thread.tlab_top);
+        self.asm.store_thread(end, self.runtime.thread.tlab_top);
     }
 
     fn finish_zeroed(&mut self, length: Option<ConstantOrReg<u32>>, refused: Label) {
-        self.bump(refused);
-        a64!(self.asm; mov x7, x30);
-        self.asm.write_header(Header { class: ConstantOrReg::In(CLASS), length }, OBJECT);
-        a64!(self.asm; mov x30, x7; mov x0, X(OBJECT); mov x8, x5);
-        self.asm.add_offset(X9, OBJECT, header_bytes(self.runtime, self.protocols, length.is_some()).into());
+        self.bump(X0, X8, refused);
+        self.asm.write_header(Header { class: ConstantOrReg::In(CLASS), length }, X0, X5);
+        self.asm.add_offset(X9, X0, header_bytes(self.runtime, self.protocols, length.is_some()).into());
         self.zero();
         self.give_null(refused);
     }

@@ -94,12 +94,32 @@ impl Graph<'_> {
             (And, _) if self.as_binary_with(Or, a).is_some_and(|(_, set)| set & constant == 0) => {
                 Some(self.binary_with(And, self.as_binary_with(Or, a)?.0, constant))
             }
+            // The trips of an unrolled loop then share one product.
+            (Mul, _)
+                if self
+                    .as_binary_with(Add, a)
+                    .is_some_and(|(counter, _)| self.has_product(counter, constant)) =>
+            {
+                let (counter, lead) = self.without_offset(a);
+                let product = self.binary_with(Mul, counter, constant);
+                Some(self.binary_with(Add, product, evaluate::integer(Mul, width, lead, constant)?))
+            }
             (Add | Mul | And | Or | Xor, _) => {
                 let (original, earlier) = self.as_binary_with(op, a)?;
                 Some(self.binary_with(op, original, evaluate::integer(op, width, earlier, constant)?))
             }
             _ => None,
         }
+    }
+
+    /// Whether a phi is multiplied by a constant somewhere.
+    fn has_product(&self, phi: NodeId, factor: i64) -> bool {
+        const MAX_USERS: usize = 64;
+        self.op(phi) == Op::Phi
+            && self
+                .users(phi)
+                .take(MAX_USERS)
+                .any(|user| self.as_binary_with(Mul, user) == Some((phi, factor)))
     }
 
     fn simplify_shift(&mut self, op: Binary, width: Width, a: NodeId, count: i64) -> Option<NodeId> {
@@ -109,6 +129,14 @@ impl Graph<'_> {
         }
         if count == 0 {
             return Some(a);
+        }
+        // Only the low half is left of an int whose bytes are reversed and then moved down by half.
+        if matches!((op, width, count), (Shr | Ushr, Width::Int, 16))
+            && self.op(a) == Op::Unary(Unary::ReverseBytes)
+            && let Op::Unary(Unary::Convert(Kind::Short | Kind::Char)) = self.op(self.value_of(a))
+        {
+            let reversed = self.unary(Unary::ReverseBytes, self.value_of(self.value_of(a)));
+            return Some(self.binary_with(op, reversed, count));
         }
         let (original, earlier) = self.as_binary_with(op, a)?;
         // A sum beyond the width would be masked, although all bits have gone.

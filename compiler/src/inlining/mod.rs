@@ -5,6 +5,7 @@
 //! whatever folding has found out about their arguments.
 
 mod policy;
+mod reached;
 mod route;
 
 pub(crate) use route::{ReceiverTest, Receivers, Route, Target};

@@ -1,11 +1,12 @@
 //! Weighs what inlining a method gains against the code and the compile time that it costs.
 //!
-//! The gain is the call's frequency, more if an argument will fold or need not be allocated. The cost is the
-//! method's size, and rises as the graph grows.
+//! The gain is the call's frequency, more if an argument will fold, has a known class or need not be allocated. The
+//! cost is the size of those parts of the method that have run, and rises as the graph grows.
 
 use seaway_vm::{MethodId, Request};
 
 use super::Site;
+use super::reached::reached_size;
 use crate::ir::{Graph, Op};
 use crate::typeflow::Typeflow;
 use crate::{Bailout, NormalEntry, parse};
@@ -15,18 +16,26 @@ const TRIVIAL_SIZE: u32 = 8;
 /// What the parser inlines without knowing frequencies.
 const SMALL_SIZE: u32 = 35;
 /// The limit for a call that runs once for each entry. It goes with the square root of the gain.
-const USUAL_SIZE: f32 = 260.0;
+const USUAL_SIZE: f32 = 320.0;
 const LARGEST_SIZE: f32 = 700.0;
+/// Code that has never run counts for this many times less. It is not parsed, but it may yet come to life.
+const UNREACHED_DISCOUNT: u32 = 8;
+/// The same for code behind a rare branch, whose own calls will not be inlined.
+const RARE_DISCOUNT: u32 = 4;
+const RARE_PROBABILITY: f32 = 0.02;
 const COLD_FREQUENCY: f32 = 0.01;
 /// In a graph of this many nodes, the limits are halved.
-const HALVING_NODES: f32 = 1500.0;
+const HALVING_NODES: f32 = 1800.0;
 /// Beyond this even a method that asks for it is not inlined.
 const MAX_NODES: usize = 20_000;
-const MAX_DEPTH: u32 = 18;
+/// Methods that ask to be inlined do not count towards this.
+const MAX_DEPTH: u32 = 26;
 /// Chains of method handles are deep, and cost nothing.
 const MAX_FORCED_DEPTH: u32 = 60;
 const GAIN_PER_ALLOCATION: f32 = 3.0;
 const GAIN_PER_CONSTANT: f32 = 0.5;
+/// For an argument of a known class, if the callee takes any object. Its own profile then mixes all its callers.
+const GAIN_PER_CLASS: f32 = 2.0;
 
 impl<'vm> Graph<'vm> {
     /// The typeflow of a method that should be inlined at a site, and the reason either way.
@@ -61,12 +70,14 @@ impl<'vm> Graph<'vm> {
         Ok(((*self.parsed.flows.entry(target).or_insert_with(analyse))?, reason))
     }
 
-    fn weigh(&self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {
+    fn weigh(&mut self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {
         let method = self.vm.method(target);
         let callers = std::iter::successors(Some(self.scopes[site.position.scope]), |scope| {
             Some(self.scopes[scope.caller?.scope])
         });
         let depth = callers.clone().count() as u32;
+        let chosen_depth =
+            callers.clone().filter(|scope| !self.vm.method(scope.method).force_inline).count() as u32;
         let activations = callers.filter(|scope| scope.method == target).count();
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
         match () {
@@ -84,7 +95,7 @@ impl<'vm> Graph<'vm> {
             () if activations > 1 => Err("it is recursive"),
             () if method.name == "<init>" && is_throwable() => Err("it constructs an exception"),
             () if method.code_size <= TRIVIAL_SIZE => Ok("it is trivial"),
-            () if depth >= MAX_DEPTH => Err("it is too deep"),
+            () if chosen_depth >= MAX_DEPTH => Err("it is too deep"),
             () if site.profile.is_some_and(|profile| profile.count == Some(0)) => {
                 Err("the call has never run")
             }
@@ -95,12 +106,35 @@ impl<'vm> Graph<'vm> {
             () if site.profile.is_none() && method.code_size > SMALL_SIZE => {
                 Err("nothing says that the call is hot")
             }
-            () if method.code_size as f32 > self.size_limit(site) => {
-                Err("it is too large for how often it is called")
-            }
-            () if method.code_size <= SMALL_SIZE => Ok("it is small"),
-            () => Ok("the call is hot"),
+            () => self.weigh_size(site, target),
         }
+    }
+
+    fn weigh_size(&mut self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {
+        let (whole, limit) = (self.vm.method(target).code_size, self.size_limit(site) as u32);
+        // Asking for a body takes time, so the whole size is tried first.
+        match () {
+            () if whole <= limit.min(SMALL_SIZE) => Ok("it is small"),
+            () if whole <= limit => Ok("the call is hot"),
+            () if site.is_late
+                && whole / UNREACHED_DISCOUNT < limit
+                && self.inlined_size(target) <= limit =>
+            {
+                Ok("little of it has ever run")
+            }
+            () => Err("it is too large for how often it is called"),
+        }
+    }
+
+    /// What a method counts for, in bytes of bytecode.
+    fn inlined_size(&mut self, target: MethodId) -> u32 {
+        let vm = self.vm;
+        *self.parsed.sizes.entry(target).or_insert_with(|| {
+            let whole = vm.method(target).code_size;
+            let [usual, reached] = [RARE_PROBABILITY, 0.0]
+                .map(|least| vm.body(target).and_then(|body| reached_size(body, least)).unwrap_or(whole));
+            usual + (reached - usual) / RARE_DISCOUNT + whole.saturating_sub(reached) / UNREACHED_DISCOUNT
+        })
     }
 
     fn is_about_constant(&self, site: &Site) -> bool {
@@ -110,20 +144,31 @@ impl<'vm> Graph<'vm> {
     }
 
     pub(crate) fn gain(&self, site: &Site) -> f32 {
-        let bonus = site.arguments.iter().map(|&argument| match self.op(self.uncast(argument)) {
-            Op::New(_) | Op::Build(_) => GAIN_PER_ALLOCATION,
-            Op::Constant(_) => GAIN_PER_CONSTANT,
-            _ => 0.0,
+        let callee = self.vm.method(site.callee.method);
+        let parameters = callee.descriptor.split(')').next().unwrap_or_default();
+        let has_object_parameter = parameters.contains("Ljava/lang/Object;");
+        let bonus = site.arguments.iter().enumerate().map(|(position, &argument)| {
+            match self.op(self.uncast(argument)) {
+                Op::New(_) | Op::Build(_) => GAIN_PER_ALLOCATION,
+                Op::Constant(_) => GAIN_PER_CONSTANT,
+                _ if has_object_parameter
+                    && (callee.is_static || position > 0)
+                    && self.ty(argument).bound().is_some_and(|bound| bound.exact) =>
+                {
+                    GAIN_PER_CLASS
+                }
+                _ => 0.0,
+            }
         });
         site.frequency * (1.0 + bonus.sum::<f32>())
     }
 
     fn size_limit(&self, site: &Site) -> f32 {
         let crowding = 1.0 + (self.size() as f32 / HALVING_NODES).powi(2);
-        (USUAL_SIZE * self.gain(site).sqrt())
-            .min(4.0 * LARGEST_SIZE / crowding.sqrt())
-            .min(LARGEST_SIZE * crowding)
-            / crowding
+        let usual = USUAL_SIZE * self.gain(site).sqrt();
+        let limit = usual.min(4.0 * LARGEST_SIZE / crowding.sqrt()).min(LARGEST_SIZE * crowding) / crowding;
+        // However large the graph, a small method takes hardly more room than its call.
+        limit.max(usual.min(SMALL_SIZE as f32))
     }
 
     /// About how many nodes are live.

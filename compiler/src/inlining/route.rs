@@ -49,6 +49,8 @@ pub(crate) enum ReceiverTest {
     Classes(SmallVec<[(ClassId, f32); 2]>),
     /// The receiver's vtable has the target at this offset.
     Vtable(u32),
+    /// The receiver is below this class, and none of those overrides the target.
+    Subclass(Assumed<ClassId>),
 }
 
 impl Graph<'_> {
@@ -233,10 +235,20 @@ impl Graph<'_> {
         groups
     }
 
-    /// One look at the vtable serves all the classes that inherit a method. Says whether the test takes them all.
+    /// One test of the superclass, or else one look at the vtable, serves all the classes that inherit a method. Says whether the test takes them all.
     fn choose_test(&self, site: &Site, group: &mut Receivers) -> bool {
         let ReceiverTest::Classes(classes) = &mut group.test else { return true };
         let holder = self.vm.method(group.target).holder;
+        let is_inherited = classes.len() > 1
+            && !self.vm.class(holder).is_interface
+            && self.vm.is_subtype(holder, site.callee.named_class);
+        if let Some(Assumed { value, assumptions }) =
+            is_inherited.then(|| self.vm.only_implementation(holder, site.callee.method)).flatten()
+            && value == group.target
+        {
+            group.test = ReceiverTest::Subclass(Assumed { value: holder, assumptions });
+            return true;
+        }
         let is_shared =
             classes.len() > 1 && site.invoke == Invoke::Virtual && !self.vm.class(holder).is_interface;
         if let Some(offset) = is_shared.then(|| self.vm.vtable_offset(holder, site.callee.method)).flatten() {

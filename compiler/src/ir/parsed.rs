@@ -13,6 +13,8 @@ pub(crate) struct Parsed<'vm> {
     pub scopes: Table<ScopeId, &'vm Typeflow<'vm>>,
     /// For each method that has been considered, its typeflow or why it cannot be inlined.
     pub flows: FxHashMap<MethodId, Result<&'vm Typeflow<'vm>, &'static str>>,
+    /// What each method that has been measured counts for when it is inlined.
+    pub sizes: FxHashMap<MethodId, u32>,
     /// The nodes that were live when they were last counted, and the graph's capacity then.
     pub census: (usize, usize),
     /// Makes choices at random, where any is right.

@@ -7,10 +7,19 @@ use crate::ir::{Binary, Graph, NodeId, Op, Range, RefType, Test, Type};
 pub(super) fn subjects(graph: &Graph, condition: NodeId) -> [Option<NodeId>; 2] {
     match (graph.op(condition), graph.inputs(condition)) {
         (Op::InstanceOf(_), &[object]) => [Some(graph.uncast(object)), None],
-        (Op::Compare(_), &[a, b]) => {
-            [a, b].map(|it| Some(graph.without_offset(it).0).filter(|&it| !graph.op(it).is_constant()))
-        }
+        (Op::Compare(_), &[a, b]) => [a, b].map(|it| {
+            Some(with_same_sign(graph, graph.without_offset(it).0)).filter(|&it| !graph.op(it).is_constant())
+        }),
         _ => [Some(condition), None],
+    }
+}
+
+/// For the lesser of two integers of which one is never negative, the other.
+fn with_same_sign(graph: &Graph, node: NodeId) -> NodeId {
+    let is_positive = |it| graph.ty(it).range().is_some_and(|range| range.low >= 0);
+    match (graph.op(node), graph.inputs(node)) {
+        (Op::Binary(Binary::Min), &[a, b] | &[b, a]) if is_positive(a) && !is_positive(b) => b,
+        _ => node,
     }
 }
 
@@ -66,11 +75,22 @@ fn decide_integers(graph: &Graph, facts: &[Condition], test: Test, a: NodeId, b:
         let is_less =
             |a, b, b_range: Range| facts.iter().any(|&fact| proves_less(graph, fact, a, b, b_range));
         match test {
+            Test::Less if is_at_most(graph, b, a) => Some(false),
+            Test::Below if b_range.low >= 0 && is_at_most(graph, b, a) => Some(false),
             Test::Below => (a_range.low >= 0 && is_less(a, b, b_range)).then_some(true),
             _ if is_less(a, b, b_range) => Some(test == Test::Less),
             _ => is_less(b, a, a_range).then_some(false),
         }
     })
+}
+
+/// Whether that follows from one being a minimum, or the other a maximum.
+fn is_at_most(graph: &Graph, low: NodeId, high: NodeId) -> bool {
+    let with_operands = |node: NodeId, op| {
+        let operands = if graph.op(node) == Op::Binary(op) { graph.inputs(node) } else { &[] };
+        operands.iter().copied().chain([node])
+    };
+    with_operands(low, Binary::Min).any(|above| with_operands(high, Binary::Max).any(|below| below == above))
 }
 
 fn proves_less(graph: &Graph, fact: Condition, a: NodeId, b: NodeId, b_range: Range) -> bool {
@@ -88,6 +108,10 @@ fn range_of(graph: &Graph, facts: &[Condition], node: NodeId) -> Option<Range> {
         let sum =
             ranges::binary(Binary::Add, width, range_of(graph, facts, base)?, Range::new(offset, offset));
         range = range.intersect(sum)?;
+    }
+    let signed = with_same_sign(graph, node);
+    if signed != node && range_of(graph, facts, signed)?.low >= 0 {
+        range = range.intersect(Range::new(0, width.range().high))?;
     }
     facts.iter().try_fold(range, |range, &fact| narrowed(graph, fact, node, range))
 }

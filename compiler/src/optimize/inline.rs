@@ -128,7 +128,10 @@ fn choose(graph: &mut Graph, refused: &mut Refused) -> Vec<(NodeId, f32)> {
 
 fn size_of(graph: &Graph, route: &Route) -> u32 {
     match route {
-        Route::Known(target) => graph.vm.method(target.value.method).code_size,
+        Route::Known(target) => {
+            let method = target.value.method;
+            graph.parsed.sizes.get(&method).copied().unwrap_or(graph.vm.method(method).code_size)
+        }
         Route::Tested { receivers, .. } => BYTES_FOR_EACH_RECEIVER * receivers.len() as u32,
     }
 }

@@ -10,6 +10,7 @@ mod constants;
 mod control_order;
 mod dominated;
 mod duplicate;
+mod equalities;
 mod escape;
 mod facts;
 mod gvn;
@@ -21,6 +22,7 @@ mod lower;
 
 mod selects;
 mod speculative_cost;
+mod spread;
 mod ssa;
 mod strengthen;
 mod substitute;
@@ -79,6 +81,13 @@ pub const PASSES: &[Pass] = &[
         work: Work::Rounds { run: hoist::run, rounds: 1, then: "dominated" },
     },
     optional("loads", "carries loaded and stored values through merges and around loops", loads::run),
+    optional("equalities", "computes with a constant below a test for it", equalities::run),
+    Pass {
+        name: "rethread",
+        purpose: "threads the branches that `escape` and `loads` have let some paths decide",
+        is_optional: true,
+        work: Work::Again(&["thread"]),
+    },
     Pass {
         name: "peel",
         purpose: "straightens, unswitches and peels loops",
@@ -109,8 +118,17 @@ pub const PASSES: &[Pass] = &[
         is_optional: true,
         work: Work::Rounds { run: conjoin::run, rounds: 1, then: "selects" },
     },
-    optional("polls", "removes the safepoints of loops that always make a call", polls::run),
+    optional(
+        "polls",
+        "removes the safepoints of loops that always make a call, and puts others last in their trips",
+        polls::run,
+    ),
     optional("dead-code", "removes whatever the control flow does not need", |graph| drop(graph.sweep())),
+    optional(
+        "spread",
+        "gives rare paths their own copies of values that the usual path does not need",
+        spread::run,
+    ),
     Pass {
         name: "lower",
         purpose: "makes boxing and compressed references explicit",
@@ -131,6 +149,8 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("thread", "escape", "it separates the path with a new object from the path with null"),
     ("escape", "locks", "a lock that can go altogether should not be merged first"),
     ("hoist", "loads", "a load can be carried around a loop only if its address is known before it"),
+    ("hoist", "equalities", "a test that has left its loop stands above all of the loop's shifts"),
+    ("loads", "rethread", "it makes the phis whose inputs decide a test"),
     ("hoist", "peel", "only a check that could not be hoisted is worth a peeled trip"),
     ("peel", "predicate", "a copy of a loop would not be known to be counted"),
     (
@@ -148,6 +168,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("vectorize", "unroll", "an unrolled loop no longer steps by one"),
     ("unroll", "conjoin", "the loop passes cannot read an exit that is joined to another test"),
     ("unroll", "polls", "a strip takes its state from the loop's poll"),
+    ("polls", "spread", "any pass that numbers values would merge the copies again"),
     ("dead-code", "lower", "types are not inferred again after lowering, so it comes last"),
 ];
 

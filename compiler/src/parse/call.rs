@@ -94,6 +94,10 @@ impl<'vm> Parser<'_, 'vm> {
             ReceiverTest::Classes(classes) => {
                 classes.iter().map(|&(class, share)| (Op::InstanceOf(Bound::exactly(class)), share)).collect()
             }
+            ReceiverTest::Subclass(class) => {
+                let bound = Bound::of(self.vm, self.graph.assume(class.clone())).non_null();
+                smallvec::smallvec![(Op::InstanceOf(bound), receivers.share)]
+            }
             &ReceiverTest::Vtable(offset) => {
                 let holder = self.vm.method(receivers.target).holder;
                 smallvec::smallvec![(Op::ClassTest(ClassTest::Inherits(holder, offset)), receivers.share)]

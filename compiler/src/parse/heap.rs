@@ -66,7 +66,14 @@ impl<'vm> Parser<'_, 'vm> {
             &[base, value],
             Type::Void,
         );
-        if needs_barrier(field) {
+        // A cached number has no contents that could be written later, so the paths that find it set need no barrier.
+        if field.is_stable
+            && !field.is_final
+            && field.declared.kind != Kind::Reference
+            && self.constructed.is_none()
+        {
+            self.append(Op::PublishBarrier, &[], Type::Void);
+        } else if needs_barrier(field) {
             let is_constructed =
                 self.constructed.is_some_and(|it| self.graph.uncast(it) == self.graph.uncast(base));
             self.published =

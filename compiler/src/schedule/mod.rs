@@ -10,6 +10,8 @@ use std::rc::Rc;
 
 pub use crate::ir::cfg::{Block, BlockId, Cfg};
 
+pub(crate) use writers::Sinking;
+
 use crate::id::Table;
 use crate::ir::{Graph, NodeId};
 

@@ -5,9 +5,9 @@
 //! about blocks alone, which holds for irreducible flow too and needs no memory phi to have survived.
 
 use super::gap::Gap;
-use super::{BlockId, Cfg};
+use super::{BlockId, Cfg, Schedule};
 use crate::id::{Id, Table};
-use crate::ir::{Graph, Slice};
+use crate::ir::{Graph, NodeId, Slice};
 
 /// A set of slices that may hold too many, which only keeps a load higher than it need be.
 type SliceSet = u128;
@@ -81,5 +81,24 @@ impl Writers {
             }
             block = self.last_writing[parent].max(early.block);
         }
+    }
+}
+
+/// Tells a pass whether a load could stand lower than it does.
+pub(crate) struct Sinking<'a> {
+    cfg: &'a Cfg,
+    writers: Writers,
+}
+
+impl<'a> Sinking<'a> {
+    pub(crate) fn new(graph: &Graph, schedule: &'a Schedule) -> Self {
+        Sinking { cfg: &schedule.cfg, writers: Writers::new(graph, &schedule.cfg) }
+    }
+
+    /// Whether a load that stands after a control node would read the same at the start of a block below it.
+    pub(crate) fn can_reach(&self, graph: &Graph, slice: Slice, after: NodeId, block: BlockId) -> bool {
+        let (from, step) = self.cfg.place_of(after);
+        let start = Gap { after: self.cfg.blocks[block].steps.start, block };
+        self.writers.limit(graph, self.cfg, slice, Gap { after: step, block: from }, start) == start
     }
 }

@@ -30,6 +30,9 @@ impl Emitter<'_> {
                 a64!(this.asm; ldrb w30, [x9, x8]);
                 this.asm.compare_with(Size::Bits32, X30, g1.young_card.into());
                 this.asm.branch(Cond::Eq, done);
+                // A card that is dirty once the store can be seen needs nothing more, and most are.
+                a64!(this.asm; dmb ish; ldrb w30, [x9, x8]);
+                this.asm.branch(When::Zero(Size::Bits32, X30), done);
                 this.asm.call_stub(Stub::PostBarrier, None);
             },
         );

@@ -26,8 +26,8 @@ use seaway_vm::protocols::Barriers;
 use super::Emitter;
 use crate::abi::{THREAD, X8, X9, X30};
 use crate::asm::{Cell, Cond, Label, Ordering, Size, When};
-use crate::machine::MemoryOperand;
-use crate::regalloc::Reg;
+use crate::machine::{Instruction, MemoryOperand};
+use crate::regalloc::{Inst, Reg};
 
 impl<'a> Emitter<'a> {
     /// The result is still narrow if the cell is. Where loads have barriers, it is no register of the address.
@@ -99,7 +99,7 @@ impl<'a> Emitter<'a> {
         if let Barriers::GenerationalZgc(_) = self.protocols.barriers {
             return self.store_coloured(access, regs, value);
         }
-        self.log_old_value(access, regs);
+        self.log_old_values(access, regs);
         let Some(value) = value.filter(|_| self.marks_cards()) else { return self.store(access, regs) };
         // An array is scanned card by card, but any other object is scanned whole from the card of its header.
         let marked = if access.is_element {
@@ -155,13 +155,56 @@ impl<'a> Emitter<'a> {
     }
 
     fn log_old_value(&mut self, access: MemoryOperand, address: &'a [Reg]) {
+        self.log_while_marking(move |this, done| this.find_old_value(access, address, done));
+    }
+
+    /// Marking begins only at a safepoint, so one test of it serves all the stores into an object until the next.
+    fn log_old_values(&mut self, access: MemoryOperand, address: &'a [Reg]) {
+        if self.logged_stores.contains(&self.inst) {
+            return self.logged_stores.retain(|&inst| inst != self.inst);
+        }
+        let later = self.later_stores_into_object();
+        self.logged_stores.extend(later.iter().map(|store| store.0));
         self.log_while_marking(move |this, done| {
-            this.load(MemoryOperand { is_volatile: false, ..access }, X8, address);
-            this.asm.branch(When::Zero(Size::Bits64, X8), done);
-            if this.runtime.narrow_oops.is_some() {
-                this.asm.decode(X8, X8, false);
+            let mut last = access;
+            for (_, next) in later {
+                let is_null = this.asm.label();
+                this.find_old_value(last, address, is_null);
+                this.asm.call_stub(Stub::PreBarrier, None);
+                this.asm.bind(is_null);
+                last = next;
             }
+            this.find_old_value(last, address, done);
         });
+    }
+
+    /// The stores to fields that follow the current one. They name the same node, so the object has their fields here.
+    fn later_stores_into_object(&self) -> Vec<(Inst, MemoryOperand)> {
+        const MAX_STEPS: usize = 24;
+        let (graph, program) = (self.method.graph, self.method.program);
+        let field_store = |inst: Inst| {
+            let selected = &program.instructions[inst.index()];
+            let Instruction::StoreReference { access, .. } = selected.instruction else { return None };
+            Some((graph.access(selected.node).filter(|it| it.index.is_none())?.base, access))
+        };
+        let Some((object, _)) = field_store(self.inst) else { return Vec::new() };
+        let cannot_stop = |inst: &Inst| {
+            let selected = &program.instructions[inst.index()];
+            selected.state.is_none() || selected.traps()
+        };
+        let ahead = (self.inst.0 + 1..program.function.terminator(self.block).0).map(Inst);
+        let stores =
+            ahead.take(MAX_STEPS).take_while(cannot_stop).filter_map(|inst| Some((inst, field_store(inst)?)));
+        stores.filter(|(_, store)| store.0 == object).map(|(inst, store)| (inst, store.1)).collect()
+    }
+
+    /// Puts it in x8, unless it is null.
+    fn find_old_value(&mut self, access: MemoryOperand, address: &[Reg], is_null: Label) {
+        self.load(MemoryOperand { is_volatile: false, ..access }, X8, address);
+        self.asm.branch(When::Zero(Size::Bits64, X8), is_null);
+        if self.runtime.narrow_oops.is_some() {
+            self.asm.decode(X8, X8, false);
+        }
     }
 
     /// While a collector is marking a snapshot of the heap, keeps alive the object that `find` puts in x8.

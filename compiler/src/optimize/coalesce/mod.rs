@@ -4,14 +4,21 @@ mod copies;
 mod loads;
 mod stores;
 
+use rustc_hash::FxHashSet;
 use seaway_vm::Kind;
 
+use super::loops::offsets::follow_counters;
 use crate::ir::{Binary, Graph, NodeId, Op, RawAccess, RawAction, Slice, Unary};
 
 pub(super) fn run(graph: &mut Graph) {
     copies::expand(graph);
+    let is_raw = |graph: &Graph, node| matches!(graph.op(node), Op::Raw(_));
+    let earlier: FxHashSet<NodeId> = graph.nodes().filter(|&node| is_raw(graph, node)).collect();
     loads::coalesce(graph);
     stores::coalesce(graph);
+    let wide: Vec<NodeId> =
+        graph.nodes().filter(|&node| is_raw(graph, node) && !earlier.contains(&node)).collect();
+    follow_counters(graph, &wide);
 }
 
 /// An element, as a distance from an index that its neighbours share. That is `None` for constants.

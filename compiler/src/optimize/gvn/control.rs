@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Gvn, empty_diamond};
-use crate::ir::{Access, NodeId, Op, OperandName, Place, Probability, Role, Subject, Type};
+use crate::ir::{Access, Effects, NodeId, Op, OperandName, Place, Probability, Role, Subject, Type};
 
 const MAX_STEPS_BACK: usize = 16;
 
@@ -99,7 +99,10 @@ impl Gvn<'_, '_> {
         // Nothing can look at the slice, or deoptimise, between the two.
         let is_quiet = |&between: &NodeId| {
             let op = graph.op(between);
-            op.shape().place == Place::Fixed && !op.effects().observes_memory() && between != earlier
+            let reads = op.effects().reads.filter(|slice| slice.overlaps(store.slice));
+            op.shape().place == Place::Fixed
+                && !Effects { reads, ..op.effects() }.observes_memory()
+                && between != earlier
         };
         let mut chain =
             std::iter::successors(Some(graph.control(node)), |&it| is_quiet(&it).then(|| graph.control(it)))

@@ -159,14 +159,16 @@ fn skip_trips(graph: &mut Graph, found: &Loop, counted: &Counted, plan: &Plan) {
 /// How many trips pass every test, less some. It is a long, and not negative.
 fn whole_trips(graph: &mut Graph, exits: &[Counted], spared: i64) -> NodeId {
     let stride = exits[0].stride.abs();
-    let distances: Vec<NodeId> = exits
-        .iter()
-        .map(|exit| exit.distance(graph).offset(stride - 1 - spared * stride).emit(graph, Width::Long))
-        .collect();
+    let distances: Vec<Linear> =
+        exits.iter().map(|exit| exit.distance(graph).offset(stride - 1 - spared * stride)).collect();
+    let are_ints = distances.iter().all(|distance| distance.fits(graph, Width::Int.range()));
+    let width = if are_ints { Width::Int } else { Width::Long };
+    let distances: Vec<NodeId> = distances.iter().map(|distance| distance.emit(graph, width)).collect();
     let nearest = distances.into_iter().reduce(|a, b| graph.binary(Binary::Min, a, b)).expect("an exit");
     let (distance, stride) =
         (graph.binary_with(Binary::Max, nearest, 0), graph.integer_like(nearest, stride));
-    graph.make(Op::Quotient, &[Graph::START, distance, stride])
+    let trips = graph.make(Op::Quotient, &[Graph::START, distance, stride]);
+    if are_ints { graph.unary(Unary::Convert(Kind::Long), trips) } else { trips }
 }
 
 fn value_after(graph: &mut Graph, counted: &Counted, phi: NodeId, change: &Change, trips: NodeId) -> NodeId {

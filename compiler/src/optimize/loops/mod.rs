@@ -8,6 +8,7 @@ mod linear;
 mod main_loop;
 mod margins;
 mod meeting;
+pub(super) mod offsets;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod predicate;

@@ -6,6 +6,7 @@
 //! | A branch on something invariant | Two loops, one for each outcome, and the branch before them |
 //! | An invariant check that may not be hoisted | A first trip, whose check then stands for the loop's |
 //! | A test that fails only on the first trip | That trip, and a loop whose counter's range decides the test |
+//! | Seldom more than one trip | That trip, in which the first values fold, and the loop |
 
 use rustc_hash::FxHashSet;
 use seaway_vm::{Action, Reason};
@@ -32,6 +33,9 @@ const MAX_GROWTH: u32 = 200;
 const MAX_UNSWITCHED_SIZE: u32 = 90;
 /// How often the copied test must run for each entry to its loop, and for each entry to the method.
 const MIN_RUNS: f32 = 5.0;
+/// How often the header of a brief loop may run for each entry, and how often it must be entered.
+const MAX_BRIEF_TRIPS: f32 = 2.2;
+const MIN_BRIEF_ENTRIES: f32 = 0.5;
 
 enum Plan {
     Straighten(Counted, u64),
@@ -60,7 +64,10 @@ pub(in crate::optimize) fn run(graph: &mut Graph, round: usize) -> bool {
 /// The best comes first.
 fn options(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, may_peel: bool) -> Vec<Plan> {
     let counted = Counted::new(graph, order, found, |_| true);
-    let other = plan_for_a_test(graph, order, found, counted.as_ref(), may_peel);
+    let other = plan_for_a_test(graph, order, found, counted.as_ref(), may_peel).or_else(|| {
+        (may_peel && counted.is_none() && is_mostly_first_trip(graph, order, found))
+            .then_some(Plan::Peel("it seldom makes a second trip, and the first starts from constants"))
+    });
     let trips =
         counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS);
     counted
@@ -96,6 +103,12 @@ fn plan_for_a_test(
         }
         _ => Some(Plan::Unswitch(test)),
     })
+}
+
+fn is_mostly_first_trip(graph: &Graph, order: &ControlOrder, found: &Loop) -> bool {
+    found.trips(&order.cfg) <= MAX_BRIEF_TRIPS
+        && order.frequency(order.at(found.entry)) >= MIN_BRIEF_ENTRIES
+        && graph.phis(found.merge).any(|phi| graph.integer(graph.entry_value(phi)).is_some())
 }
 
 /// Whether a branch compares the counter with the constant that it starts from.

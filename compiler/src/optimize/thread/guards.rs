@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{MAX_CONDITION_DEPTH, type_on_edge};
+use super::{MAX_CONDITION_DEPTH, MAX_STEPS_BACK, is_forward, type_on_edge};
 use crate::ir::{Graph, NodeId, Op, Subject, Type};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::substitute::substitute;
@@ -11,7 +11,9 @@ const MAX_COPIES: usize = 2;
 
 /// Says whether it moved any.
 pub(super) fn split(graph: &mut Graph) -> bool {
-    let guards: Vec<NodeId> = graph.nodes().filter(|&node| undecided_edges(graph, node).is_some()).collect();
+    let is_candidate =
+        |&node: &NodeId| undecided_edges(graph, node).is_some_and(|it| is_forward(graph, it.0));
+    let guards: Vec<NodeId> = graph.nodes().filter(is_candidate).collect();
     let first_new = graph.capacity();
     let mut gvn = Gvn::new(graph);
     for &guard in &guards {
@@ -37,7 +39,7 @@ pub(super) fn split(graph: &mut Graph) -> bool {
 /// The merge before a guard, and the edges on which the guard may fail, unless that is all of them.
 fn undecided_edges(graph: &Graph, guard: NodeId) -> Option<(NodeId, Vec<usize>)> {
     let Op::Guard { expect, .. } = graph.op(guard) else { return None };
-    let (merge, condition) = (graph.control(guard), graph.condition_of(guard));
+    let (merge, condition) = (idle_nodes_before(graph, guard).last()?, graph.condition_of(guard));
     if graph.op(merge) != Op::Region || graph.integer(condition).is_some() {
         return None;
     }
@@ -56,11 +58,19 @@ fn undecided_edges(graph: &Graph, guard: NodeId) -> Option<(NodeId, Vec<usize>)>
     .then_some((merge, edges))
 }
 
+/// The nodes before a guard that do nothing, and the one before those.
+fn idle_nodes_before(graph: &Graph, guard: NodeId) -> impl Iterator<Item = NodeId> {
+    let before = |&node: &NodeId| {
+        matches!(graph.op(node), Op::Anchor | Op::Assert(_) | Op::Checkpoint).then(|| graph.control(node))
+    };
+    std::iter::successors(Some(graph.control(guard)), before).take(MAX_STEPS_BACK)
+}
+
 fn copy_into(graph: &mut Graph, guard: NodeId, merge: NodeId, edge: usize) {
     let anchor = graph.add(Op::Anchor, &[graph.inputs(merge)[edge]], Type::Void);
     let mut replaced: FxHashMap<NodeId, NodeId> =
         graph.phis(merge).map(|phi| (phi, graph.phi_input(phi, edge))).collect();
-    replaced.insert(merge, anchor);
+    replaced.extend(idle_nodes_before(graph, guard).map(|node| (node, anchor)));
     let [condition, state] =
         [1, 2].map(|position| substitute(graph, graph.inputs(guard)[position], &mut replaced));
     let copy = graph.add(graph.op(guard), &[anchor, condition, state], Type::Void);

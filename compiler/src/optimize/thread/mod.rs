@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::duplicate::Duplicator;
 use super::gvn::Gvn;
 use crate::fold::{self, Source};
-use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Type};
+use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Test, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 const MAX_ROUNDS: usize = 4;
@@ -52,14 +52,20 @@ fn duplicate_blocks(graph: &mut Graph) {
         let mut candidates: Vec<Candidate> = found.filter_map(|node| examine(graph, node)).collect();
         candidates.retain(|candidate| {
             let cfg = graph.cfg();
-            let block = cfg.block_of(candidate.merge);
-            cfg.blocks[block].frequency >= MIN_FREQUENCY
-                && cfg.blocks[block].predecessors.iter().all(|&from| from < block)
+            cfg.blocks[cfg.block_of(candidate.merge)].frequency >= MIN_FREQUENCY
+                && is_forward(graph, candidate.merge)
         });
         if candidates.is_empty() || !round(graph, &candidates, &mut refused) {
             return;
         }
     }
+}
+
+/// Whether no edge comes back to a merge. Along one that did, a node could have its value from the trip before.
+fn is_forward(graph: &Graph, merge: NodeId) -> bool {
+    let cfg = graph.cfg();
+    cfg.try_block_of(merge)
+        .is_some_and(|block| cfg.blocks[block].predecessors.iter().all(|&from| from < block))
 }
 
 fn round(graph: &mut Graph, candidates: &[Candidate], refused: &mut FxHashSet<NodeId>) -> bool {
@@ -127,6 +133,16 @@ fn type_on_edge(graph: &Graph, node: NodeId, merge: NodeId, edge: usize, depth: 
     }
     if let Some(value) = stored_on_edge(graph, node, merge, edge) {
         return graph.ty(value);
+    }
+    let on_edge = |value| {
+        let is_merged = graph.op(value) == Op::Phi && graph.control(value) == merge;
+        graph.uncast(if is_merged { graph.phi_input(value, edge) } else { value })
+    };
+    if let (Op::Compare(Test::Equal), &[a, b]) = (op, graph.inputs(node))
+        && !matches!(graph.ty(a), Type::Float(_) | Type::Double(_))
+        && on_edge(a) == on_edge(b)
+    {
+        return Type::int(1, 1);
     }
     let input_type = |input| type_on_edge(graph, input, merge, edge, depth - 1);
     let is_derived = depth > 0 && op.shape().place == Place::Floating;

@@ -17,7 +17,7 @@ use crate::parse::path::Path;
 /// An array of a constant length up to this is cloned one element at a time.
 const MAX_CLONED_ELEMENTS: i64 = 12;
 /// The share of the arrays made by reflection that are thought to be of primitives.
-const OF_PRIMITIVES: f32 = 0.05;
+const OF_PRIMITIVES: f32 = 0.25;
 
 impl Parser<'_, '_> {
     pub(super) fn array_copy(&mut self, call: Call) -> Step<Expansion> {
@@ -114,7 +114,10 @@ impl Parser<'_, '_> {
         if self.merge(refused).and_then(|()| self.call_directly(call.site, call.target)).is_ok() {
             results.push(std::mem::take(&mut self.path));
         }
-        self.merge(results).map(|()| Expansion::Finished)
+        self.merge(results)?;
+        let array = self.trust(self.path.frame.peek(1).node, Bound::any(self.vm).non_null());
+        self.path.frame.refine(1, array);
+        Ok(Expansion::Finished)
     }
 
     /// Goes on with an array of references, and adds the path for any other to `results`.

@@ -23,6 +23,7 @@ impl Parser<'_, '_> {
             "multiplyHigh" => Op::Binary(Binary::MulHigh),
             "unsignedMultiplyHigh" => Op::Binary(Binary::UnsignedMulHigh),
             "round" => return Ok(self.round(call.arguments[0], call.method.result).into()),
+            "signum" => return Ok(self.signum(call.arguments[0], call.method.result).into()),
             "fma" => Op::FusedMultiplyAdd,
             "sin" => Op::Math(Routine::Sin),
             "cos" => Op::Math(Routine::Cos),
@@ -40,6 +41,22 @@ impl Parser<'_, '_> {
             _ => return self.exact(call),
         };
         Ok(self.graph.make(op, call.arguments).into())
+    }
+
+    /// Zeros and NaNs are their own results.
+    fn signum(&mut self, value: NodeId, kind: Kind) -> NodeId {
+        let graph = &mut *self.graph;
+        let (word, sign, one) = match kind {
+            Kind::Float => (Kind::Int, i32::MIN.into(), 1f32.to_bits().into()),
+            _ => (Kind::Long, i64::MIN, 1f64.to_bits() as i64),
+        };
+        let bits = graph.unary(Unary::Reinterpret(word), value);
+        let sign = graph.binary_with(Binary::And, bits, sign);
+        let unit = graph.binary_with(Binary::Or, sign, one);
+        let unit = graph.unary(Unary::Reinterpret(kind), unit);
+        let (zero, magnitude) = (graph.constant(Constant::zero(kind)), graph.unary(Unary::Abs, value));
+        let has_sign = graph.test(Op::Compare(Test::Less), &[zero, magnitude]);
+        graph.select(has_sign, unit, value)
     }
 
     /// Adding a half before the floor would round twice. The fraction is exact wherever it is near a half.

@@ -30,6 +30,9 @@ pub(crate) fn waits_for_class(vm: &dyn Vm, method: MethodId) -> bool {
     )
 }
 
+/// Fewer say too little about what a test never does.
+const MIN_COUNTED_OUTCOMES: i32 = 30;
+
 impl Parser<'_, '_> {
     pub(super) fn object(&mut self, call: Call) -> Step<Expansion> {
         let object = call.arguments[0];
@@ -132,12 +135,33 @@ impl Parser<'_, '_> {
                 let object = self.require_object(object)?;
                 return self.identity_hash(call, object);
             }
-            ("profileBoolean", &[value, _]) => value.into(),
+            ("profileBoolean", &[value, counts]) => self.profiled_boolean(value, counts)?.into(),
             ("isCompileConstant", &[value]) => {
                 self.graph.int(self.graph.ty(value).constant().is_some().into()).into()
             }
             _ => Expansion::Declined,
         })
+    }
+
+    /// A method handle that chooses between two others counts its own outcomes, since all such share their bytecode.
+    fn profiled_boolean(&mut self, value: NodeId, counts: NodeId) -> Step<NodeId> {
+        let Some(Constant::Object(counts)) = self.graph.ty(counts).constant() else { return Ok(value) };
+        let count = |outcome: u32| {
+            let offset = self.vm.elements_offset(Kind::Int) + 4 * outcome;
+            (self.vm.object(counts).array_length == Some(2))
+                .then(|| self.vm.value_at(counts, offset, Kind::Int))?
+        };
+        let usual = match [0, 1].map(count) {
+            [Some(Constant::Int(0)), Some(Constant::Int(MIN_COUNTED_OUTCOMES..))] => 1,
+            [Some(Constant::Int(MIN_COUNTED_OUTCOMES..)), Some(Constant::Int(0))] => 0,
+            _ => return Ok(value),
+        };
+        let usual = self.graph.int(usual);
+        let is_usual = self.graph.relation(Relation::Eq, value, usual);
+        if self.graph.verdict(is_usual).is_some() || !self.may_require() {
+            return Ok(value);
+        }
+        self.require(is_usual).map(|_| usual)
     }
 
     fn identity_hash(&mut self, call: Call, object: NodeId) -> Step<Expansion> {

@@ -36,12 +36,13 @@ impl Parser<'_, '_> {
             (Symbol::ExtraStub(ExtraStub::HashRange(kind)), &[start, Value(count), _]) => {
                 self.assert_ranges(&[start], kind, count)
             }
+            (Symbol::ExtraStub(ExtraStub::TryNewArray), &[Value(component), Value(length)]) => {
+                self.assert_not_null(component);
+                self.assert_count(length);
+            }
             (
                 Symbol::ExtraStub(
-                    ExtraStub::ClassAccessFlags
-                    | ExtraStub::TryClone
-                    | ExtraStub::TryNewInstance
-                    | ExtraStub::TryNewArray,
+                    ExtraStub::ClassAccessFlags | ExtraStub::TryClone | ExtraStub::TryNewInstance,
                 ),
                 &[Value(object), ..],
             ) => _ = self.assert_not_null(object),

@@ -3,6 +3,8 @@
 //! A guard may fail early, since the interpreter just gets to the real cause by itself. If that keeps happening, the
 //! later guard's bet is given up, or else the bet that these guards could be hoisted.
 
+mod room;
+
 use rustc_hash::FxHashMap;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
@@ -34,6 +36,13 @@ pub(super) fn run(graph: &mut Graph) {
     }
     clusters.iter().for_each(|cluster| check_ends(&mut gvn, cluster));
     cfg.blocks.ids().for_each(|block| tighten_earlier_tests(&mut gvn, cfg.control_nodes(block)));
+    cfg.blocks.ids().for_each(|block| room::merge_tests(&mut gvn, cfg.control_nodes(block)));
+    // The guards that have gone, here or before, may have been all that could see a store.
+    for &node in &cfg.chain {
+        if let Op::Store(_) = gvn.graph.op(node) {
+            gvn.push(node);
+        }
+    }
     gvn.adopt(first_new);
     gvn.finish();
 }
