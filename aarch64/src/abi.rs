@@ -93,6 +93,11 @@ pub(crate) fn allocatable(runtime: &Runtime, has_wide_vectors: bool) -> Vec<Reg>
     general.chain((0..32).map(Reg::float)).filter(|&reg| !is_reserved(reg)).collect()
 }
 
+/// Makes the registers that stubs take and change the last choice, so that fewer values must move aside for a call.
+pub(crate) fn put_arguments_last(registers: &mut [Reg]) {
+    registers.sort_by_key(|&reg| (reg.class() == RegClass::Float, native_stub_clobbers().contains(reg)));
+}
+
 /// What our own stubs for intrinsics may change, besides the scratch registers.
 pub(crate) fn native_stub_clobbers() -> RegSet {
     (0..8).map(Reg::general).chain((24..32).map(Reg::float)).collect()

@@ -74,6 +74,9 @@ pub fn emit(
 ) -> Result<Emitted, Error> {
     let mut program = stats.time("select", || select::select(graph, schedule));
     let mut registers = abi::allocatable(graph.vm.runtime(), program.needs.has_wide_vectors());
+    if program.calls_native_code() {
+        abi::put_arguments_last(&mut registers);
+    }
     if let Some(seed) = options.stress {
         registers = abi::starved(registers, seed);
     }

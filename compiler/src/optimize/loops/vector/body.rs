@@ -21,6 +21,8 @@ pub(super) struct Body {
     /// The stores of a trip in order, each with the value that it writes.
     pub stores: Vec<(NodeId, NodeId)>,
     pub reductions: Vec<Term>,
+/// The objects that own its raw memory. They are invariant.
+pub kept_alive: Vec<NodeId>,
     /// For each other way out of the loop, a value that is 1 on a trip that takes it.
     pub exits: Vec<NodeId>,
     /// Every load and store whose place follows the counter.
@@ -37,6 +39,7 @@ struct Skeleton {
     stores: Vec<NodeId>,
     /// Each with the number of stores before it.
     raw_loads: Vec<(NodeId, usize)>,
+kept_alive: Vec<NodeId>,
     /// Each test with the node below which it has passed, and its condition's value there.
     exits: Vec<(NodeId, NodeId, bool)>,
 }
@@ -92,6 +95,10 @@ impl Body {
             }
         }
 
+        let kept_alive = reader.skeleton.kept_alive.clone();
+        if !kept_alive.iter().all(|&object| reader.is_invariant(object)) {
+            return Err("it divides integers, or uses objects");
+        }
         let elements = reader.elements;
         if elements.iter().any(|element| element.condition.is_some()) && (copies > 1 || !exits.is_empty()) {
             return Err("only some trips have a check, or a way out");
@@ -110,7 +117,8 @@ impl Body {
         Ok(Body {
             stores,
             reductions,
-            exits,
+kept_alive,
+exits,
             elements,
             step,
             narrowest: narrowest.expect("there is an element"),
@@ -140,6 +148,10 @@ impl Skeleton {
                 // The vector loop runs in strips, with a poll between them.
                 Op::Safepoint => continue,
                 Op::If(_) if exit.is_none() => continue,
+                Op::KeepAlive => {
+                    skeleton.kept_alive.extend(graph.values(node));
+                    continue;
+                }
                 Op::Switch(_) => return Err("it has a switch"),
                 _ if op.effects().is_pure() && exit.is_none() => continue,
                 Op::Raw(access) => access.is_plain_data(),

@@ -76,6 +76,10 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         let shape = self.shape(lane);
         let leaving = leaving.into_iter().reduce(|a, b| self.graph.vector_binary(Binary::Or, shape, a, b));
         self.plan.leaving = leaving.map(|mask| (shape, mask));
+        if !self.body.kept_alive.is_empty() {
+            let node = self.graph.add(Op::KeepAlive, &[], Type::Void);
+            self.plan.within.push(Step { node, values: self.body.kept_alive.clone(), order: usize::MAX });
+        }
         Ok(self.plan)
     }
 
