@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
-use super::MAX_SPAN;
 use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Type};
 use crate::optimize::gvn::Gvn;
+
+/// The furthest ahead that one test may look.
+const MAX_SPAN: i64 = 1 << 10;
 
 /// A guard that `limit - (position + distance) >= size`.
 struct RoomTest {

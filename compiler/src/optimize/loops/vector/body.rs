@@ -21,8 +21,8 @@ pub(super) struct Body {
     /// The stores of a trip in order, each with the value that it writes.
     pub stores: Vec<(NodeId, NodeId)>,
     pub reductions: Vec<Term>,
-/// The objects that own its raw memory. They are invariant.
-pub kept_alive: Vec<NodeId>,
+    /// The objects that own its raw memory. They are invariant.
+    pub kept_alive: Vec<NodeId>,
     /// For each other way out of the loop, a value that is 1 on a trip that takes it.
     pub exits: Vec<NodeId>,
     /// Every load and store whose place follows the counter.
@@ -39,7 +39,7 @@ struct Skeleton {
     stores: Vec<NodeId>,
     /// Each with the number of stores before it.
     raw_loads: Vec<(NodeId, usize)>,
-kept_alive: Vec<NodeId>,
+    kept_alive: Vec<NodeId>,
     /// Each test with the node below which it has passed, and its condition's value there.
     exits: Vec<(NodeId, NodeId, bool)>,
 }
@@ -117,8 +117,8 @@ impl Body {
         Ok(Body {
             stores,
             reductions,
-kept_alive,
-exits,
+            kept_alive,
+            exits,
             elements,
             step,
             narrowest: narrowest.expect("there is an element"),
