@@ -144,6 +144,8 @@ pub(crate) enum Instruction {
     ArrayClass(ArrayModel),
     /// `[result]`: the object in the handle at this offset in the thread.
     ThreadObject(u32),
+    /// `[object]`: puts it in that handle.
+    SetThreadObject(u32),
 
     /// `[result, operands..]`
     Allocate(NewObject),

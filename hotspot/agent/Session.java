@@ -6,6 +6,7 @@ import java.io.IOException;
 import jdk.vm.ci.code.CompilationRequestResult;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequestResult;
+import jdk.vm.ci.hotspot.VMIntrinsicMethod;
 import seaway.Wire.Sent;
 import seaway.Wire.Verdict;
 
@@ -131,6 +132,18 @@ final class Session implements Wire.Answers {
     @Override
     public boolean hasNoFinalizableSubclass(int klass) {
         return !names.type(klass).hasFinalizableSubclass().getResult();
+    }
+
+    /** The VM matches its compile commands against a method as it shows it to JVMCI, and gives it an intrinsic's id. */
+    @Override
+    public boolean isBlackhole(int method) {
+        int id = UNSAFE.getChar(Jvmci.address(names.method(method)) + Jvmci.offset("Method::_intrinsic_id"));
+        for (VMIntrinsicMethod intrinsic : Jvmci.RUNTIME.getConfigStore().getIntrinsics()) {
+            if (intrinsic.id == id) {
+                return intrinsic.name.equals("<blackhole>");
+            }
+        }
+        return false;
     }
 
     @Override

@@ -30,6 +30,7 @@ final class Settings {
         return switch (source) {
             case Source.OFFSET -> field == null ? null : (Object) field.offset;
             case Source.VALUE -> field == null ? null : field.value;
+            case Source.LOCATION -> field == null ? null : (Object) field.address;
             case Source.CONSTANT -> store.getConstants().get(name);
             case Source.ADDRESS -> store.getAddresses().get(name);
             case Source.SWITCH -> flag(name, Boolean.class, false, true);

@@ -30,6 +30,7 @@ final class Wire {
         int linkedMethod(int handle) throws ReflectiveOperationException;
         Wire.Field[] instanceFields(int klass) throws ReflectiveOperationException;
         Wire.Literal sharedException(String name) throws ReflectiveOperationException;
+        boolean isBlackhole(int method) throws ReflectiveOperationException;
     }
 
     static void answer(int question, Channel in, Output out, Answers answers) throws ReflectiveOperationException {
@@ -159,6 +160,11 @@ final class Wire {
                 String name = in.getString();
                 Wire.Literal answer = answers.sharedException(name);
                 answer.write(out);
+            }
+            case 19 -> {
+                int method = in.get();
+                boolean answer = answers.isBlackhole(method);
+                out.put(answer);
             }
             default -> throw new IllegalArgumentException("unknown question");
         }
@@ -899,6 +905,7 @@ final class Wire {
         int NUMERIC_FLAG = 5;
         int TEXT_FLAG = 6;
         int FIRST_ELEMENT = 7;
+        int LOCATION = 8;
     }
 
     record State(int frame, int[] objects, int map, Wire.SavedRegister[] savedRegisters) {

@@ -1,9 +1,12 @@
 //! Every intrinsic gives what the Java or the native method that it replaces does.
 
+use seaway::vm::Cpu;
 use seaway::{Java, Options, Replay, ReplayReport};
 use tempfile::TempDir;
 
-use crate::suites::{Suites, entered, finish, fixture, fixture_on, interpreted, text, usual_release};
+use crate::suites::{
+    Suites, assert_agrees, entered, finish, fixture, fixture_on, interpreted, java_agent, text, usual_release,
+};
 
 static INTRINSICS: Suites = Suites::with_flags(
     &[
@@ -43,7 +46,7 @@ const OPERATIONS: &str = "equal-arrays mismatch compare-strings compare-mixed in
     refers-to is-locked-on-stack copy-references copy-any-array nano-time current-time-millis multiply-to-len \
     square-to-len mul-add montgomery-multiply montgomery-square shift-words-left shift-words-right crc32 crc32c \
     adler32 md5 sha1 sha256 aes-encrypt aes-decrypt ghash raw-load raw-store raw-compare-and-set \
-    raw-compare-and-exchange raw-get-and-add raw-get-and-set try-clone try-new-array try-copy-checked";
+    raw-compare-and-exchange raw-get-and-add raw-get-and-set try-clone try-new-array try-copy-checked index-of-latin1";
 
 /// These methods call nothing but intrinsics.
 const CALL_FREE: &str = "Integers::ints Integers::longs Integers::exact Integers::boxes Reals::doubles Reals::floats \
@@ -57,12 +60,20 @@ fn launch(flags: &[&str]) -> Java {
     java
 }
 
-fn graphs(recordings: &TempDir) -> ReplayReport {
+pub(crate) fn graphs(recordings: &TempDir) -> ReplayReport {
     let options = Options { print: vec!["ir".into()], ..Options::default() };
     Replay { options }.run(recordings.path()).unwrap()
 }
 
-fn unused<'a>(replayed: &ReplayReport, operations: &'a str) -> Vec<&'a str> {
+/// A stage of the last compilation of a case's method.
+fn listing(recordings: &TempDir, stage: &str, method: &str) -> String {
+    let options = Options { print: vec![stage.into()], ..Options::default() };
+    let printed = Replay { options }.run(recordings.path()).unwrap().printed;
+    let last = printed.iter().rfind(|it| it.report.method.contains(&format!("${method}(")));
+    last.expect(method).listings[0].text.clone()
+}
+
+pub(crate) fn unused<'a>(replayed: &ReplayReport, operations: &'a str) -> Vec<&'a str> {
     let words = || replayed.printed.iter().flat_map(|it| it.listings[0].text.split([' ', '<', '\n']));
     operations.split(' ').filter(|&operation| words().all(|word| word != operation)).collect()
 }
@@ -146,6 +157,62 @@ fn the_routines_for_whole_messages_and_lattices_agree_with_the_interpreter_on_25
     let lattices = "kyber-ntt kyber-inverse-ntt kyber-multiply kyber-add-two kyber-add-three kyber-unpack \
         kyber-reduce dilithium-ntt dilithium-inverse-ntt dilithium-multiply dilithium-scale dilithium-decompose";
     check_cryptography(25, &format!("{FOR_WHOLE_MESSAGES} aes-gcm set-memory {lattices}"));
+}
+
+#[test]
+fn the_routines_for_sha3_agree_with_the_interpreter() {
+    for (release, operations) in [(21, "sha3 sha3-blocks"), (25, "sha3 sha3-blocks double-keccak")] {
+        let (suites, recordings) = (Suites::new(&["Keccak"]).on(release), TempDir::new().unwrap());
+        let mut java = suites.java(&["-XX:+UseSHA3Intrinsics"]);
+        java.launch.emulate(Cpu::NeoverseN2);
+        java.only = vec!["sun.security.provider.*::*".parse().unwrap()];
+        java.record = Some(recordings.path().into());
+        java.options.set_asserts(true);
+        suites.check(&java);
+        assert_eq!(unused(&graphs(&recordings), operations), [""; 0]);
+    }
+}
+
+#[test]
+fn bytes_and_shorts_are_exchanged_with_and_without_atomic_instructions() {
+    let suites = Suites::new(&["NarrowAtomics"]);
+    for (flag, instructions) in [("-XX:+UseLSE", ["casalb", "casalh"]), ("-XX:-UseLSE", ["stlxrb", "stlxrh"])]
+    {
+        let recordings = TempDir::new().unwrap();
+        suites.check(&Java { record: Some(recordings.path().into()), ..suites.java(&[flag]) });
+        let code = listing(&recordings, "asm", "Updates::update");
+        assert!(instructions.iter().all(|it| code.contains(it)), "{code}");
+    }
+}
+
+#[test]
+fn an_agent_learns_the_sizes_of_objects() {
+    let (directory, recordings) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let agent = java_agent(directory.path());
+    let mut java = fixture(&[&agent], &["live.Cases", "Sizes"]);
+    java.only = vec!["sun.instrument.*::getObjectSize".parse().unwrap()];
+    java.record = Some(recordings.path().into());
+    assert_agrees(&finish(&java), text(&finish(&interpreted(&java)).stdout));
+    assert_eq!(unused(&graphs(&recordings), "try-object-size"), [""; 0]);
+}
+
+#[test]
+fn a_blackhole_keeps_what_it_is_given_and_costs_no_call() {
+    let flags = [
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:CompileCommand=quiet",
+        "-XX:CompileCommand=blackhole,live.Blackholes::consume",
+    ];
+    for release in [17, 25] {
+        let (suites, recordings) = (Suites::new(&["Blackholes"]).on(release), TempDir::new().unwrap());
+        suites.check(&Java { record: Some(recordings.path().into()), ..suites.java(&flags) });
+        assert!(!listing(&recordings, "ir", "Work::consumed").contains("call."));
+        let [consumed, ignored] =
+            ["Work::consumed", "Work::ignored"].map(|it| listing(&recordings, "asm", it));
+        for work in ["rbit", "fsqrt", "NewInstance"] {
+            assert!(consumed.contains(work) && !ignored.contains(work), "{work}:\n{consumed}\n{ignored}");
+        }
+    }
 }
 
 #[test]

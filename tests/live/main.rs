@@ -14,6 +14,7 @@ mod faults;
 mod intrinsics;
 mod javac;
 mod launches;
+mod mounting;
 mod osr;
 mod programs;
 mod releases;

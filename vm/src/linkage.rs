@@ -75,7 +75,10 @@ impl Symbol {
             }
             Symbol::ExtraRoutine(routine) => !matches!(
                 routine,
-                ExtraRoutine::RepairLoad(_) | ExtraRoutine::NoteStore | ExtraRoutine::NoteAtomicStore
+                ExtraRoutine::RepairLoad(_)
+                    | ExtraRoutine::NoteStore
+                    | ExtraRoutine::NoteAtomicStore
+                    | ExtraRoutine::NoteHandleStore
             ),
             Symbol::Stub(_) | Symbol::ExtraStub(_) => true,
         }
@@ -139,6 +142,8 @@ pub enum ExtraRoutine {
     NoteStore,
     /// The same, and it leaves the reference in the colour of a store.
     NoteAtomicStore,
+    /// As `NoteStore`, for an address outside the heap.
+    NoteHandleStore,
     // Generated leaves that a VM may lack. Each takes the raw form of the arguments of the method that it replaces.
     Chacha20Block,
     Poly1305Blocks,
@@ -152,6 +157,10 @@ pub enum ExtraRoutine {
     Sha1Blocks,
     Sha256Blocks,
     Sha512Blocks,
+    /// These two also take the size of a block, after the state.
+    Sha3,
+    Sha3Blocks,
+    DoubleKeccak,
     KyberNtt,
     KyberInverseNtt,
     KyberMultiply,
@@ -177,6 +186,7 @@ pub enum ExtraStub {
     LoadBarrier(ReferenceLoad),
     StoreBarrier,
     AtomicStoreBarrier,
+    HandleStoreBarrier,
 
     // The rest serve intrinsics.
     /// An address and a count of bytes. Gives how many come before the first negative one.
@@ -185,6 +195,10 @@ pub enum ExtraStub {
     HashRange(Kind),
     /// A class's mirror. Gives the flags that its class file has.
     ClassAccessFlags,
+    /// As [`Stub::IndexOfString`], for a UTF-16 text and a Latin-1 pattern.
+    IndexOfLatin1,
+    /// An object. Gives its size, or zero if it is null or only the VM can tell.
+    TryObjectSize,
 
     /// From, to, a size and a larger one. It copies as many bytes as the first says, and zeroes the rest.
     CopyThenZero,
@@ -202,6 +216,18 @@ pub enum ExtraStub {
     TryNewInstance,
     /// The mirror of a component type, and a length.
     TryNewArray,
+
+    // These serve virtual threads.
+    /// The thread that has become the current one, and the carrier.
+    NoteCurrentThread,
+    /// A boolean each.
+    HideFrames,
+    DisableSuspend,
+    // These give 1, having done nothing, if the native method must do the work.
+    /// A virtual thread, and whether it is now in transition.
+    TryNoteTransition,
+    TryPin,
+    TryUnpin,
 }
 
 impl ExtraStub {

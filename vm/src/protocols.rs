@@ -241,6 +241,52 @@ pub struct IntrinsicDetails {
     /// `None` in a recording of a compiler that left the Vector API to its Java code.
     #[serde(default)]
     pub vector_api: Option<VectorApi>,
+    /// `None` unless the VM has virtual threads, and exports all of this.
+    #[serde(default)]
+    pub mounting: Option<Mounting>,
+}
+
+/// What the VM notes when a virtual thread is mounted, unmounted or pinned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mounting {
+    /// In a `java.lang.Thread`, its long id.
+    pub thread_id: u32,
+    pub recorder: FlightRecorder,
+    pub transitions: Transitions,
+    pub pins: Option<Pins>,
+}
+
+/// The flight recorder keeps in the carrier a copy of what it knows of the mounted thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FlightRecorder {
+    /// In a `java.lang.Thread`, 16 bits. The highest excludes it from recordings, and the rest are its epoch.
+    pub object_epoch: u32,
+    /// The rest are in the thread. This byte says whether the others hold.
+    pub is_virtual: u32,
+    pub id: u32,
+    pub is_excluded: u32,
+    pub epoch: u32,
+}
+
+/// The bytes that tell a JVMTI agent, even one that comes later, to keep off a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Transitions {
+    /// The address of one that is set while an agent must hear of each transition. It changes only at a safepoint.
+    pub are_watched: u64,
+    pub in_thread: u32,
+    /// In a `java.lang.Thread`.
+    pub in_object: u32,
+    /// These two are in the thread.
+    pub hides_frames: Option<u32>,
+    pub disables_suspend: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pins {
+    /// In the thread, the address of the innermost continuation's entry, or zero.
+    pub entry: u32,
+    /// In that entry, an unsigned int.
+    pub count: u32,
 }
 
 /// How `VectorSupport` numbers its operations.

@@ -119,6 +119,11 @@ pub trait Vm {
     fn shared_exception(&self, _kind: ImplicitException) -> Option<ObjectId> {
         None
     }
+
+    /// Whether `-XX:CompileCommand=blackhole` names this empty static method, so that its arguments must be computed.
+    fn is_blackhole(&self, _method: MethodId) -> bool {
+        false
+    }
 }
 
 impl dyn Vm + '_ {

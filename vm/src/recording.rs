@@ -79,6 +79,7 @@ struct Answers {
     instance_fields: BTreeMap<ClassId, Vec<Field>>,
     boot_class: BTreeMap<String, ClassId>,
     shared_exception: BTreeMap<ImplicitException, ObjectId>,
+    is_blackhole: BTreeMap<MethodId, bool>,
 }
 
 impl Recording {
@@ -178,6 +179,10 @@ impl Vm for Recording {
 
     fn shared_exception(&self, kind: ImplicitException) -> Option<ObjectId> {
         self.answers.shared_exception.get(&kind).copied()
+    }
+
+    fn is_blackhole(&self, method: MethodId) -> bool {
+        self.answers.is_blackhole.get(&method) == Some(&true)
     }
 }
 

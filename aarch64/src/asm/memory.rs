@@ -282,6 +282,40 @@ impl Assembler<'_> {
         self.bind(done);
     }
 
+    /// The same for a byte or a short, with acquire and release. `seen` gets no sign. It may use x8 and x9.
+    pub(crate) fn compare_and_exchange_narrow(
+        &mut self,
+        cell: Cell,
+        [address, expected, new, seen]: [Reg; 4],
+    ) {
+        macro_rules! narrow {
+            ($extend:ident $swap:ident $load:ident $store:ident) => {{
+                a64!(self; $extend w9, W(expected));
+                if self.runtime.has_lse_atomics {
+                    self.copy(seen, expected);
+                    a64!(self; $swap W(seen), W(new), [XSP(address)]; cmp W(seen), w9);
+                } else {
+                    let (retry, done) = (self.here(), self.label());
+                    a64!(self; $load W(seen), [XSP(address)]; cmp W(seen), w9);
+                    self.branch(Cond::Ne, done);
+                    a64!(self; $store w8, W(new), [XSP(address)]);
+                    self.branch(When::NotZero(Size::Bits32, X8), retry);
+                    self.bind(done);
+                }
+            }};
+        }
+        if cell == Cell::I8 { narrow!(uxtb casalb ldaxrb stlxrb) } else { narrow!(uxth casalh ldaxrh stlxrh) }
+    }
+
+    /// Of a byte or a short.
+    pub(crate) fn extend_sign(&mut self, cell: Cell, value: Reg) {
+        if cell == Cell::I8 {
+            a64!(self; sxtb W(value), W(value));
+        } else {
+            a64!(self; sxth W(value), W(value));
+        }
+    }
+
     /// Atomically puts `value` at an address, or adds it to what is there. It may use x8 and x9.
     pub(crate) fn exchange(&mut self, size: Size, adds: bool, [address, value, old]: [Reg; 3]) {
         match (self.runtime.has_lse_atomics, adds) {

@@ -248,6 +248,7 @@ impl<'a> Emitter<'a> {
             Instruction::ClassOf => self.class_of(regs[0], regs[1]),
             Instruction::ArrayClass(model) => self.array_class(model, regs[0], regs[1]),
             Instruction::ThreadObject(offset) => self.load_handle(regs[0], THREAD, offset),
+            Instruction::SetThreadObject(offset) => self.store_in_thread_handle(regs[0], offset),
 
             Instruction::Allocate(allocation) => self.allocate(allocation, regs[0], &regs[1..]),
             Instruction::RegisterFinalizer => self.register_finalizer(regs[0]),

@@ -203,7 +203,9 @@ impl Selector<'_> {
             }
             Op::Encode | Op::Decode => self.recode(),
             Op::PublishBarrier => self.push(Instruction::StoreBarrier, &[]),
-            Op::KeepAlive => values.iter().for_each(|&object| self.consume(Instruction::KeepAlive, object)),
+            Op::KeepAlive | Op::Blackhole => {
+                values.iter().for_each(|&value| self.consume(Instruction::KeepAlive, value))
+            }
             Op::Raw(access) if access.is_plain_data() => {
                 if access.action.only_reads() {
                     self.load()
@@ -217,6 +219,9 @@ impl Selector<'_> {
             Op::ClassOf(_) => self.define(Instruction::ClassOf, values),
             Op::CurrentThread => self.thread_object(ThreadSlot::Mounted),
             Op::ThreadObject(slot) => self.thread_object(slot),
+            Op::SetThreadObject(slot) => {
+                self.consume(Instruction::SetThreadObject(self.thread_handle(slot)), graph.value_of(node))
+            }
             Op::RefersTo(referent, offset) => self.refers_to(referent, offset),
             Op::New(class) => self.new_instance(class),
             Op::Build(shape) => self.build(shape),

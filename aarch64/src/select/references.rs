@@ -43,13 +43,16 @@ impl Selector<'_> {
     }
 
     pub(super) fn thread_object(&mut self, slot: ThreadSlot) {
-        let offset = match (slot, self.protocols.virtual_threads) {
+        self.define(Instruction::ThreadObject(self.thread_handle(slot)), &[]);
+    }
+
+    pub(super) fn thread_handle(&self, slot: ThreadSlot) -> u32 {
+        match (slot, self.protocols.virtual_threads) {
             (ThreadSlot::Carrier, Some(threads)) => threads.carrier,
             (ThreadSlot::ScopedValueCache, Some(threads)) => threads.scoped_value_cache,
             (ThreadSlot::Mounted | ThreadSlot::Carrier, _) => self.runtime.thread.thread_object,
             (ThreadSlot::ScopedValueCache, None) => unreachable!("only a VM with virtual threads has one"),
-        };
-        self.define(Instruction::ThreadObject(offset), &[]);
+        }
     }
 
     /// The operand that a reference store needs for its barrier, if any.

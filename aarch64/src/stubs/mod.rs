@@ -14,6 +14,8 @@ mod exceptions;
 mod hash;
 mod heap;
 mod locks;
+mod mixed_search;
+mod mounting;
 mod queries;
 mod references;
 mod search;
@@ -54,10 +56,12 @@ pub fn stubs(runtime: &Runtime, protocols: &Protocols) -> Vec<(Symbol, Linkable)
     if protocols.intrinsics.is_some() {
         use ExtraStub::*;
         all.extend([ClassAccessFlags, TryClone, TryNewInstance, TryNewArray, CopyThenZero].map(Symbol::from));
+        all.extend([IndexOfLatin1, TryObjectSize].map(Symbol::from));
         if protocols.barriers == Barriers::Cards {
             all.extend([CopyWithCards, TryCopyChecked].map(Symbol::from));
         }
     }
+    all.extend(mounting::needed(protocols).into_iter().map(Symbol::from));
     all.into_iter().map(|stub| (stub, Builder::new(runtime, protocols).build(stub))).collect()
 }
 
@@ -111,6 +115,9 @@ impl<'a> Builder<'a> {
             ExtraStub::AtomicStoreBarrier => {
                 self.finish_in_leaf(ExtraRoutine::NoteAtomicStore, &[Argument::In(X9)])
             }
+            ExtraStub::HandleStoreBarrier => {
+                self.finish_in_leaf(ExtraRoutine::NoteHandleStore, &[Argument::In(X9)])
+            }
             ExtraStub::CountPositives => self.count_positives(),
             ExtraStub::HashRange(kind) => self.hash_range(kind),
             ExtraStub::ClassAccessFlags => self.class_access_flags(),
@@ -122,6 +129,14 @@ impl<'a> Builder<'a> {
             ExtraStub::TryCopyChecked => self.try_copy_checked(),
             ExtraStub::TryNewInstance => self.try_new_instance(),
             ExtraStub::TryNewArray => self.try_new_array(),
+            ExtraStub::IndexOfLatin1 => self.index_of_latin1(),
+            ExtraStub::TryObjectSize => self.try_object_size(),
+            ExtraStub::NoteCurrentThread => self.note_current_thread(),
+            ExtraStub::HideFrames => self.set_thread_flag(self.mounting().transitions.hides_frames),
+            ExtraStub::DisableSuspend => self.set_thread_flag(self.mounting().transitions.disables_suspend),
+            ExtraStub::TryNoteTransition => self.try_note_transition(),
+            ExtraStub::TryPin => self.try_count_pins(true),
+            ExtraStub::TryUnpin => self.try_count_pins(false),
         }
     }
 

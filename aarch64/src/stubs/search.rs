@@ -145,7 +145,7 @@ impl Builder<'_> {
     }
 
     /// Loads the 16 bytes at a position from x0, which is an array's first element. It may use x8.
-    fn load_block(&mut self, to: Reg, position: Reg) {
+    pub(super) fn load_block(&mut self, to: Reg, position: Reg) {
         let header = self.small_elements();
         if header >= 16 {
             return a64!(self.asm; ldr Q(to), [x0, X(position)]);
@@ -169,12 +169,12 @@ impl Builder<'_> {
     }
 
     /// Puts four bits in x7 for each byte of v26.
-    fn gather_marks(&mut self) {
+    pub(super) fn gather_marks(&mut self) {
         a64!(self.asm; shrn v26.B8, v26.H8, 4; fmov x7, d26);
     }
 
     /// Returns the index of the byte offset in x0, or from `none` gives -1.
-    fn return_index(&mut self, coder: Coder) {
+    pub(super) fn return_index(&mut self, coder: Coder) {
         if coder == Coder::Utf16 {
             a64!(self.asm; lsr x0, x0, 1);
         }

@@ -1,4 +1,4 @@
-//! Stubs that allocate an object whose class is known only at run time.
+//! Stubs that allocate an object whose class is known only at run time, or tell its size.
 //!
 //! They reach no safepoint, so they use only the thread's own buffer. For anything else they give null, and the
 //! caller asks the native method. It is the caller that adds the store barrier.
@@ -80,6 +80,23 @@ impl Builder<'_> {
         self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
         self.size_of_array();
         self.finish_zeroed(Some(ConstantOrReg::In(LENGTH)), refused);
+    }
+
+    /// The instances of a class that only the VM can make, such as mirrors, may differ in size.
+    pub(super) fn try_object_size(&mut self) {
+        let [refused, is_array] = [(); 2].map(|()| self.asm.label());
+        self.asm.branch(When::Zero(Size::Bits64, X0), refused);
+        self.asm.load_class(CLASS, X0, X9);
+        self.asm.load(Cell::INT, SIZE, CLASS, self.runtime.klass.layout_helper);
+        self.asm.branch(When::BitSet(SIZE, 31), is_array);
+        self.asm.branch(When::BitSet(SIZE, 0), refused);
+        a64!(self.asm; mov x0, X(SIZE); ret);
+
+        self.asm.bind(is_array);
+        self.asm.load(Cell::INT, LENGTH, X0, self.runtime.objects.array_length);
+        self.size_of_array();
+        a64!(self.asm; mov x0, X(SIZE); ret);
+        self.give_null(refused);
     }
 
     fn size_of_array(&mut self) {

@@ -193,6 +193,7 @@ fn declaration(op: Op) -> &'static Declaration {
         ReferentLoad(_) => FIXED.takes(of![HOLDER]).reads().external().removable(),
         RefersTo(..) => FIXED.takes(of![OBJECT, value(Reference)]).reads_all().external().removable(),
         ThreadObject(_) => FIXED.reads_all().external().removable(),
+        SetThreadObject(_) => FIXED.takes(of![value(Reference)]).synchronises(MemoryOrder::None).external(),
         Raw(RawAccess { is_ordered: true, .. }) => FIXED.takes(RAW).reads().writes().orders(Full),
         Raw(RawAccess { action: RawAction::Load, .. }) => FIXED.takes(RAW).reads(),
         Raw(RawAccess { action: RawAction::LoadVector(_), .. }) =>
@@ -205,6 +206,7 @@ fn declaration(op: Op) -> &'static Declaration {
         Native(_) => FIXED.takes(of![ANY_VALUES]).reads_all().writes().external().costs(CALL_COST),
         PublishBarrier => FIXED.takes(of![NULLABLE.optional()]).orders(StoreStore),
         KeepAlive => FIXED.takes(of![NULLABLE.many()]).external().costs(0),
+        Blackhole => FIXED.takes(of![ANY_VALUES]).external().costs(0),
         Fence(self::Fence::Acquire) => FIXED.synchronises(Acquire),
         Fence(self::Fence::SpinWait) => FIXED.synchronises(MemoryOrder::None).external(),
         Fence(self::Fence::Full) => FIXED.synchronises(Full),

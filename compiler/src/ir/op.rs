@@ -80,6 +80,8 @@ pub enum Op {
     RefersTo(Referent, u32),
     /// An object that the VM keeps in the thread, and that any call may change.
     ThreadObject(ThreadSlot),
+    /// `[object]`: replaces one, with the collector's barriers.
+    SetThreadObject(ThreadSlot),
     /// `[base, offset, operands..]`: an access through `Unsafe`. The offset is a long, and the base may be null.
     Raw(RawAccess),
     /// `[arguments..]`: a call of code that reaches no safepoint, with its result.
@@ -88,6 +90,8 @@ pub enum Op {
     PublishBarrier,
     /// `[objects..]`: emits nothing, but the collector must see them until here.
     KeepAlive,
+    /// `[values..]`: emits nothing, but each value must be computed and each object allocated.
+    Blackhole,
     Fence(Fence),
     /// A zeroed instance of an initialised class, safe to publish. Traps if the VM cannot allocate.
     New(ClassId),

@@ -20,6 +20,7 @@ pub(crate) fn mnemonic(notation: &dyn Notation, op: Op) -> String {
         Op::Math(routine) => words(&routine),
         Op::Native(NativeCall { target, .. }) => words(&target),
         Op::ThreadObject(slot) => format!("thread-object<{}>", words(&slot)),
+        Op::SetThreadObject(slot) => format!("set-thread-object<{}>", words(&slot)),
         Op::Raw(access) => format!("raw-{}{}<{}>", words(&access.action), length(op), access.kind.name()),
         Op::VectorLoad(..) | Op::VectorStore(..) => words(&op) + &length(op),
         Op::Unbox(shape) => format!("unbox<{}>", notation.shape(shape)),

@@ -104,6 +104,7 @@ pub(super) fn plain_ops() -> impl Iterator<Item = Op> {
         Op::Safepoint,
         Op::PublishBarrier,
         Op::KeepAlive,
+        Op::Blackhole,
         Op::RegisterFinalizer,
         Op::PostsExceptions,
         Op::StressTick,

@@ -218,6 +218,10 @@ impl Vm for LiveVm<'_> {
             _ => None,
         }
     }
+
+    fn is_blackhole(&self, method: MethodId) -> bool {
+        self.ask(wire::IsBlackhole { method }) == Some(true)
+    }
 }
 
 fn assumed<T>(conclusion: Conclusion, id: impl Fn(u32) -> T) -> Option<Assumed<T>> {

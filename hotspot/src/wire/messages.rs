@@ -35,6 +35,7 @@ questions! {
     InstanceFields { klass: ClassId } -> Option<Vec<Field>>;
     /// Gives the one object of an exception class that no constructor has run on.
     SharedException { name: String } -> Literal;
+    IsBlackhole { method: MethodId } -> bool;
 }
 
 // The conversation.
@@ -120,6 +121,8 @@ tags! {
         TextFlag,
         /// The offset of the elements in an array of the class that is named.
         FirstElement,
+        /// Where a static field lies.
+        Location,
     }
 }
 

@@ -17,6 +17,8 @@ public final class Handles {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle FIELD;
     private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(long[].class);
+    private static final VarHandle BYTE = MethodHandles.arrayElementVarHandle(byte[].class);
+    private static final VarHandle SHORT = MethodHandles.arrayElementVarHandle(short[].class);
 
     static {
         try {
@@ -108,6 +110,22 @@ public static int intAt(byte[] bytes, int offset) {
 
     public static long exchange(long[] array, int index, long x) {
         return (long) ELEMENT.getAndSet(array, index, x);
+    }
+
+    public static int swap(byte[] array, int index, int expected, int x) {
+        return BYTE.compareAndSet(array, index, (byte) expected, (byte) x) ? 1 : 0;
+    }
+
+    public static int swap(short[] array, int index, int expected, int x) {
+        return SHORT.compareAndSet(array, index, (short) expected, (short) x) ? 1 : 0;
+    }
+
+    public static int exchange(byte[] array, int index, int expected, int x) {
+        return (byte) BYTE.compareAndExchange(array, index, (byte) expected, (byte) x);
+    }
+
+    public static int exchange(short[] array, int index, int expected, int x) {
+        return (short) SHORT.compareAndExchange(array, index, (short) expected, (short) x);
     }
 
     private static int minus(int x, int y) {

@@ -109,7 +109,7 @@ public final class Cryptography {
         return hash(back);
     }
 
-    private static long lattices() throws ReflectiveOperationException, GeneralSecurityException {
+    static long lattices() throws ReflectiveOperationException, GeneralSecurityException {
         KeyPair signing = keys("ML-DSA-44");
         Signature signature = Signature.getInstance("ML-DSA");
         signature.initSign(signing.getPrivate(), new Repeatable());

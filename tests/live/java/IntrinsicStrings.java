@@ -66,7 +66,27 @@ final class IntrinsicStrings {
                     "java.lang.StringUTF16" + ofChar, "java.lang.String::indexOf/5");
         }
 
+        /** The one wide letter has the low byte of a narrow one. */
+        static void sweepMixed(Sweep sweep) {
+            for (int length : Sweep.LENGTHS) {
+                char[] letters = letters(LATIN1, length);
+                for (int place : Sweep.places(length)) {
+                    String narrow = new String(with(letters, place, '\u00fe'));
+                    for (int wide : new int[] {0, length / 2, length - 1}) {
+                        String text = new String(with(narrow.toCharArray(), wide, (char) (narrow.charAt(wide) + 0x100)));
+                        for (int reach : new int[] {0, 2, 9}) {
+                            int start = Math.max(0, place - reach);
+                            String pattern = narrow.substring(start, Math.min(length, place + reach + 1));
+                            sweep.under("mixed").add(text.indexOf(pattern, 0)).add(text.indexOf(pattern, start + 1));
+                        }
+                        sweep.add(text.indexOf("\0", 0)).add(text.indexOf(narrow.substring(0, length / 4), place));
+                    }
+                }
+            }
+        }
+
         static void sweep(Sweep sweep) {
+            sweepMixed(sweep);
             for (char first : new char[] {LATIN1, WIDE}) {
                 char rare = (char) (first + 30);
                 for (int length : Sweep.LENGTHS) {

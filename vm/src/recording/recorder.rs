@@ -174,4 +174,10 @@ impl Vm for Recorder<'_> {
         self.note(|answers| &mut answers.shared_exception, kind, answer.as_ref());
         answer
     }
+
+    fn is_blackhole(&self, method: MethodId) -> bool {
+        let answer = self.vm.is_blackhole(method);
+        self.note(|answers| &mut answers.is_blackhole, method, Some(&answer));
+        answer
+    }
 }

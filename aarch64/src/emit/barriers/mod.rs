@@ -94,6 +94,20 @@ impl<'a> Emitter<'a> {
         self.load_reference(MemoryOperand::at(Cell::WORD, 0), ReferenceLoad::Handle, result, &[X9]);
     }
 
+    /// A handle is a root, so it has no card. It is never compressed.
+    pub(super) fn store_in_thread_handle(&mut self, object: Reg, offset: u32) {
+        if let Barriers::GenerationalZgc(_) = self.protocols.barriers {
+            return self.store_coloured_in_thread_handle(object, offset);
+        }
+        self.log_while_marking(move |this, done| {
+            this.asm.load_thread(X8, offset);
+            a64!(this.asm; ldr x8, [x8]);
+            this.asm.branch(When::Zero(Size::Bits64, X8), done);
+        });
+        self.asm.load_thread(X9, offset);
+        a64!(self.asm; str X(object), [x9]);
+    }
+
     pub(super) fn store_reference(&mut self, access: MemoryOperand, may_be_null: bool, regs: &'a [Reg]) {
         let value = regs.get(access.operands()).copied();
         if let Barriers::GenerationalZgc(_) = self.protocols.barriers {
@@ -125,6 +139,12 @@ impl<'a> Emitter<'a> {
         let new = if let RawAction::GetAndAdd | RawAction::GetAndSet = action {
             self.asm.exchange(size, action == RawAction::GetAndAdd, [address, regs[2], result]);
             2
+        } else if let Cell::I8 | Cell::I16 = cell {
+            self.asm.compare_and_exchange_narrow(cell, [address, regs[2], regs[3], result]);
+            if action == RawAction::CompareAndExchange {
+                self.asm.extend_sign(cell, result);
+            }
+            3
         } else {
             self.asm.compare_and_exchange(
                 Ordering::AcquireRelease,

@@ -64,6 +64,24 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub(super) fn store_coloured_in_thread_handle(&mut self, object: Reg, offset: u32) {
+        self.asm.load_thread(X9, offset);
+        self.with_slow_path(
+            |this, bad| {
+                a64!(this.asm; ldr x8, [x9]);
+                this.move_colour(X30, Colour::StoreBad);
+                a64!(this.asm; tst x8, x30);
+                this.asm.branch(Cond::Ne, bad);
+            },
+            move |this, _| {
+                this.asm.call(ExtraStub::HandleStoreBarrier, None);
+                this.asm.load_thread(X9, offset);
+            },
+        );
+        self.colour(X8, object);
+        a64!(self.asm; str x8, [x9]);
+    }
+
     /// Gives the reference at an address the colour of a store.
     pub(super) fn recolour_in_place(&mut self, address: Reg) {
         self.with_slow_path(

@@ -5,7 +5,10 @@
 
 mod arrays;
 mod elements;
+mod instrumentation;
 mod math;
+mod mixed_search;
+mod mounting;
 mod objects;
 mod preconditions;
 mod references;
@@ -19,7 +22,7 @@ pub(crate) use objects::waits_for_class;
 pub(crate) use routines::falls_back_on_call;
 use seaway_vm::code::Coder;
 use seaway_vm::linkage::Symbol;
-use seaway_vm::{Action, ClassId, Field, Kind, Method, Reason};
+use seaway_vm::{Action, ClassId, Field, Kind, Method, MethodId, Reason};
 pub(crate) use vectors::knows_its_vectors;
 
 use super::{Parser, Step};
@@ -75,12 +78,17 @@ impl<'vm> Parser<'_, 'vm> {
         let method = self.vm.method(target.method);
         let holder = self.vm.class(method.holder);
         let class = holder.name.as_str();
-        if holder.has_loader {
+        let is_blackhole = self.is_blackhole(target.method);
+        if holder.has_loader && !is_blackhole {
             return Ok(false);
         }
         let arguments = &site.arguments[..method.parameters.len() + usize::from(!method.is_static)];
         let call = Call { site, target, class, name: &method.name, method, arguments };
         let expansion = match class {
+            _ if is_blackhole => {
+                self.append(Op::Blackhole, arguments, Type::Void);
+                Expansion::Done(None)
+            }
             "java.lang.Math" | "java.lang.StrictMath" => self.math(call)?,
             "java.lang.Integer" | "java.lang.Long"
                 if matches!(call.name, "divideUnsigned" | "remainderUnsigned") =>
@@ -95,6 +103,7 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.Class" => self.class_query(call)?,
             "java.lang.System" | "java.lang.invoke.MethodHandleImpl" => self.system(call)?,
             "java.lang.Thread" => self.thread(call),
+            "java.lang.VirtualThread" | "jdk.internal.vm.Continuation" => self.transition(call)?,
             // A failure within `Objects.checkIndex` would count against all of its callers.
             "java.util.Objects" | "jdk.internal.util.Preconditions" => self.check_index(call)?,
             "jdk.internal.misc.Unsafe" => self.unsafe_access(call)?,
@@ -111,8 +120,12 @@ impl<'vm> Parser<'_, 'vm> {
             "java.lang.StringUTF16" if call.name == "indexOfUnsafe" => {
                 self.string(Call { name: "indexOf", ..call }, Coder::Utf16)?
             }
+            "java.lang.StringUTF16" if call.name.starts_with("indexOfLatin1") => {
+                self.index_of_latin1(call)?
+            }
             "java.lang.StringUTF16" => self.string(call, Coder::Utf16)?,
             "java.lang.StringCoding" | "sun.nio.cs.ISO_8859_1$Encoder" => self.string_coding(call)?,
+            "sun.instrument.InstrumentationImpl" => self.object_size(call)?,
             _ => self.routine(call)?,
         };
         match expansion {
@@ -122,6 +135,12 @@ impl<'vm> Parser<'_, 'vm> {
         }
         self.graph.remark(Subject::Call(target.method), "expanded", "it is an intrinsic");
         Ok(true)
+    }
+
+    /// Only a static method that does nothing but return can be one, so the VM is seldom asked.
+    fn is_blackhole(&self, id: MethodId) -> bool {
+        let method = self.vm.method(id);
+        method.is_static && method.code_size == 1 && self.vm.is_blackhole(id)
     }
 
     fn finish(&mut self, call: Call, result: Option<NodeId>) {

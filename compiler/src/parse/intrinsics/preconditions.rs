@@ -17,6 +17,7 @@ const AES_BLOCK_BYTES: i32 = 16;
 const AES_LEAST_KEY_BYTES: i32 = 176;
 const CHACHA20_BLOCK_BYTES: i32 = 64;
 const POLY1305_LIMBS_BYTES: i32 = 40;
+const KECCAK_STATE_BYTES: i32 = 200;
 /// In a polynomial of ML-KEM or ML-DSA.
 const LATTICE_COEFFICIENTS: i32 = 256;
 /// The VM's routine keeps copies of the numbers on the stack.
@@ -41,12 +42,33 @@ impl Parser<'_, '_> {
                     ExtraStub::ClassAccessFlags
                     | ExtraStub::TryClone
                     | ExtraStub::TryNewInstance
-                    | ExtraStub::TryNewArray,
+                    | ExtraStub::TryNewArray
+                    | ExtraStub::NoteCurrentThread
+                    | ExtraStub::TryNoteTransition,
                 ),
                 &[Value(object), ..],
             ) => _ = self.assert_not_null(object),
             (Symbol::ExtraStub(ExtraStub::TryCopyChecked), &[from, to, Value(count), _]) => {
                 self.assert_ranges(&[from, to], Kind::Reference, count)
+            }
+            (
+                Symbol::ExtraStub(
+                    ExtraStub::HideFrames
+                    | ExtraStub::DisableSuspend
+                    | ExtraStub::TryPin
+                    | ExtraStub::TryUnpin
+                    | ExtraStub::TryObjectSize,
+                ),
+                _,
+            ) => {}
+            (
+                Symbol::ExtraStub(ExtraStub::IndexOfLatin1),
+                &[text, Value(length), pattern, Value(count), Value(from)],
+            ) => {
+                self.assert_not_empty(count);
+                self.assert_between(from, 0, i32::MAX.into(), "a search starts at no negative index");
+                self.assert_ranges(&[text], Kind::Char, length);
+                self.assert_ranges(&[pattern], Kind::Byte, count);
             }
             (Symbol::ExtraRoutine(routine), _) => self.assert_for_extra_routine(routine, arguments),
             _ => unreachable!("state what {target:?} demands of these arguments"),
@@ -191,6 +213,15 @@ impl Parser<'_, '_> {
                     (state, 16),
                 ]);
             }
+            (Sha3, &[block, state, Value(size)]) => {
+                self.assert_ranges(&[block], Kind::Byte, size);
+                self.assert_sizes(&[(state, KECCAK_STATE_BYTES)]);
+            }
+            (Sha3Blocks, &[first @ Element(input, ..), state, Value(size), _, Value(limit)]) => {
+                self.assert_ranges(&[first, Element(input, Kind::Byte, limit)], Kind::Byte, size);
+                self.assert_sizes(&[(state, KECCAK_STATE_BYTES)]);
+            }
+            (DoubleKeccak, &[a, b]) => self.assert_sizes(&[(a, KECCAK_STATE_BYTES), (b, KECCAK_STATE_BYTES)]),
             (KyberUnpack, &[_, _, coefficients, Value(count)]) => {
                 self.assert_ranges(&[coefficients], Kind::Short, count)
             }

@@ -15,6 +15,8 @@ impl Parser<'_, '_> {
                 ThreadSlot::ScopedValueCache,
                 Bound::of(self.vm, self.vm.runtime().classes.object_array).into(),
             ),
+            ("setCurrentThread", &[_, thread]) => return self.set_current_thread(thread),
+            ("setScopedValueCache", &[cache]) => return self.set_scoped_value_cache(cache),
             ("onSpinWait", []) => {
                 self.append(Op::Fence(Fence::SpinWait), &[], Type::Void);
                 return Expansion::Done(None);

@@ -131,6 +131,7 @@ fn recognise(call: Call) -> Option<RawAccess> {
         (Load | Store, "" | "Unaligned") => false,
         (Load | Store, "Volatile") => true,
         (_, "") if matches!(kind, Kind::Int | Kind::Long | Kind::Reference) => true,
+        (CompareAndSet | CompareAndExchange, "") if matches!(kind, Kind::Byte | Kind::Short) => true,
         _ => return None,
     };
     (operands.len() == count).then_some(RawAccess { action, kind, is_ordered, slice: Slice::ALL })

@@ -82,10 +82,8 @@ impl<'t> Reader<'t, '_> {
             "refers-to" => {
                 Op::RefersTo(one_of(at, &[Referent::Weak, Referent::Phantom])?, at.after(",")?.number()?)
             }
-            "thread-object" => {
-                use ThreadSlot::*;
-                Op::ThreadObject(one_of(at, &[Mounted, Carrier, ScopedValueCache])?)
-            }
+            "thread-object" => Op::ThreadObject(thread_slot(at)?),
+            "set-thread-object" => Op::SetThreadObject(thread_slot(at)?),
             "routine" => {
                 native(at.word_as("a routine, such as `nano-time`", symbol::<Routine, ExtraRoutine>)?)
             }
@@ -100,6 +98,10 @@ impl<'t> Reader<'t, '_> {
     pub(super) fn element_slice(&mut self, at: &mut Cursor) -> Read<Slice> {
         if at.sees_after_word("[]") { self.slice(at) } else { Err(at.expected("elements, such as `int[]`")) }
     }
+}
+
+fn thread_slot(at: &mut Cursor) -> Read<ThreadSlot> {
+    one_of(at, &[ThreadSlot::Mounted, ThreadSlot::Carrier, ThreadSlot::ScopedValueCache])
 }
 
 fn one_of<T: std::fmt::Debug + Copy>(at: &mut Cursor, variants: &[T]) -> Read<T> {

@@ -1,6 +1,7 @@
 //! What stays the same for the life of one VM, as read from what it exports.
 
 mod exports;
+mod mounting;
 mod protocols;
 mod runtime;
 

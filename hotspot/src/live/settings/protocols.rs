@@ -53,6 +53,13 @@ const INTRINSIC_ROUTINES: &[(ExtraRoutine, &str)] = {
     ]
 };
 
+/// On 17 the same names may stand for routines that take the digest's length in place of the block's.
+const SHA3_ROUTINES: &[(ExtraRoutine, &str)] = &[
+    (ExtraRoutine::Sha3, "sha3_implCompress"),
+    (ExtraRoutine::Sha3Blocks, "sha3_implCompressMB"),
+    (ExtraRoutine::DoubleKeccak, "double_keccak"),
+];
+
 impl Exports<'_> {
     pub(super) fn protocols(&self, release: u32) -> Exported<Protocols> {
         let barriers = self.barriers()?;
@@ -89,11 +96,15 @@ impl Exports<'_> {
 
     pub(super) fn add_intrinsics(&self, protocols: &mut Protocols) -> Exported<()> {
         protocols.routines.extend(self.generated_routines(INTRINSIC_ROUTINES)?);
+        if protocols.release >= 21 {
+            protocols.routines.extend(self.generated_routines(SHA3_ROUTINES)?);
+        }
         protocols.intrinsics = Some(IntrinsicDetails {
             is_cloneable_bit: self
                 .bit(&["KlassFlags::_misc_is_cloneable_fast", "JVM_ACC_IS_CLONEABLE_FAST"])?,
             unsafe_access_flag: self.offset("JavaThread::_doing_unsafe_access")?,
             vector_api: Some(VectorApi { has_unsigned_cast: protocols.release >= 21 }),
+            mounting: if protocols.virtual_threads.is_some() { self.mounting()? } else { None },
         });
         Ok(())
     }
@@ -218,10 +229,12 @@ impl Exports<'_> {
             routines.insert(ExtraRoutine::RepairLoad(load), address);
         }
         if let Barriers::GenerationalZgc(_) = barriers {
-            for (routine, healing) in
-                [(ExtraRoutine::NoteStore, "without"), (ExtraRoutine::NoteAtomicStore, "with")]
-            {
-                let name = format!("ZBarrierSetRuntime::store_barrier_on_oop_field_{healing}_healing");
+            for (routine, variety) in [
+                (ExtraRoutine::NoteStore, "oop_field_without"),
+                (ExtraRoutine::NoteAtomicStore, "oop_field_with"),
+                (ExtraRoutine::NoteHandleStore, "native_oop_field_without"),
+            ] {
+                let name = format!("ZBarrierSetRuntime::store_barrier_on_{variety}_healing");
                 routines.insert(routine, self.get(Source::Address, &name)?);
             }
         }

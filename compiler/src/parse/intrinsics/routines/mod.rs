@@ -127,9 +127,9 @@ impl Parser<'_, '_> {
         };
         replacement.only_for.is_none_or(has_subject)
             && replacement.operands.iter().all(|&operand| match operand {
-                Operand::Field(object, name) | Operand::AddressOf(object, name) => {
-                    has_field(self, object, name)
-                }
+                Operand::Field(object, name)
+                | Operand::AddressOf(object, name)
+                | Operand::ValueOf(object, name) => has_field(self, object, name),
                 Operand::Positive(_) | Operand::FromEnd(..) => self.may_require(),
                 _ => true,
             })
@@ -177,6 +177,7 @@ impl Parser<'_, '_> {
                 let offset = Constant::Long(self.field_of(given[object], name).offset.into());
                 return Ok(Argument::Address(given[object], self.graph.constant(offset)));
             }
+            Operand::ValueOf(object, name) => self.load_named(given[object], name),
             Operand::Value(value) => given[value],
             Operand::Unsigned(value) => {
                 let wide = self.widen(given[value]);

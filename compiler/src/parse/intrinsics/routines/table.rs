@@ -52,6 +52,8 @@ pub(super) enum Operand {
     Field(usize, &'static str),
     /// The address of the field itself.
     AddressOf(usize, &'static str),
+    /// The int in the field.
+    ValueOf(usize, &'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -192,6 +194,10 @@ const DIGESTS: &[Replacement] = {
             .writing(Writes::Elements(state))
             .giving(Gives::Int)
     }
+    const SHA3: &str = "sun.security.provider.SHA3";
+    const SHA3_BLOCK: &[Operand] = &[At(1, 2), Field(0, "state"), ValueOf(0, "blockSize")];
+    const SHA3_BLOCKS: &[Operand] =
+        &[At(1, 2), Field(4, "state"), ValueOf(4, "blockSize"), Value(2), Value(3)];
     &[
         one_block("sun.security.provider.MD5", Routine::Md5, Kind::Int),
         one_block("sun.security.provider.SHA", Routine::Sha1, Kind::Int),
@@ -201,6 +207,17 @@ const DIGESTS: &[Replacement] = {
         many_blocks("sun.security.provider.SHA5", ExtraRoutine::Sha512Blocks, Kind::Long),
         many_blocks("sun.security.provider.SHA", ExtraRoutine::Sha1Blocks, Kind::Int),
         many_blocks("sun.security.provider.MD5", ExtraRoutine::Md5Blocks, Kind::Int),
+        extra(SHA3, ("implCompress0", "([BI)V"), ExtraRoutine::Sha3, SHA3_BLOCK)
+            .writing(Writes::Elements(Kind::Long)),
+        Replacement { operands: SHA3_BLOCKS, ..many_blocks(SHA3, ExtraRoutine::Sha3Blocks, Kind::Long) },
+        extra(
+            "sun.security.provider.SHA3Parallel",
+            ("doubleKeccak", "([J[J)I"),
+            ExtraRoutine::DoubleKeccak,
+            &[Longs(0), Longs(1)],
+        )
+        .writing(Writes::Elements(Kind::Long))
+        .giving(Gives::Int),
     ]
 };
 
