@@ -1,8 +1,7 @@
 //! Gives rare paths their own copies of a value that the usual path does not need.
 //!
 //! Value numbering makes one node of equal computations, and the scheduler can put that only above all of its uses.
-//! Uses of which one dominates the other always keep one copy, so a test and what it proves still agree on their
-//! operands. No value numbering may follow, since it would merge the copies again.
+//! No path meets two copies of a load, since another thread could write between them. No value numbering may follow, since it would merge the copies again.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -14,6 +13,7 @@ const MAX_COPIES: usize = 6;
 const MAX_USES: usize = 48;
 /// How many dominators of a use are searched for a rarer block.
 const MAX_CLIMB: usize = 64;
+const MAX_BLOCKS_SEARCHED: usize = 256;
 /// The copies together must run less than this share of the one node's runs.
 const RARER: f32 = 0.8;
 
@@ -78,7 +78,8 @@ impl Spreader<'_> {
         let block = self.schedule.cfg.block_of(after);
         let Some((uses, homes)) = self.plan(graph, block, &needed) else { return };
         if let Op::Load(slice) = op
-            && !homes.iter().all(|&home| self.sinking.can_reach(graph, slice, after, home))
+            && !(homes.iter().all(|&home| self.sinking.can_reach(graph, slice, after, home))
+                && self.are_exclusive(block, &homes))
         {
             return;
         }
@@ -133,6 +134,28 @@ impl Spreader<'_> {
         }
         let runs: f32 = homes.iter().map(|&home| frequency(home)).sum();
         (homes.len() <= MAX_COPIES && runs < RARER * frequency(block)).then_some((uses, homes))
+    }
+
+    /// Whether no path from one of some blocks gets to one again, without going through `above` first.
+    fn are_exclusive(&self, above: BlockId, homes: &[BlockId]) -> bool {
+        if homes.len() == 1 {
+            return true;
+        }
+        let (cfg, mut seen, mut pending) = (&self.schedule.cfg, FxHashSet::default(), homes.to_vec());
+        while let Some(block) = pending.pop() {
+            // From any other block the only way back is through `above`.
+            for &next in cfg.blocks[block]
+                .successors
+                .iter()
+                .filter(|&&it| it != above && cfg.dominators.dominates(above, it))
+            {
+                if homes.contains(&next) || seen.len() > MAX_BLOCKS_SEARCHED {
+                    return false;
+                }
+                pending.extend(seen.insert(next).then_some(next));
+            }
+        }
+        true
     }
 
     fn block_of_use(&self, graph: &Graph, user: NodeId, position: usize) -> Option<BlockId> {

@@ -160,6 +160,13 @@ fn check_lists(graph: &Graph, node: NodeId) -> Checked {
                 "it is not of its slice's kind",
             )
         }
+        Op::Raw(RawAccess { slice, .. }) if slice != Slice::ALL && graph.slices[slice].is_elements() => {
+            let base = graph.object_of(node);
+            ensure(
+                !graph.is_array(base) || graph.has_slice(base, slice),
+                "it names the elements of another type of array",
+            )
+        }
         Op::InstanceOf(bound) => {
             ensure(bound.interfaces == Interfaces::NONE, "one test cannot ask for several supertypes")
         }

@@ -3,7 +3,7 @@
 use seaway_vm::code::Stub;
 use smallvec::SmallVec;
 
-use crate::ir::{Binary, Graph, NodeId, Op, RawAccess, RawAction, Role, Subject, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, RawAccess, RawAction, Role, Slice, Subject, Type};
 use crate::optimize::gvn::Gvn;
 use crate::pieces::Pieces;
 
@@ -33,7 +33,12 @@ fn copy_before(graph: &mut Graph, copy: NodeId, Pieces { kind, offsets }: Pieces
     };
     graph.position = graph.position_of(copy);
     graph.remark(Subject::Store, "merged", "a copy of so few bytes needs no call");
-    let access = |action| Op::Raw(RawAccess { action, kind, is_ordered: false, slice });
+    // The chars of a string are copied out of an array of bytes.
+    let read = if slice != Slice::ALL && graph.has_slice(source, slice) { slice } else { Slice::ALL };
+    let access = |action| {
+        let slice = if action == RawAction::Load { read } else { slice };
+        Op::Raw(RawAccess { action, kind, is_ordered: false, slice })
+    };
     let load = |&offset: &i64| {
         let from = graph.binary_with(Binary::Add, from, offset);
         graph.insert_before(copy, access(RawAction::Load), &[source, from], Type::of_kind(graph.vm, kind))

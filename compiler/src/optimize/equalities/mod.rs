@@ -1,15 +1,14 @@
 //! Puts a constant in the place of an integer below a test that they are equal, as for the coder of a string.
 //!
-//! Only shifts by the integer, unions of its bits and states are changed. A check of such a result looks at the
-//! result itself, so it changes along with what relies on it. That is not so for a sum, which a test of the integer
-//! may have proved to be in range.
+//! Only shifts by the integer, unions of its bits and states are changed. The new value is right only below the test, so
+//! it is not given to a load or a division whose dependence would let it rise above that.
 
 mod outcomes;
 
 use rustc_hash::FxHashMap;
 
 use super::gvn::Gvn;
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Binary, Graph, NodeId, Op, Place, Subject, Test};
 use crate::schedule::{Placement, Schedule};
 
 /// With more users, an integer is left alone. It keeps the pass linear.
@@ -51,8 +50,11 @@ fn substitute_integers(graph: &mut Graph) {
     for Equality { source, value, constant } in equalities {
         let graph = &*gvn.graph;
         let is_changed = |&(user, position): &(NodeId, usize)| {
-            let op = graph.op(user);
-            (takes_constant(op, position) || matches!(op, Op::State { .. })) && is_below(user, source)
+            let (op, mut budget) = (graph.op(user), MAX_USERS);
+            let stays_below = |proof| proof == Graph::START || proof == source || is_below(proof, source);
+            is_below(user, source)
+                && (matches!(op, Op::State { .. })
+                    || (takes_constant(op, position) && all_proofs(graph, user, &stays_below, &mut budget)))
         };
         for (user, position) in graph.uses(value).filter(is_changed).collect::<Vec<_>>() {
             gvn.graph.remark_on(
@@ -66,6 +68,18 @@ fn substitute_integers(graph: &mut Graph) {
         }
     }
     gvn.finish();
+}
+
+/// Whether the dependence of each node that floats on a value passes a test.
+fn all_proofs(graph: &Graph, value: NodeId, passes: &impl Fn(NodeId) -> bool, budget: &mut usize) -> bool {
+    let floats =
+        |&user: &NodeId| graph.op(user).shape().place == Place::Floating && !graph.op(user).is_state();
+    graph.users(value).filter(floats).all(|user| {
+        *budget = budget.saturating_sub(1);
+        *budget > 0
+            && (!graph.op(user).shape().control || passes(graph.control(user)))
+            && all_proofs(graph, user, passes, budget)
+    })
 }
 
 fn equality_below(graph: &Graph, source: NodeId) -> Option<Equality> {

@@ -55,8 +55,13 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         };
         graph.remark_on(poll, Subject::Poll, outcome, reason);
         edges.into_iter().for_each(|edge| copy_into(graph, poll, merge, edge));
-        graph.unchain(poll);
-        graph.remove(poll);
+        if graph.has_one_use(poll) {
+            graph.unchain(poll);
+            graph.remove(poll);
+        } else {
+            graph.rewrite_op(poll, Op::Anchor);
+            graph.set_inputs(poll, &[graph.control(poll)]);
+        }
     }
 }
 
