@@ -1,5 +1,6 @@
-// seaway java -- -Xmx64m -Xlog:nmethod+install:file=installed.log -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,HeapFullAtStart::later HeapFullAtStart.java
+// seaway java -- -Xmx64m -XX:+DisplayVMOutputToStderr -Xlog:nmethod+install:file=installed.log -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,HeapFullAtStart::later HeapFullAtStart.java
 // Prints: recovered
+// JDK 17 itself reports a request that it has no room to pass on, as docs/faults.md says. That is no output of the program.
 import java.nio.file.Files;
 import java.nio.file.Path;
 

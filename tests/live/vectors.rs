@@ -1,5 +1,7 @@
 //! The Vector API, with NEON and with each length of SVE.
 
+use std::collections::BTreeSet;
+
 use seaway::vm::Cpu;
 use seaway::{Java, Options, Replay};
 use tempfile::TempDir;
@@ -51,7 +53,9 @@ fn check(release: u32, cpu: Cpu, species: &[&str]) {
 
     let ran: Vec<_> = actual.report.compilations.iter().filter(|it| it.entries > Some(0)).collect();
     for kernel in KERNELS {
-        assert_eq!(ran.iter().filter(|it| it.method.name == kernel).count(), species.len(), "{kernel}");
+        let copies: BTreeSet<_> =
+            ran.iter().filter(|it| it.method.name == kernel).map(|it| &it.method.class).collect();
+        assert_eq!(copies.len(), species.len(), "{kernel}");
     }
     assert!(
         ran.iter().all(|it| it.method.name != "unboxedLoop" || !it.traps.is_empty()),

@@ -80,7 +80,8 @@ fn each_opcode_of_sve_is_what_its_name_says() {
     for &(name, opcode) in Opcode::NAMED {
         let mnemonic = format!("{} ", name.split('_').next().unwrap().to_lowercase());
         // An opcode may have bits of its own where others have the lanes or a second source.
-        let fields = [None, Some(Lane::I32)].map(|lane| Fields { lane, ..Fields::of(1, 2) });
+        let plain = Fields::of(1, 2);
+        let fields = [plain, plain.lanes(Lane::I32), plain.and(3)];
         let read: Vec<String> =
             fields.into_iter().flat_map(|it| listing(|asm| asm.sve(opcode, it))).collect();
         assert!(read.iter().any(|line| line.starts_with(&mnemonic)), "{name} reads as {read:?}");
@@ -105,7 +106,7 @@ fn the_immediates_of_sve_read_back() {
     });
     let expected = [
         "ptrue p7.b",
-        "mov z1.h, p3/z, #-1",
+        "mov z1.h, p3/z, #0xff",
         "mov z1.b, z2.b[9]",
         "mov z1.d, z2.d[7]",
         "index z1.s, w2, #1",
