@@ -89,7 +89,10 @@ fn cycles_of_a_trip(llvm_mca: &Path, cpu: Cpu, body: &[&Line]) -> Result<f64> {
         .with_context(|| {
             format!("cannot run {}; name the llvm-mca of LLVM 17 or later", llvm_mca.display())
         })?;
-    let source = body.iter().fold("top:\n".to_owned(), |source, line| source + &line.text + "\n");
+    // Capstone shows the immediate of a mask without its sign, which LLVM refuses.
+    let source = body
+        .iter()
+        .fold("top:\n".to_owned(), |source, line| source + &line.text.replace("/z, #0xff", "/z, #-1") + "\n");
     child.stdin.take().context("llvm-mca has no input")?.write_all(source.as_bytes())?;
     let output = child.wait_with_output()?;
     ensure!(output.status.success(), "llvm-mca refused this loop:\n{source}");
