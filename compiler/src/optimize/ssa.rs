@@ -64,11 +64,11 @@ pub(super) trait Variables {
 pub(super) fn needs_phi(cfg: &Cfg, block: BlockId, mut definitions: impl Iterator<Item = BlockId>) -> bool {
     // A definition between a merge and its dominator is itself strictly dominated by that.
     let parent = cfg.dominators.parent(block);
-    // A later one gets there without passing that dominator only if the merge is the header of a loop around it.
+    // A later one gets there only by a back edge, and without passing that dominator only if the loop's header is between.
     let may_arrive = |defined| {
         defined < block
             || cfg.loops.is_irreducible
-            || (cfg.loops.innermost(block) == Some(block) && cfg.loops.contains(block, defined))
+            || cfg.loops.enclosing(defined).any(|header| parent < header && header <= block)
     };
     cfg.blocks[block].predecessors.len() > 1
         && definitions.any(|defined| {
