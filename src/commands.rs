@@ -4,14 +4,17 @@ mod bisect;
 mod colour;
 mod compile;
 mod doctor;
+mod home;
 mod java;
 mod list;
 mod opt;
 mod output;
 mod replay;
 mod run;
+mod serving;
 mod snapshot;
 mod stats;
+mod tool;
 mod world;
 
 use std::fmt::Display;
@@ -61,6 +64,10 @@ enum Command {
     Opt(opt::Opt),
     Run(run::Run),
     Java(java::Java),
+    Home(home::Home),
+    #[command(hide = true)]
+    Tool(tool::Tool),
+    Stats(stats::Stats),
     World(world::World),
     Replay(replay::Replay),
     Bisect(bisect::Bisect),
@@ -85,6 +92,9 @@ impl Cli {
             Command::Opt(command) => command.execute(self.jdk, self.cpu),
             Command::Run(command) => command.execute(self.jdk, self.cpu),
             Command::Java(command) => command.execute(self.jdk, self.cpu),
+            Command::Home(command) => command.execute(self.jdk, self.cpu),
+            Command::Tool(command) => command.execute(self.cpu),
+            Command::Stats(command) => command.execute(),
             Command::World(command) => command.execute(self.jdk, self.cpu),
             Command::Replay(_) if self.cpu.is_some() => Err(Error::Usage(
                 "a recording holds the processor that it was made on; leave out --cpu".into(),

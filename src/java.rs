@@ -1,9 +1,11 @@
 //! Runs a JVM with the pipeline as its top tier.
 
+mod at_home;
 mod record;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use seaway_compiler::ir::Graph;
@@ -14,6 +16,7 @@ use seaway_vm::{Code, MethodName, MethodPattern, Protocols, Request, Runtime, Vm
 
 use crate::attempt::attempt_with;
 use crate::{Budget, Error, Failure, FailureKind, Options, entry_name, pipeline};
+pub use at_home::Ending;
 use record::Archive;
 
 /// For one compilation, unless the options have another. It includes the waits for the VM's answers.
@@ -71,21 +74,33 @@ impl Java {
     pub fn run(&self) -> Result<Finished, Error> {
         self.options.check().map_err(Error::Usage)?;
         let platform = Platform::locate(self.jdk.as_deref())?;
-        let peer = match self.top_tier {
-            TopTier::Seaway => return self.serve(&platform, None),
-            TopTier::C2 => Compiler::C2,
-            TopTier::C1 => Compiler::C1,
-            TopTier::None => Compiler::None,
-        };
-        Ok(platform.run(peer, &self.launch)?)
+        match self.peer() {
+            Some(peer) => Ok(platform.run(peer, &self.launch)?),
+            None => self.serve(&platform, None),
+        }
     }
 
     /// If some entries are named, no other is compiled.
     pub(crate) fn serve(&self, platform: &Platform, entries: Option<&[String]>) -> Result<Finished, Error> {
+        let (jit, launch) = self.prepare(entries)?;
+        let finished = platform.run(Compiler::Seaway(&jit), &launch)?;
+        self.judge(jit, finished)
+    }
+
+    fn peer(&self) -> Option<Compiler<'static>> {
+        match self.top_tier {
+            TopTier::Seaway => None,
+            TopTier::C2 => Some(Compiler::C2),
+            TopTier::C1 => Some(Compiler::C1),
+            TopTier::None => Some(Compiler::None),
+        }
+    }
+
+    fn prepare<'a>(&'a self, entries: Option<&'a [String]>) -> Result<(Seaway<'a>, Launch), Error> {
         let budget = Budget { time: self.options.budget.time.or(Some(TIME_BUDGET)), ..self.options.budget };
         let jit = Seaway {
             options: Options { verify: self.options.verify || self.strict, budget, ..self.options.clone() },
-            only: &self.only,
+            only: self.only.iter().map(|pattern| (pattern, AtomicBool::new(false))).collect(),
             entries,
             last_pass: self.last_pass.unwrap_or(|_| {}),
             archive: self.record.as_deref().map(Archive::create).transpose()?,
@@ -96,7 +111,11 @@ impl Java {
             source_names: self.launch.source_names || self.record.is_some(),
             ..self.launch.clone()
         };
-        let finished = platform.run(Compiler::Seaway(&jit), &launch)?;
+        Ok((jit, launch))
+    }
+
+    /// Fails a run that lost recordings, or that was strict and left methods uncompiled.
+    fn judge(&self, jit: Seaway, finished: Finished) -> Result<Finished, Error> {
         jit.archive.map(Archive::close).transpose()?;
         let failures = if self.strict { failures(&finished.report) } else { Vec::new() };
         if failures.is_empty() {
@@ -118,7 +137,8 @@ fn failures(report: &Report) -> Vec<String> {
 
 struct Seaway<'a> {
     options: Options,
-    only: &'a [MethodPattern],
+    /// Each with whether it has matched.
+    only: Vec<(&'a MethodPattern, AtomicBool)>,
     entries: Option<&'a [String]>,
     last_pass: fn(&mut Graph),
     archive: Option<Archive>,
@@ -148,7 +168,12 @@ impl Seaway<'_> {
 
 impl Jit for Seaway<'_> {
     fn accepts(&self, method: MethodName) -> bool {
-        self.only.is_empty() || self.only.iter().any(|pattern| pattern.matches(method))
+        let mut is_accepted = self.only.is_empty();
+        for (_, has_matched) in self.only.iter().filter(|(pattern, _)| pattern.matches(method)) {
+            has_matched.store(true, Ordering::Relaxed);
+            is_accepted = true;
+        }
+        is_accepted
     }
 
     fn stubs(&self, runtime: &Runtime) -> Vec<(Stub, Code)> {

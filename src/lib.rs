@@ -56,6 +56,8 @@ pub use error::Error;
 pub use expectation::Expectation;
 pub use failure::{Failure, FailureKind, Uncompiled, entry_name};
 pub use input::Input;
+#[doc(hidden)]
+pub use java::Ending;
 pub use java::{Java, TopTier};
 pub use offline::compile;
 pub use panics::contain;

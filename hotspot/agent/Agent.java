@@ -12,7 +12,7 @@ import jdk.vm.ci.runtime.JVMCIRuntime;
 import seaway.Wire.Sent;
 
 /**
- * Stands in as the VM's top-tier compiler, and passes each request to the process that launched the VM.
+ * Stands in as the VM's top-tier compiler, and passes each request to the compiler's process.
  *
  * <p>The agent makes no decisions. It runs interpreted or as C1's code, often under an emulator, and the JDK code
  * that it calls is compiled by the compiler that it serves. So it keeps to arrays and plain loops.
@@ -40,14 +40,23 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
     @Override
     public JVMCICompiler createCompiler(JVMCIRuntime runtime) {
         ((HotSpotJVMCIRuntime) runtime).excludeFromJVMCICompilation(Agent.class.getModule(), JVMCIRuntime.class.getModule());
-        String[] numbers = System.clearProperty("seaway.channels").split(",");
-        descriptors = new int[numbers.length];
-        for (int i = 0; i < numbers.length; i++) {
-            descriptors[i] = Integer.parseInt(numbers[i]);
+        Inheritance inheritance = Inheritance.claim();
+        descriptors = inheritance == null ? new int[0] : inheritance.channels();
+        channels = new Channel[descriptors.length];
+        sessions = new Session[descriptors.length];
+        isBusy = new boolean[descriptors.length];
+        if (inheritance == null) {
+            System.err.println("seaway: this JVM has Seaway's options but was not started by it, so it goes on with C1. "
+                    + "Start it from a home that `seaway home` has made");
+            return this;
         }
-        channels = new Channel[numbers.length];
-        sessions = new Session[numbers.length];
-        isBusy = new boolean[numbers.length];
+        if (inheritance.lifeline() >= 0) {
+            Lifeline.instance = new Lifeline(inheritance.lifeline());
+        }
+        // As an option this would pass to children, and mislead one of another JDK.
+        if (!inheritance.home().isEmpty()) {
+            System.setProperty("java.home", inheritance.home());
+        }
         try {
             // On JDK 25 a compiler thread may get here first, while the program's thread waits.
             if (Thread.currentThread().isDaemon()) {
@@ -123,7 +132,9 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         Channel channel = channels[index];
         if (channel != null && channel.isInConversation) {
             // The launcher has closed it, or the two sides no longer agree on whose turn it is.
-            retire();
+            if (retire()) {
+                noteLoss();
+            }
             return;
         }
         release(index);
@@ -150,9 +161,21 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
         return -1;
     }
 
-    private synchronized void retire() {
+    /** Gives whether that was the last channel. */
+    private synchronized boolean retire() {
         retired++;
         notifyAll();
+        return retired == isBusy.length;
+    }
+
+    private static void noteLoss() {
+        try {
+            if (Lifeline.instance != null) {
+                Lifeline.instance.noteLoss();
+            }
+        } catch (Throwable e) {
+            // The heap is full, or the program's own stream has failed.
+        }
     }
 
     private synchronized void release(int index) {

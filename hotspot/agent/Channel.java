@@ -33,10 +33,15 @@ final class Channel {
     private boolean ranOutOfHeap;
 
     Channel(int number) {
-        FileDescriptor descriptor = new FileDescriptor();
-        UNSAFE.putInt(descriptor, UNSAFE.objectFieldOffset(FileDescriptor.class, "fd"), number);
+        FileDescriptor descriptor = descriptor(number);
         input = new FileInputStream(descriptor);
         output = new FileOutputStream(descriptor);
+    }
+
+    static FileDescriptor descriptor(int number) {
+        FileDescriptor descriptor = new FileDescriptor();
+        UNSAFE.putInt(descriptor, UNSAFE.objectFieldOffset(FileDescriptor.class, "fd"), number);
+        return descriptor;
     }
 
     /** Makes an error the answer, and gives its kind. The compiler awaits one even if there is no memory for its text. */

@@ -36,7 +36,7 @@ final class Session implements Wire.Answers {
         try {
             channel.answer.size = 0;
             names.beginCompilation();
-            new Wire.Request(names.id(request.getMethod()), request.getEntryBCI(), has(CAN_HOTSWAP),
+            new Wire.Request(names.id(request.getMethod()), request.getEntryBCI(), request.getId(), has(CAN_HOTSWAP),
                     has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME), has(CAN_POST_EXCEPTIONS), Stress.takeVictims())
                     .write(channel.answer);
             Failures.at(Failures.REQUEST);

@@ -747,10 +747,11 @@ final class Wire {
         }
     }
 
-    record Request(int method, int osrBci, boolean mayRedefineClasses, boolean needsAllLocals, boolean needsExceptionEvents, int[] stressed) {
+    record Request(int method, int osrBci, int compileId, boolean mayRedefineClasses, boolean needsAllLocals, boolean needsExceptionEvents, int[] stressed) {
         public void write(Output out) {
             out.put(method);
             out.put(osrBci);
+            out.put(compileId);
             out.put(mayRedefineClasses);
             out.put(needsAllLocals);
             out.put(needsExceptionEvents);

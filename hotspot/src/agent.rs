@@ -1,7 +1,6 @@
 //! The agent's sources, and the flags that make a JVM load it.
 
 use std::ffi::OsString;
-use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
 macro_rules! sources {
@@ -12,13 +11,16 @@ const COMMON_SOURCES: &[(&str, &str)] = sources![
     "Agent.java",
     "Bodies.java",
     "Channel.java",
+    "Exporter.java",
     "Failures.java",
     "Headroom.java",
     "Heap.java",
     "Hierarchy.java",
     "IdTable.java",
+    "Inheritance.java",
     "Installer.java",
     "Jvmci.java",
+    "Lifeline.java",
     "Locator.java",
     "Names.java",
     "Operands.java",
@@ -55,28 +57,38 @@ pub(crate) const COMPILE_EXPORTS: [&str; 8] = [
     "jdk.internal.vm.ci/jdk.vm.ci.meta",
     "jdk.internal.vm.ci/jdk.vm.ci.runtime",
 ];
-/// At run time JVMCI opens its other packages by itself.
-const RUN_EXPORTS: [&str; 2] = [COMPILE_EXPORTS[0], COMPILE_EXPORTS[1]];
+
+/// The name of the agent's jar. A directory on the boot class path would rule out archives of classes.
+pub(crate) const JAR: &str = "seaway-agent.jar";
+/// It tells the agent of its descriptors, as `Inheritance.java` describes. An option would pass to children.
+pub(crate) const VARIABLE: &str = "SEAWAY_AGENT";
+
+pub(crate) const CHOICE: &str = "-Djvmci.Compiler=seaway";
+const BOOT_PATH: &str = "-Xbootclasspath/a:";
+const FLAGS: [&str; 5] = [
+    "-XX:+UseJVMCICompiler",
+    "-XX:+EagerJVMCI",
+    CHOICE,
+    // The source launcher passes our export on to javac, which would warn of a module that it was not given.
+    "--add-modules=jdk.internal.vm.ci",
+    // The locator's superclass is here. It gains the other packages by itself.
+    "--add-exports=jdk.internal.vm.ci/jdk.vm.ci.services=ALL-UNNAMED",
+];
+const LATER_FLAGS: [&str; 2] = [
+    // Otherwise a compiler thread generates the VM's routines, and may do so after JVMCI has read their addresses.
+    "-XX:-DelayCompilerStubsGeneration",
+    // A JDK that comes with Graal would prefer it.
+    "-XX:-UseJVMCINativeLibrary",
+];
 
 /// On the boot class path the agent has a module to itself, which it can keep away from the top tier.
-pub(crate) fn flags(release: u32, classes: &Path, channels: &[OwnedFd], is_stressed: bool) -> Vec<OsString> {
-    let channels: Vec<String> = channels.iter().map(|channel| channel.as_raw_fd().to_string()).collect();
-    let mut flags: Vec<OsString> = vec![
-        "-XX:+UnlockExperimentalVMOptions".into(),
-        "-XX:+UseJVMCICompiler".into(),
-        "-XX:+EagerJVMCI".into(),
-        "-Djvmci.Compiler=seaway".into(),
-        // The source launcher passes our exports on to javac, which would warn of a module that it was not given.
-        "--add-modules=jdk.internal.vm.ci".into(),
-        format!("-Dseaway.channels={}", channels.join(",")).into(),
-        OsString::from_iter(["-Xbootclasspath/a:".as_ref(), classes.as_os_str()]),
-    ];
-    flags.extend(RUN_EXPORTS.map(|package| format!("--add-exports={package}=ALL-UNNAMED").into()));
+pub(crate) fn flags(release: u32, jar: &Path, is_stressed: bool) -> Vec<OsString> {
+    let mut flags: Vec<OsString> = vec!["-XX:+UnlockExperimentalVMOptions".into()];
+    flags.extend(FLAGS.map(Into::into));
+    flags.push(OsString::from_iter([BOOT_PATH.as_ref(), jar.as_os_str()]));
     if release >= 21 {
-        // Otherwise a compiler thread generates the VM's routines, and may do so after JVMCI has read their addresses.
-        flags.extend(["-XX:+UnlockDiagnosticVMOptions", "-XX:-DelayCompilerStubsGeneration"].map(Into::into));
-        // A JDK that comes with Graal would prefer it.
-        flags.push("-XX:-UseJVMCINativeLibrary".into());
+        flags.push("-XX:+UnlockDiagnosticVMOptions".into());
+        flags.extend(LATER_FLAGS.map(Into::into));
     }
     if is_stressed {
         // The VM counts each invalidation against the method, and would give it up in the end.
@@ -85,4 +97,12 @@ pub(crate) fn flags(release: u32, classes: &Path, channels: &[OwnedFd], is_stres
         );
     }
     flags
+}
+
+/// Whether an option is one of those that load the agent. Those that only unlock others may be the user's too.
+pub(crate) fn is_own_flag(option: &str) -> bool {
+    let is_jar = |path| Path::new(path).ends_with(JAR);
+    FLAGS.contains(&option)
+        || LATER_FLAGS.contains(&option)
+        || option.strip_prefix(BOOT_PATH).is_some_and(is_jar)
 }

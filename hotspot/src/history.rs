@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_vm::{Bci, Failure, MethodId, Speculation};
 
 use crate::shared_file::SharedFile;
-use crate::{Compilation, Outcome, QualifiedName, Report, TrapCount};
+use crate::{Compilation, DetailedCompilation, DetailedReport, Outcome, QualifiedName, TrapCount};
 
 /// How often in a row the VM may ask again for an entry whose code it could not take.
 const MOST_RETRIES: u32 = 16;
@@ -56,6 +56,9 @@ struct State {
 
 struct Record {
     entry: Entry,
+    compile_id: u32,
+    address: Option<u64>,
+    is_open: bool,
     compilation: Compilation,
 }
 
@@ -90,7 +93,13 @@ impl History {
     }
 
     /// Opens a compilation's record. Gives its number, and how often the entry has been compiled before.
-    pub(crate) fn begin(&self, entry: Entry, method: QualifiedName, stressed: &[u32]) -> (usize, u32) {
+    pub(crate) fn begin(
+        &self,
+        entry: Entry,
+        compile_id: u32,
+        method: QualifiedName,
+        stressed: &[u32],
+    ) -> (usize, u32) {
         let state = &mut *self.lock();
         state.drain();
         for &victim in stressed {
@@ -114,7 +123,7 @@ impl History {
         };
         let number = state.next_number;
         state.next_number += 1;
-        state.records.insert(number, Record { entry, compilation });
+        state.records.insert(number, Record { entry, compile_id, address: None, is_open: true, compilation });
         (number, state.entries.get(&entry).map_or(0, |counts| counts.installations))
     }
 
@@ -134,7 +143,9 @@ impl History {
         {
             state.installed.remove(&older);
         }
-        let entry = state.records[&number].entry;
+        let record = state.records.get_mut(&number).expect("it is open");
+        record.address = Some(start);
+        let entry = record.entry;
         state.installed.insert(start, Installed { number, entry, code, failed: Vec::new() });
         state.entries.entry(entry).or_default().installations += 1;
         Ok(())
@@ -143,7 +154,8 @@ impl History {
     /// Closes a record, and gives its outcome: a retry too many becomes a bailout.
     pub(crate) fn finish(&self, number: usize, describe: impl FnOnce(&mut Compilation)) -> Outcome {
         let state = &mut *self.lock();
-        let Record { entry, compilation } = state.records.get_mut(&number).expect("it is open");
+        let Record { entry, compilation, is_open, .. } = state.records.get_mut(&number).expect("it is open");
+        *is_open = false;
         describe(compilation);
         let retries = &mut state.entries.entry(*entry).or_default().retries;
         match &compilation.outcome {
@@ -183,18 +195,21 @@ impl History {
         self.lock().drain();
     }
 
-    pub(crate) fn into_report(self, has_counters: bool) -> Report {
-        let mut state = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+    /// Of the compilations that have ended so far.
+    pub(crate) fn report(&self, has_counters: bool) -> DetailedReport {
+        let state = &mut *self.lock();
         state.drain();
-        let finish = |(number, Record { mut compilation, .. })| {
+        let describe = |(&number, record): (&usize, &Record)| {
+            let mut compilation = record.compilation.clone();
             if has_counters && compilation.outcome == Outcome::Installed {
                 compilation.entries =
                     SharedFile::counter_offset(number).and_then(|offset| state.shared.read(offset).ok());
             }
-            compilation
+            let address = record.address.map(|address| format!("{address:#018x}"));
+            DetailedCompilation { compilation, compile_id: record.compile_id, address }
         };
-        let compilations = state.records.into_iter().map(finish).collect();
-        Report { compilations, lost_traps: state.shared.lost + state.untraced }
+        let compilations = state.records.iter().filter(|(_, record)| !record.is_open).map(describe).collect();
+        DetailedReport { compilations, lost_traps: state.shared.lost + state.untraced }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -252,7 +267,7 @@ mod tests {
     /// Installs 64 bytes with one trap, which then happens.
     fn compile_and_trap(history: &History, method: MethodId, start: u64) {
         let name = QualifiedName { class: "Plugin".into(), name: "run".into(), descriptor: "()V".into() };
-        let (number, _) = history.begin((method, None), name.clone(), &[]);
+        let (number, _) = history.begin((method, None), 1, name.clone(), &[]);
         let speculation = Speculation { method, bci: 3, reason: Reason::TypeProfile };
         let sites = vec![TrapSite { return_offset: 64, speculation }];
         let code = Trapping {

@@ -1,6 +1,6 @@
 //! How a JVM is to be started, and how it ended.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use seaway_vm::Cpu;
 
-use crate::{Platform, Report};
+use crate::host::JAVA;
+use crate::{Platform, Report, options};
 
 /// How to run `java`. By default it inherits the environment, the working directory and the standard streams.
 #[derive(Clone, Debug, Default)]
@@ -69,10 +70,15 @@ impl Finished {
 }
 
 impl Platform {
-    /// Our flags come first, so that the user's can override them.
-    pub(crate) fn command(&self, flags: Vec<OsString>, launch: &Launch) -> Command {
-        let mut command = self.java(&launch.emulator_arguments);
-        command.args(flags).args(&launch.arguments).envs(launch.environment.iter().cloned());
+    /// Runs `java` or another tool. Our flags come first, so that the user's can override them.
+    pub(crate) fn command(&self, tool: &OsStr, flags: Vec<OsString>, launch: &Launch) -> Command {
+        let mut command = self.tool(tool, &launch.emulator_arguments, flags);
+        if tool == JAVA {
+            command.args(options::without_inherited(&launch.arguments));
+        } else {
+            command.args(&launch.arguments);
+        }
+        command.envs(launch.environment.iter().cloned());
         if let Some(directory) = &launch.directory {
             command.current_dir(directory);
         }

@@ -7,6 +7,7 @@ mod agent;
 mod error;
 mod history;
 mod host;
+mod inquiry;
 mod install;
 mod jit;
 mod launch;
@@ -30,3 +31,11 @@ pub use jit::{Jit, Refusal};
 pub use launch::{Finished, Launch};
 pub use report::{Compilation, Outcome, QualifiedName, Report, TrapCount};
 pub use run::Compiler;
+// These serve the `seaway` command, and change with it.
+#[doc(hidden)]
+pub use {
+    host::Home,
+    inquiry::inquire,
+    report::{DetailedCompilation, DetailedReport},
+    server::Served,
+};

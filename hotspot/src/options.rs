@@ -1,12 +1,17 @@
-//! Refuses, before the launch, JVM options under which the program would run without us.
+//! Reads a JVM's options before the launch, to refuse those under which the program would run without us, and to drop
+//! those that a parent JVM got from us.
 //!
 //! HotSpot turns JVMCI off with at most a warning, after which no agent is there to object. So the options are read
 //! here as the `java` launcher reads them: from three variables, the command line, and the files that those name.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
+
+use crate::{agent, host};
 
 /// In the order in which they apply. The command line comes before the last.
 pub(crate) const VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
@@ -100,6 +105,23 @@ pub(crate) fn check(
     refuse("-Djvmci.Compiler", &|name| name != "seaway", "it selects another JVMCI compiler")
 }
 
+/// A harness such as JMH gives a child its own JVM's options, and so ours, which may not suit the new launch.
+pub(crate) fn without_inherited(arguments: &[OsString]) -> Vec<OsString> {
+    let mut is_value = false;
+    let is_option = |argument: &&OsString| {
+        let argument = argument.to_string_lossy();
+        let was_value = std::mem::replace(&mut is_value, TAKE_A_VALUE.contains(&&*argument));
+        was_value || argument.starts_with('-') && !argument.starts_with("--module=")
+    };
+    let (options, rest) = arguments.split_at(arguments.iter().take_while(is_option).count());
+    let had_agent = options.iter().any(|option| option == agent::CHOICE);
+    let is_inherited = |option: &str| match option.strip_prefix(host::HOME_OPTION) {
+        Some(home) => host::is_home(Path::new(home)),
+        None => had_agent && agent::is_own_flag(option),
+    };
+    options.iter().filter(|option| !is_inherited(&option.to_string_lossy())).chain(rest).cloned().collect()
+}
+
 /// The arguments before the main class, jar or module, with `@files` expanded.
 fn vm_options(mut arguments: VecDeque<String>) -> Vec<String> {
     let mut options = Vec::new();
@@ -190,6 +212,17 @@ mod tests {
         assert!(accepts("-Xint -Xmixed -XX:+UseZGC -XX:-UseZGC Main"));
         assert!(accepts("Main -XX:+UseZGC"));
         assert!(accepts("-jar app.jar -Xint"));
+    }
+
+    #[test]
+    fn only_what_a_parent_got_from_us_is_dropped() {
+        let words = |line: &str| line.split(' ').map(OsString::from).collect::<Vec<_>>();
+        let ours = agent::flags(25, &Path::new("/a cache").join(agent::JAR), false);
+        let users = words("-Djava.home=/none -Xbootclasspath/a:boot.jar -cp lib Main -XX:+EagerJVMCI");
+        let unlocks = words("-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions");
+        assert_eq!(without_inherited(&[&ours[..], &users].concat()), [unlocks, users].concat());
+        let unrelated = [words("--add-modules=jdk.internal.vm.ci -jar app.jar"), ours].concat();
+        assert_eq!(without_inherited(&unrelated), unrelated);
     }
 
     #[test]

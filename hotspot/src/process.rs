@@ -28,6 +28,20 @@ pub(crate) struct Jvm {
 pub(crate) struct Killer(Pid);
 
 impl Killer {
+    /// For the JVM that this process is about to become.
+    pub(crate) fn of_this_process() -> Killer {
+        Killer(rustix::process::getpid())
+    }
+
+    pub(crate) fn pid(self) -> u32 {
+        self.0.as_raw_nonzero().get() as u32
+    }
+
+    /// A JVM that has ended still exists until its parent has waited for it.
+    pub(crate) fn jvm_exists(self) -> bool {
+        rustix::process::test_kill_process(self.0).is_ok()
+    }
+
     pub(crate) fn kill(self) {
         self.send(Signal::KILL);
     }
@@ -44,7 +58,7 @@ impl Jvm {
         let prepare = move || {
             #[cfg(target_os = "linux")]
             rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-            inherited.iter().try_for_each(|descriptor| Ok(fcntl_setfd(descriptor, FdFlags::empty())?))
+            keep_open(&inherited)
         };
         // SAFETY: between fork and exec the closure makes only system calls. It neither allocates nor locks.
         #[allow(unsafe_code)]
@@ -105,6 +119,16 @@ impl Drop for Jvm {
         self.killer().kill();
         let _ = self.child.wait();
     }
+}
+
+/// Makes this process the JVM, which keeps `inherited` under the same numbers. It returns only if that fails.
+pub(crate) fn exec(mut command: Command, inherited: &[OwnedFd]) -> Error {
+    let cause = keep_open(inherited).err().unwrap_or_else(|| command.exec());
+    Error::Io { action: format!("start {}", command.get_program().display()), cause }
+}
+
+fn keep_open(descriptors: &[OwnedFd]) -> io::Result<()> {
+    descriptors.iter().try_for_each(|descriptor| Ok(fcntl_setfd(descriptor, FdFlags::empty())?))
 }
 
 fn read_all(stream: Option<impl Read>) -> io::Result<Vec<u8>> {

@@ -13,6 +13,32 @@ pub struct Report {
     pub lost_traps: u64,
 }
 
+/// A [`Report`] that ties each compilation to what the VM's own logs and profiles say. It is the JSON of `--report`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DetailedReport {
+    pub compilations: Vec<DetailedCompilation>,
+    pub lost_traps: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DetailedCompilation {
+    #[serde(flatten)]
+    pub compilation: Compilation,
+    /// As in `-XX:+PrintCompilation` and a flight recording.
+    pub compile_id: u32,
+    /// Where the first instruction was installed, in hexadecimal. Later code may have taken its place.
+    pub address: Option<String>,
+}
+
+impl DetailedReport {
+    pub fn plain(&self) -> Report {
+        let compilations = self.compilations.iter().map(|it| it.compilation.clone()).collect();
+        Report { compilations, lost_traps: self.lost_traps }
+    }
+}
+
 /// One request of the VM.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compilation {

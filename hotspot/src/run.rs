@@ -1,13 +1,16 @@
 //! Runs a JVM to its end, with Seaway or one of its peers as the compiler.
 
+use std::ffi::{OsStr, OsString};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use seaway_vm::code::Stub;
 use seaway_vm::{Code, MethodName, Request, Runtime, Vm};
 
 use crate::error::{Error, Result};
+use crate::host::{HOME_OPTION, JAVA};
 use crate::jit::Classic;
-use crate::{AnyReleaseJit, Finished, Jit, Launch, Platform, Refusal, process, server};
+use crate::{AnyReleaseJit, Finished, Home, Jit, Launch, Platform, Refusal, Served, process, server};
 
 /// The JVM's top tier.
 #[derive(Clone, Copy)]
@@ -22,14 +25,22 @@ pub enum Compiler<'a> {
 impl Platform {
     /// Runs `java` and waits for it. A program that fails is not an error here: see [`Finished::status`].
     pub fn run(&self, compiler: Compiler, launch: &Launch) -> Result<Finished> {
-        let flags: &[&str] = match compiler {
-            Compiler::Seaway(jit) => return server::run(self, jit, launch),
-            Compiler::C2 => &[],
-            Compiler::C1 => &["-XX:TieredStopAtLevel=1"],
-            Compiler::None => &["-Xint"],
+        match compiler {
+            Compiler::Seaway(jit) => server::run(self, jit, launch, false).map(|served| served.finished),
+            peer => process::Jvm::spawn(self.unserved(JAVA.as_ref(), peer, launch), Vec::new())?.wait(launch),
+        }
+    }
+
+    /// A tool whose JVM has no agent.
+    fn unserved(&self, tool: &OsStr, peer: Compiler, launch: &Launch) -> Command {
+        let tier = match peer {
+            Compiler::Seaway(_) | Compiler::C2 => None,
+            Compiler::C1 => Some("-XX:TieredStopAtLevel=1".into()),
+            Compiler::None => Some("-Xint".into()),
         };
-        process::Jvm::spawn(self.command(flags.iter().map(Into::into).collect(), launch), Vec::new())?
-            .wait(launch)
+        let home =
+            self.seaway_home.as_ref().map(|it| OsString::from_iter([HOME_OPTION.as_ref(), it.as_os_str()]));
+        self.command(tool, tier.into_iter().chain(home).collect(), launch)
     }
 
     /// How long it takes to start a JVM, greet its agent and stop.
@@ -42,6 +53,30 @@ impl Platform {
             return Err(Error::Unservable(format!("`java -version` ended with {status}: {output}")));
         }
         Ok(start.elapsed())
+    }
+}
+
+impl Home {
+    /// Refuses options under which Seaway cannot serve a JVM, as far as can be told before it starts.
+    pub fn check(&self, launch: &Launch) -> Result<()> {
+        server::check_options(self.platform().release(), launch)
+    }
+
+    /// Runs `java` as a child and waits for it. If a report is kept, [`crate::inquire`] gives it meanwhile.
+    pub fn serve(&self, jit: &dyn Jit, launch: &Launch) -> Result<Served> {
+        server::run(self.platform(), jit, launch, !launch.reports_only_faults)
+    }
+
+    /// Makes this process the JVM, and serves it from a copy. Only the copy succeeds, once the JVM is ending.
+    ///
+    /// A JVM that proves unservable is killed if `insists`, and otherwise goes on with C1.
+    pub fn serve_apart(&self, jit: &dyn Jit, launch: &Launch, insists: bool) -> Result<Served> {
+        server::run_apart(self.platform(), jit, launch, insists)
+    }
+
+    /// Makes this process one of the JDK's tools, with one of HotSpot's own compilers. It returns only if that fails.
+    pub fn exec(&self, tool: &OsStr, peer: Compiler, launch: &Launch) -> Error {
+        process::exec(self.platform().unserved(tool, peer, launch), &[])
     }
 }
 

@@ -1,12 +1,49 @@
-//! The text of `seaway java --stats`.
+//! `seaway stats`, and the text of `seaway java --stats`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-use seaway::hotspot::{Compilation, Outcome, Report};
+use seaway::Error;
+use seaway::hotspot::{Compilation, DetailedCompilation, Outcome, Report, inquire};
+
+use super::{json, print, write_file};
 
 /// How many sites of deoptimisation are listed. `--report` has them all.
 const LISTED_SITES: usize = 30;
+
+/// Show what Seaway has compiled so far, in a running JVM that was started with --stats or --report
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  seaway stats 4711
+  seaway stats 4711 --report now.json")]
+pub(super) struct Stats {
+    /// The JVM's process, or that of its `seaway java`
+    pid: u32,
+    /// Also write what became of each compilation to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl Stats {
+    pub(super) fn execute(self) -> Result<ExitCode, Error> {
+        let details = inquire(self.pid)?;
+        self.report.map(|path| write_file(&path, &json(&details))).transpose()?;
+        let code = details.compilations.iter().filter_map(placement).collect();
+        let mut lines = vec![describe(&details.plain())];
+        lines.extend(section("Code by compile id, with its address and size", code));
+        print(lines.join("\n") + "\n").map(|()| ExitCode::SUCCESS)
+    }
+}
+
+fn placement(
+    DetailedCompilation { compilation, compile_id, address, .. }: &DetailedCompilation,
+) -> Option<String> {
+    let name = seaway::entry_name(&compilation.method, compilation.osr_bci);
+    Some(row(compile_id, format_args!("{} {:>7}  {name}", address.as_ref()?, compilation.code_size)))
+}
 
 pub(super) fn describe(report: &Report) -> String {
     let mut lines = vec!["Seaway's compilations".to_owned()];

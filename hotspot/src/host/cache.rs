@@ -8,6 +8,8 @@ use std::fs::{self, DirBuilder, File, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 use crate::error::{Doing, Error, Result};
 
 pub(super) struct Cache {
@@ -21,8 +23,10 @@ pub fn cache_directory() -> Result<PathBuf> {
 
 impl Cache {
     pub(super) fn open() -> Result<Cache> {
-        let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
+        // With no HOME, as in a child whose environment was cleared, the user's account names the directory.
+        let bases =
+            [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|it| it.join(".cache"))];
+        let base = bases.into_iter().flatten().find(|path| path.is_absolute());
         let base = base.ok_or_else(|| Error::Missing {
             problem: "there is no cache directory".into(),
             remedy: "Set XDG_CACHE_HOME or HOME to an absolute path".into(),
@@ -81,6 +85,22 @@ impl Cache {
         // Whoever still waits on this file will find the entry, and may have removed the file already.
         let _ = fs::remove_file(lock_path);
         Ok(entry)
+    }
+}
+
+/// Names an entry by all that went into it.
+#[derive(Default)]
+pub(super) struct Key(Sha256);
+
+impl Key {
+    pub(super) fn add(&mut self, part: impl AsRef<[u8]>) {
+        self.0.update(part.as_ref().len().to_le_bytes());
+        self.0.update(part);
+    }
+
+    pub(super) fn name(self, prefix: &str) -> String {
+        let digits: String = self.0.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("{prefix}-{digits}")
     }
 }
 

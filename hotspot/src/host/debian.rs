@@ -21,9 +21,17 @@ const LATER_SUITE: &str = "trixie";
 const EARLIER_SUITES: [&str; 2] = ["bullseye", "bookworm"];
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
+/// How much of a JDK is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Edition {
+    Runtime,
+    /// With `javac`, `jcmd` and the like, and what they need.
+    Tools,
+}
+
 /// The cache entry that holds an AArch64 JDK and the libraries that it needs.
-pub(super) fn sysroot_name(release: u32) -> String {
-    format!("jdk-{release}-arm64")
+pub(super) fn sysroot_name(release: u32, edition: Edition) -> String {
+    format!("jdk-{release}-arm64{}", if edition == Edition::Tools { "-tools" } else { "" })
 }
 
 /// The JDK's home within its sysroot.
@@ -36,12 +44,15 @@ pub(super) fn is_available() -> bool {
 }
 
 /// Fetches a release's sysroot unless it is cached.
-pub(super) fn sysroot(release: u32) -> Result<PathBuf> {
-    Cache::open()?.entry(&sysroot_name(release), |root| {
+pub(super) fn sysroot(release: u32, edition: Edition) -> Result<PathBuf> {
+    Cache::open()?.entry(&sysroot_name(release, edition), |root| {
         let source = if release > DEFAULT_RELEASE { later_source()? } else { None };
         let apt = Apt::update_from(source, &format!("OpenJDK {release} for AArch64"), "arm64", root)?;
         let jre = format!("openjdk-{release}-jre-headless");
-        apt.unpack(&[&jre, "libc6", "libstdc++6", "libgcc-s1", "zlib1g"])?;
+        let tools = format!("openjdk-{release}-jdk-headless");
+        let mut packages = vec![&jre, "libc6", "libstdc++6", "libgcc-s1", "zlib1g"];
+        packages.extend((edition == Edition::Tools).then_some(&*tools));
+        apt.unpack(&packages)?;
         apt.finish()?;
         make_self_contained(root).doing("link the fetched JDK's configuration")
     })

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::cache::Cache;
+use super::debian::Edition;
 use super::javac::{Javac, compile_agent};
 use super::jdk::{Choice, Jdk, SERVED_RELEASES, find_jdk_home};
 use super::platform::Platform;
@@ -31,14 +32,14 @@ pub fn diagnose(jdk: Option<&Path>) -> Vec<Finding> {
             if let Some(sysroot) = &platform.sysroot {
                 note("AArch64 libraries", Ok(sysroot.display().to_string()));
             }
-            note("agent", compile_agent(&platform).map(|classes| classes.display().to_string()));
+            note("agent", compile_agent(&platform).map(|jar| jar.display().to_string()));
             note("trial launch", platform.try_launch().map(|time| format!("took {time:.1?}")));
         }
         Err(error) => note("AArch64 runtime", Err(error)),
     }
     for (release, subject) in SERVED_RELEASES.into_iter().zip(["JDK 17", "JDK 21", "JDK 25"]) {
         let absent = || format!("not here yet; `--jdk {release}` fetches it");
-        note(subject, Ok(Jdk::servable(release).map_or_else(absent, |jdk| describe(&jdk))));
+        note(subject, Ok(Jdk::servable(release, Edition::Runtime).map_or_else(absent, |jdk| describe(&jdk))));
     }
     findings
 }

@@ -60,6 +60,10 @@ impl Emulator {
     /// A command that still lacks the guest program.
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
+        // Before 2.76, a lock in GLib's own allocator can hang the child of a guest that forks while it has threads.
+        if env::var_os("G_SLICE").is_none() {
+            command.env("G_SLICE", "always-malloc").args(["-U", "G_SLICE"]);
+        }
         if !self.libraries.is_empty()
             && let Ok(path) = env::join_paths(&self.libraries)
         {

@@ -1,16 +1,18 @@
 //! Compiles Java sources into cache entries that are named by everything that went into them.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
-use super::cache::Cache;
+use super::cache::{Cache, Key};
 use super::jdk::{Choice, Jdk};
-use super::platform::Platform;
+use super::platform::{JAVA, Platform};
 use crate::agent;
 use crate::error::{Doing, Error, Result};
 
@@ -53,22 +55,27 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
         // Without a class path javac would search the working directory, which the key knows nothing of.
         let mut path = OsString::from(classes);
         path.extend(class_path.iter().flat_map(|entry| [":".as_ref(), entry.as_os_str()]));
-        let sources: std::io::Result<Vec<_>> = sources.iter().map(std::path::absolute).collect();
+        let sources: io::Result<Vec<_>> = sources.iter().map(std::path::absolute).collect();
         run(command.arg("-cp").arg(path).args(sources.doing("find the sources")?))
     })
 }
 
-/// The directory of the agent's classes, compiled against the platform's own JVMCI.
+/// The agent's jar, compiled against the platform's own JVMCI.
 pub(crate) fn compile_agent(platform: &Platform) -> Result<PathBuf> {
+    platform.jdk.check_has_jvmci()?;
     let mut key = Key::default();
     key.add(&platform.jdk.version);
     let sources = agent::sources(platform.release());
     sources.iter().for_each(|(_, text)| key.add(text));
-    Cache::open()?.entry(&key.name("agent"), |classes| {
-        let javac = Javac::native(&Choice::Release(platform.release()))
-            .unwrap_or_else(|| Javac::Runtime(platform.clone()));
-        let mut command = javac.command(classes);
+    let entry = Cache::open()?.entry(&key.name("agent"), |entry| {
         let release = platform.release().to_string();
+        let javac = match Javac::native(&Choice::Release(platform.release())) {
+            Some(javac) => javac,
+            None if platform.jdk.has_module("jdk.compiler") => Javac::Runtime(platform.clone()),
+            None => Javac::Runtime(Platform::locate(Some(Path::new(&release)))?),
+        };
+        let classes = entry.join("classes");
+        let mut command = javac.command(&classes);
         command.arg("--system").arg(&platform.jdk.home).args(["-source", &release, "-target", &release]);
         command.args(["--add-modules", "jdk.internal.vm.ci", "-XDstringConcat=inline"]);
         command.args(agent::COMPILE_EXPORTS.map(|package| format!("--add-exports={package}=ALL-UNNAMED")));
@@ -77,15 +84,31 @@ pub(crate) fn compile_agent(platform: &Platform) -> Result<PathBuf> {
             command.args(["-Xlint:all", "-Werror"]);
         }
         for (path, text) in &sources {
-            let file = classes.join(Path::new(path).file_name().unwrap_or_default());
+            let file = entry.join(Path::new(path).file_name().unwrap_or_default());
             fs::write(&file, text).doing("write the agent's sources")?;
             command.arg(file);
         }
-        run(command.arg("-cp").arg(classes))?;
-        let services = classes.join("META-INF/services");
-        fs::create_dir_all(&services).doing("register the agent")?;
-        fs::write(services.join(agent::SERVICE), agent::PROVIDER).doing("register the agent")
-    })
+        run(command.arg("-cp").arg(entry))?;
+        pack_agent(&classes, &entry.join(agent::JAR)).doing("pack the agent")
+    })?;
+    Ok(entry.join(agent::JAR))
+}
+
+/// Nothing is compressed, which spares each launch the inflating.
+fn pack_agent(classes: &Path, jar: &Path) -> io::Result<()> {
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let mut jar = ZipWriter::new(File::create(jar)?);
+    jar.start_file(format!("META-INF/services/{}", agent::SERVICE), stored)?;
+    jar.write_all(agent::PROVIDER.as_bytes())?;
+    for entry in WalkDir::new(classes).sort_by_file_name() {
+        let entry = entry?;
+        if let (true, Ok(name)) = (entry.file_type().is_file(), entry.path().strip_prefix(classes)) {
+            jar.start_file(name.to_string_lossy(), stored)?;
+            jar.write_all(&fs::read(entry.path())?)?;
+        }
+    }
+    jar.finish()?;
+    fs::remove_dir_all(classes)
 }
 
 pub(super) enum Javac {
@@ -123,8 +146,8 @@ impl Javac {
                 command.args(QUICK_START.map(|flag| format!("-J{flag}")));
             }
             Javac::Runtime(platform) => {
-                command = platform.java(&[]);
-                command.args(QUICK_START).args(["-m", "jdk.compiler/com.sun.tools.javac.Main"]);
+                command = platform.tool(JAVA.as_ref(), &[], QUICK_START.map(Into::into).into());
+                command.args(["-m", "jdk.compiler/com.sun.tools.javac.Main"]);
             }
         }
         // These are meant for the user's program.
@@ -142,19 +165,4 @@ fn run(command: &mut Command) -> Result<()> {
         return Ok(());
     }
     Err(Error::Javac(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned()))
-}
-
-#[derive(Default)]
-struct Key(Sha256);
-
-impl Key {
-    fn add(&mut self, part: impl AsRef<[u8]>) {
-        self.0.update(part.as_ref().len().to_le_bytes());
-        self.0.update(part);
-    }
-
-    fn name(self, prefix: &str) -> String {
-        let digits: String = self.0.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("{prefix}-{digits}")
-    }
 }

@@ -1,16 +1,19 @@
 //! Finds installed JDKs and tells what they are.
 
 use std::env;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
-use super::debian;
+use super::debian::{self, Edition};
+use super::home;
 use crate::error::{Error, Result};
 
 /// The long-term releases that have JVMCI.
 pub(super) const SERVED_RELEASES: [u32; 3] = [17, 21, 25];
 pub(super) const DEFAULT_RELEASE: u32 = 17;
+const UNKNOWN: &str = "unknown";
 
 /// What `--jdk` names.
 #[derive(Clone, Debug)]
@@ -49,7 +52,7 @@ impl Choice {
         match self {
             Choice::Any => Jdk::installed().next(),
             &Choice::Release(release) => {
-                Jdk::installed().find(|jdk| jdk.release() == release).or_else(|| Jdk::cached(release))
+                Jdk::installed().chain(Jdk::cached(release)).find(|jdk| jdk.release() == release)
             }
             Choice::Home(jdk) => Some(jdk.clone()),
         }
@@ -63,12 +66,14 @@ pub(super) struct Jdk {
     pub(super) version: String,
     architecture: String,
     system: String,
+    /// Divided by spaces.
+    modules: Option<String>,
 }
 
 impl Jdk {
     pub(super) fn at(home: &Path) -> Result<Jdk> {
         let unusable = |problem: String| Error::UnusableJdk { home: home.to_owned(), problem };
-        let home = home.canonicalize().map_err(|error| unusable(error.to_string()))?;
+        let home = home::jdk_behind(home)?.canonicalize().map_err(|error| unusable(error.to_string()))?;
         let has_modules = home.join("lib/modules").is_file();
         let release = if has_modules { fs::read_to_string(home.join("release")).ok() } else { None };
         let release = release.ok_or_else(|| {
@@ -76,13 +81,15 @@ impl Jdk {
         })?;
         let value = |key: &str| {
             let value = release.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-            value.unwrap_or("unknown").trim_matches('"').to_owned()
+            value.map(|value| value.trim_matches('"').to_owned())
         };
+        let (system, architecture) = target_of(&home).unwrap_or((UNKNOWN, UNKNOWN));
         Ok(Jdk {
+            version: value("JAVA_VERSION").unwrap_or(UNKNOWN.into()),
+            architecture: value("OS_ARCH").unwrap_or(architecture.into()),
+            system: value("OS_NAME").unwrap_or(system.into()),
+            modules: value("MODULES"),
             home,
-            version: value("JAVA_VERSION"),
-            architecture: value("OS_ARCH"),
-            system: value("OS_NAME"),
         })
     }
 
@@ -98,23 +105,45 @@ impl Jdk {
     }
 
     /// One that Seaway can serve, and that is installed or has been fetched.
-    pub(super) fn servable(release: u32) -> Option<Jdk> {
-        let installed = Jdk::installed().find(|jdk| jdk.release() == release && jdk.check_servable().is_ok());
-        installed.or_else(|| Jdk::cached(release))
+    pub(super) fn servable(release: u32, edition: Edition) -> Option<Jdk> {
+        let is_complete = |jdk: &Jdk| edition == Edition::Runtime || jdk.home.join("bin/javac").is_file();
+        let suits = |jdk: &Jdk| jdk.release() == release && jdk.check_servable().is_ok() && is_complete(jdk);
+        Jdk::installed().chain(Jdk::cached(release)).find(suits)
     }
 
-    fn cached(release: u32) -> Option<Jdk> {
-        let sysroot = Cache::open().ok()?.existing(&debian::sysroot_name(release))?;
-        Jdk::at(&sysroot.join(debian::jdk_home(release))).ok()
+    fn cached(release: u32) -> impl Iterator<Item = Jdk> {
+        [Edition::Runtime, Edition::Tools].into_iter().filter_map(move |edition| {
+            let sysroot = Cache::open().ok()?.existing(&debian::sysroot_name(release, edition))?;
+            Jdk::at(&sysroot.join(debian::jdk_home(release))).ok()
+        })
     }
 
     /// The AArch64 JDK in the cache, which is fetched if need be.
-    pub(super) fn fetched(release: u32, remedy: &str) -> Result<Jdk> {
-        if Cache::open()?.existing(&debian::sysroot_name(release)).is_none() && !debian::is_available() {
+    pub(super) fn fetched(release: u32, edition: Edition, remedy: &str) -> Result<Jdk> {
+        let is_cached = Cache::open()?.existing(&debian::sysroot_name(release, edition)).is_some();
+        if !is_cached && !debian::is_available() {
             let problem = "no suitable JDK is installed, and one can be fetched only on Debian".into();
             return Err(Error::Missing { problem, remedy: remedy.into() });
         }
-        Jdk::at(&debian::sysroot(release)?.join(debian::jdk_home(release)))
+        Jdk::at(&debian::sysroot(release, edition)?.join(debian::jdk_home(release)))
+    }
+
+    /// A JDK that does not list its modules is taken to have them all.
+    pub(super) fn has_module(&self, name: &str) -> bool {
+        self.modules.as_ref().is_none_or(|modules| modules.split(' ').any(|module| module == name))
+    }
+
+    pub(super) fn check_has_jvmci(&self) -> Result<()> {
+        const JVMCI: &str = "jdk.internal.vm.ci";
+        if self.has_module(JVMCI) {
+            return Ok(());
+        }
+        Err(Error::UnusableJdk {
+            home: self.home.clone(),
+            problem: format!(
+                "it lacks the module through which Seaway runs. Give jlink --add-modules {JVMCI} too"
+            ),
+        })
     }
 
     pub(super) fn release(&self) -> u32 {
@@ -149,6 +178,17 @@ impl Jdk {
     }
 }
 
+/// The system and architecture that a JDK's launcher is for. The `release` file that jlink writes names neither.
+fn target_of(home: &Path) -> Option<(&'static str, &'static str)> {
+    let mut header = [0; 20];
+    File::open(home.join("bin/java")).ok()?.read_exact(&mut header).ok()?;
+    match header {
+        [0x7f, b'E', b'L', b'F', .., 183, 0] => Some(("Linux", "aarch64")),
+        [0x7f, b'E', b'L', b'F', .., 62, 0] => Some(("Linux", "x86_64")),
+        _ => None,
+    }
+}
+
 /// The home of a JDK that is on this machine already. Nothing is fetched.
 pub fn installed_jdk_home() -> Option<PathBuf> {
     Jdk::installed().next().map(|jdk| jdk.home)
@@ -163,6 +203,7 @@ pub fn present_jdk_home(explicit: Option<&Path>) -> Option<PathBuf> {
 /// installed one, or as a last resort a fetched one. The name may be that of a release, as `21`.
 pub fn find_jdk_home(explicit: Option<&Path>) -> Result<PathBuf> {
     let choice = Choice::of(explicit)?;
-    let fetch = || Jdk::fetched(choice.release(), "Install a JDK, and name its home with --jdk or JAVA_HOME");
+    let remedy = "Install a JDK, and name its home with --jdk or JAVA_HOME";
+    let fetch = || Jdk::fetched(choice.release(), Edition::Runtime, remedy);
     Ok(choice.present().map_or_else(fetch, Ok)?.home)
 }

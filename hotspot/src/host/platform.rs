@@ -1,17 +1,18 @@
 //! An AArch64 JDK together with the means to run it on this machine.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use seaway_vm::Cpu;
 
-use super::debian;
+use super::debian::{self, Edition};
 use super::emulator::Emulator;
-use super::jdk::{Choice, DEFAULT_RELEASE, Jdk};
+use super::jdk::{Choice, Jdk};
 use crate::error::{Error, Result};
 
+pub(crate) const JAVA: &str = "java";
 const LOADER: &str = "lib/ld-linux-aarch64.so.1";
 
 /// A JVM that Seaway can serve.
@@ -24,12 +25,18 @@ pub struct Platform {
     pub(super) sysroot: Option<PathBuf>,
     /// The one to emulate, unless a launch names another.
     cpu: Cpu,
+    /// What programs are to see as `java.home`, so that the JVMs that they start go through Seaway.
+    pub(crate) seaway_home: Option<PathBuf>,
 }
 
 impl Platform {
     /// Uses the JDK whose home is named, or else finds one of the release that is named, as `21`, or else of 17.
     /// On Debian, whatever is missing is fetched into the cache.
     pub fn locate(jdk: Option<&Path>) -> Result<Platform> {
+        Platform::locate_edition(jdk, Edition::Runtime)
+    }
+
+    pub(super) fn locate_edition(jdk: Option<&Path>, edition: Edition) -> Result<Platform> {
         if !cfg!(target_os = "linux") {
             return Err(Error::Missing {
                 problem: "Seaway runs compiled code only on Linux".into(),
@@ -44,17 +51,17 @@ impl Platform {
                     "Install OpenJDK {release} for Linux on aarch64, such as Eclipse Temurin's, and name it with --jdk \
                      or JAVA_HOME"
                 );
-                Jdk::servable(release).map_or_else(|| Jdk::fetched(release, &remedy), Ok)?
+                Jdk::servable(release, edition).map_or_else(|| Jdk::fetched(release, edition, &remedy), Ok)?
             }
         };
         jdk.check_servable()?;
         let cpu = usual_cpu()?;
         if jdk.runs_natively() {
-            return Ok(Platform { jdk, emulator: None, sysroot: None, cpu });
+            return Ok(Platform { jdk, emulator: None, sysroot: None, cpu, seaway_home: None });
         }
         let emulator = Some(Emulator::locate()?);
-        let sysroot = find_sysroot(&jdk.home)?;
-        Ok(Platform { jdk, emulator, sysroot, cpu })
+        let sysroot = find_sysroot(&jdk)?;
+        Ok(Platform { jdk, emulator, sysroot, cpu, seaway_home: None })
     }
 
     /// The feature release, as 21.
@@ -76,10 +83,23 @@ impl Platform {
         self.emulator.as_ref().map(|emulator| emulator.version().unwrap_or_default())
     }
 
-    /// The `java` command, ready for its arguments.
-    pub(crate) fn java(&self, emulator_arguments: &[OsString]) -> Command {
-        let java = self.jdk.home.join("bin/java");
-        let Some(emulator) = &self.emulator else { return Command::new(java) };
+    /// One of the JDK's programs with these flags for its JVM, ready for its own arguments.
+    pub(crate) fn tool(
+        &self,
+        name: &OsStr,
+        emulator_arguments: &[OsString],
+        flags: Vec<OsString>,
+    ) -> Command {
+        let mut command = self.program(&self.jdk.home.join("bin").join(name), emulator_arguments);
+        // The JDK's spawn helper is an AArch64 program too, which the kernel could not start.
+        let fork = self.emulator.as_ref().map(|_| "-Djdk.lang.Process.launchMechanism=FORK".into());
+        let prefix = if name == JAVA { "" } else { "-J" };
+        command.args(fork.into_iter().chain(flags).map(|flag| OsString::from_iter([prefix.into(), flag])));
+        command
+    }
+
+    fn program(&self, path: &Path, emulator_arguments: &[OsString]) -> Command {
+        let Some(emulator) = &self.emulator else { return Command::new(path) };
         let mut command = emulator.command();
         // Of several `-cpu` options qemu takes the last.
         let arguments = [&["-cpu".into(), self.cpu.name().into()], emulator_arguments].concat();
@@ -93,8 +113,7 @@ impl Platform {
         if let Some(sysroot) = &self.sysroot {
             command.arg("-L").arg(sysroot);
         }
-        // The JDK's spawn helper is an AArch64 program too, which the kernel could not start.
-        command.arg(java).arg("-Djdk.lang.Process.launchMechanism=FORK");
+        command.arg(path);
         command
     }
 }
@@ -109,16 +128,17 @@ fn usual_cpu() -> Result<Cpu> {
     })
 }
 
-fn find_sysroot(jdk_home: &Path) -> Result<Option<PathBuf>> {
+fn find_sysroot(jdk: &Jdk) -> Result<Option<PathBuf>> {
     if env::var_os("QEMU_LD_PREFIX").is_some() {
         return Ok(None);
     }
     // Where /lib is merged into /usr, that has the loader too, but is not the root.
-    let roots = jdk_home.ancestors().filter(|root| !root.ends_with("usr"));
+    let roots = jdk.home.ancestors().filter(|root| !root.ends_with("usr"));
     let mut candidates = roots.chain([Path::new("/usr/aarch64-linux-gnu")]);
     match candidates.find(|root| root.join(LOADER).exists()) {
         Some(root) => Ok(Some(root.to_owned())),
-        None if debian::is_available() => debian::sysroot(DEFAULT_RELEASE).map(Some),
+        // An image that was linked from one of Debian's later JDKs needs that one's later C library.
+        None if debian::is_available() => debian::sysroot(jdk.release(), Edition::Runtime).map(Some),
         None => Err(Error::Missing {
             problem: "the AArch64 builds of glibc, libstdc++, libgcc and zlib are missing".into(),
             remedy: format!(

@@ -1,15 +1,15 @@
 //! Launches a JVM with the agent in it, and runs the threads that serve the agent until the JVM exits.
 //!
-//! The JVM inherits one end of each channel and a file with no name. Nothing can be reached through the file system,
-//! and nothing is left behind however either process ends.
+//! The JVM inherits one end of each channel and a file with no name. Neither can be reached through the file system,
+//! nor is left behind however either process ends.
 
+mod apart;
 mod line;
 mod preparation;
+mod wiring;
 mod worker;
 
 use std::env;
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, OnceLock};
@@ -18,24 +18,45 @@ use std::time::{Duration, Instant};
 
 use seaway_vm::protocols::HOTSPOT_17;
 
-use crate::error::{Doing, Error, Result};
+use crate::error::{Error, Result};
 use crate::history::History;
+use crate::inquiry::{self, Desk};
 use crate::install::Installer;
 use crate::jit::Classic;
 use crate::process::{Jvm, Killer};
-use crate::shared_file::SharedFile;
-use crate::{AnyReleaseJit, Finished, Jit, Launch, Platform, agent, host, options};
+use crate::{AnyReleaseJit, DetailedReport, Finished, Jit, Launch, Platform, options};
+pub(crate) use apart::run_apart;
 use line::Line;
 use preparation::Progress;
+use wiring::Wiring;
 
 /// The compiler recurses over graphs. Only the pages that it touches are real.
 const COMPILE_STACK_SIZE: usize = 256 << 20;
-const MOST_CHANNELS: usize = 16;
 /// Far less than the trap log takes to fill, at several microseconds a trap.
 const DRAIN_PERIOD: Duration = Duration::from_millis(50);
 const ANSWER_LIMIT: Duration = Duration::from_secs(180);
 /// How long a compilation may go on after its JVM has ended.
 const GRACE: Duration = Duration::from_secs(10);
+
+/// A JVM that has been served to its end.
+#[non_exhaustive]
+pub struct Served {
+    /// The status means nothing if the JVM was not our child.
+    pub finished: Finished,
+    pub details: DetailedReport,
+    pub pid: u32,
+    /// False if the JVM ended before it came to the program.
+    pub had_agent: bool,
+    /// A JVM that is not our child waits, at the last step of its exit, for this process to end.
+    waiting: Option<Killer>,
+}
+
+impl Served {
+    /// Kills a JVM that still waits for us, which is the only way to tell its parent of a failure.
+    pub fn fail(&self) {
+        self.waiting.into_iter().for_each(Killer::kill);
+    }
+}
 
 /// What the compile threads of one launch share.
 struct Server<'a> {
@@ -43,10 +64,12 @@ struct Server<'a> {
     compiler: &'a dyn AnyReleaseJit,
     release: u32,
     launch: &'a Launch,
+    lines: Vec<Line>,
     history: History,
     /// The number under which the JVM has the shared file.
     shared_descriptor: u32,
-    killer: Killer,
+    /// `None` if a JVM that we cannot serve is to go on without us.
+    killer: Option<Killer>,
     has_agent: AtomicBool,
     progress: Mutex<Progress>,
     installer: OnceLock<Installer>,
@@ -56,29 +79,69 @@ struct Server<'a> {
     complaint: OnceLock<String>,
 }
 
-impl Server<'_> {
-    /// Ends a JVM whose flags rule Seaway out. No failure of ours is a reason to.
+impl<'a> Server<'a> {
+    fn new(
+        platform: &Platform,
+        (jit, compiler): (&'a dyn Jit, &'a dyn AnyReleaseJit),
+        launch: &'a Launch,
+        Wiring { lines, shared, shared_descriptor }: Wiring,
+        killer: Option<Killer>,
+    ) -> Server<'a> {
+        Server {
+            jit,
+            compiler,
+            release: platform.release(),
+            launch,
+            lines,
+            history: History::new(shared, launch.reports_only_faults && launch.stress.is_none()),
+            shared_descriptor,
+            killer,
+            has_agent: AtomicBool::new(false),
+            installer: OnceLock::new(),
+            progress: Mutex::default(),
+            refusal: OnceLock::new(),
+            complaint: OnceLock::new(),
+        }
+    }
+
+    /// Ends or leaves a JVM whose flags rule Seaway out. No failure of ours is a reason to.
     fn refuse(&self, reason: &'static str) {
-        self.refusal.get_or_init(|| reason);
-        self.killer.kill();
+        if let Some(killer) = self.killer {
+            self.refusal.get_or_init(|| reason);
+            killer.kill();
+        } else {
+            eprintln!("seaway: this JVM runs without Seaway: {reason}");
+            self.lines.iter().for_each(Line::close);
+        }
     }
 
     fn complain(&self, complaint: String) {
         self.complaint.get_or_init(|| complaint);
     }
 
-    fn serve(&self, jvm: &mut Jvm, lines: &[Line]) -> Result<Finished> {
+    fn report(&self) -> DetailedReport {
+        self.history.report(self.launch.count_entries)
+    }
+
+    /// Serves the JVM until `wait` returns. Meanwhile the report can be asked for under each of `askable_pids`.
+    fn serve(&self, askable_pids: &[u32], wait: impl FnOnce() -> Result<Finished>) -> Result<Finished> {
+        let open = |&pid| Desk::open(pid).inspect_err(|error| eprintln!("seaway: {error}")).ok();
+        let desks: Vec<Desk> = askable_pids.iter().filter_map(open).collect();
         let (running, exited) = mpsc::channel::<()>();
         thread::scope(|scope| {
             scope.spawn(move || {
                 while exited.recv_timeout(DRAIN_PERIOD) == Err(RecvTimeoutError::Timeout) {
                     self.history.drain();
-                    lines
-                        .iter()
-                        .for_each(|line| line.cut_if_late(self.launch.answer_limit.unwrap_or(ANSWER_LIMIT)));
+                    let limit = self.launch.answer_limit.unwrap_or(ANSWER_LIMIT);
+                    self.lines.iter().for_each(|line| line.cut_if_late(limit));
+                    for caller in desks.iter().filter_map(Desk::next_caller) {
+                        // A caller who gets no answer says so.
+                        let _ = thread::Builder::new()
+                            .spawn_scoped(scope, || inquiry::answer(caller, &self.report()));
+                    }
                 }
             });
-            for line in lines {
+            for line in &self.lines {
                 let builder =
                     thread::Builder::new().name("seaway compiler".into()).stack_size(COMPILE_STACK_SIZE);
                 let start = |socket| builder.spawn_scoped(scope, || worker::serve(self, line, socket));
@@ -87,73 +150,60 @@ impl Server<'_> {
                     self.complain(format!("a compile thread could not be started: {error}"));
                 }
             }
-            let finished = jvm.wait(self.launch);
+            let finished = wait();
             drop(running);
             // A child of the JVM might still hold the other ends.
-            lines.iter().for_each(Line::close);
+            self.lines.iter().for_each(Line::close);
             if let (Ok(finished), true) = (&finished, self.launch.forward_signals) {
-                exit_if_stuck(lines, finished);
+                exit_if_stuck(&self.lines, finished);
             }
             finished
         })
     }
+
+    fn conclude(&self, finished: Finished, pid: u32) -> Result<Served> {
+        if let Some(&reason) = self.refusal.get() {
+            return Err(Error::Unservable(reason.into()));
+        }
+        if let Some(complaint) = self.complaint.get() {
+            eprintln!("seaway: {complaint}, so methods may have been left to C1");
+        }
+        let details = self.report();
+        let finished = Finished { report: details.plain(), ..finished };
+        Ok(Served {
+            finished,
+            details,
+            pid,
+            had_agent: self.has_agent.load(Ordering::Relaxed),
+            waiting: None,
+        })
+    }
 }
 
-pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch) -> Result<Finished> {
-    let (release, classic) = (platform.release(), Classic(jit));
-    let compiler = match jit.for_any_release() {
-        Some(compiler) => compiler,
-        None if release == HOTSPOT_17.release => &classic,
-        None => {
-            return Err(Error::Unservable(format!(
-                "it is JDK {release}, and this compiler knows only JDK 17"
-            )));
-        }
-    };
-    check_options(release, launch)?;
-    let classes = host::compile_agent(platform)?;
-    // By default the VM has fewer top-tier threads than cores. Any beyond the channels take turns.
-    let channel_count = thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_CHANNELS);
-    let (mut lines, mut inherited) = (Vec::new(), Vec::<OwnedFd>::new());
-    for _ in 0..channel_count {
-        let (ours, theirs) = UnixStream::pair().doing("open a channel to the JVM")?;
-        lines.push(Line::new(ours));
-        inherited.push(theirs.into());
-    }
-    let command =
-        platform.command(agent::flags(release, &classes, &inherited, launch.stress.is_some()), launch);
-    let shared = SharedFile::create().doing("create a temporary file (TMPDIR says where)")?;
-    let descriptor = shared.descriptor().doing("share a file with the JVM")?;
-    let shared_descriptor = descriptor.as_raw_fd() as u32;
-    inherited.push(descriptor);
-
+/// Runs the JVM as a child.
+pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch, is_askable: bool) -> Result<Served> {
+    let classic = Classic(jit);
+    let compiler = compiler_for(platform.release(), &classic)?;
+    let (wiring, command, inherited) = Wiring::prepare(platform, launch, None)?;
     let mut jvm = Jvm::spawn(command, inherited)?;
-    let server = Server {
-        jit,
-        compiler,
-        release,
-        launch,
-        history: History::new(shared, launch.reports_only_faults && launch.stress.is_none()),
-        shared_descriptor,
-        killer: jvm.killer(),
-        has_agent: AtomicBool::new(false),
-        installer: OnceLock::new(),
-        progress: Mutex::default(),
-        refusal: OnceLock::new(),
-        complaint: OnceLock::new(),
-    };
-    let finished = server.serve(&mut jvm, &lines)?;
-    if let Some(reason) = server.refusal.into_inner() {
-        return Err(Error::Unservable(reason.into()));
-    }
-    if let Some(complaint) = server.complaint.get() {
-        eprintln!("seaway: {complaint}, so methods may have been left to C1");
-    }
+    let pid = jvm.killer().pid();
+    let server = Server::new(platform, (jit, compiler), launch, wiring, Some(jvm.killer()));
+    let pids = [pid, std::process::id()];
+    let finished = server.serve(if is_askable { &pids } else { &[] }, || jvm.wait(launch))?;
+    let served = server.conclude(finished, pid)?;
     // A JVM that failed to start has said why itself.
-    if finished.status.success() && !server.has_agent.load(Ordering::Relaxed) && runs_a_program(launch) {
+    if served.finished.status.success() && !served.had_agent && runs_a_program(launch) {
         return Err(Error::Unservable("it ran without starting JVMCI. Check its options".into()));
     }
-    Ok(Finished { report: server.history.into_report(launch.count_entries), ..finished })
+    Ok(served)
+}
+
+fn compiler_for<'a>(release: u32, classic: &'a Classic) -> Result<&'a dyn AnyReleaseJit> {
+    match classic.0.for_any_release() {
+        Some(compiler) => Ok(compiler),
+        None if release == HOTSPOT_17.release => Ok(classic),
+        None => Err(Error::Unservable(format!("it is JDK {release}, and this compiler knows only JDK 17"))),
+    }
 }
 
 /// A thread cannot be stopped, so only an exit gets away from one that never ends.
@@ -168,7 +218,7 @@ fn exit_if_stuck(lines: &[Line], finished: &Finished) {
     }
 }
 
-fn check_options(release: u32, launch: &Launch) -> Result<()> {
+pub(crate) fn check_options(release: u32, launch: &Launch) -> Result<()> {
     let arguments = launch.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let variable = |name: &str| {
         let added =

@@ -70,7 +70,7 @@ impl Worker<'_> {
 
     fn take_request(&mut self, asked: wire::Request) -> Verdict {
         let start = Instant::now();
-        let wire::Request { method, osr_bci, stressed, .. } = asked;
+        let wire::Request { method, osr_bci, compile_id, stressed, .. } = asked;
         if asked.may_redefine_classes {
             self.links = Links::default();
         }
@@ -80,7 +80,7 @@ impl Worker<'_> {
         };
         let history = &self.server.history;
         let (number, recompilations) =
-            history.begin((method, osr_bci), self.connection.qualified_name(method), &stressed);
+            history.begin((method, osr_bci), compile_id, self.connection.qualified_name(method), &stressed);
         let request = Request { recompilations, debugger, ..Request::new(method, osr_bci) };
 
         let result = catch_panic(|| self.compile(number, request));

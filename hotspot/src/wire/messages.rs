@@ -49,6 +49,7 @@ records! {
     struct Request {
         method: MethodId,
         osr_bci: Option<u32>,
+        compile_id: u32,
         may_redefine_classes: bool,
         needs_all_locals: bool,
         needs_exception_events: bool,

@@ -1,0 +1,4 @@
+module shop {
+    requires java.instrument;
+    requires static java.management;
+}
