@@ -81,6 +81,9 @@ const LATER_FLAGS: [&str; 2] = [
     "-XX:-UseJVMCINativeLibrary",
 ];
 
+/// A JVM that writes an archive of classes needs the paths and modules of one that has the agent, but cannot run it.
+pub(crate) const DORMANT: [&str; 3] = ["-XX:-UseJVMCICompiler", "-XX:-EagerJVMCI", "-XX:-EnableJVMCI"];
+
 /// On the boot class path the agent has a module to itself, which it can keep away from the top tier.
 pub(crate) fn flags(release: u32, jar: &Path, is_stressed: bool) -> Vec<OsString> {
     let mut flags: Vec<OsString> = vec!["-XX:+UnlockExperimentalVMOptions".into()];

@@ -14,6 +14,7 @@ on_17_and_25!(
     a_module_runs,
     a_java_agent_runs,
     an_archive_of_classes_is_written_and_used,
+    a_static_archive_is_written_and_used,
     a_linked_image_runs
 );
 
@@ -64,6 +65,21 @@ fn an_archive_of_classes_is_written_and_used(release: u32) {
         &fs::read_to_string(site.path("loads")).unwrap(),
         "shop.Work source: shared objects file (top)",
     );
+}
+
+fn a_static_archive_is_written_and_used(release: u32) {
+    let site = Site::new(release);
+    jar(&site);
+    fs::write(site.path("classes"), "java/lang/Object\nshop/Work\n").unwrap();
+    let archive = ["-XX:SharedArchiveFile=shop.jsa", "-cp", "shop.jar"];
+    let dumped =
+        run(0, site.tool("java").args(archive).args(["-Xshare:dump", "-XX:SharedClassListFile=classes"]));
+    assert_eq!(dumped.stderr, "");
+    run_with_seaway(
+        &site,
+        site.tool("java").args(archive).args(["-Xlog:class+load:file=loads", "shop.Work"]),
+    );
+    assert_has(&fs::read_to_string(site.path("loads")).unwrap(), "shop.Work source: shared objects file");
 }
 
 fn a_linked_image_runs(release: u32) {

@@ -228,7 +228,7 @@ pub(crate) fn check_options(release: u32, launch: &Launch) -> Result<()> {
     options::check(release, arguments, variable).map_err(Error::Unservable)
 }
 
-/// A few options make `java` print something and exit before it has a VM.
+/// A few options make `java` print something or write an archive of classes, and then exit.
 fn runs_a_program(launch: &Launch) -> bool {
     const EARLY_EXITS: [&str; 6] = [
         "-fullversion",

@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::thread;
 
-use super::{Line, check_options};
+use super::{Line, check_options, runs_a_program};
 use crate::error::{Doing, Result};
 use crate::host::{self, JAVA};
 use crate::shared_file::SharedFile;
@@ -49,7 +49,10 @@ impl Wiring {
         let shared_descriptor = descriptor.as_raw_fd() as u32;
         inherited.extend([ticket, descriptor].into_iter().chain(lifeline));
 
-        let flags = agent::flags(platform.release(), &jar, launch.stress.is_some());
+        let mut flags = agent::flags(platform.release(), &jar, launch.stress.is_some());
+        if !runs_a_program(launch) {
+            flags.extend(agent::DORMANT.map(Into::into));
+        }
         let mut command = platform.command(JAVA.as_ref(), flags, launch);
         command.env(agent::VARIABLE, variable);
         Ok((Wiring { lines, shared, shared_descriptor }, command, inherited))
