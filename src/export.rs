@@ -11,13 +11,16 @@
 //! ```
 
 mod dot;
+mod history;
 mod igv;
 mod page;
+mod recordings;
 mod remarks;
 
 pub use dot::dot;
 pub use igv::igv;
 pub use page::html;
+pub use recordings::html_of_recordings;
 pub use remarks::remarks;
 use seaway_compiler::report::Report;
 use serde::Serialize;

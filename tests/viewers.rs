@@ -1,4 +1,4 @@
-//! Opens what Seaway exports in the programs that it is meant for: Chromium and Graphviz.
+//! Opens what Seaway exports in the programs that it is meant for: Chromium, Firefox and Graphviz.
 //!
 //! Run `npm ci` in `tests/viewers` once, and then `cargo test --test viewers`.
 
@@ -11,6 +11,7 @@ use seaway::{Compiled, Input, Options, Sources, export};
 use tempfile::TempDir;
 
 const HOSTILE: &str = "tests/cli/Hostile.java";
+const WEATHER: &str = "tests/viewers/Weather.java";
 
 fn compile(input: impl AsRef<Path>, method: &str, stages: &[&str]) -> (Compiled, Sources) {
     let input = Input::new(input.as_ref());
@@ -20,13 +21,12 @@ fn compile(input: impl AsRef<Path>, method: &str, stages: &[&str]) -> (Compiled,
     (compiled, Sources::default().near(&input, &classes))
 }
 
-/// Gives a program a file, and wants success and silence on stderr.
+/// Wants success and silence on stderr.
 #[track_caller]
-fn open_with(program: &str, arguments: &[&str], name: &str, content: &str) -> String {
-    let directory = TempDir::new().unwrap();
-    fs::write(directory.path().join(name), content).unwrap();
-    let output = Command::new(program).args(arguments).arg(directory.path().join(name)).output();
-    let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}; .ci/run installs it"));
+fn run(command: &mut Command) -> String {
+    let output = command.output();
+    let output =
+        output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; .ci/run installs it"));
     assert!(
         output.status.success() && output.stderr.is_empty(),
         "{}",
@@ -36,31 +36,57 @@ fn open_with(program: &str, arguments: &[&str], name: &str, content: &str) -> St
 }
 
 #[track_caller]
-fn drive(scenario: &str, (compiled, sources): (Compiled, Sources)) {
-    open_with("node", &["tests/viewers/drive.js", scenario], "page.html", &export::html(&compiled, &sources));
+fn render(dot: &str) -> String {
+    let directory = TempDir::new().unwrap();
+    fs::write(directory.path().join("graphs.dot"), dot).unwrap();
+    run(Command::new("dot").arg("-Tsvg").arg(directory.path().join("graphs.dot")))
 }
 
-#[test]
-fn selecting_in_one_pane_lights_the_others() {
-    drive("dice", compile("examples/Dice.java", "roll", &["all"]));
-}
-
-#[test]
-fn a_page_of_thousands_of_nodes_works() {
+fn large_page(directory: &Path) -> (Compiled, Sources) {
     let mut source = "class Large { static int run(int[] a, int[] b, int x) { while (x != 0) {\n".to_owned();
     for step in 0..250 {
         _ = writeln!(source, "if (a[x ^ {step}] > x) b[x] += {step}; else x = x * 31 + a[x >> 1];");
     }
+    fs::write(directory.join("Large.java"), source + "} return x; } }").unwrap();
+    compile(directory.join("Large.java"), "run", &["parse", "ir", "lower", "remarks"])
+}
+
+/// Records a real run, in which a method traps and is compiled again.
+fn write_page_of_recordings(directory: &Path) {
+    let seaway = || Command::new(env!("CARGO_BIN_EXE_seaway"));
+    let classes = seaway::hotspot::compile_java(&[WEATHER.into()], &[], None).unwrap();
+    let (mut record, mut replay) = (seaway(), seaway());
+    record.args(["java", "--only", "Weather::*", "--record"]).arg(directory);
+    record.args(["--", "-Xbatch", "-cp"]).arg(classes).arg("Weather");
+    replay.arg("replay").arg(directory).args(["--source-path", "tests/viewers", "-o"]);
+    for command in [&mut record, replay.arg(directory.join("recordings.html"))] {
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+/// `SCENARIOS` is a pattern that picks some by name, as `firefox, dark: find`.
+#[test]
+fn the_explorer_works_in_each_browser_and_theme() {
     let directory = TempDir::new().unwrap();
-    fs::write(directory.path().join("Large.java"), source + "} return x; } }").unwrap();
-    drive("large", compile(directory.path().join("Large.java"), "run", &["parse", "ir", "remarks"]));
+    for (name, (compiled, sources)) in [
+        ("dice.html", compile("examples/Dice.java", "roll", &["all"])),
+        ("mix.html", compile(WEATHER, "mix", &["all"])),
+        ("hostile.html", compile(HOSTILE, "text", &["all"])),
+        ("large.html", large_page(directory.path())),
+    ] {
+        fs::write(directory.path().join(name), export::html(&compiled, &sources)).unwrap();
+    }
+    write_page_of_recordings(directory.path());
+    let pattern = std::env::var("SCENARIOS").unwrap_or_default();
+    let passed = run(Command::new("node").arg("tests/viewers/drive.js").arg(directory.path()).arg(pattern));
+    assert!(passed.starts_with("ok "), "no scenario ran");
+    println!("{passed}");
 }
 
 #[test]
-fn markup_in_a_class_file_stays_text() {
-    drive("hostile", compile(HOSTILE, "text", &["all"]));
-    let svg =
-        open_with("dot", &["-Tsvg"], "graph.dot", &export::dot(&compile(HOSTILE, "text", &["ir"]).0.report));
+fn markup_in_a_class_file_stays_text_in_graphviz() {
+    let svg = render(&export::dot(&compile(HOSTILE, "text", &["ir"]).0.report));
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let svg = roxmltree::Document::parse_with_options(&svg, options).unwrap();
     let is_whole = |text: &str| text.contains("</script><img src=x>") && text.contains(r"&amp; \\N");
@@ -79,6 +105,6 @@ fn graphviz_renders_a_sample_of_java_base() {
         let osr_bci = method.loop_headers().unwrap().first().copied();
         export::dot(&seaway::compile(&classes, method, osr_bci, &Options::printing(&["ir"])).unwrap().report)
     };
-    let svg = open_with("dot", &["-Tsvg"], "graphs.dot", &sample.iter().map(dot).collect::<String>());
+    let svg = render(&sample.iter().map(dot).collect::<String>());
     assert_eq!(svg.matches("</svg>").count(), sample.len());
 }

@@ -8,8 +8,6 @@ use seaway::{Compiled, Error, Options, Sources, Uncompiled, export, graph_file};
 
 use super::{colour, print, write_file};
 
-const LISTED_FILES: usize = 10;
-
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
     /// bytecode, typeflow, parse, a pass's name, ir (the optimised graph), asm, remarks, stats or all
@@ -66,12 +64,18 @@ impl OutputArgs {
                 let remedy = "print parse, a pass's name, ir or all";
                 return Err(Error::Usage(format!("this format holds only graphs; {remedy}")));
             }
-            Format::Html if !stages.iter().any(is_graph) => stages.extend(["ir".into(), "remarks".into()]),
-            Format::Html => stages.push("remarks".into()),
+            Format::Html => {
+                let graph = (!stages.iter().any(is_graph)).then_some("ir");
+                stages.extend(graph.into_iter().chain(["lower", "remarks"]).map(String::from));
+            }
             Format::Json => stages.push("asm".into()),
             _ => {}
         }
         Ok(stages)
+    }
+
+    pub(super) fn is_page(&self) -> bool {
+        self.format() == Format::Html
     }
 
     pub(super) fn is_graph_file(&self) -> bool {
@@ -82,23 +86,14 @@ impl OutputArgs {
         Sources::new(&self.source_path, jdk)
     }
 
-    pub(super) fn check_fits(&self, recordings: &[PathBuf]) -> Result<(), Error> {
+    pub(super) fn check_fits_recordings(&self) -> Result<(), Error> {
         if self.is_graph_file() {
             let remedy = "use `seaway compile` on the classes, or another format";
             return Err(Error::Usage(format!(
                 "a graph file needs class files, and a recording has none; {remedy}"
             )));
         }
-        if self.format() != Format::Html || recordings.len() == 1 {
-            return Ok(());
-        }
-        let listed = recordings.iter().take(LISTED_FILES).map(|file| format!("\n  {}", file.display()));
-        Err(Error::Usage(format!(
-            "a page shows one compilation, and there are {}; narrow them with --only METHOD, or name a file:{}{}",
-            recordings.len(),
-            listed.collect::<String>(),
-            if recordings.len() > LISTED_FILES { "\n  ..." } else { "" }
-        )))
+        Ok(())
     }
 
     pub(super) fn write(&self, compilations: &[Compiled], sources: &Sources) -> Result<(), Error> {

@@ -51,9 +51,14 @@ impl Replay {
             return Err(Error::Usage(remedy.to_owned()));
         }
         let files = seaway::Replay::find(&self.path, self.only.as_ref())?;
-        self.output.check_fits(&files)?;
+        self.output.check_fits_recordings()?;
         let sources = is_reporting.then(|| self.output.sources(jdk.as_deref())).transpose()?;
-        let report = seaway::Replay { options }.run_files(&files)?;
+        let mut replay = seaway::Replay { options };
+        if let Some(sources) = sources.as_ref().filter(|_| self.output.is_page() && files.len() > 1) {
+            self.output.write_text(&seaway::export::html_of_recordings(&files, &replay, sources)?)?;
+            replay.options.print.clear();
+        }
+        let report = replay.run_files(&files)?;
         match (sources, &report.failures[..]) {
             (Some(_), [only]) if files.len() == 1 => self.output.write_partial(only)?,
             (Some(sources), _) if !report.printed.is_empty() => {

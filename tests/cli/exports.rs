@@ -132,7 +132,9 @@ fn a_recording_is_shown_with_its_profile() {
     for part in ["compiled with its profile", "line 11: counts[face]++;", "osr-type kept"] {
         assert_has(&remarks, part);
     }
-    assert_has(&replay(2, &["--format", "html"]).stderr, "--only METHOD");
+    let page = replay(0, &["--format", "html"]);
+    assert_has(&page.stdout, r#""name":"Dice::roll(II)[I""#);
+    assert_has(&page.stderr, "and 0 differently");
     assert_has(&replay(2, &["--only", "Dice::rol"]).stderr, "Dice::roll");
     assert_has(&replay(0, &["--only", "next", "--format", "html"]).stdout, "\"has_profile\":");
     check_igv(&replay(0, &["--format", "igv"]).stdout);

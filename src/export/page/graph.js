@@ -1,21 +1,24 @@
 // Draws a graph: whole, as scheduled blocks, or only the neighbourhood of some nodes.
 
-import { element, find, shape } from "./dom.js";
+import { element, find, heated, link, selecting, shape } from "./dom.js";
+import { times } from "./heat.js";
 import { layOut } from "./layout.js";
-import { data, framesOf, nodeOf, nodesOf, shorten } from "./model.js";
+import { headOf, loopName, nodeOf, nodesOf, shorten } from "./model.js";
 
 /**
- * @import { Block, Graph, GraphNode } from "./model.js"
+ * @import { Graph, GraphNode } from "./model.js"
  * @import { Box, Layout } from "./layout.js"
  * @typedef {{graph: Graph, states: boolean, memory: boolean, before?: Graph, changes?: Map<number, string>}} View
- * @typedef {{node: GraphNode, row: HTMLElement, x: number, y: number, width: number}} Spot
- * @typedef {{width: number, height: number, spots: Map<number, Spot>, hasWires: boolean,
- *   points: {x: number, y: number}[]}} Drawing
+ * @typedef {{node: GraphNode, row: HTMLElement, x: number, y: number}} Spot
+ * @typedef {{width: number, height: number, spots: Map<number, Spot>, titles: HTMLElement[],
+ *   isNeighbourhood: boolean}} Drawing
  */
 
 const ROW = 17;
 const TITLE = 19;
 const GUTTER = 24;
+/** Clear of the arrow that enters the loop. */
+const LOOP_NAME_INDENT = 60;
 const MAX_LETTERS = 62;
 const MAX_NEIGHBOURS = 150;
 const MAX_WIRES = 40;
@@ -24,7 +27,8 @@ const SILENT = ["start", "region", "loop", "branch"];
 
 const LETTER = (() => {
   const probe = element("span", "", "0".repeat(100));
-  find("#canvas").append(probe);
+  probe.style.cssText = "position:fixed;font:var(--code)";
+  document.body.append(probe);
   const width = probe.getBoundingClientRect().width / 100;
   probe.remove();
   return width;
@@ -63,15 +67,13 @@ function rowOf(view, node) {
   const change = view.changes?.get(node.id) ?? "";
   const runs = spell(change === "removed" && view.before ? { ...view, graph: view.before } : view, node);
   const spans = runs.filter((run) => run[1]).map(([kind, text]) => (kind ? element("span", kind, text) : text));
-  const row = element("div", `node ${node.kind} ${change}`);
-  row.append(...spans);
-  row.dataset.node = String(node.id);
+  const row = selecting(`node-${node.id}`, element("div", `node ${node.kind} ${change}`, ...spans));
   const letters = runs.reduce((sum, run) => sum + run[1].length, 0);
   return { node, row, width: Math.ceil(Math.min(letters, MAX_LETTERS) * LETTER) };
 }
 
 /** The nodes of each block. One that was removed follows the last node before it that is still there. @param {View} view */
-function contents({ graph, before, changes }) {
+export function contents({ graph, before, changes }) {
   /** @type {Map<number, GraphNode[]>} */
   const after = new Map();
   let anchor = 0;
@@ -85,25 +87,18 @@ function contents({ graph, before, changes }) {
   return graph.blocks.map((block) => block.nodes.flatMap((id) => [nodeOf(graph, id), ...(after.get(id) ?? [])]));
 }
 
-/** @param {number} frequency */
-function times(frequency) {
-  return `×${frequency >= 100 ? Math.round(frequency) : Number(frequency.toPrecision(2))}`;
-}
-
 /** In a large graph an edge is too long to follow by eye, so a title links to the blocks at the other ends.
- * @param {number} index @param {Block} block @param {number[]} predecessors */
-function titleOf(index, { frequency, successors }, predecessors) {
+ * @param {Graph} graph @param {number} index @param {number[]} predecessors */
+function titleOf(graph, index, predecessors) {
+  const { frequency, successors } = graph.blocks[index];
   /** @param {string} arrow @param {number[]} blocks */
   const linksTo = (arrow, blocks) => {
-    const made = blocks.map((block) => {
-      const link = element("span", "link", `B${block}`);
-      link.dataset.block = String(block);
-      return [" ", link];
-    });
-    return made.length > 0 ? [`  ${arrow}`, ...made.flat()] : [];
+    const made = blocks.flatMap((block) => [" ", link(`block-${headOf(graph, block)}`, `B${block}`)]);
+    return made.length > 0 ? [`  ${arrow}`, ...made] : [];
   };
   const rest = [`  ${times(frequency)}`, ...linksTo("←", predecessors), ...linksTo("→", successors)];
-  return element("div", "title", element("b", "", `B${index}`), element("span", "faint", ...rest));
+  const title = element("div", "title", element("b", "", `B${index}`), element("span", "faint", ...rest));
+  return selecting(`block-${headOf(graph, index)}`, title);
 }
 
 /** @param {View} view @returns {Drawing} */
@@ -115,7 +110,8 @@ export function drawBlocks(view) {
   /** @type {number[][]} */
   const predecessors = blocks.map(() => []);
   for (const [index, block] of blocks.entries()) for (const to of block.successors) predecessors[to].push(index);
-  const titles = blocks.map((block, index) => titleOf(index, block, predecessors[index]));
+  const titles = blocks.map((_, index) => titleOf(view.graph, index, predecessors[index]));
+  const hottest = blocks.reduce((most, block) => Math.max(most, block.frequency), 1);
   /** @param {number} index */
   const titleWidth = (index) => Math.min(MAX_LETTERS, titles[index].textContent.length + 3) * LETTER;
   /** @type {Box[]} */
@@ -129,21 +125,22 @@ export function drawBlocks(view) {
   const layout = layOut(boxes, false);
   /** @type {Map<number, Spot>} */
   const spots = new Map();
-  const elements = boxes.map((box, index) => {
-    const { x, y } = layout.points[index];
-    const made = boxAt(layout, boxes, index, titles[index]);
+  const elements = layout.points.map(({ x, y }, index) => {
+    const made = heated(blocks[index].frequency / hottest, boxAt(layout, boxes, index, titles[index]));
     for (const [rank, { node, row }] of rows[index].entries()) {
-      spots.set(node.id, { node, row, x, y: y + TITLE + 1 + (rank + 0.5) * ROW, width: box.width });
+      spots.set(node.id, { node, row, x, y: y + TITLE + 1 + (rank + 0.5) * ROW });
       made.append(row);
     }
     made.append(arcs(view, rows[index]));
     return made;
   });
-  show(layout, elements, (header) => {
-    const { method, line } = framesOf(nodeOf(view.graph, blocks[header].nodes[0]).at)[0];
-    return `loop${method > 0 ? ` in ${data.methods[method].name}` : ""}${line === undefined ? "" : `, line ${line}`}`;
+  const names = layout.frames.map(({ header, x, y }) => {
+    const name = element("div", "loop-name", loopName(view.graph, header));
+    name.style.cssText = `left:${x + LOOP_NAME_INDENT}px;top:${y + 4}px`;
+    return selecting(`loop-${headOf(view.graph, header)}`, name);
   });
-  return { ...layout, spots, hasWires: true };
+  paint(layout, names.concat(elements));
+  return { ...layout, spots, titles, isNeighbourhood: false };
 }
 
 /** The edges within one block, in its margin. @param {View} view @param {{node: GraphNode}[]} rows */
@@ -168,14 +165,15 @@ function arcs(view, rows) {
 
 /** Half of the graph hangs from the start, which makes none of it near. @param {View} view @param {GraphNode} node */
 function edgesOf(view, node) {
-  return node.inputs.filter(
-    ([id, kind]) => shows(view, kind) && view.graph.blockOf.has(id) && (id !== 0 || kind === "control"),
-  );
+  const isThere = (/** @type {number} */ id) => view.graph.blockOf.has(id) || view.changes?.has(id);
+  return node.inputs.filter(([id, kind]) => shows(view, kind) && isThere(id) && (id !== 0 || kind === "control"));
 }
 
 /** @param {View} view @param {GraphNode[]} centre @param {number} radius @returns {Drawing} */
 export function drawNeighbourhood(view, centre, radius) {
-  const all = nodesOf(view.graph).filter((node) => shows(view, node.kind));
+  const all = contents(view).flatMap((nodes) =>
+    nodes.filter((node) => shows(view, node.kind) || centre.includes(node)),
+  );
   const near = new Set(centre.slice(0, MAX_NEIGHBOURS).map((node) => node.id));
   for (let step = 0; step < radius; step++) {
     const reached = new Set(near);
@@ -190,7 +188,7 @@ export function drawNeighbourhood(view, centre, radius) {
   const rows = all.filter((node) => near.has(node.id)).map((node) => rowOf(view, node));
   const ranks = new Map(rows.map(({ node }, rank) => [node.id, rank]));
   /** @type {Box[]} */
-  const boxes = rows.map(({ width }) => ({ width: width + 20, height: 25, edges: [], loops: [], weight: 0 }));
+  const boxes = rows.map(({ width }) => ({ width: width + 24, height: 25, edges: [], loops: [], weight: 0 }));
   for (const [to, { node }] of rows.entries()) {
     for (const [id, kind] of edgesOf(view, node)) boxes[ranks.get(id) ?? -1]?.edges.push({ to, kind });
   }
@@ -199,13 +197,13 @@ export function drawNeighbourhood(view, centre, radius) {
   const spots = new Map();
   const elements = rows.map(({ node, row }, index) => {
     const { x, y } = layout.points[index];
-    spots.set(node.id, { node, row, x, y: y + 12, width: boxes[index].width });
+    spots.set(node.id, { node, row, x, y: y + 12 });
     const made = boxAt(layout, boxes, index, row);
     made.classList.add("alone");
     return made;
   });
-  show(layout, elements, () => "");
-  return { ...layout, spots, hasWires: false };
+  paint(layout, elements);
+  return { ...layout, spots, titles: [], isNeighbourhood: true };
 }
 
 /** @param {Layout} layout @param {Box[]} boxes @param {number} index @param {HTMLElement} first */
@@ -215,14 +213,10 @@ function boxAt(layout, boxes, index, first) {
   return made;
 }
 
-/** @param {Layout} layout @param {HTMLElement[]} elements @param {(header: number) => string} nameLoop */
-function show(layout, elements, nameLoop) {
+/** @param {Layout} layout @param {HTMLElement[]} elements */
+function paint(layout, elements) {
   const [canvas, svg] = [find("#canvas"), shape("svg")];
-  for (const { header, ...frame } of layout.frames) {
-    const label = shape("text", { x: frame.x + frame.width - 12, y: frame.y + 16 });
-    label.textContent = nameLoop(header);
-    svg.append(shape("rect", { ...frame, rx: 10 }), label);
-  }
+  for (const { x, y, width, height } of layout.frames) svg.append(shape("rect", { x, y, width, height, rx: 10 }));
   // Short paths let the browser skip what is out of sight.
   for (const [kind, paths] of layout.paths) {
     for (let start = 0; start < paths.length; start += 40) {
@@ -236,7 +230,7 @@ function show(layout, elements, nameLoop) {
 
 /** Draws the edges of one node across the blocks, and gives the rows at their other ends.
  * @param {View} view @param {Drawing} drawing @param {number | undefined} id */
-export function drawWires(view, { spots, hasWires }, id) {
+export function drawWires(view, { spots, isNeighbourhood }, id) {
   /** @type {HTMLElement[]} */
   const ends = [];
   /** @type {SVGElement[]} */
@@ -246,7 +240,7 @@ export function drawWires(view, { spots, hasWires }, id) {
       const from = spots.get(input);
       if (!from || (input !== id && to.node.id !== id) || kind === "control" || !shows(view, kind)) continue;
       ends.push((input === id ? to : from).row);
-      if (!hasWires || ends.length > MAX_WIRES) continue;
+      if (isNeighbourhood || ends.length > MAX_WIRES) continue;
       const [x1, x2] = [from.x + GUTTER - 4, to.x + GUTTER - 4];
       const side = Math.min(x1, x2) - 22 - Math.min(20, Math.abs(from.y - to.y) / 8);
       const d = `M${x1} ${from.y}C${side} ${from.y} ${side} ${to.y} ${x2 - 5} ${to.y}`;

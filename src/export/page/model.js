@@ -6,38 +6,54 @@
  *   inputs: [number, string][], at: At}} GraphNode
  * @typedef {{successors: number[], frequency: number, loops: number[], nodes: number[]}} Block
  * @typedef {{stage: string, purpose: string, seconds: number | null, blocks: Block[]}} Stage
- * @typedef {Stage & {nodes: Map<number, GraphNode>, blockOf: Map<number, number>}} Graph
+ * @typedef {Stage & {nodes: Map<number, GraphNode>, blockOf: Map<number, number>, before?: Graph,
+ *   changes: Map<number, string>}} Graph
  * @typedef {{class: string, name: string, descriptor: string,
  *   bytecode: {bci: number, line: number | null, text: string}[]}} Method
- * @typedef {{headings: string[], text: string, comment: string, node: number | null, at: At | null}} Instruction
+ * @typedef {{headings: string[], text: string, comment: string, block: number | null, node: number | null,
+ *   at: At | null, is_spill: boolean}} Instruction
  * @typedef {{at: At, subject: string, detail: string, outcome: string, reason: string,
  *   stage: string | null}} Remark
- * @typedef {{method: number, line?: number, bci?: number}} Place A source line, or a bytecode.
- * @typedef {{place?: Place, at?: At, node?: number}} Choice
- */
-
-/**
- * @type {{method: string, osr_bci: number | null, has_profile: boolean, methods: Method[],
+ * @typedef {{method: number, bci: number, line?: number}} Place A bytecode, wherever its method was inlined.
+ * @typedef {{method: string, bci: number, line: number | null, reason: string}} Trap
+ * @typedef {{method: string, osr_bci: number | null, has_profile: boolean, methods: Method[],
  *   sources: [number, string | null][][], scopes: {method: number, caller: At | null}[],
- *   graphs: (Stage & {nodes: GraphNode[]})[], assembly: Instruction[], remarks: Remark[]}}
+ *   graphs: (Stage & {nodes: GraphNode[]})[], assembly: Instruction[], remarks: Remark[], traps?: Trap[]}} Compilation
  */
-export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
+/** @type {Compilation} */
+export let data;
 /** @type {Graph[]} */
-export const graphs = [];
-for (const stage of data.graphs) {
-  // A stage lists only the nodes that differ from the one before.
-  const nodes = new Map(graphs.at(-1)?.nodes);
-  for (const node of stage.nodes) nodes.set(node.id, node);
-  /** @type {Map<number, number>} */
-  const blockOf = new Map();
-  for (const [index, block] of stage.blocks.entries()) {
-    for (const id of block.nodes) blockOf.set(id, index);
+export let graphs;
+/** The graph whose blocks the assembly has, if it was printed. @type {Graph | undefined} */
+export let emitted;
+/** @type {Map<number, number | null>[]} */
+let lineTables;
+
+/** @param {Compilation} compilation */
+export function setCompilation(compilation) {
+  data = compilation;
+  lineTables = data.methods.map((method) => new Map(method.bytecode.map((it) => [it.bci, it.line])));
+  graphs = [];
+  for (const stage of data.graphs) {
+    // A stage lists only the nodes that differ from the one before.
+    const before = graphs.at(-1);
+    /** @type {Graph} */
+    const graph = { ...stage, nodes: new Map(before?.nodes), blockOf: new Map(), before, changes: new Map() };
+    for (const node of stage.nodes) graph.nodes.set(node.id, node);
+    for (const [index, block] of stage.blocks.entries()) {
+      for (const id of block.nodes) graph.blockOf.set(id, index);
+    }
+    if (before) graph.changes = changesOf(before, graph);
+    graphs.push(graph);
   }
-  graphs.push({ ...stage, nodes, blockOf });
+  emitted = graphs.find((graph) => graph.stage === "lower");
 }
 
-const lineTables = data.methods.map((method) => new Map(method.bytecode.map((it) => [it.bci, it.line])));
+/** Whether no later pass copies its nodes. @param {Graph} graph */
+export function isFinal(graph) {
+  return graph.stage === "ir" || graph.stage === "lower";
+}
 
 /** @param {Graph} graph @param {number} id */
 export function nodeOf(graph, id) {
@@ -49,22 +65,36 @@ export function nodesOf(graph) {
   return [...graph.blockOf.keys()].map((id) => nodeOf(graph, id));
 }
 
-/** A bytecode, and then each call that it was inlined through. @param {At} at */
-export function framesOf(at) {
-  /** @type {Place[]} */
-  const places = [];
-  for (let /** @type {At | null} */ frame = at; frame; frame = data.scopes[frame.scope].caller) {
-    const method = data.scopes[frame.scope].method;
-    places.push({ method, bci: frame.bci, line: lineTables[method].get(frame.bci) ?? undefined });
-  }
-  return places;
+/** A block's number changes from pass to pass, so it goes by its first node. @param {Graph} graph @param {number} block */
+export function headOf(graph, block) {
+  return graph.blocks[block].nodes[0];
 }
 
-/** Whether something came from what is chosen, or was inlined there. @param {Choice} choice @param {At} at */
-export function covers({ place, at: exact }, at) {
-  if (!place) return exact?.scope === at.scope && exact.bci === at.bci;
-  const part = place.bci === undefined ? "line" : "bci";
-  return framesOf(at).some((frame) => frame.method === place.method && frame[part] === place[part]);
+/** A bytecode, and then each call that it was inlined through. @param {At} at */
+export function callsOf(at) {
+  const calls = [];
+  for (let /** @type {At | null} */ frame = at; frame; frame = data.scopes[frame.scope].caller) calls.push(frame);
+  return calls;
+}
+
+/** @param {number} method @param {number} bci @returns {Place} */
+export function placeOf(method, bci) {
+  return { method, bci, line: lineTables[method].get(bci) ?? undefined };
+}
+
+/** @param {At} at */
+export function framesOf(at) {
+  return callsOf(at).map(({ scope, bci }) => placeOf(data.scopes[scope].method, bci));
+}
+
+/** What selects a bytecode. @param {Place} place */
+export function bytecodeKey({ method, bci }) {
+  return `bytecode-${method}-${bci}`;
+}
+
+/** What selects the whole line of a bytecode, if it has one. @param {Place} place */
+export function lineKey(place) {
+  return place.line === undefined ? bytecodeKey(place) : `line-${place.method}-${place.line}`;
 }
 
 /** Without its packages. @param {string} text */
@@ -77,16 +107,26 @@ export function methodName(index) {
   return shorten(`${data.methods[index].class}::${data.methods[index].name}`);
 }
 
-/** @param {Place} place */
+/** Names the method only if it was inlined. @param {Place} place */
 export function placeName({ method, line, bci }) {
-  return `${methodName(method)} ${line === undefined ? `bci ${bci}` : `line ${line}`}`;
+  return `${method > 0 ? `${methodName(method)} ` : ""}${line === undefined ? `bci ${bci}` : `line ${line}`}`;
+}
+
+/** @param {Graph} graph @param {number} header */
+export function loopName(graph, header) {
+  return `loop at ${placeName(framesOf(nodeOf(graph, headOf(graph, header)).at)[0])}`;
+}
+
+/** The text of a bytecode's line, if the source is at hand. @param {Place} place */
+export function quote({ method, line }) {
+  return data.sources[method].find(([number]) => number === line)?.[1]?.trim() ?? "";
 }
 
 /**
  * What a pass did to each node that it touched. Names and block numbers shift by themselves, and so do not count.
  * @param {Graph} before @param {Graph} after
  */
-export function changesOf(before, after) {
+function changesOf(before, after) {
   /** @type {Map<number, string>} */
   const changes = new Map();
   /** @param {GraphNode} node */
@@ -95,7 +135,7 @@ export function changesOf(before, after) {
     return `${node.opcode} ${node.type} ${kept}`;
   };
   /** @param {Graph} graph @param {number} id */
-  const home = (graph, id) => graph.blocks[graph.blockOf.get(id) ?? 0].nodes[0];
+  const home = (graph, id) => headOf(graph, graph.blockOf.get(id) ?? 0);
   for (const id of after.blockOf.keys()) {
     const [old, node] = [nodeOf(before, id), nodeOf(after, id)];
     if (!before.blockOf.has(id)) changes.set(id, "added");

@@ -5,10 +5,9 @@ import { find } from "./dom.js";
 const MIN_ZOOM = 0.01;
 const MAX_ZOOM = 2;
 /** Below this, text is too small to read. */
-const READABLE_ZOOM = 0.9;
 const FAR_ZOOM = 0.35;
 
-export const viewport = find("#graph .body");
+const viewport = find("#graph .body");
 const extent = { width: 0, height: 0, zoom: 1 };
 
 /** @param {number} width @param {number} height */
@@ -28,27 +27,31 @@ function zoomBy(factor, x = viewport.clientWidth / 2, y = viewport.clientHeight 
   viewport.scrollTo(left - x, top - y);
 }
 
-/** Shows all of the graph, or as much as can be read. @param {boolean} mustBeReadable */
-export function fit(mustBeReadable) {
+/** Shows all of the graph. */
+function fit() {
   const [across, down] = [(viewport.clientWidth - 12) / extent.width, viewport.clientHeight / extent.height];
-  zoomBy(Math.min(1, mustBeReadable ? Math.max(READABLE_ZOOM, across) : Math.min(across, down)) / extent.zoom, 0, 0);
+  zoomBy(Math.min(1, across, down) / extent.zoom, 0, 0);
 }
 
-/** Brings a row into sight, unless it is. @param {{x: number, y: number, width: number} | undefined} spot */
-export function panTo(spot) {
-  if (!spot) return;
-  if (extent.zoom < FAR_ZOOM) zoomBy(READABLE_ZOOM / extent.zoom);
-  const [x, y, width] = [spot.x, spot.y, spot.width].map((it) => it * extent.zoom);
-  const { scrollLeft, scrollTop, clientWidth, clientHeight } = viewport;
-  if (x < scrollLeft || x + width > scrollLeft + clientWidth) {
-    viewport.scrollLeft = x - Math.max(20, (clientWidth - width) / 2);
-  }
-  if (y < scrollTop + 20 || y > scrollTop + clientHeight - 40) viewport.scrollTop = y - clientHeight / 3;
+/** Goes to the start of a new drawing, at its natural size. */
+export function resetZoom() {
+  zoomBy(1 / extent.zoom);
+  viewport.scrollTo(0, 0);
+}
+
+/** Brings a row into sight, unless it is. @param {HTMLElement | undefined} row */
+export function panTo(row) {
+  if (!row) return;
+  if (extent.zoom < FAR_ZOOM) zoomBy(1 / extent.zoom);
+  const [pane, box] = [viewport.getBoundingClientRect(), row.getBoundingClientRect()];
+  const [x, y, { clientWidth, clientHeight }] = [box.left - pane.left, box.top - pane.top, viewport];
+  if (x < 0 || x + box.width > clientWidth) viewport.scrollLeft += x - Math.max(8, (clientWidth - box.width) / 2);
+  if (y < 0 || y > clientHeight - 60) viewport.scrollTop += y - clientHeight / 4;
 }
 
 find("#larger").onclick = () => zoomBy(1.25);
 find("#smaller").onclick = () => zoomBy(0.8);
-find("#fit").onclick = () => fit(false);
+find("#fit").onclick = fit;
 viewport.addEventListener(
   "wheel",
   (event) => {
@@ -72,11 +75,13 @@ viewport.addEventListener("pointermove", (event) => {
 viewport.addEventListener(
   "click",
   (event) => {
-    // The end of a drag is no click.
-    if (dragged > 4) return event.stopImmediatePropagation();
+    // The end of a drag is no click. One that a key made has no detail.
+    if (dragged > 4 && event.detail > 0) return event.stopImmediatePropagation();
+    if (extent.zoom >= FAR_ZOOM) return;
     const { left, top } = find("#canvas").getBoundingClientRect();
     const [x, y] = [event.clientX - left, event.clientY - top].map((it) => it / extent.zoom);
-    if (extent.zoom < FAR_ZOOM) panTo({ x, y, width: 0 });
+    zoomBy(1 / extent.zoom);
+    viewport.scrollTo(x - viewport.clientWidth / 2, y - viewport.clientHeight / 2);
   },
   { capture: true },
 );
