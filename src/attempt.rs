@@ -2,7 +2,7 @@
 
 use seaway_compiler::Journal;
 use seaway_compiler::ir::Graph;
-use seaway_vm::linkage::ExtraSite;
+use seaway_vm::linkage::Extras;
 use seaway_vm::{Request, Vm};
 
 use crate::pipeline::{self, Compiled, Options};
@@ -17,7 +17,7 @@ pub(crate) fn attempt_with(
     request: &Request,
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
-) -> Result<(Compiled, Vec<ExtraSite>), Failure> {
+) -> Result<(Compiled, Extras), Failure> {
     let mut journal = Journal::default();
     let result = contain(|| pipeline::compile_into(vm, request, options, last_pass, &mut journal));
     let result = result.map_err(Failure::of_panic).and_then(|result| Ok(result?));

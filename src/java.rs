@@ -148,8 +148,8 @@ impl Seaway<'_> {
     /// Adds to a fault's message where its recording is. With no archive, the compilation is repeated to make one.
     fn attempt(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Failure> {
         let compile = |vm: &dyn Vm| {
-            let (compiled, extra_sites) = attempt_with(vm, request, &self.options, &self.last_pass)?;
-            Ok(Linkable { code: compiled.code, extra_sites })
+            let (compiled, extras) = attempt_with(vm, request, &self.options, &self.last_pass)?;
+            Ok(Linkable::join(compiled.code, extras))
         };
         let record = |archive: &Archive| archive.record(vm, request, &self.options, compile);
         let (result, mut file) = self.archive.as_ref().map_or_else(|| (compile(vm), None), record);

@@ -10,7 +10,7 @@ use seaway_compiler::{Arenas, Entry, Journal, NormalEntry};
 pub use seaway_compiler::{Bailout, Listing, Options};
 use seaway_osr::OsrEntry;
 use seaway_vm::code::Stub;
-use seaway_vm::linkage::{ExtraSite, Linkable, Symbol};
+use seaway_vm::linkage::{Extras, Linkable, Symbol};
 use seaway_vm::protocols::HOTSPOT_17;
 use seaway_vm::{Code, Request, Runtime, Vm};
 
@@ -34,14 +34,14 @@ pub fn compile_with(
     compile_linkable(vm, request, options, last_pass).map(|(compiled, _)| compiled)
 }
 
-/// The same, with the sites that a VM after HotSpot 17 needs besides the code's own.
+/// The same, with the sites that a VM after HotSpot 17 needs besides the code's own, and any commentary.
 #[doc(hidden)]
 pub fn compile_linkable(
     vm: &dyn Vm,
     request: &Request,
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
-) -> Result<(Compiled, Vec<ExtraSite>), Bailout> {
+) -> Result<(Compiled, Extras), Bailout> {
     compile_into(vm, request, options, last_pass, &mut Journal::default())
 }
 
@@ -52,7 +52,7 @@ pub(crate) fn compile_into(
     options: &Options,
     last_pass: &dyn Fn(&mut Graph),
     journal: &mut Journal,
-) -> Result<(Compiled, Vec<ExtraSite>), Bailout> {
+) -> Result<(Compiled, Extras), Bailout> {
     let arenas = Arenas::new(vm);
     let mut graph = build_graph(&arenas, request, options, journal)?;
     let stats = &mut journal.stats;
@@ -80,8 +80,8 @@ pub(crate) fn compile_into(
     options.list("asm", &mut listings, || seaway_aarch64::listing(&report.assembly));
     options.list("remarks", &mut listings, || export::remarks(&report, &Sources::default()));
     options.list("stats", &mut listings, || stats.to_string());
-    let Linkable { code, extra_sites } = emitted.linkable;
-    Ok((Compiled { code, listings, stats, report }, extra_sites))
+    let (code, extras) = emitted.linkable.split();
+    Ok((Compiled { code, listings, stats, report }, extras))
 }
 
 /// The part of a compilation that comes before scheduling.

@@ -24,7 +24,7 @@ pub(crate) const INTERFACE_FLAG_BIT: u32 = 9;
 /// The base of compressed references, where that is not zero.
 pub(crate) const HEAP_BASE: Reg = Reg::general(27);
 pub(crate) const THREAD: Reg = Reg::general(28);
-/// Saved in every frame, where the VM finds and updates it. We keep values in it.
+/// Saved in every frame, where the VM finds and updates it. We keep values in it, unless the VM wants its frames linked.
 pub(crate) const FRAME_POINTER: Reg = Reg::general(29);
 /// The same number as [`SP`]. Which one it means depends on the instruction.
 pub(crate) const ZERO: Reg = Reg::general(31);

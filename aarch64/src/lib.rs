@@ -8,6 +8,7 @@
 mod asm;
 
 mod abi;
+mod commentary;
 mod deferred;
 mod emit;
 mod frame;
@@ -74,6 +75,9 @@ pub fn emit(
 ) -> Result<Emitted, Error> {
     let mut program = stats.time("select", || select::select(graph, schedule));
     let mut registers = abi::allocatable(graph.vm.runtime(), program.needs.has_wide_vectors());
+    if graph.vm.protocols().links_frames {
+        registers.retain(|&reg| reg != abi::FRAME_POINTER);
+    }
     if program.calls_native_code() {
         abi::put_arguments_last(&mut registers);
     }
@@ -105,8 +109,10 @@ pub fn emit(
             layout: &layout,
             frame,
         };
-        method.assemble(options.annotate)
+        method.assemble(options.annotate || commentary::needs_notes(graph.vm.controls()))
     });
     let emitted = emitted.filter(|it| it.linkable.code.bytes.len() <= MAX_CODE_BYTES);
-    emitted.ok_or(Error::TooLarge("its code exceeds the 640 KB that the VM installs"))
+    let mut emitted = emitted.ok_or(Error::TooLarge("its code exceeds the 640 KB that the VM installs"))?;
+    emitted.linkable.commentary = commentary::describe(graph, schedule, &emitted);
+    Ok(emitted)
 }

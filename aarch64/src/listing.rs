@@ -12,12 +12,15 @@ use seaway_compiler::ir::{Graph, NodeId, Position};
 use seaway_compiler::report::InstructionView;
 use seaway_compiler::schedule::{BlockId, Schedule};
 use seaway_vm::code::{Site, SiteKind};
+use seaway_vm::commentary::Instruction;
 use seaway_vm::linkage::{ExtraSiteKind, Linkable, Symbol};
 use seaway_vm::{Code, Vm};
 
 use crate::Emitted;
 
 const INSTRUCTION_WIDTH: usize = 32;
+/// The last section.
+pub(crate) const HANDLERS: &str = "handlers";
 
 /// What begins at some offset of the code.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +34,26 @@ pub(crate) enum Note {
 
 /// The instructions of code that was emitted with [`crate::Options::annotate`].
 pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec<InstructionView> {
+    views_and_targets(graph, schedule, emitted).into_iter().map(|(view, _)| view).collect()
+}
+
+/// The same for a VM to print, which has addresses in place of labels.
+pub(crate) fn instructions(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec<Instruction> {
+    let convert = |(view, target): (InstructionView, Option<u32>)| {
+        let InstructionView { offset, headings, mut text, comment, .. } = view;
+        if target.is_some() {
+            text.truncate(text.rfind(' ').map_or(0, |space| space + 1));
+        }
+        Instruction { offset, headings, text, target, comment }
+    };
+    views_and_targets(graph, schedule, emitted).into_iter().map(convert).collect()
+}
+
+fn views_and_targets(
+    graph: &Graph,
+    schedule: &Schedule,
+    emitted: &Emitted,
+) -> Vec<(InstructionView, Option<u32>)> {
     let capstone = Capstone::new().arm64().mode(ArchMode::Arm).build().expect("capstone has AArch64");
     let decoded = capstone
         .disasm_all(&emitted.linkable.code.bytes[..emitted.instruction_bytes], 0)
@@ -85,7 +108,7 @@ pub fn disassemble(graph: &Graph, schedule: &Schedule, emitted: &Emitted) -> Vec
             ..view
         }
     };
-    lines.iter().map(describe).collect()
+    lines.iter().map(describe).zip(lines.iter().map(|line| line.target)).collect()
 }
 
 pub fn listing(instructions: &[InstructionView]) -> String {
@@ -113,7 +136,7 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(instruction: &'a capstone::Insn, linkable: &'a Linkable) -> Line<'a> {
-        let Linkable { code: Code { sites, .. }, extra_sites } = linkable;
+        let Linkable { code: Code { sites, .. }, extra_sites, .. } = linkable;
         let offset = instruction.address() as u32;
         let (mnemonic, operands) = (instruction.mnemonic().unwrap_or(""), instruction.op_str().unwrap_or(""));
         let sites = &sites[sites.partition_point(|site| site.offset < offset)..];

@@ -60,7 +60,8 @@ fn run_stages<'vm>(
         graph.begin_stage("parse");
         graph.meter = Meter::start(options.budget);
         graph.parsed.stress = options.stress.map(fastrand::Rng::with_seed);
-        graph.fates = (options.prints("stats") || options.prints("remarks")).then(Vec::new);
+        let explains = options.prints("remarks") || vm.controls().wants_decisions;
+        graph.fates = (options.prints("stats") || explains).then(Vec::new);
         parse::parse(&mut graph, flow, entry).map(|_| graph)
     });
     let mut graph = graph?;
@@ -71,6 +72,7 @@ fn run_stages<'vm>(
         verified: None,
     };
     observer.after("parse", &mut graph)?;
+    let disabled = [&options.disabled[..], &vm.controls().disabled_passes].concat();
     let lowering = PASSES.iter().rposition(|pass| pass.is_optional).map_or(0, |last| last + 1);
     for (index, pass) in PASSES.iter().enumerate() {
         if index == lowering {
@@ -80,8 +82,8 @@ fn run_stages<'vm>(
                 observer.after("assert", &mut graph)?;
             }
         }
-        if pass.is_enabled(&options.disabled) {
-            observer.journal.stats.time(pass.name, || pass.run(&mut graph, &options.disabled));
+        if pass.is_enabled(&disabled) {
+            observer.journal.stats.time(pass.name, || pass.run(&mut graph, &disabled));
             observer.after(pass.name, &mut graph)?;
         }
     }

@@ -17,6 +17,8 @@ final class Bodies {
     private static final int SIZE = Jvmci.offset("MethodData::_size");
     private static final int RECORDS_SIZE = Jvmci.offset("MethodData::_data_size");
     private static final int RECORDS = Jvmci.offset("MethodData::_data[0]");
+    private static final int COUNTERS = Jvmci.offset("Method::_method_counters");
+    private static final int BREAKPOINTS = Jvmci.offset("MethodCounters::_number_of_breakpoints");
 
     private Bodies() {}
 
@@ -38,6 +40,21 @@ final class Bodies {
         Object known = Names.CLASSES.at(UNSAFE.getLong(data + RECORDS + offset));
         // Only the VM can turn the pointer into a class without racing against unloading.
         return (ResolvedJavaType) (known != null ? known : Release.profiledClass(method, data, RECORDS + offset));
+    }
+
+    /** JVMCI's {@code canBeInlined} would also refuse a method whose own compilation was declined. */
+    static boolean hasBreakpoint(ResolvedJavaMethod method) {
+        long counters = UNSAFE.getLongVolatile(null, Jvmci.address(method) + COUNTERS);
+        return counters != 0 && UNSAFE.getChar(counters + BREAKPOINTS) != 0;
+    }
+
+    /** As {@code hasNeverInlineDirective}, without the compile commands. */
+    static boolean mustBeCalled(ResolvedJavaMethod method) {
+        long address = Jvmci.address(method);
+        int flags = UNSAFE.getChar(address + Jvmci.offset(Release.METHOD_STATUS));
+        return (flags & Jvmci.CONFIG.getConstant(Release.DONT_INLINE, Integer.class)) != 0
+                || !Jvmci.CONFIG.getFlag("Inline", Boolean.class)
+                || Release.changesCurrentThread(UNSAFE.getLong(address + Jvmci.offset("Method::_constMethod")));
     }
 
     private static long profile(ResolvedJavaMethod method) {

@@ -100,6 +100,8 @@ final class Installer {
             return new ExceptionHandler(it.offset(), it.target());
         } else if (site instanceof Wire.Site.Poll it) {
             return new Infopoint(it.offset(), states.get(it.state()), InfopointReason.SAFEPOINT);
+        } else if (site instanceof Wire.Site.Origin it) {
+            return new Infopoint(it.offset(), states.get(it.state()), InfopointReason.BYTECODE_POSITION);
         } else if (site instanceof Wire.Site.NullCheck it) {
             return new ImplicitExceptionDispatch(it.offset(), it.resume(), states.get(it.state()));
         }

@@ -9,6 +9,7 @@ import jdk.vm.ci.meta.ResolvedJavaMethod;
 /** What JDK 21 and 25 have in common. The class for JDK 17 says what the members mean. */
 abstract class LaterRelease {
     static final String KLASS_FIELD = "klassPointer", METHOD_FIELD = "methodHandle";
+    static final String METHOD_STATUS = "Method::_flags._status", DONT_INLINE = "MethodFlags::_misc_dont_inline";
 
     private static final long METHOD_DATA = Jvmci.privateField("HotSpotResolvedJavaMethodImpl", "methodData");
     private static final Method READ_CLASS = Jvmci.vmMethod("getResolvedJavaType0", Object.class, long.class, boolean.class);

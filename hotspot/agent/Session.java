@@ -2,6 +2,8 @@ package seaway;
 
 import static seaway.Jvmci.UNSAFE;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import jdk.vm.ci.code.CompilationRequestResult;
 import jdk.vm.ci.hotspot.HotSpotCompilationRequest;
@@ -37,8 +39,8 @@ final class Session implements Wire.Answers {
             channel.answer.size = 0;
             names.beginCompilation();
             new Wire.Request(names.id(request.getMethod()), request.getEntryBCI(), request.getId(), has(CAN_HOTSWAP),
-                    has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME), has(CAN_POST_EXCEPTIONS), Stress.takeVictims())
-                    .write(channel.answer);
+                    has(CAN_ACCESS_LOCALS) || has(CAN_POP_FRAME), has(CAN_POST_EXCEPTIONS), Stress.takeVictims(),
+                    Settings.isSampled()).write(channel.answer);
             Failures.at(Failures.REQUEST);
             converse(Sent.REQUEST);
             Failures.at(Failures.VERDICT);
@@ -179,6 +181,40 @@ final class Session implements Wire.Answers {
     @Override
     public Wire.Literal sharedException(String name) throws ReflectiveOperationException {
         return names.literal(Heap.sharedException(name));
+    }
+
+    @Override
+    public Wire.Process describeProcess() {
+        return Settings.process();
+    }
+
+    @Override
+    public boolean hasBreakpoint(int method) {
+        return Bodies.hasBreakpoint(names.method(method));
+    }
+
+    @Override
+    public boolean mustBeCalled(int method) {
+        return Bodies.mustBeCalled(names.method(method));
+    }
+
+    @Override
+    public long methodAddress(int method) {
+        return Jvmci.address(names.method(method));
+    }
+
+    @Override
+    public void print(byte[] text, boolean isWarning) {
+        if (!isWarning) {
+            Jvmci.RUNTIME.writeDebugOutput(text, 0, text.length, true, true);
+            return;
+        }
+        try {
+            // The program may have replaced System.err, or hold its lock while it waits for this compilation.
+            new FileOutputStream(FileDescriptor.err).write(text);
+        } catch (IOException e) {
+            // It has closed its standard error.
+        }
     }
 
     private boolean has(int capability) {

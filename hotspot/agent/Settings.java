@@ -3,12 +3,15 @@ package seaway;
 import static seaway.Jvmci.CONFIG;
 import static seaway.Jvmci.UNSAFE;
 
+import java.io.File;
+import java.io.IOException;
+import jdk.internal.misc.VM;
 import jdk.vm.ci.hotspot.HotSpotVMConfigStore;
 import jdk.vm.ci.hotspot.VMField;
 import seaway.Wire.Setting;
 import seaway.Wire.Source;
 
-/** Looks up the offsets, constants, addresses and flags that the VM exports. */
+/** Looks up the offsets, constants, addresses and flags that the VM exports, and how it was started. */
 final class Settings {
     private Settings() {}
 
@@ -22,6 +25,22 @@ final class Settings {
             return new Setting.Number(isOn ? 1 : 0);
         }
         return value == null ? null : new Setting.Number((Long) value);
+    }
+
+    static Wire.Process process() {
+        try {
+            // ProcessHandle would set up the handling of child processes.
+            int id = Integer.parseInt(new File("/proc/self").getCanonicalFile().getName());
+            String[] arguments = VM.getRuntimeArguments();
+            return new Wire.Process(id, arguments == null ? new String[0] : arguments);
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Either may begin at any time. The VM sets the recorder's flag when that starts. */
+    static boolean isSampled() {
+        return Jvmci.CODE_CACHE.shouldDebugNonSafepoints() || CONFIG.getFlag("FlightRecorder", Boolean.class, false);
     }
 
     private static Object exported(int source, String name) {

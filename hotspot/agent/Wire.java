@@ -31,6 +31,11 @@ final class Wire {
         Wire.Field[] instanceFields(int klass) throws ReflectiveOperationException;
         Wire.Literal sharedException(String name) throws ReflectiveOperationException;
         boolean isBlackhole(int method) throws ReflectiveOperationException;
+        Wire.Process describeProcess() throws ReflectiveOperationException;
+        boolean hasBreakpoint(int method) throws ReflectiveOperationException;
+        boolean mustBeCalled(int method) throws ReflectiveOperationException;
+        long methodAddress(int method) throws ReflectiveOperationException;
+        void print(byte[] text, boolean isWarning) throws ReflectiveOperationException;
     }
 
     static void answer(int question, Channel in, Output out, Answers answers) throws ReflectiveOperationException {
@@ -165,6 +170,30 @@ final class Wire {
                 int method = in.get();
                 boolean answer = answers.isBlackhole(method);
                 out.put(answer);
+            }
+            case 20 -> {
+                Wire.Process answer = answers.describeProcess();
+                answer.write(out);
+            }
+            case 21 -> {
+                int method = in.get();
+                boolean answer = answers.hasBreakpoint(method);
+                out.put(answer);
+            }
+            case 22 -> {
+                int method = in.get();
+                boolean answer = answers.mustBeCalled(method);
+                out.put(answer);
+            }
+            case 23 -> {
+                int method = in.get();
+                long answer = answers.methodAddress(method);
+                out.put(answer);
+            }
+            case 24 -> {
+                byte[] text = in.getBytes();
+                boolean isWarning = in.getFlag();
+                answers.print(text, isWarning);
             }
             default -> throw new IllegalArgumentException("unknown question");
         }
@@ -730,6 +759,16 @@ final class Wire {
         }
     }
 
+    record Process(int id, String[] arguments) {
+        public void write(Output out) {
+            out.put(id);
+            out.put(arguments.length);
+            for (String item : arguments) {
+                out.put(item);
+            }
+        }
+    }
+
     record Profile(byte[] records, int orderedSize) {
         public void write(Output out) {
             out.put(records);
@@ -747,7 +786,7 @@ final class Wire {
         }
     }
 
-    record Request(int method, int osrBci, int compileId, boolean mayRedefineClasses, boolean needsAllLocals, boolean needsExceptionEvents, int[] stressed) {
+    record Request(int method, int osrBci, int compileId, boolean mayRedefineClasses, boolean needsAllLocals, boolean needsExceptionEvents, int[] stressed, boolean isSampled) {
         public void write(Output out) {
             out.put(method);
             out.put(osrBci);
@@ -759,6 +798,7 @@ final class Wire {
             for (int item : stressed) {
                 out.put(item);
             }
+            out.put(isSampled);
         }
     }
 
@@ -815,6 +855,7 @@ final class Wire {
                 case 6 -> Poll.read(in);
                 case 7 -> NullCheck.read(in);
                 case 8 -> EntryGuard.read(in);
+                case 9 -> Origin.read(in);
                 default -> throw new IllegalArgumentException("unknown variant");
             };
         }
@@ -893,6 +934,14 @@ final class Wire {
             static EntryGuard read(Channel in) {
                 int offset = in.get();
                 return new EntryGuard(offset);
+            }
+        }
+
+        record Origin(int offset, int state) implements Site {
+            static Origin read(Channel in) {
+                int offset = in.get();
+                int state = in.get();
+                return new Origin(offset, state);
             }
         }
     }

@@ -134,7 +134,7 @@ impl AnyReleaseJit for Compiler<'_> {
         };
         let compile =
             || pipeline::compile_linkable(vm, &Request { recompilations, ..*request }, &options, &last_pass);
-        let (mut compiled, extra_sites) =
+        let (mut compiled, extras) =
             seaway::contain(compile).map_err(Refusal::Fault)?.map_err(|bailout| {
                 // The fuzzer picks a loop header blindly, and it may be in dead code.
                 let refusal = if bailout.is_refusal() || bailout.is_bad_bci() {
@@ -153,6 +153,6 @@ impl AnyReleaseJit for Compiler<'_> {
             }
         }
         (self.seaway.alter_code)(&mut compiled.code);
-        Ok(Linkable { code: compiled.code, extra_sites })
+        Ok(Linkable::join(compiled.code, extras))
     }
 }

@@ -67,15 +67,14 @@ impl AnyReleaseJit for Without {
     }
 
     fn compile_linkable(&self, vm: &dyn Vm, request: &Request) -> Result<Linkable, Refusal> {
-        let (compiled, mut extra_sites) =
-            pipeline::compile_linkable(vm, request, &Options::default(), &|_| {})
-                .map_err(|bailout| Refusal::Bailout(bailout.to_string()))?;
+        let (compiled, mut extras) = pipeline::compile_linkable(vm, request, &Options::default(), &|_| {})
+            .map_err(|bailout| Refusal::Bailout(bailout.to_string()))?;
         let mut code = compiled.code;
         match self {
             Without::Nothing | Without::SlowPath(_) => {}
             Without::EntryBarrier => {
                 let call = ExtraSiteKind::Call { target: ExtraRoutine::EntryBarrier.into(), far: false };
-                for site in extra_sites.extract_if(.., |site| site.kind == call) {
+                for site in extras.sites.extract_if(.., |site| site.kind == call) {
                     write(&mut code, site.offset, &[NOP]);
                 }
             }
@@ -85,7 +84,7 @@ impl AnyReleaseJit for Without {
                 marks.for_each(|word| *word = NOP.to_le_bytes());
             }
         }
-        Ok(Linkable { code, extra_sites })
+        Ok(Linkable::join(code, extras))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::suites::{
     Suites, assert_agrees, entered, finish, fixture, fixture_on, interpreted, java_agent, text, usual_release,
 };
 
-static INTRINSICS: Suites = Suites::with_flags(
+pub(crate) static INTRINSICS: Suites = Suites::with_flags(
     &[
         "IntrinsicAccesses",
         "IntrinsicArrays",
@@ -54,7 +54,7 @@ const CALL_FREE: &str = "Integers::ints Integers::longs Integers::exact Integers
     Instances::current Raw::plain Raw::ordered Fields::longs Fields::objects Copies::chars \
     Copies::constantCounts Reflection::length";
 
-fn launch(flags: &[&str]) -> Java {
+pub(crate) fn launch(flags: &[&str]) -> Java {
     let mut java = INTRINSICS.java(flags);
     java.only.extend(CALLERS.map(|pattern| pattern.parse().unwrap()));
     java
@@ -66,7 +66,7 @@ pub(crate) fn graphs(recordings: &TempDir) -> ReplayReport {
 }
 
 /// A stage of the last compilation of a case's method.
-fn listing(recordings: &TempDir, stage: &str, method: &str) -> String {
+pub(crate) fn listing(recordings: &TempDir, stage: &str, method: &str) -> String {
     let options = Options { print: vec![stage.into()], ..Options::default() };
     let printed = Replay { options }.run(recordings.path()).unwrap().printed;
     let last = printed.iter().rfind(|it| it.report.method.contains(&format!("${method}(")));
@@ -198,11 +198,12 @@ fn an_agent_learns_the_sizes_of_objects() {
 
 #[test]
 fn a_blackhole_keeps_what_it_is_given_and_costs_no_call() {
-    let flags = [
-        "-XX:+UnlockExperimentalVMOptions",
-        "-XX:CompileCommand=quiet",
-        "-XX:CompileCommand=blackhole,live.Blackholes::consume",
-    ];
+    // As JMH writes it for each fork. Its `inline` command does not take the blackhole's meaning away.
+    let commands = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&commands, "quiet\ninline,live/Blackholes.*\nblackhole,live/Blackholes.consume\n")
+        .unwrap();
+    let file = format!("-XX:CompileCommandFile={}", commands.path().display());
+    let flags = ["-XX:+UnlockExperimentalVMOptions", &file];
     for release in [17, 25] {
         let (suites, recordings) = (Suites::new(&["Blackholes"]).on(release), TempDir::new().unwrap());
         suites.check(&Java { record: Some(recordings.path().into()), ..suites.java(&flags) });

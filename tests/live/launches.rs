@@ -17,7 +17,7 @@ fn an_unservable_jvm_is_refused_with_the_reason() {
         ("17", &["-XX:TieredStopAtLevel=1"], "turns the top tier off"),
         ("21", &["-XX:+ZGenerational", "-XX:+UseZGC"], "ZGC without generations"),
         ("21", &["-XX:+UseEpsilonGC"], "in JDK 25 it works with all"),
-        ("25", &["-XX:+PreserveFramePointer"], "frame pointer"),
+        ("25", &["-XX:+AlwaysSafeConstructors"], "final fields"),
     ] {
         let message = launch(release, flags).run().unwrap_err().to_string();
         assert!(message.contains(flags[0]) && message.contains(reason), "{message}");

@@ -15,7 +15,7 @@ const PROMPT: [&str; 5] = [
     "-XX:Tier3DelayOn=100000",
 ];
 
-fn check_loops(flags: &[&str]) {
+pub(crate) fn check_loops(flags: &[&str]) {
     let report = LOOPS.check(&LOOPS.java(&[&PROMPT, flags].concat())).report;
     let name = |case: &str| format!("live.Loops${case}::loop");
     // These met their late event as compiled code.

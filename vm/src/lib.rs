@@ -4,6 +4,10 @@
 
 pub mod bytecode;
 pub mod code;
+#[doc(hidden)]
+pub mod commentary;
+#[doc(hidden)]
+pub mod controls;
 pub mod descriptor;
 #[doc(hidden)]
 pub mod linkage;

@@ -10,6 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::code::{Stub, Target};
+use crate::commentary::Commentary;
 use crate::runtime::Routine;
 use crate::{Code, Kind};
 
@@ -19,11 +20,29 @@ pub struct Linkable {
     pub code: Code,
     /// Sorted by offset.
     pub extra_sites: Vec<ExtraSite>,
+    pub commentary: Commentary,
+}
+
+impl Linkable {
+    pub fn join(code: Code, Extras { sites, commentary }: Extras) -> Linkable {
+        Linkable { code, extra_sites: sites, commentary }
+    }
+
+    pub fn split(self) -> (Code, Extras) {
+        (self.code, Extras { sites: self.extra_sites, commentary: self.commentary })
+    }
+}
+
+/// What a [`Linkable`] has besides its code.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
+    pub sites: Vec<ExtraSite>,
+    pub commentary: Commentary,
 }
 
 impl From<Code> for Linkable {
     fn from(code: Code) -> Linkable {
-        Linkable { code, extra_sites: Vec::new() }
+        Linkable::join(code, Extras::default())
     }
 }
 

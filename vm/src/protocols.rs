@@ -34,6 +34,10 @@ pub struct Protocols {
     pub routines: BTreeMap<ExtraRoutine, u64>,
     /// `None` offline, and for a compiler that knows only the released interface. Some intrinsics then stay calls.
     pub intrinsics: Option<IntrinsicDetails>,
+    /// Every frame points x29 at the caller's x29 and x30, and nothing else is kept there.
+    pub links_frames: bool,
+    /// A card that is dirty already is not written, so that cores do not fight over its cache line.
+    pub tests_cards: bool,
 }
 
 pub static HOTSPOT_17: Protocols = Protocols {
@@ -50,6 +54,8 @@ pub static HOTSPOT_17: Protocols = Protocols {
     trap_reason: 14,
     routines: BTreeMap::new(),
     intrinsics: None,
+    links_frames: false,
+    tests_cards: false,
 };
 
 impl Default for Protocols {

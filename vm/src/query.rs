@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::code::ImplicitException;
+use crate::controls::{Controls, InlineOrder};
 use crate::{
     Assumed, Bci, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
     Processor, Protocols, Runtime,
@@ -62,6 +63,11 @@ pub trait Vm {
     #[doc(hidden)]
     fn protocols(&self) -> &Protocols {
         &crate::protocols::HOTSPOT_17
+    }
+
+    #[doc(hidden)]
+    fn controls(&self) -> &Controls {
+        &crate::controls::NONE
     }
 
     fn class(&self, class: ClassId) -> &Class;
@@ -122,6 +128,17 @@ pub trait Vm {
 
     /// Whether `-XX:CompileCommand=blackhole` names this empty static method, so that its arguments must be computed.
     fn is_blackhole(&self, _method: MethodId) -> bool {
+        false
+    }
+
+    /// `None` unless a compile command or a directive names the method.
+    #[doc(hidden)]
+    fn inline_order(&self, _method: MethodId) -> Option<InlineOrder> {
+        None
+    }
+
+    /// Whether a debugger has set a breakpoint in a method. The VM then installs no code that has inlined it.
+    fn has_breakpoint(&self, _method: MethodId) -> bool {
         false
     }
 }

@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::code::ImplicitException;
+use crate::controls::{Controls, InlineOrder};
 use crate::{
     Assumed, Body, Class, ClassId, Code, Constant, Field, InitState, Kind, Method, MethodId, Object,
     ObjectId, Processor, Protocols, Request, Runtime, Vm,
@@ -37,6 +38,8 @@ pub struct Recording {
     processor: Processor,
     #[serde(default)]
     protocols: Protocols,
+    #[serde(default)]
+    controls: Controls,
     classes: BTreeMap<ClassId, Class>,
     methods: BTreeMap<MethodId, Method>,
     objects: BTreeMap<ObjectId, Object>,
@@ -80,6 +83,8 @@ struct Answers {
     boot_class: BTreeMap<String, ClassId>,
     shared_exception: BTreeMap<ImplicitException, ObjectId>,
     is_blackhole: BTreeMap<MethodId, bool>,
+    inline_order: BTreeMap<MethodId, InlineOrder>,
+    has_breakpoint: BTreeMap<MethodId, bool>,
 }
 
 impl Recording {
@@ -115,6 +120,10 @@ impl Vm for Recording {
 
     fn protocols(&self) -> &Protocols {
         &self.protocols
+    }
+
+    fn controls(&self) -> &Controls {
+        &self.controls
     }
 
     fn class(&self, class: ClassId) -> &Class {
@@ -183,6 +192,14 @@ impl Vm for Recording {
 
     fn is_blackhole(&self, method: MethodId) -> bool {
         self.answers.is_blackhole.get(&method) == Some(&true)
+    }
+
+    fn inline_order(&self, method: MethodId) -> Option<InlineOrder> {
+        self.answers.inline_order.get(&method).copied()
+    }
+
+    fn has_breakpoint(&self, method: MethodId) -> bool {
+        self.answers.has_breakpoint.get(&method) == Some(&true)
     }
 }
 

@@ -335,9 +335,17 @@ impl Assembler<'_> {
         let top = size as i32 - 16;
         if size <= SMALL_FRAME {
             a64!(self; sub sp, sp, size; stp x29, x30, [sp, top]);
+            self.link_frame(top as u32);
         } else {
             a64!(self; stp x29, x30, [sp, -16]!);
+            self.link_frame(0);
             self.add_offset(SP, SP, (-top).into());
+        }
+    }
+
+    fn link_frame(&mut self, offset: u32) {
+        if self.protocols.links_frames {
+            a64!(self; add x29, sp, offset);
         }
     }
 

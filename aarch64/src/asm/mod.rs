@@ -238,6 +238,7 @@ impl<'a> Assembler<'a> {
             Ok(bytes) => Ok(Linkable {
                 code: Code { bytes, sites: self.sites, ..Code::default() },
                 extra_sites: self.extra_sites,
+                ..Linkable::default()
             }),
             Err(dynasmrt::DynasmError::ImpossibleRelocation(_)) => Err(OutOfReach),
             Err(error) => panic!("cannot assemble: {error}"),

@@ -9,7 +9,7 @@ use seaway_vm::{ClassId, InitState};
 use super::Emitter;
 use crate::abi::{EXCEPTION, RECEIVER, SP, THREAD, X8, X9};
 use crate::asm::{Cell, Cond, Size};
-use crate::listing::Note;
+use crate::listing::{HANDLERS, Note};
 use crate::machine::{Instruction, Selected};
 use crate::regalloc::Reg;
 
@@ -167,7 +167,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn handlers(&mut self) {
-        self.note(Note::Section("handlers"));
+        self.note(Note::Section(HANDLERS));
         // Where every exception just passes through, the VM need not be asked which call it came from. But that is
         // also when it moves the watermark past this frame.
         let asks_vm = self.intercepts_exceptions

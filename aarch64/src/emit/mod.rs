@@ -147,7 +147,7 @@ impl<'a> Emitter<'a> {
         self.asm.emit_pool();
         self.assertion_records();
 
-        let Linkable { code: Code { bytes, sites, .. }, extra_sites } = self.asm.finish()?;
+        let (Code { bytes, sites, .. }, extras) = self.asm.finish()?.split();
         let inlined = graph.scopes.values().iter().map(|scope| scope.method);
         let mut methods: Vec<MethodId> = inlined.clone().filter(|&it| it != graph.request.method).collect();
         methods.sort_unstable();
@@ -165,7 +165,7 @@ impl<'a> Emitter<'a> {
             bytecodes: inlined.map(|method| graph.vm.method(method).code_size).sum(),
         };
         Ok(Emitted {
-            linkable: Linkable { code, extra_sites },
+            linkable: Linkable::join(code, extras),
             instruction_bytes,
             notes: self.notes.unwrap_or_default(),
         })

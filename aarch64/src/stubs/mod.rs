@@ -81,6 +81,21 @@ fn for_intrinsics() -> impl Iterator<Item = Stub> {
         .chain(queries)
 }
 
+/// Whether a program can spend long in a stub, which then reaches no safepoint and reads neither sp nor x30.
+fn is_looping_leaf(stub: Symbol) -> bool {
+    use ExtraStub::*;
+    use Stub::*;
+    matches!(
+        stub,
+        Symbol::Stub(
+            Zero | ScanSecondarySupers | EqualArrays | Mismatch | CopyBytes | Fill(_) | HashArray(_)
+        ) | Symbol::Stub(CompareStrings(_) | CompareMixed | IndexOfChar(_) | IndexOfString(_))
+            | Symbol::Stub(HasNegatives | HashString(_) | Inflate | Narrow { .. })
+            | Symbol::ExtraStub(CountPositives | HashRange(_) | IndexOfLatin1)
+            | Symbol::ExtraStub(CopyThenZero | CopyWithCards | TryCopyChecked | TryClone | TryNewArray)
+    )
+}
+
 struct Builder<'a> {
     asm: Assembler<'a>,
     runtime: &'a Runtime,
@@ -97,6 +112,9 @@ impl<'a> Builder<'a> {
     }
 
     fn build(mut self, stub: Symbol) -> Linkable {
+        if self.protocols.links_frames && is_looping_leaf(stub) {
+            self.call_rest_from_a_frame();
+        }
         match stub {
             Symbol::Stub(stub) => self.stub(stub),
             Symbol::ExtraStub(stub) => self.extra_stub(stub),
@@ -106,6 +124,15 @@ impl<'a> Builder<'a> {
         let mut linkable = self.asm.finish().expect("a stub is short");
         (linkable.code.frame_size, linkable.code.states) = (self.frame_size, self.states);
         linkable
+    }
+
+    /// A walk along the frame pointers misses the caller of a leaf that has no frame. This makes that the stub itself.
+    fn call_rest_from_a_frame(&mut self) {
+        let rest = self.asm.label();
+        self.asm.push_frame(16);
+        a64!(self.asm; bl =>rest);
+        self.asm.pop_frame(16);
+        a64!(self.asm; ret; =>rest);
     }
 
     fn extra_stub(&mut self, stub: ExtraStub) {

@@ -4,6 +4,7 @@
 //! often anything runs. The `inline` pass then returns to the calls that are left, with real frequencies and with
 //! whatever folding has found out about their arguments.
 
+mod decisions;
 mod policy;
 mod reached;
 mod route;

@@ -3,6 +3,7 @@
 //! The gain is the call's frequency, more if an argument will fold, has a known class or need not be allocated. The
 //! cost is the size of those parts of the method that have run, and rises as the graph grows.
 
+use seaway_vm::controls::{InlineOrder, InlineSizes};
 use seaway_vm::{MethodId, Request};
 
 use super::Site;
@@ -32,6 +33,10 @@ const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: u32 = 26;
 /// Chains of method handles are deep, and cost nothing.
 const MAX_FORCED_DEPTH: u32 = 60;
+/// The most that a compile command can have inlined at one call, as with C2.
+const MAX_ORDERED_SIZE: u32 = 8000;
+/// Where the VM's flags give the sizes, a call is hot from this frequency on, as it is for C2.
+const HOT_FREQUENCY: f32 = 0.25;
 const GAIN_PER_ALLOCATION: f32 = 3.0;
 const GAIN_PER_CONSTANT: f32 = 0.5;
 /// For an argument of a known class, if the callee takes any object. Its own profile then mixes all its callers.
@@ -45,6 +50,9 @@ impl<'vm> Graph<'vm> {
         target: MethodId,
     ) -> Result<(&'vm Typeflow<'vm>, &'static str), &'static str> {
         let reason = self.weigh(site, target)?;
+        if self.vm.has_breakpoint(target) {
+            return Err("it has a breakpoint");
+        }
         if self.vm.body(target).is_some_and(|body| self.keeps_trapping(body)) {
             return Err("it keeps trapping");
         }
@@ -81,6 +89,11 @@ impl<'vm> Graph<'vm> {
         let activations = callers.filter(|scope| scope.method == target).count();
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
         let knows_vectors = parse::knows_its_vectors(self, target, &site.arguments);
+        let (controls, order) = (self.vm.controls(), self.vm.inline_order(target));
+        let is_ordered = order == Some(InlineOrder::Always) && method.code_size <= MAX_ORDERED_SIZE;
+        // The compiled method itself counts towards `chosen_depth`.
+        let is_too_deep = controls.inline_depth.map_or(chosen_depth >= MAX_DEPTH, |most| chosen_depth > most);
+        let fits_flags = controls.inline_sizes.map(|sizes| method.code_size <= allowed_size(sizes, site));
         match () {
             () if method.code_size == 0 => Err("it has no bytecode"),
             () if parse::falls_back_on_call(self.vm, target) => {
@@ -89,7 +102,8 @@ impl<'vm> Graph<'vm> {
             () if knows_vectors == Some(false) => {
                 Err("it is an intrinsic only for a constant operation and species")
             }
-            () if method.never_inline => Err("it asks not to be inlined"),
+            () if order == Some(InlineOrder::Never) => Err("a directive forbids it"),
+            () if method.never_inline && !is_ordered => Err("it asks not to be inlined"),
             () if self.size() > MAX_NODES => Err("the graph is too large"),
             () if depth >= MAX_FORCED_DEPTH => Err("it is too deep"),
             () if knows_vectors == Some(true) => Ok("it is an operation on vectors"),
@@ -98,9 +112,12 @@ impl<'vm> Graph<'vm> {
                 Ok("it asks to be inlined")
             }
             () if activations > 1 => Err("it is recursive"),
+            () if is_too_deep && (is_ordered || controls.inline_depth.is_some()) => Err("it is too deep"),
+            () if is_ordered => Ok("a compile command or directive asks for it"),
+            () if fits_flags == Some(false) => Err("it is larger than the VM's flags allow"),
             () if method.name == "<init>" && is_throwable() => Err("it constructs an exception"),
             () if method.code_size <= TRIVIAL_SIZE => Ok("it is trivial"),
-            () if chosen_depth >= MAX_DEPTH => Err("it is too deep"),
+            () if is_too_deep => Err("it is too deep"),
             () if site.profile.is_some_and(|profile| profile.count == Some(0)) => {
                 Err("the call has never run")
             }
@@ -108,6 +125,7 @@ impl<'vm> Graph<'vm> {
             () if !site.is_late && (method.code_size > SMALL_SIZE || activations > 0) => {
                 Err("it is not small")
             }
+            () if fits_flags == Some(true) => Ok("it is as small as the VM's flags ask"),
             () if site.profile.is_none() && method.code_size > SMALL_SIZE => {
                 Err("nothing says that the call is hot")
             }
@@ -181,4 +199,9 @@ impl<'vm> Graph<'vm> {
         let (live, capacity) = self.parsed.census;
         live + self.capacity() - capacity
     }
+}
+
+/// The parser only guesses at frequencies, so a hot call waits for the `inline` pass.
+fn allowed_size(sizes: InlineSizes, site: &Site) -> u32 {
+    if site.is_late && site.frequency >= HOT_FREQUENCY { sizes.hot } else { sizes.usual.min(sizes.hot) }
 }

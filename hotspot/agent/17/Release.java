@@ -10,6 +10,8 @@ import jdk.vm.ci.meta.ResolvedJavaMethod;
 final class Release {
     /** The private fields in which JVMCI's types and methods have the VM's addresses. */
     static final String KLASS_FIELD = "metadataPointer", METHOD_FIELD = "metadataHandle";
+    /** The VM's names for a method's flags, and for the one among their low 16 bits that keeps it from being inlined. */
+    static final String METHOD_STATUS = "Method::_flags", DONT_INLINE = "Method::_dont_inline";
     /** {@code JavaThread::_in_retryable_allocation}, which is not exported. */
     static final int MAY_FAIL_QUIETLY = Jvmci.offset("JavaThread::_pending_transfer_to_interpreter") + 1;
 

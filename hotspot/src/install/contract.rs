@@ -9,17 +9,19 @@
 //! - No two states share a pc, and none lies where the VM would take the frame for one already deoptimised.
 //! - A state's frames fit their methods, and resume in a way that suits the site.
 //! - Its locations survive the site, and the collector knows every reference among them, once.
+//! - The positions for profilers are in order, before the handlers, and at bytecodes of the code's own methods.
 
 use seaway_vm::code::{
     DebugInfo, Frame, Location, Mark, Register, Resume, Site, SiteKind, StateIndex, Stub, Target, Value,
     ValueKind,
 };
+use seaway_vm::commentary::Commentary;
 use seaway_vm::linkage::{Colour, ExtraSite, ExtraSiteKind, Linkable};
 use seaway_vm::runtime::Routine;
 use seaway_vm::{Body, Code, Constant, MethodId, Protocols, Request, Runtime};
 
 use super::shapes::Instructions;
-use super::state_offset;
+use super::{has_record, state_offset};
 
 /// The saved frame pointer and return address.
 const LINKAGE_SIZE: u32 = 16;
@@ -67,6 +69,7 @@ pub(super) fn check(
     require!(code.sites.is_sorted_by_key(|site| site.offset), "the sites are not sorted");
     if let Some(subject) = subject {
         checker.method(subject)?;
+        checker.positions(&linkable.commentary, subject)?;
     }
     checker.sites()?;
     checker.extra_sites(&linkable.extra_sites)?;
@@ -105,6 +108,26 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
+    fn positions(&self, commentary: &Commentary, subject: &Subject) -> Checked {
+        let Commentary { scopes, spans, .. } = commentary;
+        let is_tree = scopes.iter().enumerate().all(|(index, scope)| match scope.caller {
+            Some(call) => call.scope < index && self.code.methods.contains(&scope.method),
+            None => index == 0 && scope.method == subject.request.method,
+        });
+        require!(is_tree, "the scopes are not the method and its inlinings");
+        require!(spans.is_sorted_by(|a, b| a.end < b.end), "the positions are not sorted");
+        let handlers = self.marks(Mark::ExceptionHandler).min();
+        require!(spans.last().is_none_or(|it| Some(it.end) <= handlers), "a position is in the handlers");
+        for origin in spans.iter().map(|span| span.origin).chain(scopes.iter().filter_map(|it| it.caller)) {
+            let body = scopes.get(origin.scope).and_then(|scope| (subject.body)(scope.method));
+            require!(
+                body.is_some_and(|it| (origin.bci as usize) < it.code.len()),
+                "no bytecode is at {origin:?}"
+            );
+        }
+        Ok(())
+    }
+
     fn sites(&self) -> Checked {
         let handlers: Vec<u32> =
             self.marks(Mark::DeoptHandler).chain(self.marks(Mark::MethodHandleDeoptHandler)).collect();
@@ -115,7 +138,7 @@ impl Checker<'_, '_> {
             self.shape(site)?;
             pair_invoke(site, &mut invoke)?;
             let state = state_of(site);
-            if state.is_some() || matches!(site.kind, SiteKind::NullCheck { .. }) {
+            if has_record(site) {
                 let pc = state_offset(site);
                 require!(last_pc.replace(pc) < Some(pc), "the state has the pc of the one before");
                 let looks_deoptimized = handlers.iter().any(|&handler| pc == handler || pc == handler + 4);
@@ -350,7 +373,8 @@ impl Checker<'_, '_> {
         );
         let is_valid = match location {
             Location::Register(Register::General(number)) => {
-                number < 30 && !matches!(number, 8 | 9) && kind != ValueKind::Double
+                let limit = if self.protocols.links_frames { 29 } else { 30 };
+                number < limit && !matches!(number, 8 | 9) && kind != ValueKind::Double
             }
             Location::Register(Register::Float(number)) => {
                 number < 32 && matches!(kind, ValueKind::Float | ValueKind::Double)
@@ -415,7 +439,7 @@ fn pair_invoke(site: &Site, pending: &mut Option<Mark>) -> Checked {
     Ok(())
 }
 
-fn state_of(site: &Site) -> Option<StateIndex> {
+pub(super) fn state_of(site: &Site) -> Option<StateIndex> {
     match site.kind {
         SiteKind::JavaCall { state, .. } | SiteKind::Trap { state, .. } | SiteKind::Poll { state } => {
             Some(state)

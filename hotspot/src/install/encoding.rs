@@ -7,10 +7,11 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use seaway_vm::code::{DebugInfo, Location, Register, Resume, Site, SiteKind, Stub, Value, ValueKind};
+use seaway_vm::commentary::{Commentary, Origin, Span};
 use seaway_vm::linkage::{ExtraSite, ExtraSiteKind, Linkable, Symbol};
-use seaway_vm::{Assumption, Code, Constant, ObjectId};
+use seaway_vm::{Assumption, Bci, Code, Constant, MethodId, ObjectId, Vm};
 
-use super::{Installer, state_offset};
+use super::{Installer, has_record, state_offset};
 use crate::live::LiveVm;
 use crate::wire::{
     self, Assumed, Datum, Frame, Literal, Member, MethodDetails, ReferenceMap, SavedRegister, State,
@@ -43,6 +44,9 @@ pub(super) struct Encoder<'a> {
     installer: &'a Installer,
     code: &'a Code,
     extra_sites: &'a [ExtraSite],
+    commentary: &'a Commentary,
+    /// Those that the VM wants, and that have no site yet.
+    spans: &'a [Span],
     /// `None` for a stub, which cannot name objects.
     vm: Option<&'a LiveVm<'a>>,
     values: Table<Datum>,
@@ -60,10 +64,13 @@ impl<'a> Encoder<'a> {
         linkable: &'a Linkable,
         vm: Option<&'a LiveVm<'a>>,
     ) -> Encoder<'a> {
+        let wants_positions = vm.is_some_and(|vm| vm.controls().wants_positions);
         Encoder {
             installer,
             code: &linkable.code,
             extra_sites: &linkable.extra_sites,
+            commentary: &linkable.commentary,
+            spans: if wants_positions { &linkable.commentary.spans } else { &[] },
             vm,
             values: Table::new(),
             frames: Table::new(),
@@ -83,9 +90,13 @@ impl<'a> Encoder<'a> {
             while let Some(extra) = extra_sites.next_if(|extra| extra.offset < site.offset) {
                 self.extra_site(extra)?;
             }
+            if has_record(site) {
+                self.positions_before(state_offset(site));
+            }
             self.site(site, &states)?;
         }
         extra_sites.try_for_each(|extra| self.extra_site(extra))?;
+        self.positions_before(u32::MAX);
         Ok(wire::Code {
             name,
             bytes: code.bytes.clone(),
@@ -123,7 +134,7 @@ impl<'a> Encoder<'a> {
             }
             SiteKind::Poll { state: index } => wire::Site::Poll { offset, state: state(index) },
             SiteKind::NullCheck { resume } => {
-                let state = self.unused_state().ok_or("a stub has an implicit null check")?;
+                let state = self.unused_state(offset).ok_or("a stub has an implicit null check")?;
                 wire::Site::NullCheck { offset, resume, state }
             }
         };
@@ -161,24 +172,45 @@ impl<'a> Encoder<'a> {
         Ok(wire::Site::ForeignCall { offset, address: self.installer.address(target, far)?, state })
     }
 
-    /// The VM insists on a state at a null check, although it only moves the pc there.
-    fn unused_state(&mut self) -> Option<u32> {
-        let frame = self.frames.add(Frame {
-            caller: None,
-            method: *self.code.methods.first()?,
-            bci: 0,
-            resume: Resume::Reexecute,
-            locals: 0,
-            stack: 0,
-            values: Vec::new(),
+    /// A profiler takes the first record after its pc, so a position stands at the end of its instructions. The VM
+    /// wants its records in order and no two at one pc, so a position at that of another record yields to it.
+    fn positions_before(&mut self, record: u32) {
+        let reached = self.spans.split_off(..self.spans.partition_point(|span| span.end <= record));
+        for span in reached.unwrap_or_default().iter().filter(|span| span.end < record) {
+            let state = self.position(span.origin);
+            self.sites.push(wire::Site::Origin { offset: span.end, state });
+        }
+    }
+
+    /// The VM insists on a state at a null check, although it only moves the pc there. To a profiler it stands for the
+    /// instruction before.
+    fn unused_state(&mut self, offset: u32) -> Option<u32> {
+        Some(match self.commentary.origin_at(offset.saturating_sub(1)) {
+            Some(origin) => self.position(origin),
+            None => self.state_without_values(&[(*self.code.methods.first()?, 0)]),
+        })
+    }
+
+    fn position(&mut self, origin: Origin) -> u32 {
+        self.state_without_values(&self.commentary.frames(origin).collect::<Vec<_>>())
+    }
+
+    /// The innermost frame comes first.
+    fn state_without_values(&mut self, frames: &[(MethodId, Bci)]) -> u32 {
+        let frame = frames.iter().rev().fold(None, |caller, &(method, bci)| {
+            let resume = Resume::Reexecute;
+            Some(self.frames.add(Frame {
+                caller,
+                method,
+                bci,
+                resume,
+                locals: 0,
+                stack: 0,
+                values: Vec::new(),
+            }))
         });
         let map = self.maps.add(ReferenceMap { references: Vec::new() });
-        Some(self.states.add(State {
-            frame: Some(frame),
-            objects: Vec::new(),
-            map,
-            saved_registers: Vec::new(),
-        }))
+        self.states.add(State { frame, objects: Vec::new(), map, saved_registers: Vec::new() })
     }
 
     fn state(&mut self, state: &DebugInfo) -> Result<u32, String> {
@@ -283,7 +315,7 @@ pub(super) fn method_details(number: usize, code: &Code, vm: &LiveVm) -> Result<
         compilation: number as u32,
         rescue_slot: code.rescue_slot,
         has_raw_access: code.has_raw_access,
-        methods: code.methods.clone(),
+        methods: code.methods.iter().copied().chain(vm.blackholes()).collect(),
         assumptions: assumptions.collect::<Result<_, String>>()?,
     })
 }

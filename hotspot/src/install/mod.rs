@@ -2,6 +2,7 @@
 
 mod contract;
 mod encoding;
+mod explain;
 mod shapes;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,8 @@ use crate::live::{Connection, Facts, LiveVm, Trouble};
 use crate::wire::{InstallMethod, InstallStub};
 use contract::Subject;
 use encoding::Encoder;
+use explain::Installed;
+pub(crate) use explain::Log;
 
 /// Why code was not installed.
 #[derive(Debug, thiserror::Error)]
@@ -28,11 +31,12 @@ pub(crate) enum Rejection {
 pub(crate) struct Installer {
     pub(crate) facts: Facts,
     stubs: FxHashMap<Symbol, u64>,
+    pub(crate) log: Option<Log>,
 }
 
 impl Installer {
     pub(crate) fn new(facts: Facts) -> Installer {
-        Installer { facts, stubs: FxHashMap::default() }
+        Installer { log: facts.orders.log.clone().map(Log::new), facts, stubs: FxHashMap::default() }
     }
 
     /// Installs those that an earlier call did not get to.
@@ -104,7 +108,12 @@ impl Installer {
                 trapping.allocations.push(state_offset(site));
             }
         }
-        history.install(number, trapping, || Ok(connection.ask(&question)?))
+        let mut start = 0;
+        history
+            .install(number, trapping, || connection.ask(&question).inspect(|&address| start = address))?;
+        let (commentary, compile_id) = (&linkable.commentary, connection.task.compile_id);
+        Installed { vm, request, commentary, compile_id, start }.explain(self.log.as_ref());
+        Ok(())
     }
 
     /// The address of a call's target, which must exist and be within its reach.
@@ -122,6 +131,11 @@ impl Installer {
             Some(&address) => Ok(address),
         }
     }
+}
+
+/// Whether the VM keeps a record of a site's bytecode, at its [`state_offset`].
+fn has_record(site: &Site) -> bool {
+    contract::state_of(site).is_some() || matches!(site.kind, SiteKind::NullCheck { .. })
 }
 
 /// The offset under which the VM files a site's state: a call's return address, or else the instruction's own.

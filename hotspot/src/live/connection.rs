@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use seaway_vm::{Class, ClassId, Method, MethodId, MethodName, Object};
 
 use crate::QualifiedName;
-use crate::wire::{Channel, Content, Definition, Incoming, Outgoing, Question, Sent, Verdict};
+use crate::wire::{self, Channel, Content, Definition, Incoming, Outgoing, Question, Sent, Verdict};
 pub(super) use definitions::{access, signature_kinds};
 
 /// Why a question has no answer.
@@ -38,7 +38,16 @@ pub(crate) struct Opening {
     pub(crate) unloaded: Option<Vec<MethodId>>,
 }
 
+/// What the VM has said of the compilation at hand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Task {
+    pub(crate) compile_id: u32,
+    pub(super) is_sampled: bool,
+    pub(super) may_have_breakpoints: bool,
+}
+
 pub(crate) struct Connection {
+    pub(crate) task: Task,
     channel: RefCell<Channel>,
     classes: FrozenMap<ClassId, Box<Class>, FxBuildHasher>,
     methods: FrozenMap<MethodId, Box<Method>, FxBuildHasher>,
@@ -54,6 +63,7 @@ pub(crate) struct Connection {
 impl Connection {
     pub(crate) fn new(socket: UnixStream) -> Connection {
         Connection {
+            task: Task::default(),
             channel: RefCell::new(Channel::new(socket)),
             classes: FrozenMap::default(),
             methods: FrozenMap::default(),
@@ -79,6 +89,10 @@ impl Connection {
                 }
                 description => self.define(description),
             }
+        }
+        if kind == Sent::Request {
+            let wire::Request { compile_id, is_sampled, may_redefine_classes, .. } = content.decode();
+            self.task = Task { compile_id, is_sampled, may_have_breakpoints: may_redefine_classes };
         }
         Ok(Opening { kind, content, unloaded: all_unloaded })
     }

@@ -2,6 +2,7 @@
 
 mod body;
 mod connection;
+mod controls;
 mod links;
 mod profile;
 mod queries;

@@ -1,22 +1,26 @@
 //! The [`Vm`] of one live compilation. It remembers each answer, since the VM's own may change at any moment.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 
 use elsa::{FrozenMap, FrozenVec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaway_vm::code::ImplicitException;
+use seaway_vm::controls::{Controls, InlineOrder};
 use seaway_vm::{
     Assumed, Assumption, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object,
     ObjectId, Processor, Protocols, Runtime, Vm,
 };
 
+use super::controls::Brief;
 use super::links::Handle;
 use super::{Connection, Facts, Links, Trouble};
 use crate::history::History;
 use crate::wire::{self, Conclusion, Content, Outgoing, Question};
 
 pub(crate) struct LiveVm<'a> {
-    pub(super) connection: &'a Connection,
+    pub(crate) connection: &'a Connection,
+    pub(crate) brief: Brief<'a>,
     pub(super) links: &'a Links,
     pub(super) facts: &'a Facts,
     pub(super) history: &'a History,
@@ -28,6 +32,7 @@ pub(crate) struct LiveVm<'a> {
     /// The small answers, still encoded. A failed question has none.
     answers: RefCell<FxHashMap<Outgoing, Option<Content>>>,
     init_states: RefCell<FxHashMap<ClassId, InitState>>,
+    blackholes: RefCell<BTreeSet<MethodId>>,
     trouble: OnceCell<Trouble>,
 }
 
@@ -42,16 +47,18 @@ impl<'a> LiveVm<'a> {
     ) -> LiveVm<'a> {
         LiveVm {
             connection,
+            brief: facts.orders.brief(connection.method_name(root), connection.task.is_sampled),
             links,
             facts,
             history,
             root,
-            wants_source_names,
+            wants_source_names: wants_source_names || facts.orders.may_print_code(),
             objects: FrozenVec::new(),
             object_ids: RefCell::default(),
             bodies: FrozenMap::default(),
             answers: RefCell::default(),
             init_states: RefCell::default(),
+            blackholes: RefCell::default(),
             trouble: OnceCell::new(),
         }
     }
@@ -59,6 +66,11 @@ impl<'a> LiveVm<'a> {
     /// The first thing that made this decline a question that the VM could have answered.
     pub(crate) fn trouble(&self) -> Option<&Trouble> {
         self.trouble.get()
+    }
+
+    /// The code has no call of these, so it depends on them as it does on the methods that it has inlined.
+    pub(crate) fn blackholes(&self) -> BTreeSet<MethodId> {
+        self.blackholes.borrow().clone()
     }
 
     /// The agent's name for an object, if this compilation was told of it.
@@ -114,6 +126,10 @@ impl Vm for LiveVm<'_> {
 
     fn protocols(&self) -> &Protocols {
         &self.facts.protocols
+    }
+
+    fn controls(&self) -> &Controls {
+        &self.brief.controls
     }
 
     fn class(&self, class: ClassId) -> &Class {
@@ -220,7 +236,22 @@ impl Vm for LiveVm<'_> {
     }
 
     fn is_blackhole(&self, method: MethodId) -> bool {
-        self.ask(wire::IsBlackhole { method }) == Some(true)
+        let is_blackhole =
+            self.ask(wire::IsBlackhole { method }) == Some(true) && !self.has_breakpoint(method);
+        self.blackholes.borrow_mut().extend(is_blackhole.then_some(method));
+        is_blackhole
+    }
+
+    fn inline_order(&self, method: MethodId) -> Option<InlineOrder> {
+        let order = self.brief.inline_order(self.connection.method_name(method))?;
+        let is_overruled = order == InlineOrder::Always
+            && self.method(method).never_inline
+            && self.ask(wire::MustBeCalled { method }) != Some(false);
+        (!is_overruled).then_some(order)
+    }
+
+    fn has_breakpoint(&self, method: MethodId) -> bool {
+        self.connection.task.may_have_breakpoints && self.ask(wire::HasBreakpoint { method }) == Some(true)
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
+use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use rustix::stdio::{dup2_stdin, dup2_stdout};
 
 use super::{Served, Server, Wiring, compiler_for};
 use crate::error::{Doing, Result};
+use crate::install::Log;
 use crate::jit::Classic;
 use crate::process::{self, Killer};
 use crate::{Finished, Jit, Launch, Platform, Report};
@@ -42,7 +44,7 @@ pub(crate) fn run_apart(
     // The JVM's exit must wait for all that this process has yet to write, an error included.
     let lifeline = &*Box::leak(Box::new(lifeline));
 
-    let server = Server::new(platform, (jit, compiler), launch, wiring, insists.then_some(jvm));
+    let mut server = Server::new(platform, (jit, compiler), launch, wiring, insists.then_some(jvm));
     let pids = [jvm.pid()];
     let mut is_waiting = false;
     let finished = server.serve(if launch.reports_only_faults { &[] } else { &pids }, || {
@@ -54,7 +56,24 @@ pub(crate) fn run_apart(
             report: Report::default(),
         })
     })?;
-    Ok(Served { waiting: is_waiting.then_some(jvm), ..server.conclude(finished, jvm.pid())? })
+    let log = server.installer.get_mut().and_then(|installer| installer.log.take());
+    let _late_log = log.map(|_log| LateLog { _log, lifeline, jvm });
+    Ok(Served { waiting: is_waiting.then_some(jvm), _late_log, ..server.conclude(finished, jvm.pid())? })
+}
+
+/// The JVM finishes its compilation log only once we let it go, and we complete the log after that.
+pub(super) struct LateLog {
+    _log: Log,
+    lifeline: &'static UnixStream,
+    jvm: Killer,
+}
+
+impl Drop for LateLog {
+    fn drop(&mut self) {
+        // It fails only if the JVM is gone already.
+        let _ = self.lifeline.shutdown(Shutdown::Write);
+        while await_end(self.lifeline, self.jvm) {}
+    }
 }
 
 /// Gives whether the JVM is waiting to exit, and not gone already.

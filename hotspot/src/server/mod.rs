@@ -49,6 +49,7 @@ pub struct Served {
     pub had_agent: bool,
     /// A JVM that is not our child waits, at the last step of its exit, for this process to end.
     waiting: Option<Killer>,
+    _late_log: Option<apart::LateLog>,
 }
 
 impl Served {
@@ -176,6 +177,7 @@ impl<'a> Server<'a> {
             pid,
             had_agent: self.has_agent.load(Ordering::Relaxed),
             waiting: None,
+            _late_log: None,
         })
     }
 }

@@ -129,6 +129,9 @@ impl Worker<'_> {
             request.method,
             launch.source_names,
         );
+        if vm.brief.is_excluded {
+            return Err(Outcome::Declined("a compiler directive excludes it".into()));
+        }
         let compiled = self.line.watch(|| catch_panic(|| compiler.compile_linkable(&vm, &request)));
         let compiled =
             compiled.ok_or_else(|| Outcome::Fault("the compiler did not answer in time".into()))?;

@@ -59,6 +59,7 @@ macro_rules! encode {
         $crate::wire::codec::encode!($type, false, |$value, $out| $write, |$input| $read, $shape);
     };
     ($type:ty, $is_id:literal, |$value:pat_param, $out:ident| $write:expr, |$input:ident| $read:expr, $shape:expr) => {
+        #[allow(unused_variables, reason = "a record may have no fields")]
         impl $crate::wire::codec::Wire for $type {
             const IS_ID: bool = $is_id;
 

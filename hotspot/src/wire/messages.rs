@@ -36,6 +36,13 @@ questions! {
     /// Gives the one object of an exception class that no constructor has run on.
     SharedException { name: String } -> Literal;
     IsBlackhole { method: MethodId } -> bool;
+    DescribeProcess {} -> Process;
+    HasBreakpoint { method: MethodId } -> bool;
+    /// Whether it must not be inlined, whatever the compile commands say.
+    MustBeCalled { method: MethodId } -> bool;
+    MethodAddress { method: MethodId } -> u64;
+    /// A warning goes to standard error, and any other text where the VM's own output does.
+    Print { text: Vec<u8>, is_warning: bool } -> ();
 }
 
 // The conversation.
@@ -55,7 +62,12 @@ records! {
         needs_exception_events: bool,
         /// The compilations that the stress thread has invalidated since the last request.
         stressed: Vec<u32>,
+        /// Whether the flight recorder or an agent may ask where any instruction came from.
+        is_sampled: bool,
     }
+
+    /// The VM's arguments are those from its variables and files too.
+    struct Process { id: u32, arguments: Vec<String> }
 }
 
 choices! {
@@ -304,5 +316,7 @@ choices! {
         NullCheck { offset: u32, resume: u32, state: u32 },
         /// The load of the entry barrier's guard word.
         EntryGuard { offset: u32 },
+        /// The instructions since the site before came from this state's bytecode.
+        Origin { offset: u32, state: u32 },
     }
 }

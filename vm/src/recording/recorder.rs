@@ -7,6 +7,7 @@ use std::collections::btree_map::Entry;
 use super::mentions::{Mention, mentions};
 use super::{Answers, Outcome, Recording, Settings};
 use crate::code::ImplicitException;
+use crate::controls::{Controls, InlineOrder};
 use crate::{
     Assumed, Body, Class, ClassId, Constant, Field, InitState, Kind, Method, MethodId, Object, ObjectId,
     Processor, Protocols, Request, Runtime, Vm,
@@ -33,6 +34,7 @@ impl<'a> Recorder<'a> {
             runtime: vm.runtime().clone(),
             processor: vm.processor(),
             protocols: vm.protocols().clone(),
+            controls: vm.controls().clone(),
             classes: BTreeMap::new(),
             methods: BTreeMap::new(),
             objects: BTreeMap::new(),
@@ -83,6 +85,10 @@ impl Vm for Recorder<'_> {
 
     fn protocols(&self) -> &Protocols {
         self.vm.protocols()
+    }
+
+    fn controls(&self) -> &Controls {
+        self.vm.controls()
     }
 
     fn class(&self, class: ClassId) -> &Class {
@@ -178,6 +184,18 @@ impl Vm for Recorder<'_> {
     fn is_blackhole(&self, method: MethodId) -> bool {
         let answer = self.vm.is_blackhole(method);
         self.note(|answers| &mut answers.is_blackhole, method, Some(&answer));
+        answer
+    }
+
+    fn inline_order(&self, method: MethodId) -> Option<InlineOrder> {
+        let answer = self.vm.inline_order(method);
+        self.note(|answers| &mut answers.inline_order, method, answer.as_ref());
+        answer
+    }
+
+    fn has_breakpoint(&self, method: MethodId) -> bool {
+        let answer = self.vm.has_breakpoint(method);
+        self.note(|answers| &mut answers.has_breakpoint, method, answer.then_some(&true));
         answer
     }
 }

@@ -88,6 +88,7 @@ fn world() -> Recording {
     };
     let assumptions = vec![Assumption::NoSubclass(DERIVED)];
     Recording {
+        controls: Default::default(),
         request: Request::new(ROOT, Some(2)),
         settings: Settings { disabled: vec!["hoist".into()], stress: Some(u64::MAX) },
         outcome: Outcome::Compiled(code()),

@@ -9,9 +9,16 @@ use crate::emit::Emitter;
 use crate::regalloc::Reg;
 
 impl Emitter<'_> {
+    /// It may use x9.
     pub(super) fn dirty_card(&mut self, address: Reg, card_table: Reg) {
         self.card_index_in_x8(address);
-        a64!(self.asm; strb wzr, [XSP(card_table), x8]);
+        if self.protocols.tests_cards {
+            let dirty = self.asm.label();
+            a64!(self.asm; ldrb w9, [XSP(card_table), x8]; cbz w9, =>dirty);
+            a64!(self.asm; strb wzr, [XSP(card_table), x8]; =>dirty);
+        } else {
+            a64!(self.asm; strb wzr, [XSP(card_table), x8]);
+        }
     }
 
     pub(super) fn remember_across_regions(&mut self, g1: G1, address: Reg, value: Reg, may_be_null: bool) {

@@ -2,6 +2,7 @@
 
 use seaway_vm::ClassId;
 use seaway_vm::code::Reference;
+use seaway_vm::commentary::{Origin, Scope, Span};
 use seaway_vm::runtime::KnownClasses;
 
 use super::*;
@@ -49,6 +50,10 @@ fn valid() -> Code {
 }
 
 fn verdict(code: &Code) -> Checked {
+    verdict_under(&Protocols::default(), &code.clone().into())
+}
+
+fn verdict_under(protocols: &Protocols, linkable: &Linkable) -> Checked {
     let class = ClassId(0);
     let classes = KnownClasses {
         object: class,
@@ -59,7 +64,7 @@ fn verdict(code: &Code) -> Checked {
     };
     let body = Body { code: vec![184, 0, 0, 0, ATHROW], max_locals: 2, max_stack: 1, ..Body::default() };
     let subject = Subject { request: &Request::new(METHOD, None), is_static: true, body: &|_| Some(&body) };
-    check(&code.clone().into(), &Runtime::hotspot_17(classes), &Protocols::default(), Some(&subject))
+    check(linkable, &Runtime::hotspot_17(classes), protocols, Some(&subject))
 }
 
 #[track_caller]
@@ -124,4 +129,29 @@ fn locations_are_checked() {
     rejects("disagrees", |code| code.states[AT_POLL].references.clear());
     rejects("disagrees", |code| code.states[AT_POLL].references[0].narrow = true);
     rejects("twice", |code| code.states[AT_POLL].references.extend_from_within(..));
+}
+
+#[test]
+fn a_frame_pointer_holds_no_value() {
+    let mut code = valid();
+    code.states[AT_POLL].values[1] = int_in(29);
+    assert_eq!(verdict(&code), Ok(()));
+    let linked = Protocols { links_frames: true, ..Protocols::default() };
+    assert!(verdict_under(&linked, &code.into()).unwrap_err().contains("cannot hold"));
+}
+
+#[test]
+fn positions_are_checked() {
+    let verdict = |spans: &[(u32, usize, u32)]| {
+        let mut linkable = Linkable::from(valid());
+        linkable.commentary.scopes = vec![Scope { method: METHOD, caller: None }];
+        let span = |&(end, scope, bci)| Span { end, origin: Origin { scope, bci } };
+        linkable.commentary.spans = spans.iter().map(span).collect();
+        verdict_under(&Protocols::default(), &linkable).err().unwrap_or_default()
+    };
+    assert_eq!(verdict(&[(8, 0, 0), (24, 0, 3)]), "");
+    assert!(verdict(&[(8, 0, 0), (8, 0, 3)]).contains("not sorted"));
+    assert!(verdict(&[(28, 0, 0)]).contains("in the handlers"));
+    assert!(verdict(&[(8, 0, 5)]).contains("no bytecode"));
+    assert!(verdict(&[(8, 1, 0)]).contains("no bytecode"));
 }

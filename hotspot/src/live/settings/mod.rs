@@ -2,6 +2,7 @@
 
 mod exports;
 mod mounting;
+mod orders;
 mod protocols;
 mod runtime;
 
@@ -11,6 +12,7 @@ use seaway_vm::protocols::Barriers;
 use seaway_vm::runtime::TrapLog;
 use seaway_vm::{ClassId, Processor, Protocols, Runtime};
 
+use super::controls::{self, Orders};
 use super::profile::ProfileLayout;
 use super::{Connection, Trouble};
 use crate::wire::Source;
@@ -53,6 +55,7 @@ pub(crate) struct Facts {
     pub(super) mirror_class: ClassId,
     pub(super) profile_layout: ProfileLayout,
     pub(crate) entry_barrier_mark: Option<u32>,
+    pub(crate) orders: Orders,
     marks: Vec<(Mark, u32)>,
     colour_marks: Vec<(Colour, u32)>,
     code_cache: [u64; 2],
@@ -73,6 +76,8 @@ impl Facts {
         let mut protocols = vm.protocols(release)?;
         if links_extras {
             vm.add_intrinsics(&mut protocols)?;
+            protocols.links_frames = vm.is_on("PreserveFramePointer")?;
+            protocols.tests_cards = vm.is_on("UseCondCardMark")?;
         }
         let has_colours = matches!(protocols.barriers, Barriers::GenerationalZgc(_));
         let mark = |&(mark, name): &(Mark, &str)| Ok((mark, vm.constant(&format!("CodeInstaller::{name}"))?));
@@ -100,6 +105,8 @@ impl Facts {
                 vm.get(Source::Value, "CodeCache::_low_bound")?,
                 vm.get(Source::Value, "CodeCache::_high_bound")?,
             ],
+            // Last, so that an attempt that fails does not repeat the warnings.
+            orders: vm.orders()?,
         })
     }
 
@@ -139,13 +146,12 @@ impl Facts {
 /// Why this VM cannot be served, if so. This catches what reading the options before the launch could not.
 pub(crate) fn check_flags(connection: &Connection) -> Result<Option<&'static str>, Trouble> {
     let vm = Exports(connection);
-    Ok(if vm.is_on("UseBiasedLocking")? {
-        Some("compiled code does not handle biased locks. Remove -XX:+UseBiasedLocking")
-    } else if !vm.is_on("ReduceInitialCardMarks")? {
-        Some("compiled code marks no cards in new objects. Remove -XX:-ReduceInitialCardMarks")
-    } else if vm.is_on("PreserveFramePointer")? && vm.find_data("continuations_enabled")?.is_some() {
-        Some("compiled code keeps values in the frame pointer. Remove -XX:+PreserveFramePointer")
-    } else if vm.find(Source::Value, "VM_Version::_rop_protection")? == Some(1) {
+    for (flag, is_on, reason) in controls::REFUSED {
+        if vm.find(Source::Switch, flag)? == Some(is_on.into()) {
+            return Ok(Some(reason));
+        }
+    }
+    Ok(if vm.find(Source::Value, "VM_Version::_rop_protection")? == Some(1) {
         Some("compiled code does not sign return addresses. Remove -XX:UseBranchProtection")
     } else if !vm.is_on("UseJVMCICompiler")? || vm.number("TieredStopAtLevel")? < 4 {
         Some("its options turn the top tier off. Remove them, or choose another compiler")

@@ -90,7 +90,7 @@ impl Exports<'_> {
             virtual_threads: self.virtual_threads()?,
             trap_reason: self.constant("Deoptimization::Reason_constraint")? as u8,
             routines,
-            intrinsics: None,
+            ..Protocols::default()
         })
     }
 
