@@ -27,8 +27,8 @@ cases! {
     parse_builds_a_loop: "parse" of "sum";
     parse_moves_a_lock_at_an_osr_entry: "parse" of "lockedCountdown" at loop 1;
     split_memory_gives_a_slice_its_own_phi: "split-memory" of "storesOnlyY";
-    gvn_folds_what_a_loop_never_changes: "gvn" of "storesOnlyY";
-    gvn_folds_after_an_osr_entry: "gvn" of "storesOnlyY" at loop 1;
+    gvn_folds_what_a_loop_never_changes: "gvn" of "neverChanges";
+    gvn_folds_after_an_osr_entry: "gvn" of "neverChanges" at loop 1;
     inline_takes_a_call_whose_target_became_known: "inline" of "callsOnAKnownObject";
     constants_are_found_around_a_loop: "constants" of "staysOne";
     dominated_removes_an_implied_test: "dominated" of "impliedTest";
@@ -119,6 +119,14 @@ fn a_summing_loop_has_no_length_load_null_check_or_spill() {
             .assert("at least 1 load in loops")
             .assert("no spill in loops");
     }
+}
+
+#[test]
+fn no_state_describes_much_of_a_long_chain_that_is_allocated_anyway() {
+    let listings = compile("longChain", None).listings;
+    let ir = &listings.iter().find(|listing| listing.stage == "escape").unwrap().text;
+    let described = ir.split("= new<").map(|before| before.matches("= with #").count()).max();
+    assert!(matches!(described, Some(1..=12)), "{ir}");
 }
 
 #[test]

@@ -59,8 +59,7 @@ impl<'g> State<'g> {
     }
 
     fn description(&self, shape: ObjectShapeId) -> NodeId {
-        let describes =
-            |&&node: &&NodeId| [Op::Snapshot(shape), Op::Materialized(shape)].contains(&self.graph.op(node));
+        let describes = |&&node: &&NodeId| matches!(self.graph.op(node), Op::Snapshot(it) | Op::Materialized(it) if it == shape);
         *self.descriptions.iter().find(describes).expect("a state describes the objects that it names")
     }
 

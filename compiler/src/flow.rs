@@ -1,5 +1,7 @@
 //! Order, dominators and loops of any control flow graph. Bytecode blocks and graph blocks share them.
 
+use std::cell::OnceCell;
+
 use crate::id::{Id, Table};
 
 /// Blocks that are numbered in reverse post-order, all reachable from the first.
@@ -18,7 +20,7 @@ where
 {
     let mut seen = vec![false; count];
     let mut order = Vec::with_capacity(count);
-    let mut path = Vec::with_capacity(count / 2);
+    let mut path = Vec::with_capacity(count);
     path.push((0, successors(0)));
     seen[0] = true;
     while let Some((block, unvisited)) = path.last_mut() {
@@ -41,36 +43,40 @@ pub struct Dominators<B> {
     parents: Table<B, B>,
     /// A block dominates those whose number in a pre-order walk of the tree falls within its span.
     spans: Table<B, std::ops::Range<u32>>,
+    in_pre_order: OnceCell<Vec<B>>,
 }
 
 impl<B> Default for Dominators<B> {
     fn default() -> Self {
-        Dominators { parents: Table::default(), spans: Table::default() }
+        Dominators { parents: Table::default(), spans: Table::default(), in_pre_order: OnceCell::new() }
     }
 }
 
 impl<B: Id + Ord> Dominators<B> {
     pub(crate) fn new(flow: &impl Flow<Block = B>) -> Self {
         let count = flow.block_count();
-        let mut tree =
-            Dominators { parents: Table::filled(count, B::new(0)), spans: Table::filled(count, 0..1) };
-        // The first round cannot use retreating edges. Only irreducible flow changes anything in the second.
-        let mut has_retreating_edge = false;
-        for round in 0.. {
-            let mut changed = false;
-            for block in tree.parents.ids().skip(1) {
-                let predecessors = flow.predecessors(block).iter().copied();
-                has_retreating_edge |= predecessors.clone().any(|from| from >= block);
-                let usable = predecessors.filter(|&from| round > 0 || from < block);
-                let parent = usable.reduce(|a, b| tree.meet_by_rank(a, b)).unwrap_or(B::new(0));
-                changed |= std::mem::replace(&mut tree.parents[block], parent) != parent;
-            }
-            if !has_retreating_edge || (round > 0 && !changed) {
-                break;
-            }
-        }
+        let mut tree = Dominators { parents: Table::filled(count, B::new(0)), ..Dominators::default() };
+        tree.refine(flow, |from, block| from < block);
         tree.number();
+        // An edge that goes back to a dominator changes nothing, and only irreducible flow has any other.
+        let returns_to_dominator =
+            |block| flow.predecessors(block).iter().all(|&from| from < block || tree.dominates(block, from));
+        if !tree.parents.ids().all(returns_to_dominator) {
+            while tree.refine(flow, |_, _| true) {}
+            tree.number();
+        }
         tree
+    }
+
+    /// Gives each block the parent that some of its edges call for, and says whether any has changed.
+    fn refine(&mut self, flow: &impl Flow<Block = B>, is_usable: impl Fn(B, B) -> bool) -> bool {
+        let mut changed = false;
+        for block in self.parents.ids().skip(1) {
+            let usable = flow.predecessors(block).iter().copied().filter(|&from| is_usable(from, block));
+            let parent = usable.reduce(|a, b| self.meet_by_rank(a, b)).unwrap_or(B::new(0));
+            changed |= std::mem::replace(&mut self.parents[block], parent) != parent;
+        }
+        changed
     }
 
     /// The immediate dominator. The entry is its own.
@@ -94,6 +100,20 @@ impl<B: Id + Ord> Dominators<B> {
         above
     }
 
+    /// The child of `above` that dominates a block strictly below it.
+    pub(crate) fn child_towards(&self, above: B, below: B) -> B {
+        let blocks = self.in_pre_order.get_or_init(|| {
+            let mut blocks = vec![B::new(0); self.spans.len()];
+            self.spans.iter().for_each(|(block, span)| blocks[span.start as usize] = block);
+            blocks
+        });
+        let mut child = blocks[self.spans[above].start as usize + 1];
+        while !self.dominates(child, below) {
+            child = blocks[self.spans[child].end as usize];
+        }
+        child
+    }
+
     fn meet_by_rank(&self, mut a: B, mut b: B) -> B {
         while a != b {
             if a > b {
@@ -106,6 +126,7 @@ impl<B: Id + Ord> Dominators<B> {
     }
 
     fn number(&mut self) {
+        self.spans = Table::filled(self.parents.len(), 0..1);
         for block in self.parents.ids().rev().filter(|block| block.index() > 0) {
             self.spans[self.parents[block]].end += self.spans[block].end;
         }

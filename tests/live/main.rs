@@ -11,6 +11,7 @@ mod barriers;
 mod changes;
 mod controls;
 mod debugger;
+mod decisions;
 mod faults;
 mod intrinsics;
 mod javac;

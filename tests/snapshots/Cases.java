@@ -302,4 +302,25 @@ public class Cases {
     static long addressing(long[] array, int i) {
         return array[i] * 5 + 100;
     }
+
+    record Link(Link next) {}
+
+    static Link longChain() {
+        Link link = new Link(null);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        link = new Link(link); link = new Link(link); link = new Link(link); link = new Link(link);
+        return link;
+    }
+
+    static int neverChanges(int x, int n) {
+        int before = x;
+        do {
+            x |= 0;
+        } while (--n > x);
+        return x - before;
+    }
 }

@@ -153,7 +153,7 @@ pub struct DecodeError {
 /// Decodes a method's code. Targets are within the code, but may not be the starts of instructions.
 pub fn decode(code: &[u8]) -> Result<Vec<(Bci, Instruction)>, DecodeError> {
     let mut reader = Reader { code, start: 0, next: 0 };
-    let mut instructions = Vec::with_capacity(code.len() / 2 + 1);
+    let mut instructions = Vec::with_capacity(code.len() * 2 / 3 + 2);
     while reader.next < code.len() {
         reader.start = reader.next;
         let bci = reader.start as Bci;

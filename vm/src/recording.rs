@@ -16,6 +16,8 @@ mod recorder;
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::code::ImplicitException;
@@ -26,6 +28,9 @@ use crate::{
 };
 pub use file::RecordingError;
 pub use recorder::Recorder;
+
+/// A compiler looks into these all the time, so they are hashed. A file has them in ascending order.
+type ById<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 /// One compilation: what was asked for, what the VM answered, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,9 +45,9 @@ pub struct Recording {
     protocols: Protocols,
     #[serde(default)]
     controls: Controls,
-    classes: BTreeMap<ClassId, Class>,
-    methods: BTreeMap<MethodId, Method>,
-    objects: BTreeMap<ObjectId, Object>,
+    classes: ById<ClassId, Class>,
+    methods: ById<MethodId, Method>,
+    objects: ById<ObjectId, Object>,
     answers: Answers,
 }
 

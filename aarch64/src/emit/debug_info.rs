@@ -45,6 +45,10 @@ impl AllocatedMethod<'_> {
             }
         };
         let mut info = DebugInfo::default();
+        let slots =
+            parts.frames.iter().map(|(layout, _)| usize::from(layout.locals) + usize::from(layout.stack));
+        info.values.reserve_exact(slots.sum());
+        info.frames.reserve_exact(parts.frames.len());
         for &(shape, values) in &parts.objects {
             let ObjectShape { class, array_length, ref cells, box_cache, .. } = graph.shapes[shape];
             let key = |cell: &ObjectCell| {

@@ -14,7 +14,6 @@ mod exceptions;
 mod hash;
 mod heap;
 mod locks;
-mod mixed_search;
 mod mounting;
 mod queries;
 mod references;

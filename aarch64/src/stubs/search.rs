@@ -61,34 +61,16 @@ impl Builder<'_> {
             Coder::Latin1 => a64!(self.asm; ld1r {v24.B16}, [x2]; ld1r {v25.B16}, [x5]),
             Coder::Utf16 => a64!(self.asm; ld1r {v24.H8}, [x2]; ld1r {v25.H8}, [x5]),
         }
+        self.next_candidate(coder, 0);
+        // x8 counts the bytes that are still to be compared.
         a64!(self.asm;
-            blocks:;
-            cmp x4, x1; csel x5, x4, x1, lt; add x6, x5, x3
-        );
-        self.load_block(TEXT, X5);
-        self.load_block(LATER_TEXT, X6);
-        self.mark_equal(coder, TEXT, FIRST);
-        self.mark_equal(coder, LATER_TEXT, LAST);
-        a64!(self.asm; and v26.B16, v26.B16, v27.B16);
-        self.gather_marks();
-        let one_mark = !(u64::MAX >> (4 * size));
-        a64!(self.asm;
-            cbnz x7, >marked;
-            next:;
-            cmp x4, x1; add x4, x4, 16; b.lt <blocks;
-            b >none;
-
-            marked:;
-            sub x5, x4, x5; lsl x5, x5, 2; lsr x7, x7, x5; rbit x7, x7; cbz x7, <next;
-            // x6 is the candidate, and x8 counts the bytes that are still to be compared.
-            candidate:;
-            clz x5, x7; add x6, x0, x4; add x6, x6, x5, lsr 2; mov x8, x3;
             words:;
             cmp x8, 8; b.lo >bytes;
             sub x8, x8, 8; ldr x5, [x6, x8]; ldr x9, [x2, x8]; cmp x5, x9; b.eq <words;
-            miss:;
-            clz x5, x7; mov x8, one_mark; lsr x8, x8, x5; bics x7, x7, x8; b.ne <candidate;
-            b <next;
+            miss:
+        );
+        self.reject_candidate(coder);
+        a64!(self.asm;
             bytes:;
             subs x8, x8, 1; b.le >found;
             ldrb w5, [x6, x8]; ldrb w9, [x2, x8]; cmp w5, w9; b.eq <bytes;
@@ -97,6 +79,56 @@ impl Builder<'_> {
             sub x0, x6, x0
         );
         self.return_index(coder);
+    }
+
+    /// Searches a UTF-16 text for a Latin-1 pattern.
+    pub(super) fn index_of_latin1(&mut self) {
+        // x3 becomes the index of the pattern's last character, and x1 the position of the last block.
+        a64!(self.asm;
+            lsl x4, x4, 1; sub x3, x3, 1; sub x1, x1, x3; lsl x1, x1, 1; cmp x4, x1; b.ge >none; sub x1, x1, 16;
+            ldrb w5, [x2]; dup v24.H8, w5; ldrb w5, [x2, x3]; dup v25.H8, w5
+        );
+        self.next_candidate(Coder::Utf16, 1);
+        a64!(self.asm;
+            chars:;
+            subs x8, x8, 1; b.le >found;
+            ldrh w5, [x6, x8, lsl 1]; ldrb w9, [x2, x8]; cmp w5, w9; b.eq <chars
+        );
+        self.reject_candidate(Coder::Utf16);
+        a64!(self.asm; found:; sub x0, x6, x0);
+        self.return_index(Coder::Utf16);
+    }
+
+    /// Puts in x6 the next address at which the pattern's first and last characters match, and x3 in x8. In the text
+    /// those are x3 apart, shifted left by `widening`.
+    fn next_candidate(&mut self, coder: Coder, widening: u32) {
+        a64!(self.asm;
+            blocks:;
+            cmp x4, x1; csel x5, x4, x1, lt; add x6, x5, x3, lsl widening
+        );
+        self.load_block(TEXT, X5);
+        self.load_block(LATER_TEXT, X6);
+        self.mark_equal(coder, TEXT, FIRST);
+        self.mark_equal(coder, LATER_TEXT, LAST);
+        a64!(self.asm; and v26.B16, v26.B16, v27.B16);
+        self.gather_marks();
+        a64!(self.asm;
+            cbnz x7, >marked;
+            next:;
+            cmp x4, x1; add x4, x4, 16; b.lt <blocks;
+            b >none;
+
+            marked:;
+            sub x5, x4, x5; lsl x5, x5, 2; lsr x7, x7, x5; rbit x7, x7; cbz x7, <next;
+            candidate:;
+            clz x5, x7; add x6, x0, x4; add x6, x6, x5, lsr 2; mov x8, x3
+        );
+    }
+
+    /// Clears the marks of the candidate, and goes back for another.
+    fn reject_candidate(&mut self, coder: Coder) {
+        let one_mark = !(u64::MAX >> (4 << coder.shift()));
+        a64!(self.asm; clz x5, x7; mov x8, one_mark; lsr x8, x8, x5; bics x7, x7, x8; b.ne <candidate; b <next);
     }
 
     pub(super) fn has_negatives(&mut self) {
@@ -145,7 +177,7 @@ impl Builder<'_> {
     }
 
     /// Loads the 16 bytes at a position from x0, which is an array's first element. It may use x8.
-    pub(super) fn load_block(&mut self, to: Reg, position: Reg) {
+    fn load_block(&mut self, to: Reg, position: Reg) {
         let header = self.small_elements();
         if header >= 16 {
             return a64!(self.asm; ldr Q(to), [x0, X(position)]);
@@ -169,12 +201,12 @@ impl Builder<'_> {
     }
 
     /// Puts four bits in x7 for each byte of v26.
-    pub(super) fn gather_marks(&mut self) {
+    fn gather_marks(&mut self) {
         a64!(self.asm; shrn v26.B8, v26.H8, 4; fmov x7, d26);
     }
 
     /// Returns the index of the byte offset in x0, or from `none` gives -1.
-    pub(super) fn return_index(&mut self, coder: Coder) {
+    fn return_index(&mut self, coder: Coder) {
         if coder == Coder::Utf16 {
             a64!(self.asm; lsr x0, x0, 1);
         }

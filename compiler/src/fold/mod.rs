@@ -108,6 +108,13 @@ impl Graph<'_> {
         self.as_binary_with(Binary::Add, node).unwrap_or((node, 0))
     }
 
+    /// An access to an element as its array and the variable part of its index, if any, and then the constant part.
+    pub(crate) fn row_and_distance(&self, access: NodeId) -> ((NodeId, Option<NodeId>), i64) {
+        let (array, index) = (self.uncast(self.object_of(access)), self.index_of(access));
+        let (variable, constant) = self.without_offset(index);
+        self.integer(index).map_or(((array, Some(variable)), constant), |index| ((array, None), index))
+    }
+
     /// Whether the operands of a commutative operation should swap, so that constants stand on the right and equal
     /// values look equal.
     fn is_out_of_order(&self, a: NodeId, b: NodeId) -> bool {

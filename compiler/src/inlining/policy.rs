@@ -26,7 +26,7 @@ const RARE_DISCOUNT: u32 = 4;
 const RARE_PROBABILITY: f32 = 0.02;
 const COLD_FREQUENCY: f32 = 0.01;
 /// In a graph of this many nodes, the limits are halved.
-const HALVING_NODES: f32 = 1800.0;
+const HALVING_NODES: f32 = 1400.0;
 /// Beyond this even a method that asks for it is not inlined.
 const MAX_NODES: usize = 20_000;
 /// Methods that ask to be inlined do not count towards this.
@@ -84,8 +84,8 @@ impl<'vm> Graph<'vm> {
             Some(self.scopes[scope.caller?.scope])
         });
         let depth = callers.clone().count() as u32;
-        let chosen_depth =
-            callers.clone().filter(|scope| !self.vm.method(scope.method).force_inline).count() as u32;
+        let chosen = callers.clone().filter(|scope| !self.vm.method(scope.method).force_inline);
+        let is_too_deep = depth >= MAX_DEPTH && chosen.count() as u32 >= MAX_DEPTH;
         let activations = callers.filter(|scope| scope.method == target).count();
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
         let knows_vectors = parse::knows_its_vectors(self, target, &site.arguments);

@@ -132,13 +132,13 @@ impl Graph<'_> {
     /// The lowest class, as opposed to interface, that a receiver is known to have below the one that a call names.
     fn receiver_class(&self, receiver: NodeId, named: ClassId) -> Option<ClassId> {
         let known = self.ty(receiver).bound().unwrap_or(Bound::any(self.vm)).class;
-        let candidates = [Some(known).filter(|&known| self.vm.is_subtype(known, named)), Some(named)];
+        let candidates = [Some(known).filter(|&known| self.lattice.is_subclass(known, named)), Some(named)];
         candidates.into_iter().flatten().find(|&class| !self.vm.class(class).is_interface)
     }
 
     fn selected(&self, receiver: ClassId, named: ClassId, callee: MethodId, site: &Site) -> Option<MethodId> {
         let caller = self.vm.method(self.scopes[site.position.scope].method).holder;
-        self.vm.is_subtype(receiver, named).then(|| self.vm.select_method(receiver, callee, caller))?
+        self.lattice.is_subclass(receiver, named).then(|| self.vm.select_method(receiver, callee, caller))?
     }
 
     fn route_by_profile(&mut self, site: &Site) -> Route {
@@ -275,11 +275,10 @@ impl Graph<'_> {
         let plain = self.uncast(value);
         let Op::Load(slice) = self.op(plain) else { return Some(value) };
         let holder = self.uncast(self.likely_origin(self.object_of(plain), depth.checked_sub(1)?)?);
+        let Op::New(_) = self.op(holder) else { return None };
         let stores = self.users(holder).filter(|&user| self.op(user) == Op::Store(slice));
         let mut stores = stores.filter_map(|store| self.access(store)).filter(|store| store.base == holder);
-        let (Op::New(_), Some(only), None) = (self.op(holder), stores.next(), stores.next()) else {
-            return None;
-        };
+        let (Some(only), None) = (stores.next(), stores.next()) else { return None };
         self.likely_origin(only.value?, depth - 1)
     }
 }

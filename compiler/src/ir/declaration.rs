@@ -30,6 +30,11 @@ pub struct Shape {
 }
 
 impl Shape {
+    #[inline]
+    pub(crate) fn is_control(self) -> bool {
+        matches!(self.place, Place::BlockStart | Place::Fixed | Place::BlockEnd)
+    }
+
     /// Its position among the inputs.
     #[inline]
     pub(crate) fn first_operand(self) -> usize {

@@ -18,7 +18,7 @@ use super::parsed::Parsed;
 use super::tables::SliceKey;
 use super::{
     Assertion, AssertionId, CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, Lattice, NodeId,
-    ObjectShape, ObjectShapeId, Op, OperandName, Place, Position, Remark, Scope, ScopeId, Slice, SliceInfo,
+    ObjectShape, ObjectShapeId, Op, Place, Position, Remark, Scope, ScopeId, Shape, Slice, SliceInfo,
     SliceListId, Subject, SwitchId, SwitchTable, TrapId, TrapSite, Type,
 };
 use crate::arenas::{Scratch, Storage};
@@ -56,14 +56,13 @@ pub struct Graph<'vm> {
     pub(crate) authors: Option<Authors>,
     /// Counts the changes to nodes, so that a graph that has had none need not be verified again.
     pub(crate) edits: u64,
+    pub(super) edits_when_swept: u64,
     /// The constant arrays whose elements stay once they are not zero, and through how many dimensions that goes.
     pub(crate) stable_arrays: FxHashMap<ObjectId, usize>,
     /// The counters that are known to reach their limits without wrapping, each with the test of which that is known.
     pub(crate) counted_loops: Vec<(NodeId, NodeId)>,
     /// [`Graph::intern`] gives no node from before this index, constants aside.
     pub(crate) first_shared: usize,
-    /// For a phi of all memory, the phis of the slices that have been split out of it.
-    pub(crate) split_phis: FxHashMap<(NodeId, Slice), NodeId>,
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
     /// The local slots that parameters and phis were made for, so that listings can name them.
     pub(crate) local_slots: Vec<(NodeId, u16)>,
@@ -77,6 +76,8 @@ pub struct Graph<'vm> {
     /// The cached blocks. Every edit of the control flow drops them.
     pub(crate) cfg: OnceCell<Rc<Cfg>>,
     ops: Table<NodeId, Op>,
+    /// Those of the ops. A walk over the graph asks for little else, and this saves it a jump for each node.
+    node_shapes: Table<NodeId, Shape>,
     types: Table<NodeId, Type>,
     positions: Table<NodeId, Position>,
     edges: Edges,
@@ -125,6 +126,7 @@ impl<'vm> Graph<'vm> {
             storage,
             authors: None,
             edits: 0,
+            edits_when_swept: 0,
             assertions: Table::default(),
             request,
             scopes: Table::default(),
@@ -140,7 +142,6 @@ impl<'vm> Graph<'vm> {
             stable_arrays: FxHashMap::default(),
             counted_loops: Vec::new(),
             first_shared: 0,
-            split_phis: FxHashMap::default(),
             slice_lists: Table::default(),
             local_slots: Vec::new(),
             given_names: Table::default(),
@@ -149,6 +150,7 @@ impl<'vm> Graph<'vm> {
             meter: Meter::start(Budget::default()),
             cfg: OnceCell::new(),
             ops: Table::with_capacity(capacity),
+            node_shapes: Table::with_capacity(capacity),
             types: Table::with_capacity(capacity),
             positions: Table::with_capacity(capacity),
             edges: Edges::with_capacity(capacity),
@@ -179,6 +181,11 @@ impl<'vm> Graph<'vm> {
     }
 
     #[inline]
+    pub(crate) fn shape(&self, node: NodeId) -> Shape {
+        self.node_shapes[node]
+    }
+
+    #[inline]
     pub fn ty(&self, node: NodeId) -> Type {
         self.types[node]
     }
@@ -195,13 +202,13 @@ impl<'vm> Graph<'vm> {
     /// The node before a fixed node, the merge of a phi, or the test that a floating node depends on.
     #[inline]
     pub fn control(&self, node: NodeId) -> NodeId {
-        debug_assert!(self.op(node).shape().control);
+        debug_assert!(self.shape(node).control);
         self.inputs(node)[0]
     }
 
     #[inline]
     pub fn memory(&self, node: NodeId) -> NodeId {
-        let shape = self.op(node).shape();
+        let shape = self.shape(node);
         debug_assert!(shape.memory);
         self.inputs(node)[usize::from(shape.control)]
     }
@@ -209,14 +216,14 @@ impl<'vm> Graph<'vm> {
     /// All of its operands. [`Graph::operand`] gives one by name.
     #[inline]
     pub fn values(&self, node: NodeId) -> &[NodeId] {
-        let (shape, inputs) = (self.op(node).shape(), self.inputs(node));
+        let (shape, inputs) = (self.shape(node), self.inputs(node));
         &inputs[shape.first_operand()..inputs.len() - usize::from(shape.state)]
     }
 
     /// A node's frame state, or a state's caller.
     #[inline]
     pub fn state(&self, node: NodeId) -> Option<NodeId> {
-        if self.op(node).shape().state { self.inputs(node).last().copied() } else { None }
+        if self.shape(node).state { self.inputs(node).last().copied() } else { None }
     }
 
     /// A user appears once for each input by which it uses the node.
@@ -232,13 +239,14 @@ impl<'vm> Graph<'vm> {
     }
 
     /// The control nodes that come straight after one.
+    #[inline]
     pub fn successors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.uses(node).filter(|&(user, position)| self.is_control_edge(user, position)).map(|(user, _)| user)
     }
 
     /// The phis of a merge.
     pub fn phis(&self, merge: NodeId) -> impl Iterator<Item = NodeId> {
-        self.users(merge).filter(|&user| self.op(user).shape().place == Place::Phi)
+        self.users(merge).filter(|&user| self.shape(user).place == Place::Phi)
     }
 
     /// The value behind any casts.
@@ -268,14 +276,20 @@ impl<'vm> Graph<'vm> {
         }
     }
 
+    #[inline]
     pub fn access(&self, node: NodeId) -> Option<Access> {
-        let slice = match self.op(node) {
-            Op::Load(slice) | Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => slice,
-            Op::Store(slice) | Op::VolatileStore(slice) => slice,
+        let (slice, is_store) = match self.op(node) {
+            Op::Load(slice) | Op::VolatileLoad(slice) | Op::ReferentLoad(slice) => (slice, false),
+            Op::Store(slice) | Op::VolatileStore(slice) => (slice, true),
             _ => return None,
         };
-        let (index, value) = (self.operand(node, OperandName::Index), self.operand(node, OperandName::Value));
-        Some(Access { slice, base: self.object_of(node), index, value })
+        let (address, value) = self.values(node).split_at(self.values(node).len() - usize::from(is_store));
+        Some(Access {
+            slice,
+            base: address[0],
+            index: address.get(1).copied(),
+            value: value.first().copied(),
+        })
     }
 
     /// The object that a condition compares with null.
@@ -289,7 +303,7 @@ impl<'vm> Graph<'vm> {
     }
 
     pub(crate) fn role(&self, user: NodeId, position: usize) -> Role {
-        let (op, shape) = (self.op(user), self.op(user).shape());
+        let (op, shape) = (self.op(user), self.shape(user));
         match op {
             _ if op.is_merge() || (shape.control && position == 0) => Role::Control,
             Op::MemoryPhi(_) | Op::MergeMem(_) => Role::Memory,
@@ -302,8 +316,9 @@ impl<'vm> Graph<'vm> {
     /// Whether a use is a step of the control flow.
     #[inline(always)]
     pub(crate) fn is_control_edge(&self, user: NodeId, position: usize) -> bool {
-        let op = self.op(user);
-        op.is_merge() || (position == 0 && op.is_control())
+        // Of the control nodes with inputs, only a merge has no one node before it.
+        let shape = self.shape(user);
+        shape.is_control() && (position == 0 || !shape.control)
     }
 
     /// Adds a node as it is given. [`Graph::make`] folds and value-numbers first.
@@ -312,6 +327,7 @@ impl<'vm> Graph<'vm> {
         self.meter.step(self.ops.len());
         self.note_edit(op);
         self.ops.push(op);
+        self.node_shapes.push(op.shape());
         self.types.push(ty);
         self.positions.push(self.position);
         let node = self.edges.add_node(inputs);
@@ -392,7 +408,7 @@ impl<'vm> Graph<'vm> {
     /// Changes what a node does. The caller answers for its inputs and type.
     pub fn rewrite_op(&mut self, node: NodeId, op: Op) {
         self.note_edit(op);
-        self.ops[node] = op;
+        (self.ops[node], self.node_shapes[node]) = (op, op.shape());
     }
 
     #[inline]
@@ -500,7 +516,7 @@ impl<'vm> Graph<'vm> {
     /// Removes a node whose users are gone, or are about to go.
     pub(crate) fn remove(&mut self, node: NodeId) {
         self.note_edit(self.op(node));
-        self.ops[node] = Op::Dead;
+        (self.ops[node], self.node_shapes[node]) = (Op::Dead, Op::Dead.shape());
         self.edges.set_inputs(node, &[]);
     }
 

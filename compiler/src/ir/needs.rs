@@ -25,7 +25,7 @@ impl Graph<'_> {
 
     /// Whether a floating node depends on no test, although its operands' types do not make it safe.
     pub(crate) fn lacks_proof(&self, node: NodeId) -> bool {
-        let shape = self.op(node).shape();
+        let shape = self.shape(node);
         let is_met = |(formal, operand): (&Formal, NodeId)| {
             formal.needs.iter().all(|&need| self.types_prove(node, operand, need))
         };

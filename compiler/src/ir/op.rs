@@ -9,8 +9,8 @@ use seaway_vm::runtime::Routine;
 use seaway_vm::{ClassId, Constant, Kind};
 
 use super::{
-    AssertionId, Binary, Bound, CallId, FrameId, ObjectShapeId, Place, Slice, SliceListId, SwitchId, Test,
-    TrapId, Unary, VectorOp, VectorShape,
+    AssertionId, Binary, Bound, CallId, FrameId, ObjectShapeId, Slice, SliceListId, SwitchId, Test, TrapId,
+    Unary, VectorOp, VectorShape,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -323,7 +323,7 @@ impl Op {
     /// Whether it is part of the control flow.
     #[inline]
     pub fn is_control(self) -> bool {
-        matches!(self.shape().place, Place::BlockStart | Place::Fixed | Place::BlockEnd)
+        self.shape().is_control()
     }
 
     /// How many bytes it loads or stores, if it does that for a vector.

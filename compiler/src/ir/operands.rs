@@ -131,7 +131,7 @@ impl Graph<'_> {
 
     /// The name of the operand that is one of a node's inputs. `None` for its control, memory and state.
     pub(crate) fn operand_name(&self, node: NodeId, position: usize) -> Option<OperandName> {
-        let number = position.checked_sub(self.op(node).shape().first_operand())?;
+        let number = position.checked_sub(self.shape(node).first_operand())?;
         self.operands(node).nth(number).map(|(formal, _)| formal.name)
     }
 
@@ -143,7 +143,7 @@ impl Graph<'_> {
     #[inline]
     fn position_among_inputs(&self, node: NodeId, name: OperandName) -> Option<usize> {
         let op = self.op(node);
-        let (formals, mut position) = (op.formals(), op.shape().first_operand());
+        let (formals, mut position) = (op.formals(), self.shape(node).first_operand());
         for formal in formals {
             if formal.count == Count::One || self.values(node).len() >= formals.len() {
                 if formal.name == name {
@@ -163,7 +163,7 @@ impl Graph<'_> {
     /// What a phi takes from one of its merge's predecessors.
     #[inline]
     pub fn phi_input(&self, phi: NodeId, predecessor: usize) -> NodeId {
-        debug_assert_eq!(self.op(phi).shape().place, Place::Phi);
+        debug_assert_eq!(self.shape(phi).place, Place::Phi);
         self.inputs(phi)[1 + predecessor]
     }
 

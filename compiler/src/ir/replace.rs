@@ -48,7 +48,7 @@ impl Graph<'_> {
 
     /// The control node from which on a value exists, unless it floats.
     fn place_of(&self, node: NodeId) -> Option<NodeId> {
-        match self.op(node).shape().place {
+        match self.shape(node).place {
             Place::Floating => None,
             Place::Phi => Some(self.control(node)),
             _ => Some(node),

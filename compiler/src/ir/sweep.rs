@@ -11,11 +11,16 @@ use crate::arenas::{ScratchTable, ScratchVec};
 impl Graph<'_> {
     /// Gives the nodes that remain and have lost an input or a user.
     pub(crate) fn sweep(&mut self) -> Vec<NodeId> {
+        if self.edits == self.edits_when_swept {
+            return Vec::new();
+        }
         let scratch = self.scratch();
         let (mut live, mut found) = (scratch.table(self.capacity(), false), scratch.vec(self.capacity()));
-        found.push(Graph::START);
-        live[Graph::START] = true;
-        extend(&mut found, &mut live, |node| self.successors(node));
+        found.extend_from_slice_copy(self.cfg.get().map_or(&[Graph::START], |cfg| &cfg.chain[..]));
+        found.iter().for_each(|&node| live[node] = true);
+        if self.cfg.get().is_none() {
+            extend(&mut found, &mut live, |node| self.successors(node));
+        }
         let mut changed = Vec::new();
         for &node in &found {
             if self.op(node).is_merge() && self.inputs(node).iter().any(|&input| !live[input]) {
@@ -30,6 +35,7 @@ impl Graph<'_> {
                 self.remove(node);
             }
         }
+        self.edits_when_swept = self.edits;
         changed
     }
 

@@ -66,7 +66,7 @@ impl ControlOrder {
 
     /// The first point at which a node's value exists. A load reads there what it would read anywhere.
     pub(super) fn earliest(&mut self, graph: &Graph, node: NodeId) -> Point {
-        match graph.op(node).shape().place {
+        match graph.shape(node).place {
             Place::Phi => self.earliest(graph, graph.control(node)),
             Place::Floating => self.earliest.get(&node).copied().unwrap_or_else(|| {
                 let inputs = graph.inputs(node).iter().map(|&input| self.earliest(graph, input));

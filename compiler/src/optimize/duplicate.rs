@@ -108,7 +108,7 @@ impl<'s> Duplicator<'s> {
 
     /// Says in which block a node that the caller has made stands, if it floats.
     pub(super) fn assign_block(&mut self, graph: &Graph, node: NodeId, control: NodeId) {
-        if graph.op(node).shape().place == Place::Floating {
+        if graph.shape(node).place == Place::Floating {
             self.blocks_of_floating.insert(node, control);
         }
     }
@@ -142,9 +142,8 @@ impl<'s> Duplicator<'s> {
         graph.first_shared = 0;
         // What no schedule needed has no block, and may now use a node that does not reach it.
         graph.sweep();
-        gvn.split_memory_of(edits.iter().map(|edit| edit.0).collect());
         gvn.adopt(self.first_new);
-        self.originals.iter().chain(edits.iter().map(|edit| &edit.0)).for_each(|&node| gvn.push(node));
+        self.originals.iter().chain(edits.iter().map(|edit| &edit.0)).for_each(|&node| gvn.revisit(node));
     }
 }
 
@@ -152,7 +151,7 @@ impl<'s> Duplicator<'s> {
 fn leave_out_invariants(graph: &Graph, nodes: &mut Vec<NodeId>) {
     let mut varying = FxHashSet::default();
     nodes.retain(|&node| {
-        let floats = graph.op(node).shape().place == Place::Floating;
+        let floats = graph.shape(node).place == Place::Floating;
         (!floats || graph.inputs(node).iter().any(|input| varying.contains(input))) && varying.insert(node)
     });
 }
@@ -161,7 +160,7 @@ fn leave_out_invariants(graph: &Graph, nodes: &mut Vec<NodeId>) {
 /// Those ranges hold only below the header, and a copy's phis are about to be replaced by values that float higher.
 /// If it depends on no test at all, [`Graph::replace_value`] sees to it.
 fn relies_on_outer_proof(graph: &Graph, node: NodeId, copies: &Copies) -> bool {
-    let (op, shape) = (graph.op(node), graph.op(node).shape());
+    let (op, shape) = (graph.op(node), graph.shape(node));
     let needs_range =
         matches!(op, Op::Quotient | Op::Remainder) || graph.operand(node, OperandName::Index).is_some();
     shape.place == Place::Floating && needs_range && {
@@ -191,7 +190,7 @@ struct Repair<'a> {
 impl Repair<'_> {
     fn block_of(&self, graph: &Graph, node: NodeId) -> Option<BlockId> {
         let Duplicator { schedule, blocks_of_floating, joins, first_new, .. } = self.duplicator;
-        let control = match graph.op(node).shape().place {
+        let control = match graph.shape(node).place {
             Place::Phi => graph.control(node),
             Place::Floating if node.index() >= *first_new => *blocks_of_floating.get(&node)?,
             Place::Floating => {
@@ -205,7 +204,7 @@ impl Repair<'_> {
 
     fn block_of_use(&self, graph: &Graph, user: NodeId, position: usize) -> Option<BlockId> {
         let block = self.block_of(graph, user)?;
-        match graph.op(user).shape().place {
+        match graph.shape(user).place {
             Place::Phi => self.cfg.blocks[block].predecessors.get(position.checked_sub(1)?).copied(),
             _ => Some(block),
         }

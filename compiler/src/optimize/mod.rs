@@ -63,7 +63,7 @@ const fn optional(name: &'static str, purpose: &'static str, run: fn(&mut Graph)
 pub const PASSES: &[Pass] = &[
     optional(
         "split-memory",
-        "gives a slice its own phi where a merge has one for all of memory",
+        "splits a phi of all memory into phis of the slices that differ",
         gvn::split_memory::run,
     ),
     optional("gvn", "folds, value-numbers and forwards stores to loads until nothing changes", gvn::run),

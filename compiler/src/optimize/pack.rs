@@ -30,7 +30,6 @@ struct Group {
     stores: Lanes,
     /// The array and the index of the lowest.
     place: [NodeId; 2],
-    value: Tree,
 }
 
 pub(super) fn run(graph: &mut Graph) {
@@ -43,25 +42,18 @@ pub(super) fn run(graph: &mut Graph) {
     let (mut groups, mut rest) = (Vec::new(), &chain[..]);
     while !rest.is_empty() {
         let group = Group::at_start_of(graph, rest);
-        rest = &rest[group.as_ref().map_or(1, |group| group.stores.len())..];
+        rest = &rest[group.as_ref().map_or(1, |(group, _)| group.stores.len())..];
         groups.extend(group);
     }
     let (first_new, mut gvn) = (graph.capacity(), Gvn::new(graph));
-    groups.iter().for_each(|group| group.pack(&mut gvn));
+    groups.iter().for_each(|(group, value)| group.pack(&mut gvn, value));
     gvn.adopt(first_new);
     gvn.finish();
 }
 
-/// An access as its array and the variable part of its index, and then the constant part.
-fn place_of(graph: &Graph, access: NodeId) -> ((NodeId, Option<NodeId>), i64) {
-    let (array, index) = (graph.uncast(graph.object_of(access)), graph.index_of(access));
-    let (variable, constant) = graph.without_offset(index);
-    graph.integer(index).map_or(((array, Some(variable)), constant), |index| ((array, None), index))
-}
-
 fn are_neighbours(graph: &Graph, accesses: &[NodeId]) -> bool {
-    let (row, first) = place_of(graph, accesses[0]);
-    (first..).zip(accesses).all(|(constant, &access)| place_of(graph, access) == (row, constant))
+    let (row, first) = graph.row_and_distance(accesses[0]);
+    (first..).zip(accesses).all(|(constant, &access)| graph.row_and_distance(access) == (row, constant))
 }
 
 fn operands_of(graph: &Graph, access: NodeId) -> [NodeId; 2] {
@@ -69,7 +61,7 @@ fn operands_of(graph: &Graph, access: NodeId) -> [NodeId; 2] {
 }
 
 impl Group {
-    fn at_start_of(graph: &Graph, chain: &[NodeId]) -> Option<Group> {
+    fn at_start_of(graph: &Graph, chain: &[NodeId]) -> Option<(Group, Tree)> {
         let Op::Store(slice) = graph.op(chain[0]) else { return None };
         let kind = graph.slices[slice].declared.kind;
         (graph.slices[slice].is_elements() && kind != seaway_vm::Kind::Reference).then_some(())?;
@@ -85,16 +77,15 @@ impl Group {
         stores.windows(2).all(|pair| leads_only_to(pair[0], pair[1])).then_some(())?;
         let cfg = graph.cfg();
         let mut sorted = stores.clone();
-        sorted.sort_by_key(|&store| place_of(graph, store).1);
+        sorted.sort_by_key(|&store| graph.row_and_distance(store).1);
         (are_neighbours(graph, &sorted)
             && stores.iter().all(|&it| cfg.block_of(it) == cfg.block_of(chain[0])))
         .then_some(())?;
 
-        let (place, value) = (operands_of(graph, sorted[0]), Tree::Same(chain[0]));
-        let mut group = Group { slice, shape, stores, place, value };
-        group.value =
+        let group = Group { slice, shape, stores, place: operands_of(graph, sorted[0]) };
+        let value =
             group.tree(graph, sorted.iter().map(|&store| graph.value_of(store)).collect(), MAX_DEPTH)?;
-        (group.saving(&group.value) > 0).then_some(group)
+        (group.saving(&value) > 0).then_some((group, value))
     }
 
     fn tree(&self, graph: &Graph, mut lanes: Lanes, depth: u32) -> Option<Tree> {
@@ -159,11 +150,11 @@ impl Group {
         }
     }
 
-    fn pack(&self, gvn: &mut Gvn) {
+    fn pack(&self, gvn: &mut Gvn, value: &Tree) {
         let (graph, last) = (&mut *gvn.graph, self.stores[self.stores.len() - 1]);
         graph.position = graph.position_of(self.stores[0]);
         graph.remark(Subject::Store, "packed", "like statements store to its neighbours");
-        let vector = self.write(graph, &self.value, last);
+        let vector = self.write(graph, value, last);
         let inputs = [graph.control(last), graph.memory(last), self.place[0], self.place[1], vector];
         gvn.push_inputs(last);
         gvn.graph.rewrite_op(last, Op::VectorStore(self.slice, self.shape.bytes));
@@ -189,7 +180,9 @@ impl Group {
 fn are_alike(graph: &Graph, a: NodeId, b: NodeId) -> bool {
     match graph.op(a) {
         op if op != graph.op(b) => false,
-        Op::Load(slice) if graph.slices[slice].is_elements() => place_of(graph, a).0 == place_of(graph, b).0,
+        Op::Load(slice) if graph.slices[slice].is_elements() => {
+            graph.row_and_distance(a).0 == graph.row_and_distance(b).0
+        }
         Op::Binary(_) | Op::Unary(_) => true,
         _ => a == b,
     }

@@ -45,7 +45,7 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 fn is_worth_it(graph: &Graph, merge: NodeId) -> Option<()> {
-    let (test, _) = (graph.op(merge) == Op::Region).then(|| empty_diamond(graph, merge))??;
+    let (test, _) = matches!(graph.op(merge), Op::Region).then(|| empty_diamond(graph, merge))??;
     let (Op::If(probability), condition) = (graph.op(test), graph.condition_of(test)) else { return None };
     let phis: SmallVec<[NodeId; 4]> = graph.phis(merge).collect();
     let is_free_to_go = matches!(graph.op(condition), Op::Compare(_) | Op::Binary(Binary::And))

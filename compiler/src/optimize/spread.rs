@@ -16,6 +16,8 @@ const MAX_CLIMB: usize = 64;
 const MAX_BLOCKS_SEARCHED: usize = 256;
 /// The copies together must run less than this share of the one node's runs.
 const RARER: f32 = 0.8;
+/// The same for the step of a loop's variable, with room for rounding errors.
+const NO_MORE: f32 = 1.001;
 
 pub(super) fn run(graph: &mut Graph) {
     if graph.cfg().blocks.len() < 3 {
@@ -30,7 +32,7 @@ pub(super) fn run(graph: &mut Graph) {
     for block in schedule.cfg.blocks.ids().rev() {
         let mut fixed = schedule.cfg.control_nodes(block).iter().rev().copied().peekable();
         for &node in schedule.nodes(block).iter().rev() {
-            if fixed.next_if_eq(&node).is_none() && graph.op(node).shape().place == Place::Floating {
+            if fixed.next_if_eq(&node).is_none() && graph.shape(node).place == Place::Floating {
                 spreader.visit(graph, node, *fixed.peek().expect("a block starts with a control node"));
             }
         }
@@ -45,6 +47,8 @@ struct Spreader<'a> {
     /// The states that only traps have, and the values that the back end computes on the way to those.
     for_traps: FxHashSet<NodeId>,
 }
+
+type Uses = SmallVec<[(NodeId, usize); 8]>;
 
 /// An input of a node, and the block in which it could be computed most cheaply.
 struct Use {
@@ -71,17 +75,26 @@ impl Spreader<'_> {
                 && self.for_traps.contains(&user)
                 && (graph.op(user).is_state() || position == 0)
         };
-        let (free, needed): (Vec<_>, Vec<_>) = graph.uses(node).partition(is_free);
-        if op.cost() == 0 || needed.len() > MAX_USES {
+        if op.cost() == 0 {
+            return;
+        }
+        let (free, needed): (Uses, Uses) = graph.uses(node).partition(is_free);
+        if needed.len() > MAX_USES {
             return;
         }
         let block = self.schedule.cfg.block_of(after);
-        let Some((uses, homes)) = self.plan(graph, block, &needed) else { return };
+        let stepped = stepped_phi(graph, node);
+        let share = if stepped.is_some() { NO_MORE } else { RARER };
+        let Some((uses, homes)) = self.plan(graph, block, &needed, share) else { return };
         if let Op::Load(slice) = op
             && !(homes.iter().all(|&home| self.sinking.can_reach(graph, slice, after, home))
                 && self.are_exclusive(block, &homes))
         {
             return;
+        }
+        if let Some(phi) = stepped.filter(|_| homes.len() > 1) {
+            let reason = "each path steps its variable for itself, which saves a move";
+            graph.remark_on(graph.control(phi), Subject::Loop, "simplified", reason);
         }
         graph.position = graph.position_of(node);
         let inputs: SmallVec<[NodeId; 4]> = graph.inputs(node).into();
@@ -104,12 +117,14 @@ impl Spreader<'_> {
         }
     }
 
-    /// The uses, and the blocks that would get a copy, of which none dominates another. `None` if that gains too little.
+    /// The uses, and the blocks that would get a copy, of which none dominates another. `None` unless they run less
+    /// than a share of the node's runs.
     fn plan(
         &self,
         graph: &Graph,
         block: BlockId,
         uses: &[(NodeId, usize)],
+        share: f32,
     ) -> Option<(Vec<Use>, Vec<BlockId>)> {
         let cfg = &self.schedule.cfg;
         let frequency = |block: BlockId| cfg.blocks[block].frequency;
@@ -133,7 +148,7 @@ impl Spreader<'_> {
             }
         }
         let runs: f32 = homes.iter().map(|&home| frequency(home)).sum();
-        (homes.len() <= MAX_COPIES && runs < RARER * frequency(block)).then_some((uses, homes))
+        (homes.len() <= MAX_COPIES && runs < share * frequency(block)).then_some((uses, homes))
     }
 
     /// Whether no path from one of some blocks gets to one again, without going through `above` first.
@@ -160,11 +175,18 @@ impl Spreader<'_> {
 
     fn block_of_use(&self, graph: &Graph, user: NodeId, position: usize) -> Option<BlockId> {
         let block = self.moved.get(&user).copied().or_else(|| self.schedule.block_of(user))?;
-        match graph.op(user).shape().place {
+        match graph.shape(user).place {
             Place::Phi => Some(self.schedule.cfg.blocks[block].predecessors[position - 1]),
             _ => Some(block),
         }
     }
+}
+
+/// The phi of a loop that a node steps. Above a branch the new value must be kept beside the old one, and then moved.
+fn stepped_phi(graph: &Graph, node: NodeId) -> Option<NodeId> {
+    let (phi, _) = graph.as_binary_with(Binary::Add, node)?;
+    let is_header = matches!(graph.op(phi), Op::Phi) && matches!(graph.op(graph.control(phi)), Op::Loop);
+    (is_header && graph.back_values(phi).contains(&node)).then_some(phi)
 }
 
 /// Whether the back end can put off computing it until a trap is taken.

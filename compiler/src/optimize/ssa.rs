@@ -75,3 +75,21 @@ pub(super) fn needs_phi(cfg: &Cfg, block: BlockId, mut definitions: impl Iterato
             defined != parent && cfg.dominators.dominates(parent, defined) && may_arrive(defined)
         })
 }
+
+/// A dominator of a block, as high as its definitions allow, at whose end a variable has the same value as at the
+/// block's. It is not above `top`, which dominates the block.
+pub(super) fn skip_merges(
+    cfg: &Cfg,
+    block: BlockId,
+    top: BlockId,
+    definitions: impl Iterator<Item = BlockId>,
+) -> BlockId {
+    let may_arrive = |&defined: &BlockId| {
+        defined <= block || cfg.loops.is_irreducible || cfg.loops.innermost(defined).is_some()
+    };
+    let meetings = definitions.filter(may_arrive).map(|defined| cfg.dominators.common(defined, block));
+    match meetings.fold(top, Ord::max) {
+        lowest if lowest == block => block,
+        lowest => cfg.dominators.child_towards(lowest, block),
+    }
+}

@@ -14,7 +14,7 @@ pub(super) fn substitute(
     if let Some(&known) = replaced.get(&node) {
         return known;
     }
-    if graph.op(node).shape().place != Place::Floating {
+    if graph.shape(node).place != Place::Floating {
         return node;
     }
     let mut inputs: SmallVec<[NodeId; 8]> = graph.inputs(node).into();

@@ -1,5 +1,6 @@
 //! Finds the blocks of a graph.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -22,10 +23,9 @@ impl Cfg {
     fn new(graph: &Graph) -> Cfg {
         let mut places = Table::filled(graph.capacity(), None);
         let scratch = graph.scratch();
-        let (nodes, found) = find_blocks(graph, &scratch, &mut places);
-        let order = flow::reverse_post_order(found.len(), |block| {
-            found[block].successors.iter().map(|it| it.index())
-        });
+        let Found { nodes, edges, blocks: found } = find_blocks(graph, &scratch, &mut places);
+        let successors = |block: usize| edges[found[block].edges.clone()].iter().copied();
+        let order = flow::reverse_post_order(found.len(), successors);
         let mut cfg = Cfg {
             blocks: Table::with_capacity(found.len()),
             loops: LoopNest::default(),
@@ -38,14 +38,18 @@ impl Cfg {
             ids[block] = BlockId::new(rank);
         }
         for &block in &order {
-            let (Block { successors, steps, .. }, start) = (&found[block], cfg.chain.len() as u32);
-            for &node in &nodes[steps.start as usize..steps.end as usize] {
-                cfg.places[node] = Some((ids[block], cfg.chain.len() as u32));
-                cfg.chain.push(node);
-            }
-            let mut successors = successors.clone();
-            successors.iter_mut().for_each(|successor| *successor = ids[successor.index()]);
-            cfg.blocks.push(Block::new(successors, start..cfg.chain.len() as u32));
+            let start = cfg.chain.len() as u32;
+            let own = &nodes[found[block].nodes.clone()];
+            (start..).zip(own).for_each(|(step, &node)| cfg.places[node] = Some((ids[block], step)));
+            cfg.chain.extend_from_slice(own);
+            let mut block_successors = SmallVec::new();
+            successors(block).for_each(|successor| block_successors.push(ids[successor]));
+            cfg.blocks.push(Block {
+                predecessors: SmallVec::new(),
+                successors: block_successors,
+                frequency: 0.0,
+                steps: start..cfg.chain.len() as u32,
+            });
         }
         for block in cfg.blocks.ids() {
             for &input in graph.inputs(cfg.head(block)) {
@@ -61,10 +65,18 @@ impl Cfg {
     }
 }
 
-impl Block {
-    fn new(successors: SmallVec<[BlockId; 2]>, steps: std::ops::Range<u32>) -> Block {
-        Block { predecessors: SmallVec::new(), successors, frequency: 0.0, steps }
-    }
+/// The blocks in the order in which they were found.
+struct Found<'s> {
+    blocks: ScratchVec<'s, FoundBlock>,
+    nodes: ScratchVec<'s, NodeId>,
+    /// The numbers of successors.
+    edges: ScratchVec<'s, usize>,
+}
+
+/// Indices into the lists of [`Found`].
+struct FoundBlock {
+    nodes: Range<usize>,
+    edges: Range<usize>,
 }
 
 /// Walks forward from the start. Blocks are numbered as they are found, which `places` records for their first nodes.
@@ -72,36 +84,39 @@ fn find_blocks<'s>(
     graph: &Graph,
     scratch: &'s Scratch,
     places: &mut Table<NodeId, Option<(BlockId, u32)>>,
-) -> (ScratchVec<'s, NodeId>, ScratchVec<'s, Block>) {
-    let (mut nodes, mut found) = (scratch.vec(graph.capacity() / 3), scratch.vec(graph.capacity() / 12));
-    let mut heads = scratch.vec(found.capacity());
+) -> Found<'s> {
+    let guess = graph.capacity() / 6;
+    let (mut blocks, mut nodes, mut edges) =
+        (scratch.vec(guess), scratch.vec(3 * guess), scratch.vec(2 * guess));
+    let (mut heads, mut after) = (scratch.vec(guess), scratch.vec(2));
     heads.push(Graph::START);
-    while let Some(mut node) = heads.get(found.len()).copied() {
-        let (start, mut after) = (nodes.len() as u32, SmallVec::<[NodeId; 2]>::new());
+    while let Some(mut node) = heads.get(blocks.len()).copied() {
+        let (first_node, first_edge) = (nodes.len(), edges.len());
+        after.clear();
         loop {
             nodes.push(node);
-            if graph.op(node).shape().place == Place::BlockEnd {
+            if graph.shape(node).place == Place::BlockEnd {
                 graph.successors(node).for_each(|next| after.push(next));
+                after.sort_unstable_by_key(|&successor| match graph.op(successor) {
+                    Op::Branch(number) => number,
+                    op => u32::from(matches!(op, Op::Thrown)),
+                });
                 break;
             }
             match graph.successors(node).next() {
-                Some(next) if !graph.op(next).is_merge() => node = next,
-                merge => break after.extend(merge),
+                Some(merge) if graph.op(merge).is_merge() => break after.push(merge),
+                Some(next) => node = next,
+                None => break,
             }
         }
-        after.sort_unstable_by_key(|&successor| match graph.op(successor) {
-            Op::Branch(number) => number,
-            op => u32::from(op == Op::Thrown),
-        });
-        let mut successors = SmallVec::new();
-        for head in after {
+        for &head in &after {
             let (number, _) = *places[head].get_or_insert_with(|| {
                 heads.push(head);
                 (BlockId::new(heads.len() - 1), 0)
             });
-            successors.push(number);
+            edges.push(number.index());
         }
-        found.push(Block::new(successors, start..nodes.len() as u32));
+        blocks.push(FoundBlock { nodes: first_node..nodes.len(), edges: first_edge..edges.len() });
     }
-    (nodes, found)
+    Found { blocks, nodes, edges }
 }

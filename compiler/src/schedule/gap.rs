@@ -16,7 +16,7 @@ impl Gap {
 
     pub(super) fn end_of(graph: &Graph, cfg: &Cfg, block: BlockId) -> Gap {
         let last = cfg.blocks[block].steps.end - 1;
-        let ends_block = graph.op(cfg.chain[last as usize]).shape().place == Place::BlockEnd;
+        let ends_block = graph.shape(cfg.chain[last as usize]).place == Place::BlockEnd;
         Gap { after: last - u32::from(ends_block), block }
     }
 }

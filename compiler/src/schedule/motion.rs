@@ -50,7 +50,7 @@ pub(super) fn schedule(graph: &Graph, placement: Placement) -> Schedule {
     let mut stretches: Table<BlockId, std::ops::Range<u32>> = Table::with_capacity(cfg.blocks.len());
     let mut block = BlockId(0);
     for (index, &node) in (0..).zip(&order) {
-        if graph.op(node).shape().place == Place::BlockStart {
+        if graph.shape(node).place == Place::BlockStart {
             block = stretches.push(index..index);
         }
         stretches[block].end += 1;
@@ -68,11 +68,10 @@ impl Motion<'_> {
             self.early[node] = Some(Gap { after: step, block });
         }
         let mut stack = self.scratch.vec(32);
-        for &node in cfg.chain.iter().filter(|&&node| graph.op(node).shape().place != Place::BlockStart) {
+        for &node in cfg.chain.iter().filter(|&&node| graph.shape(node).place != Place::BlockStart) {
             let (block, step) = cfg.place_of(node);
             for &input in &graph.inputs(node)[1..] {
-                self.visit(input, &mut stack);
-                self.add_use(input, Gap { after: step - 1, block });
+                self.note_use(input, Gap { after: step - 1, block }, &mut stack);
             }
         }
         let mut next = 0;
@@ -80,20 +79,25 @@ impl Motion<'_> {
             next += 1;
             let predecessors = &cfg.blocks[cfg.block_of(graph.control(phi))].predecessors;
             for (&input, &predecessor) in graph.values(phi).iter().zip(predecessors) {
-                self.visit(input, &mut stack);
-                self.add_use(input, Gap::end_of(graph, cfg, predecessor));
+                self.note_use(input, Gap::end_of(graph, cfg, predecessor), &mut stack);
             }
         }
     }
 
+    #[inline]
+    fn note_use(&mut self, node: NodeId, point: Gap, stack: &mut ScratchVec<(NodeId, usize)>) {
+        if self.early[node].is_none() {
+            self.visit(node, stack);
+        }
+        self.add_use(node, point);
+    }
+
     /// Gives a node and its inputs their earliest points. Every cycle passes through a phi, where the walk stops.
     fn visit(&mut self, root: NodeId, stack: &mut ScratchVec<(NodeId, usize)>) {
-        if self.early[root].is_none() {
-            stack.push((root, 0));
-        }
+        stack.push((root, 0));
         while let Some((node, next_input)) = stack.pop() {
             let (op, inputs) = (self.graph.op(node), self.graph.inputs(node));
-            if op.shape().place == Place::Phi {
+            if self.graph.shape(node).place == Place::Phi {
                 self.early[node] = self.early[inputs[0]];
                 self.phis.push((self.cfg.place_of(inputs[0]).1, node));
             } else if let Some(at) = (next_input..inputs.len()).find(|&at| self.early[inputs[at]].is_none()) {
@@ -109,11 +113,13 @@ impl Motion<'_> {
     }
 
     fn add_use(&mut self, node: NodeId, point: Gap) {
-        let op = self.graph.op(node);
-        if op.shape().place != Place::Floating || op.is_constant() {
+        if self.graph.shape(node).place != Place::Floating || self.graph.op(node).is_constant() {
             return;
         }
         self.late[node] = Some(self.late[node].map_or(point, |other| {
+            if other.block == point.block {
+                return point.min(other);
+            }
             let (first, block) = (point.min(other), self.cfg.dominators.common(point.block, other.block));
             if block == first.block { first } else { Gap::end_of(self.graph, self.cfg, block) }
         }));
@@ -183,7 +189,7 @@ impl Motion<'_> {
         let graph = self.graph;
         let is_stepped = |user| graph.op(user) == Op::Phi && graph.inputs(node).contains(&user);
         let is_elsewhere =
-            |user| graph.op(user).shape().place != Place::Floating || self.late[user] != self.late[node];
+            |user| graph.shape(user).place != Place::Floating || self.late[user] != self.late[node];
         matches!(graph.op(node), Op::Binary(_))
             && graph.users(node).any(is_stepped)
             && graph.users(node).all(is_elsewhere)

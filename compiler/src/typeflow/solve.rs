@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use seaway_vm::bytecode::Instruction;
 use seaway_vm::{Bci, CatchType};
 use smallvec::SmallVec;
@@ -58,14 +58,18 @@ pub(super) fn solve(
     let mut ranks = Table::filled(code.runs.len(), 0);
     (0..).zip(&order).for_each(|(rank, &run)| ranks[RunId::new(run)] = rank);
     let peeling = Peeling::new(code, entry, &order, &ranks);
+    let (mut blocks, mut levels) =
+        (Table::with_capacity(order.len() + 1), Table::with_capacity(order.len() + 1));
+    blocks.push(new_block(entry, Rc::default()));
+    levels.push(peeling.first_level());
     let mut solver = Solver {
         code,
         paths,
-        blocks: vec![new_block(entry, Rc::default())].into(),
-        levels: vec![peeling.first_level()].into(),
+        blocks,
+        levels,
         peeling,
         ranks,
-        copies: FxHashMap::default(),
+        copies: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher),
         states: FxHashSet::default(),
         worklist: BinaryHeap::new(),
         blocks_left: Budget::BLOCKS,
@@ -169,7 +173,7 @@ impl Solver<'_> {
             }
             let caught = TypeState {
                 locals: state.locals.clone(),
-                stack: vec![SlotType::Object(class)],
+                stack: smallvec::smallvec![SlotType::Object(class)],
                 locks: state.locks,
             };
             self.follow(block, target, caught)?;

@@ -1,6 +1,7 @@
 //! The types of a frame's slots at one point.
 
 use seaway_vm::{Bci, ClassId, JavaType, Kind, Vm};
+use smallvec::SmallVec;
 
 use super::Bytecode;
 use crate::Bailout;
@@ -81,8 +82,8 @@ fn common_supertype(vm: &dyn Vm, a: ClassId, b: ClassId) -> ClassId {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TypeState {
-    pub locals: Vec<SlotType>,
-    pub stack: Vec<SlotType>,
+    pub locals: SmallVec<[SlotType; 8]>,
+    pub stack: SmallVec<[SlotType; 6]>,
     /// How many monitors the frame holds, a synchronized method's own included.
     pub locks: u16,
 }
@@ -91,7 +92,7 @@ impl TypeState {
     /// The state in which a call leaves the method, once it holds its own lock.
     pub(crate) fn on_call(code: &Bytecode) -> Result<TypeState, Bailout> {
         let receiver = JavaType { kind: Kind::Reference, class: Some(code.method.holder) };
-        let mut locals = Vec::with_capacity(code.body.max_locals.into());
+        let mut locals = SmallVec::with_capacity(code.body.max_locals.into());
         let receiver = if code.method.is_static { None } else { Some(&receiver) };
         for &declared in receiver.into_iter().chain(&code.body.parameters) {
             locals.push(SlotType::declared(code.vm, declared));
@@ -101,7 +102,7 @@ impl TypeState {
             return Err(Bailout::invalid(0, "the parameters do not fit in max_locals"));
         }
         locals.resize(code.body.max_locals.into(), SlotType::Dead);
-        Ok(TypeState { locals, stack: Vec::new(), locks: code.method.is_synchronized.into() })
+        Ok(TypeState { locals, stack: SmallVec::new(), locks: code.method.is_synchronized.into() })
     }
 
     pub(super) fn retain_locals(&mut self, keep: impl Fn(usize) -> bool) {

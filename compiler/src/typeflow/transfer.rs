@@ -60,7 +60,7 @@ impl Transfer<'_> {
             Pop(count) => self.state.stack.truncate(self.boundary(count)?),
             Dup { count, below } => {
                 let (copied, under) = (self.boundary(count)?, self.boundary(count + below)?);
-                self.state.stack.extend_from_within(copied..);
+                (copied..self.state.stack.len()).for_each(|at| self.state.stack.push(self.state.stack[at]));
                 self.state.stack[under..].rotate_right(count.into());
             }
             Swap => {
@@ -202,11 +202,12 @@ impl Transfer<'_> {
     }
 
     fn store(&mut self, kind: Kind, local: usize) -> Checked {
-        let is_address =
-            |slot: &mut SlotType| kind == Kind::Reference && matches!(slot, SlotType::ReturnAddress(_));
-        let value = match self.state.stack.pop_if(is_address) {
-            Some(address) => address,
-            None => self.pop(kind)?,
+        let value = match self.state.stack.last() {
+            Some(&address @ SlotType::ReturnAddress(_)) if kind == Kind::Reference => {
+                self.state.stack.pop();
+                address
+            }
+            _ => self.pop(kind)?,
         };
         let locals = &mut self.state.locals;
         if local > 0 && locals[local - 1].kind().slots() == 2 {

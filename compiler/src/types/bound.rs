@@ -102,7 +102,7 @@ impl Bound {
 
     /// Whether every object within it is an instance of a class or interface.
     pub fn is_subtype_of(self, lattice: &Lattice, class: ClassId) -> bool {
-        lattice.vm.is_subtype(self.class, class)
+        lattice.is_subclass(self.class, class)
             || (self.interfaces != Interfaces::NONE && self.has_supertype(lattice, class.into()))
     }
 

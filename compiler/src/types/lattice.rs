@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 
+use rustc_hash::FxHashMap;
 use seaway_vm::{ClassId, Vm};
 use smallvec::SmallVec;
 
@@ -30,11 +31,18 @@ pub struct Lattice<'vm> {
     pub vm: &'vm dyn Vm,
     /// By [`Interfaces`], less one. Few compilations have more than a handful.
     sets: RefCell<Vec<Supertypes>>,
+    /// Whether one class is a subtype of another, which the VM finds by a walk.
+    subtypes: RefCell<FxHashMap<(ClassId, ClassId), bool>>,
 }
 
 impl<'vm> Lattice<'vm> {
     pub fn new(vm: &'vm dyn Vm) -> Lattice<'vm> {
-        Lattice { vm, sets: RefCell::default() }
+        Lattice { vm, sets: RefCell::default(), subtypes: RefCell::default() }
+    }
+
+    pub(crate) fn is_subclass(&self, sub: ClassId, sup: ClassId) -> bool {
+        sub == sup
+            || *self.subtypes.borrow_mut().entry((sub, sup)).or_insert_with(|| self.vm.is_subtype(sub, sup))
     }
 
     pub(super) fn intern(&self, set: Supertypes) -> Interfaces {
@@ -82,7 +90,7 @@ impl<'vm> Lattice<'vm> {
 
     pub(super) fn is_subtype(&self, sub: Supertype, sup: Supertype) -> bool {
         if sub.dimensions == sup.dimensions {
-            return self.vm.is_subtype(sub.class, sup.class);
+            return self.is_subclass(sub.class, sup.class);
         }
         match (self.component(sub), self.component(sup)) {
             (Some(sub), Some(sup)) => self.is_subtype(sub, sup),

@@ -35,7 +35,7 @@ pub(super) fn check(graph: &Graph) -> Checked {
         earliest[node] = Earliest::After(step, block);
     }
     let mut checker = Checker { graph, cfg: &cfg, earliest, stack: scratch.vec(16), phis: scratch.vec(16) };
-    for &node in cfg.chain.iter().filter(|&&node| graph.op(node).shape().place != Place::BlockStart) {
+    for &node in cfg.chain.iter().filter(|&&node| graph.shape(node).place != Place::BlockStart) {
         let (block, step) = cfg.place_of(node);
         for &input in graph.inputs(node) {
             checker.check_use(node, input, (step - 1, block))?;
@@ -71,7 +71,7 @@ impl Checker<'_> {
         while let Some(&node) = self.stack.last() {
             match self.earliest[node] {
                 Earliest::After(..) => _ = self.stack.pop(),
-                _ if graph.op(node).shape().place == Place::Phi => {
+                _ if graph.shape(node).place == Place::Phi => {
                     self.earliest[node] = self.earliest[graph.control(node)];
                     self.phis.push(node);
                 }

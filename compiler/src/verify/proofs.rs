@@ -31,7 +31,7 @@ pub(super) fn check(graph: &Graph, node: NodeId) -> Checked {
 }
 
 fn check_need(graph: &Graph, node: NodeId, operand: NodeId, need: Need) -> Checked {
-    let is_fixed = graph.op(node).shape().place != Place::Floating;
+    let is_fixed = graph.shape(node).place != Place::Floating;
     let problem = match need {
         Need::InRange | Need::NotZero | Need::NotNegative | Need::FitsArray if is_fixed => return Ok(()),
         Need::NotNull => "an operand may be null",

@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
 /** Calls through handles. Linking a site is slow, so programs share these, and inline them. */
 public final class Handles {
     private static final MethodHandle APPLY;
-    private static final MethodHandle SUBTRACT;
+    private static final MethodHandle SUBTRACT, DISTINGUISH;
     private static final MethodHandle[] UNARY;
     private static final MethodHandle GET_CLASS, GET_LENGTH, INDEX_OF;
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -26,6 +26,8 @@ public final class Handles {
             APPLY = lookup.findVirtual(Node.class, "apply", MethodType.methodType(int.class, int.class));
             SUBTRACT = lookup.findStatic(Handles.class, "minus", MethodType.methodType(int.class, int.class, int.class));
             UNARY = new MethodHandle[] {MethodHandles.insertArguments(SUBTRACT, 0, 7), MethodHandles.identity(int.class)};
+            MethodHandle isLeast = lookup.findStatic(Handles.class, "isLeast", MethodType.methodType(boolean.class, int.class));
+            DISTINGUISH = MethodHandles.guardWithTest(isLeast, UNARY[0], UNARY[1]);
             GET_CLASS = lookup.findVirtual(Object.class, "getClass", MethodType.methodType(Class.class));
             GET_LENGTH = lookup.findStatic(Array.class, "getLength", MethodType.methodType(int.class, Object.class));
             INDEX_OF = lookup.findVirtual(String.class, "indexOf", MethodType.methodType(int.class, int.class, int.class));
@@ -51,6 +53,19 @@ public final class Handles {
         } catch (Throwable thrown) {
             throw (RuntimeException) thrown;
         }
+    }
+
+    /** Its handle counts the outcomes of a test that tame inputs seldom pass. */
+    public static int distinguish(int x) {
+        try {
+            return (int) DISTINGUISH.invokeExact(x);
+        } catch (Throwable thrown) {
+            throw (RuntimeException) thrown;
+        }
+    }
+
+    private static boolean isLeast(int x) {
+        return x == Integer.MIN_VALUE;
     }
 
     /** Its handle is a constant only if {@code which} is. */

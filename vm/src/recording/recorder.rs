@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+
+use indexmap::map::Entry;
 
 use super::mentions::{Mention, mentions};
-use super::{Answers, Outcome, Recording, Settings};
+use super::{Answers, ById, Outcome, Recording, Settings};
 use crate::code::ImplicitException;
 use crate::controls::{Controls, InlineOrder};
 use crate::{
@@ -35,9 +36,9 @@ impl<'a> Recorder<'a> {
             processor: vm.processor(),
             protocols: vm.protocols().clone(),
             controls: vm.controls().clone(),
-            classes: BTreeMap::new(),
-            methods: BTreeMap::new(),
-            objects: BTreeMap::new(),
+            classes: ById::default(),
+            methods: ById::default(),
+            objects: ById::default(),
             answers: self.answers.into_inner(),
         };
         let mut pending = mentions(&recording);
@@ -48,6 +49,9 @@ impl<'a> Recorder<'a> {
                 Mention::Object(id) => describe(recording.objects.entry(id), || vm.object(id)),
             });
         }
+        recording.classes.sort_unstable_keys();
+        recording.methods.sort_unstable_keys();
+        recording.objects.sort_unstable_keys();
         recording
     }
 
@@ -64,7 +68,7 @@ impl<'a> Recorder<'a> {
 }
 
 /// Fills in a description if it is missing, and gives what that mentions in turn.
-fn describe<'a, Id: Ord, T: Clone + serde::Serialize + 'a>(
+fn describe<'a, Id, T: Clone + serde::Serialize + 'a>(
     entry: Entry<Id, T>,
     ask: impl FnOnce() -> &'a T,
 ) -> Vec<Mention> {

@@ -95,7 +95,7 @@ fn world() -> Recording {
         runtime: Runtime { routines: [(Routine::Sin, 0x1000)].into(), ..Runtime::hotspot_17(known) },
         protocols: crate::Protocols::default(),
         processor: Processor::NEOVERSE_N1,
-        classes: BTreeMap::from([
+        classes: ById::from_iter([
             (OBJECT, class("java.lang.Object", None)),
             (OBJECTS, array("java.lang.Object[]", Kind::Reference, Some(OBJECT))),
             (BOOLEANS, array("boolean[]", Kind::Boolean, None)),
@@ -104,12 +104,13 @@ fn world() -> Recording {
             (STRING, class("java.lang.String", Some(OBJECT))),
             (BYSTANDER, class("Bystander", Some(OBJECT))),
         ]),
-        methods: [(ROOT, method("root")), (CALLEE, method("callee"))].into(),
+        methods: [(ROOT, method("root")), (CALLEE, method("callee"))].into_iter().collect(),
         objects: [(
             TEXT,
             Object { class: STRING, array_length: None, mirrors: None, label: "\"text\"".into() },
         )]
-        .into(),
+        .into_iter()
+        .collect(),
         answers: Answers {
             body: [(ROOT, body)].into(),
             init_state: [(DERIVED, InitState::Initialized)].into(),
@@ -202,7 +203,7 @@ fn other_files_and_versions_are_told_apart() {
 #[test]
 fn an_undescribed_id_or_a_cycle_is_rejected() {
     let mut open = world();
-    open.classes.remove(&STRING);
+    open.classes.shift_remove(&STRING);
     assert!(damage(&open).contains("mentions class 12"));
     let mut cyclic = world();
     cyclic.classes.insert(BASE, class("Base", Some(DERIVED)));

@@ -32,17 +32,10 @@ struct Neighbour {
 impl Neighbour {
     /// `None` unless it is an element of one or two bytes.
     fn new(graph: &Graph, node: NodeId) -> Option<Neighbour> {
-        let access = graph.access(node)?;
-        let (index, kind) = (access.index?, graph.slices[access.slice].declared.kind);
-        let (shared, distance) = graph.without_offset(index);
-        let (shared, distance) =
-            graph.integer(index).map_or((Some(shared), distance), |constant| (None, constant));
-        let row = (access.slice, graph.uncast(access.base), shared);
-        matches!(kind, Kind::Byte | Kind::Char | Kind::Short).then_some(Neighbour {
-            access: node,
-            row,
-            distance,
-        })
+        let slice = graph.access(node).filter(|access| access.index.is_some())?.slice;
+        let ((array, shared), distance) = graph.row_and_distance(node);
+        let is_narrow = matches!(graph.slices[slice].declared.kind, Kind::Byte | Kind::Char | Kind::Short);
+        is_narrow.then_some(Neighbour { access: node, row: (slice, array, shared), distance })
     }
 
     fn bits(self, graph: &Graph) -> i64 {

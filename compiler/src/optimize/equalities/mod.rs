@@ -72,12 +72,11 @@ fn substitute_integers(graph: &mut Graph) {
 
 /// Whether the dependence of each node that floats on a value passes a test.
 fn all_proofs(graph: &Graph, value: NodeId, passes: &impl Fn(NodeId) -> bool, budget: &mut usize) -> bool {
-    let floats =
-        |&user: &NodeId| graph.op(user).shape().place == Place::Floating && !graph.op(user).is_state();
+    let floats = |&user: &NodeId| graph.shape(user).place == Place::Floating && !graph.op(user).is_state();
     graph.users(value).filter(floats).all(|user| {
         *budget = budget.saturating_sub(1);
         *budget > 0
-            && (!graph.op(user).shape().control || passes(graph.control(user)))
+            && (!graph.shape(user).control || passes(graph.control(user)))
             && all_proofs(graph, user, passes, budget)
     })
 }

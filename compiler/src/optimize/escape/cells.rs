@@ -12,8 +12,11 @@ use super::ObjectKind;
 use super::uses::{Object, UseKind};
 use crate::ir::{Bound, Graph, NodeId, ObjectCell, Op, Type};
 use crate::optimize::control_order::{ControlOrder, Point};
-use crate::optimize::ssa::{Reaching, Variables, needs_phi};
+use crate::optimize::ssa::{Reaching, Variables, needs_phi, skip_merges};
 use crate::schedule::{BlockId, Cfg};
+
+/// With more stores to a cell, the search meets one soon enough without looking ahead.
+const MAX_STORES_TO_SKIP: usize = 4;
 
 pub(super) struct Cells<'a> {
     objects: &'a [Object],
@@ -114,7 +117,11 @@ impl Variables for Cells<'_> {
             if needs_phi(&self.cfg, point.block, stores.iter().map(|store| store.block)) {
                 break;
             }
-            point = Point::end_of(&self.cfg, self.cfg.dominators.parent(point.block));
+            let mut above = self.cfg.dominators.parent(point.block);
+            if stores.len() <= MAX_STORES_TO_SKIP {
+                above = skip_merges(&self.cfg, above, start.block, stores.iter().map(|store| store.block));
+            }
+            point = Point::end_of(&self.cfg, above);
         }
         let (key, merge) = ((member, cell, point.block), self.cfg.head(point.block));
         Reaching::Merge { key, merge, op: Op::Phi, ty: self.cell_type(graph, cell) }

@@ -55,7 +55,8 @@ pub(super) fn run(graph: &mut Graph) {
 }
 
 fn remove_checkpoints(graph: &mut Graph) {
-    let checkpoints: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Checkpoint).collect();
+    let checkpoints: Vec<NodeId> =
+        graph.nodes().filter(|&node| matches!(graph.op(node), Op::Checkpoint)).collect();
     let mut gvn = Gvn::new(graph);
     checkpoints.into_iter().for_each(|checkpoint| gvn.bypass(checkpoint));
     gvn.finish();

@@ -105,7 +105,7 @@ fn state_above(graph: &Graph, order: &ControlOrder, start: Point, mut point: Poi
         if graph.can_resume_before(node) && order.has_room_before(graph, node) {
             return Some(point);
         }
-        point = match graph.op(node).shape().place {
+        point = match graph.shape(node).place {
             Place::BlockStart => order.end_of(order.cfg.dominators.parent(point.block)),
             _ => order.before(graph, node),
         };

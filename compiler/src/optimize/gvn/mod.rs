@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use crate::fold::{self, Condition};
 use crate::id::Id;
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Role, Subject, Type};
+use crate::ir::{Binary, Graph, NodeId, Op, Place, Role, Slice, Subject, Type};
 
 /// A range that shrinks by one on each trip around a loop would otherwise keep the worklist busy for ever.
 const MAX_NARROWINGS: u8 = 4;
@@ -52,7 +52,7 @@ impl Worklist {
         if self.queued.put(node.index()) {
             return false;
         }
-        if graph.op(node).is_control() {
+        if graph.shape(node).is_control() {
             self.control.push(node)
         } else {
             self.values.push_back(node)
@@ -94,9 +94,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     /// Puts a value or a phi's memory in the place of a node that is no control node.
     pub(super) fn replace(&mut self, old: NodeId, new: NodeId) {
         if self.graph.ty(old) == Type::Void {
-            self.push_users(old);
-            self.push(new);
-            self.graph.redirect(Role::Memory, old, new);
+            self.redirect(Role::Memory, old, new);
         } else {
             self.replace_value(old, new);
         }
@@ -113,32 +111,54 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         }
     }
 
-    /// Gives some nodes the memory of their own slices.
-    pub(super) fn split_memory_of(&mut self, nodes: Vec<NodeId>) {
-        split_memory::split(self.graph, nodes);
+    /// Takes in a node whose inputs have been changed behind the worklist's back.
+    pub(super) fn revisit(&mut self, node: NodeId) {
+        split_memory::select_slices(self.graph, node);
+        self.push(node);
+        if matches!(self.graph.op(node), Op::MergeMem(_)) {
+            self.push_phis_of_all(node);
+        }
     }
 
     /// Takes in the nodes that have been added since the graph had this capacity.
     pub(super) fn adopt(&mut self, first_new: usize) {
-        split_memory::split(self.graph, (first_new..self.graph.capacity()).map(NodeId::new).collect());
-        (first_new..self.graph.capacity()).for_each(|index| self.push(NodeId::new(index)));
+        for node in (first_new..self.graph.capacity()).map(NodeId::new) {
+            split_memory::select_slices(self.graph, node);
+            self.push(node);
+        }
     }
 
     /// Points the uses of `old` as control, or as memory, at `new`.
     pub(super) fn redirect(&mut self, role: Role, old: NodeId, new: NodeId) {
         self.push_users(old);
         self.push(new);
+        if role == Role::Memory {
+            self.push_phis_of_all(old);
+        }
         self.graph.redirect(role, old, new);
-        if role == Role::Memory && matches!(self.graph.op(new), Op::MergeMem(_) | Op::MemoryPhi(_)) {
-            let first_new = self.graph.capacity();
-            split_memory::split(self.graph, self.graph.users(new).collect());
-            self.adopt(first_new);
+        if role == Role::Memory && matches!(self.graph.op(new), Op::MergeMem(_)) {
+            let users: SmallVec<[NodeId; 16]> = self.graph.users(new).collect();
+            users.into_iter().for_each(|user| split_memory::select_slices(self.graph, user));
+        }
+    }
+
+    /// Whether such a phi can be split depends on the memories that its inputs build on, however far back.
+    fn push_phis_of_all(&mut self, memory: NodeId) {
+        let mut pending: SmallVec<[NodeId; 8]> = smallvec::smallvec![memory];
+        while let Some(memory) = pending.pop() {
+            for (user, position) in self.graph.uses(memory) {
+                match self.graph.op(user) {
+                    Op::MergeMem(_) if position == 0 => pending.push(user),
+                    Op::MemoryPhi(Slice::ALL) => _ = self.worklist.push(self.graph, user),
+                    _ => {}
+                }
+            }
         }
     }
 
     /// Makes a fixed node do nothing. Its value must have no uses left.
     pub(super) fn bypass(&mut self, node: NodeId) {
-        if self.graph.op(node).shape().memory {
+        if self.graph.shape(node).memory {
             self.redirect(Role::Memory, node, self.graph.memory(node));
         }
         self.graph.set_type(node, Type::Void);
@@ -277,6 +297,10 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
             inputs[1..].iter().copied().filter(|&input| graph.uncast(input) != phi).collect();
         if let Some(same) = graph.common_origin(merge, &others, graph.ty(phi)) {
             return Some(same);
+        }
+        if split_memory::is_phi_of_all(graph, phi) {
+            let first_new = graph.capacity();
+            return split_memory::split(graph, phi).inspect(|_| self.adopt(first_new));
         }
         // javac has no other way to make a boolean from a comparison.
         let (test, first_is_true) = empty_diamond(graph, merge)?;

@@ -126,7 +126,7 @@ fn may_use(
     phis: &[NodeId],
     depth: u32,
 ) -> bool {
-    if graph.op(node).shape().place != Place::Floating {
+    if graph.shape(node).place != Place::Floating {
         return phis.contains(&node);
     }
     !found.is_invariant(graph, order, node)

@@ -46,7 +46,7 @@ struct Loop {
 }
 
 pub(super) fn has_loops(graph: &Graph) -> bool {
-    graph.nodes().any(|node| graph.op(node) == Op::LoopEntry)
+    graph.nodes().any(|node| matches!(graph.op(node), Op::LoopEntry))
 }
 
 /// Inner loops first, and none that has more than [`MAX_LEVELS_WITHIN`].

@@ -18,7 +18,7 @@ const RARER: f32 = 0.9;
 const MAX_DEPTH: u32 = 3;
 
 pub(in crate::optimize) fn run(graph: &mut Graph) {
-    let polls: Vec<NodeId> = graph.nodes().filter(|&node| graph.op(node) == Op::Safepoint).collect();
+    let polls: Vec<NodeId> = graph.nodes().filter(|&node| matches!(graph.op(node), Op::Safepoint)).collect();
     if polls.is_empty() {
         return;
     }

@@ -13,7 +13,11 @@ const MAX_COPIES: usize = 2;
 pub(super) fn split(graph: &mut Graph) -> bool {
     let is_candidate =
         |&node: &NodeId| undecided_edges(graph, node).is_some_and(|it| is_forward(graph, it.0));
-    let guards: Vec<NodeId> = graph.nodes().filter(is_candidate).collect();
+    let guards: Vec<NodeId> = graph
+        .nodes()
+        .filter(|&node| matches!(graph.op(node), Op::Guard { .. }))
+        .filter(is_candidate)
+        .collect();
     let first_new = graph.capacity();
     let mut gvn = Gvn::new(graph);
     for &guard in &guards {

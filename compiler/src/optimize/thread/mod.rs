@@ -121,7 +121,7 @@ fn examine(graph: &Graph, test: NodeId) -> Option<Candidate> {
 
 /// The control nodes before one, up to a merge.
 fn steps_back(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
-    let before = |&node: &NodeId| graph.op(node).shape().control.then(|| graph.control(node));
+    let before = |&node: &NodeId| graph.shape(node).control.then(|| graph.control(node));
     std::iter::successors(before(&node), before).take(MAX_STEPS_BACK)
 }
 
@@ -145,7 +145,7 @@ fn type_on_edge(graph: &Graph, node: NodeId, merge: NodeId, edge: usize, depth: 
         return Type::int(1, 1);
     }
     let input_type = |input| type_on_edge(graph, input, merge, edge, depth - 1);
-    let is_derived = depth > 0 && op.shape().place == Place::Floating;
+    let is_derived = depth > 0 && graph.shape(node).place == Place::Floating;
     is_derived
         .then(|| fold::infer(graph, op, graph.inputs(node), input_type))
         .flatten()
@@ -155,7 +155,7 @@ fn type_on_edge(graph: &Graph, node: NodeId, merge: NodeId, edge: usize, depth: 
 /// For a load of a reference from an object that differs by the edge, what that edge has just stored there.
 fn stored_on_edge(graph: &Graph, load: NodeId, merge: NodeId, edge: usize) -> Option<NodeId> {
     let on_edge = |node| {
-        (graph.op(node).shape().place == Place::Phi && graph.control(node) == merge)
+        (graph.shape(node).place == Place::Phi && graph.control(node) == merge)
             .then(|| graph.phi_input(node, edge))
     };
     let (Op::Load(slice), &[base], Kind::Reference) =

@@ -78,19 +78,21 @@ impl Parser<'_, '_> {
         Expansion::Done(None)
     }
 
+    /// With no base a plain access is outside the heap, and any one slice will do.
+    pub(super) fn slice_of_base(&mut self, base: NodeId) -> Slice {
+        match self.graph.ty(base).constant() {
+            Some(Constant::Null) => self.graph.element_slice(Kind::Byte),
+            _ => self.slice_of_array(base),
+        }
+    }
+
     /// The operands begin with a base and an offset.
     fn access_raw(&mut self, mut access: RawAccess, operands: &[NodeId]) -> Expansion {
         if let Some(field) = self.field_reached_by(access, operands) {
             return self.access_field(&field, operands);
         }
         if !access.is_ordered {
-            // With no base it is outside the heap, and any one slice will do.
-            let is_native = self.graph.ty(operands[0]).constant() == Some(Constant::Null);
-            access.slice = if is_native {
-                self.graph.element_slice(Kind::Byte)
-            } else {
-                self.slice_of_array(operands[0])
-            };
+            access.slice = self.slice_of_base(operands[0]);
         }
         let ty = match (access.action, access.kind) {
             (RawAction::Store, _) => Type::Void,

@@ -17,7 +17,6 @@ impl<'t> Reader<'t, '_> {
             Op::Assert(_) => &["belief", "stage", "node"],
             Op::Raw(_) => &["ordered", "slice"],
             Op::Native(_) => &["addresses", "writes"],
-            Op::MemoryPhi(_) => &["split-from"],
             _ => &[],
         };
         at.details(keys, |key, at| {
@@ -25,7 +24,6 @@ impl<'t> Reader<'t, '_> {
                 ("probability", Op::If(probability)) => *probability = Probability::new(at.probability()?),
                 ("counts", _) => it.counters.push(self.operand(at)?),
                 ("site" | "frame", _) => it.site = Some(self.position(at)?),
-                ("split-from", _) => it.split_from = Some(self.operand(at)?),
                 ("action", Op::Guard { trap, .. } | Op::Trap(trap)) => {
                     self.graph.traps[*trap].action =
                         at.word_as("keep, recompile or reprofile", mnemonics::variant)?;

@@ -9,7 +9,7 @@ use super::names::Declared;
 use super::statement::{Operand, Statement, empty_frame};
 use super::{Block, Code, Read, error};
 use crate::id::{Id, Table};
-use crate::ir::{Graph, NodeId, Op, Place, Position, ScopeId, Slice, Type};
+use crate::ir::{Graph, NodeId, Op, Place, Position, ScopeId, Type};
 use crate::text::{defaults, words};
 
 /// Where each node comes from. A constant has no line of its own.
@@ -253,17 +253,6 @@ impl<'c, 't> Builder<'_, 'c, 't, '_> {
                 return Err(error(it.line, "what it counts is no phi", "name the phi of the loop's counter"));
             }
             self.graph.counted_loops.push((counter, node));
-        }
-        if let (Some(all), Op::MemoryPhi(slice)) = (it.split_from, it.op) {
-            let all = self.find(it.line, all)?;
-            if self.graph.op(all) != Op::MemoryPhi(Slice::ALL) {
-                return Err(error(
-                    it.line,
-                    "it is split from no `phi<all>`",
-                    "name one, or remove the detail",
-                ));
-            }
-            self.graph.split_phis.insert((all, slice), node);
         }
         Ok(())
     }

@@ -39,7 +39,6 @@ pub(super) struct Statement<'t> {
     /// Of a state's frame or of a trap's speculation, if it is not the node's own.
     pub site: Option<Position>,
     pub counters: Vec<Operand<'t>>,
-    pub split_from: Option<Operand<'t>>,
 }
 
 impl<'t> Reader<'t, '_> {
@@ -61,7 +60,6 @@ impl<'t> Reader<'t, '_> {
             keys: Vec::new(),
             site: None,
             counters: Vec::new(),
-            split_from: None,
         };
         if at.sees_after_word("=") {
             it.name = Some(node_name(at)?);

@@ -120,14 +120,6 @@ impl Writer<'_> {
                 details.unless_default("addresses", call.addresses, 0);
                 details.optional("writes", call.writes.map(|slice| notation.slice(slice)));
             }
-            Op::MemoryPhi(slice) => {
-                let is_origin = |&all: &NodeId| {
-                    graph.op(all) == Op::MemoryPhi(Slice::ALL)
-                        && graph.split_phis.get(&(all, slice)) == Some(&node)
-                };
-                let origin = graph.phis(graph.control(node)).find(is_origin);
-                details.optional("split-from", origin.map(|all| self.printer.name(all)));
-            }
             _ => {}
         }
         if let Op::If(_) | Op::Guard { .. } = graph.op(node) {

@@ -113,6 +113,7 @@ impl<'vm> Bytecode<'vm> {
         let starts = self.run_starts(entry)?;
         let (mut tests, mut edges) = (Budget::HANDLER_TESTS, Budget::EDGES);
         tests.spend(starts.len() * self.body.handlers.len())?;
+        self.runs = Table::with_capacity(starts.len());
         for (at, &first) in starts.iter().enumerate() {
             let start = self.instructions[first].0;
             let mut handlers = SmallVec::new();
@@ -136,7 +137,7 @@ impl<'vm> Bytecode<'vm> {
     }
 
     /// The indices of the instructions that start runs, in ascending order.
-    fn run_starts(&self, entry: Bci) -> Result<Vec<usize>, Bailout> {
+    fn run_starts(&self, entry: Bci) -> Result<SmallVec<[usize; 32]>, Bailout> {
         let end = self.body.code.len() as Bci;
         if end == 0 {
             return Err(Bailout::invalid(0, "the code is empty"));
@@ -145,7 +146,7 @@ impl<'vm> Bytecode<'vm> {
             let inside = EntryProblem::InsideInstruction(self.instructions[next - 1].0);
             self.illegal_entry(entry, if entry >= end { EntryProblem::PastTheEnd } else { inside })
         })?;
-        let mut starts = vec![0, entry];
+        let mut starts: SmallVec<[usize; 32]> = smallvec::smallvec![0, entry];
         // The return addresses in the locals choose the copy of a handler, and a run reaches only one copy.
         let has_subroutines = self.instructions.iter().any(|(_, it)| matches!(it, Instruction::Jsr(_)));
         for (index, (bci, instruction)) in self.instructions.iter().enumerate() {
@@ -176,7 +177,7 @@ impl<'vm> Bytecode<'vm> {
         }
         starts.sort_unstable();
         starts.dedup();
-        starts.retain(|&start| start < self.instructions.len());
+        starts.retain(|start| *start < self.instructions.len());
         Ok(starts)
     }
 

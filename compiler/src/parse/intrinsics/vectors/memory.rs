@@ -2,8 +2,8 @@
 //!
 //! NEON has no masks, so there a masked access may go lane by lane.
 
+use seaway_vm::Constant;
 use seaway_vm::bytecode::Relation;
-use seaway_vm::{Constant, Kind};
 
 use super::{Arguments, Expansion, Parser, Step};
 use crate::fold::Condition;
@@ -151,11 +151,7 @@ impl Parser<'_, '_> {
 
     fn vector_address(&mut self, it: &Arguments) -> Option<(Slice, [NodeId; 2])> {
         let base = it.base?;
-        let slice = match self.graph.ty(base).constant() {
-            Some(Constant::Null) => self.graph.element_slice(Kind::Byte),
-            _ => self.slice_of_array(base),
-        };
-        Some((slice, [base, it.numbers[0]]))
+        Some((self.slice_of_base(base), [base, it.numbers[0]]))
     }
 }
 
