@@ -85,14 +85,14 @@ impl<'vm> Graph<'vm> {
         });
         let depth = callers.clone().count() as u32;
         let chosen = callers.clone().filter(|scope| !self.vm.method(scope.method).force_inline);
-        let is_too_deep = depth >= MAX_DEPTH && chosen.count() as u32 >= MAX_DEPTH;
         let activations = callers.filter(|scope| scope.method == target).count();
         let is_throwable = || self.vm.is_subtype(method.holder, self.vm.runtime().classes.throwable);
         let knows_vectors = parse::knows_its_vectors(self, target, &site.arguments);
         let (controls, order) = (self.vm.controls(), self.vm.inline_order(target));
         let is_ordered = order == Some(InlineOrder::Always) && method.code_size <= MAX_ORDERED_SIZE;
         // The compiled method itself counts towards `chosen_depth`.
-        let is_too_deep = controls.inline_depth.map_or(chosen_depth >= MAX_DEPTH, |most| chosen_depth > most);
+        let most_depth = controls.inline_depth.unwrap_or(MAX_DEPTH - 1);
+        let is_too_deep = depth > most_depth && chosen.count() as u32 > most_depth;
         let fits_flags = controls.inline_sizes.map(|sizes| method.code_size <= allowed_size(sizes, site));
         match () {
             () if method.code_size == 0 => Err("it has no bytecode"),

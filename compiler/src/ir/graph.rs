@@ -63,6 +63,8 @@ pub struct Graph<'vm> {
     pub(crate) counted_loops: Vec<(NodeId, NodeId)>,
     /// [`Graph::intern`] gives no node from before this index, constants aside.
     pub(crate) first_shared: usize,
+    /// Whether `split-memory` is enabled, which value numbering then runs wherever a call has gone.
+    pub(crate) splits_memory: bool,
     pub(crate) slice_lists: Table<SliceListId, SmallVec<[Slice; 4]>>,
     /// The local slots that parameters and phis were made for, so that listings can name them.
     pub(crate) local_slots: Vec<(NodeId, u16)>,
@@ -142,6 +144,7 @@ impl<'vm> Graph<'vm> {
             stable_arrays: FxHashMap::default(),
             counted_loops: Vec::new(),
             first_shared: 0,
+            splits_memory: true,
             slice_lists: Table::default(),
             local_slots: Vec::new(),
             given_names: Table::default(),

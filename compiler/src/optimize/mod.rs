@@ -208,6 +208,7 @@ impl Pass {
                 pass.run(graph, disabled);
             }
         };
+        graph.splits_memory = PASSES[const { index_of("split-memory") }].is_enabled(disabled);
         graph.begin_stage(self.name);
         match self.work {
             Work::Once(run) => run(graph),

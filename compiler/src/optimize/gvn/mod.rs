@@ -298,7 +298,7 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         if let Some(same) = graph.common_origin(merge, &others, graph.ty(phi)) {
             return Some(same);
         }
-        if split_memory::is_phi_of_all(graph, phi) {
+        if graph.splits_memory && split_memory::is_phi_of_all(graph, phi) {
             let first_new = graph.capacity();
             return split_memory::split(graph, phi).inspect(|_| self.adopt(first_new));
         }
