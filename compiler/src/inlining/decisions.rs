@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_vm::commentary::{Decision, Origin, Scope, Treatment};
 
 use crate::id::Id;
-use crate::ir::{Dispatch, Graph, NodeId, Op, Position, Subject};
+use crate::ir::{Dispatch, Graph, NodeId, Op, Outcome, Position, Subject};
 
 impl From<Position> for Origin {
     fn from(position: Position) -> Origin {
@@ -25,12 +25,13 @@ impl Graph<'_> {
         let mut last_words = FxHashMap::default();
         for remark in &self.remarks {
             if let Subject::Call(callee) = remark.subject {
-                last_words.insert((Origin::from(remark.position), callee, remark.outcome), remark.reason);
+                last_words
+                    .insert((Origin::from(remark.position), callee, remark.cause.outcome()), remark.reason);
             }
         }
         let inlined = self.scopes.iter().filter_map(|(id, scope)| {
             let (call, callee) = (scope.caller?.into(), scope.method);
-            let reason = last_words.get(&(call, callee, "inlined")).copied().unwrap_or_default();
+            let reason = last_words.get(&(call, callee, Outcome::Inlined)).copied().unwrap_or_default();
             Some(Decision { call, callee, treatment: Treatment::Inlined { scope: id.index() }, reason })
         });
         // A call that was left at first may have been inlined or removed since.
@@ -38,11 +39,11 @@ impl Graph<'_> {
         let others = last_words.iter().filter_map(|(&(call, callee, outcome), &reason)| {
             let is_replaced = |outcome| last_words.contains_key(&(call, callee, outcome));
             let treatment = match outcome {
-                "expanded" => Treatment::Intrinsic,
-                "called" if remaining.contains(&(call, true)) && !is_replaced("expanded") => {
+                Outcome::Expanded => Treatment::Intrinsic,
+                Outcome::Called if remaining.contains(&(call, true)) && !is_replaced(Outcome::Expanded) => {
                     Treatment::Called
                 }
-                "dispatched" if remaining.contains(&(call, false)) => Treatment::Dispatched,
+                Outcome::Dispatched if remaining.contains(&(call, false)) => Treatment::Dispatched,
                 _ => return None,
             };
             Some(Decision { call, callee, treatment, reason })

@@ -8,7 +8,7 @@ use seaway_vm::{MethodId, Request};
 
 use super::Site;
 use super::reached::reached_size;
-use crate::ir::{Graph, Op};
+use crate::ir::{Cause, Graph, Op};
 use crate::typeflow::Typeflow;
 use crate::{Bailout, NormalEntry, parse};
 
@@ -48,37 +48,33 @@ impl<'vm> Graph<'vm> {
         &mut self,
         site: &Site,
         target: MethodId,
-    ) -> Result<(&'vm Typeflow<'vm>, &'static str), &'static str> {
+    ) -> Result<(&'vm Typeflow<'vm>, Cause), Cause> {
         let reason = self.weigh(site, target)?;
         if self.vm.has_breakpoint(target) {
-            return Err("it has a breakpoint");
+            return Err(Cause::Breakpoint);
         }
         if self.vm.body(target).is_some_and(|body| self.keeps_trapping(body)) {
-            return Err("it keeps trapping");
+            return Err(Cause::KeepsTrapping);
         }
         let (vm, request) = (self.vm, Request { method: target, osr_bci: None, ..self.request });
         let storage = self.storage;
         let analyse = || {
             let flow = storage.analyse(&request, &NormalEntry).map_err(|bailout| match bailout {
-                Bailout::NoBytecode => "its class is not linked",
-                _ => "it cannot be compiled",
+                Bailout::NoBytecode => Cause::CalleeUnlinked,
+                _ => Cause::CalleeUncompilable,
             })?;
             let method = flow.code.method;
             if method.is_synchronized && method.is_static && vm.mirror(method.holder).is_none() {
-                return Err("the object that it locks is unknown");
+                return Err(Cause::UnknownMonitor);
             }
             // With no profile to prune the way there, an unresolved operand would cost the caller its code.
             let would_trap = flow.code.body.profile.is_none() && flow.is_cut();
-            if would_trap && !method.force_inline {
-                Err("it has not run far enough to be linked")
-            } else {
-                Ok(flow)
-            }
+            if would_trap && !method.force_inline { Err(Cause::CalleeUnresolved) } else { Ok(flow) }
         };
         Ok(((*self.parsed.flows.entry(target).or_insert_with(analyse))?, reason))
     }
 
-    fn weigh(&mut self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {
+    fn weigh(&mut self, site: &Site, target: MethodId) -> Result<Cause, Cause> {
         let method = self.vm.method(target);
         let callers = std::iter::successors(Some(self.scopes[site.position.scope]), |scope| {
             Some(self.scopes[scope.caller?.scope])
@@ -95,57 +91,48 @@ impl<'vm> Graph<'vm> {
         let is_too_deep = depth > most_depth && chosen.count() as u32 > most_depth;
         let fits_flags = controls.inline_sizes.map(|sizes| method.code_size <= allowed_size(sizes, site));
         match () {
-            () if method.code_size == 0 => Err("it has no bytecode"),
-            () if parse::falls_back_on_call(self.vm, target) => {
-                Err("a routine of the VM does its usual work")
-            }
-            () if knows_vectors == Some(false) => {
-                Err("it is an intrinsic only for a constant operation and species")
-            }
-            () if order == Some(InlineOrder::Never) => Err("a directive forbids it"),
-            () if method.never_inline && !is_ordered => Err("it asks not to be inlined"),
-            () if self.size() > MAX_NODES => Err("the graph is too large"),
-            () if depth >= MAX_FORCED_DEPTH => Err("it is too deep"),
-            () if knows_vectors == Some(true) => Ok("it is an operation on vectors"),
+            () if method.code_size == 0 => Err(Cause::NoBytecode),
+            () if parse::falls_back_on_call(self.vm, target) => Err(Cause::RoutineFallback),
+            () if knows_vectors == Some(false) => Err(Cause::UnknownSpecies),
+            () if order == Some(InlineOrder::Never) => Err(Cause::ForbiddenInline),
+            () if method.never_inline && !is_ordered => Err(Cause::NeverInline),
+            () if self.size() > MAX_NODES => Err(Cause::GraphTooLarge),
+            () if depth >= MAX_FORCED_DEPTH => Err(Cause::TooDeep),
+            () if knows_vectors == Some(true) => Ok(Cause::VectorOperation),
             // One adapter serves many handles, so its recursion is only apparent.
             () if method.force_inline && (activations <= 1 || self.is_about_constant(site)) => {
-                Ok("it asks to be inlined")
+                Ok(Cause::ForcedInline)
             }
-            () if activations > 1 => Err("it is recursive"),
-            () if is_too_deep && (is_ordered || controls.inline_depth.is_some()) => Err("it is too deep"),
-            () if is_ordered => Ok("a compile command or directive asks for it"),
-            () if fits_flags == Some(false) => Err("it is larger than the VM's flags allow"),
-            () if method.name == "<init>" && is_throwable() => Err("it constructs an exception"),
-            () if method.code_size <= TRIVIAL_SIZE => Ok("it is trivial"),
-            () if is_too_deep => Err("it is too deep"),
-            () if site.profile.is_some_and(|profile| profile.count == Some(0)) => {
-                Err("the call has never run")
-            }
-            () if self.gain(site) < COLD_FREQUENCY => Err("the call is cold"),
-            () if !site.is_late && (method.code_size > SMALL_SIZE || activations > 0) => {
-                Err("it is not small")
-            }
-            () if fits_flags == Some(true) => Ok("it is as small as the VM's flags ask"),
-            () if site.profile.is_none() && method.code_size > SMALL_SIZE => {
-                Err("nothing says that the call is hot")
-            }
+            () if activations > 1 => Err(Cause::Recursive),
+            () if is_too_deep && (is_ordered || controls.inline_depth.is_some()) => Err(Cause::TooDeep),
+            () if is_ordered => Ok(Cause::OrderedInline),
+            () if fits_flags == Some(false) => Err(Cause::BeyondFlags),
+            () if method.name == "<init>" && is_throwable() => Err(Cause::ExceptionConstructor),
+            () if method.code_size <= TRIVIAL_SIZE => Ok(Cause::Trivial),
+            () if is_too_deep => Err(Cause::TooDeep),
+            () if site.profile.is_some_and(|profile| profile.count == Some(0)) => Err(Cause::UnseenCall),
+            () if self.gain(site) < COLD_FREQUENCY => Err(Cause::ColdCall),
+            () if !site.is_late && activations > 0 => Err(Cause::Recursive),
+            () if !site.is_late && method.code_size > SMALL_SIZE => Err(Cause::NotSmall),
+            () if fits_flags == Some(true) => Ok(Cause::WithinFlags),
+            () if site.profile.is_none() && method.code_size > SMALL_SIZE => Err(Cause::UnprofiledCall),
             () => self.weigh_size(site, target),
         }
     }
 
-    fn weigh_size(&mut self, site: &Site, target: MethodId) -> Result<&'static str, &'static str> {
+    fn weigh_size(&mut self, site: &Site, target: MethodId) -> Result<Cause, Cause> {
         let (whole, limit) = (self.vm.method(target).code_size, self.size_limit(site) as u32);
         // Asking for a body takes time, so the whole size is tried first.
         match () {
-            () if whole <= limit.min(SMALL_SIZE) => Ok("it is small"),
-            () if whole <= limit => Ok("the call is hot"),
+            () if whole <= limit.min(SMALL_SIZE) => Ok(Cause::Small),
+            () if whole <= limit => Ok(Cause::HotCall),
             () if site.is_late
                 && whole / UNREACHED_DISCOUNT < limit
                 && self.inlined_size(target) <= limit =>
             {
-                Ok("little of it has ever run")
+                Ok(Cause::MostlyUnreached)
             }
-            () => Err("it is too large for how often it is called"),
+            () => Err(Cause::CalleeTooLarge),
         }
     }
 

@@ -17,8 +17,8 @@ use super::edges::Edges;
 use super::parsed::Parsed;
 use super::tables::SliceKey;
 use super::{
-    Assertion, AssertionId, CallId, CallSite, Constancy, FrameId, FrameLayout, Holder, Lattice, NodeId,
-    ObjectShape, ObjectShapeId, Op, Place, Position, Remark, Scope, ScopeId, Shape, Slice, SliceInfo,
+    Assertion, AssertionId, CallId, CallSite, Cause, Constancy, FrameId, FrameLayout, Holder, Lattice,
+    NodeId, ObjectShape, ObjectShapeId, Op, Place, Position, Remark, Scope, ScopeId, Shape, Slice, SliceInfo,
     SliceListId, Subject, SwitchId, SwitchTable, TrapId, TrapSite, Type,
 };
 use crate::arenas::{Scratch, Storage};
@@ -356,18 +356,12 @@ impl<'vm> Graph<'vm> {
     }
 
     /// Records a decision about the bytecode that is being parsed.
-    pub(crate) fn remark(&mut self, subject: Subject, outcome: &'static str, reason: &'static str) {
-        self.record(Remark { position: self.position, subject, outcome, reason });
+    pub(crate) fn remark(&mut self, subject: Subject, cause: Cause) {
+        self.record(Remark::new(self.position, subject, cause));
     }
 
-    pub(crate) fn remark_on(
-        &mut self,
-        node: NodeId,
-        subject: Subject,
-        outcome: &'static str,
-        reason: &'static str,
-    ) {
-        self.record(Remark { position: self.position_of(node), subject, outcome, reason });
+    pub(crate) fn remark_on(&mut self, node: NodeId, subject: Subject, cause: Cause) {
+        self.record(Remark::new(self.position_of(node), subject, cause));
     }
 
     /// Remarks are kept only while fates are, which is when somebody has asked.

@@ -1,5 +1,6 @@
 //! The sea of nodes.
 
+mod causes;
 pub(crate) mod cfg;
 mod declaration;
 mod edges;
@@ -21,6 +22,7 @@ mod vector;
 
 pub use crate::assertions::Assertion;
 pub use crate::types::{Bound, Interfaces, Lattice, Range, RefType, Supertype, Type, Width};
+pub use causes::{Cause, Outcome};
 pub use declaration::{Place, Shape};
 pub use effects::{Effects, MemoryOrder};
 pub(crate) use graph::Role;

@@ -12,7 +12,7 @@ use crate::typeflow::Typeflow;
 pub(crate) struct Parsed<'vm> {
     pub scopes: Table<ScopeId, &'vm Typeflow<'vm>>,
     /// For each method that has been considered, its typeflow or why it cannot be inlined.
-    pub flows: FxHashMap<MethodId, Result<&'vm Typeflow<'vm>, &'static str>>,
+    pub flows: FxHashMap<MethodId, Result<&'vm Typeflow<'vm>, super::Cause>>,
     /// What each method that has been measured counts for when it is inlined.
     pub sizes: FxHashMap<MethodId, u32>,
     /// The nodes that were live when they were last counted, and the graph's capacity then.

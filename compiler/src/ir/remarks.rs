@@ -2,16 +2,23 @@
 
 use seaway_vm::{ClassId, MethodId, Reason};
 
-use super::Position;
+use super::{Cause, Position};
 
 /// One decision. A later remark on the same subject and position replaces an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Remark {
     pub position: Position,
     pub subject: Subject,
-    /// What became of it, as `inlined` or `kept`.
+    pub(crate) cause: Cause,
+    /// What became of it, as `inlined` or `kept`. This and `reason` are the cause in words, for the library's users.
     pub outcome: &'static str,
     pub reason: &'static str,
+}
+
+impl Remark {
+    pub(super) fn new(position: Position, subject: Subject, cause: Cause) -> Remark {
+        Remark { position, subject, cause, outcome: cause.outcome().word(), reason: cause.text() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! Makes two guards of an index's bounds into one.
 
 use super::gvn::Gvn;
-use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test};
+use crate::ir::{Cause, Graph, NodeId, Op, OperandName, Subject, Test};
 
 const MAX_STEPS_BACK: usize = 6;
 
@@ -35,12 +35,7 @@ fn fuse_halves(gvn: &mut Gvn, upper: NodeId) {
         (graph.condition_of(upper), graph.test(Op::Compare(Test::Below), &[index, length]));
     graph.rewrite_op(upper, Op::Guard { expect: within.expect, trap: own });
     graph.set_operand(upper, OperandName::Condition, within.node);
-    graph.remark_on(
-        lower,
-        Subject::Check(lower_site.speculation.reason),
-        "removed",
-        "one unsigned test does for two",
-    );
+    graph.remark_on(lower, Subject::Check(lower_site.speculation.reason), Cause::UnsignedTest);
     gvn.bypass(lower);
     gvn.push(tested);
     gvn.push(upper);
@@ -73,12 +68,7 @@ fn fuse_size_test(gvn: &mut Gvn, range_check: NodeId) {
     let (tested, is_less) = (graph.condition_of(test), graph.test(Op::Compare(Test::Less), &[index, size]));
     graph.rewrite_op(test, Op::Guard { expect: is_less.expect, trap: own });
     graph.set_operand(test, OperandName::Condition, is_less.node);
-    graph.remark_on(
-        sign_test,
-        Subject::Check(reason),
-        "removed",
-        "a signed test and a range check do for it",
-    );
+    graph.remark_on(sign_test, Subject::Check(reason), Cause::SignedTest);
     gvn.bypass(sign_test);
     gvn.push(tested);
     gvn.push(test);

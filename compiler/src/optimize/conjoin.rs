@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::gvn::Gvn;
 use super::speculative_cost::cost;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Probability, Range, Subject, Test, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, Probability, Range, Subject, Test, Type};
 
 /// Below this, making the second comparison every time costs more than the branch that it saves.
 const MIN_PASSING: f32 = 0.4;
@@ -75,7 +75,7 @@ fn join(gvn: &mut Gvn, pair: &Pair) -> bool {
     else {
         return false;
     };
-    graph.remark_on(tests[0], Subject::Branch, "joined", "the next test shares its way out");
+    graph.remark_on(tests[0], Subject::Branch, Cause::SharedWayOut);
     let passes = first.1 * second.1;
     let of_true = if both.expect { passes } else { 1.0 - passes };
     graph.set_operand(tests[1], OperandName::Condition, both.node);

@@ -11,7 +11,7 @@ use super::control_order::ControlOrder;
 use super::gvn::Gvn;
 use super::{bounds, facts, twins};
 use crate::fold::Condition;
-use crate::ir::{Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Cause, Graph, NodeId, Op, Subject, Test};
 use crate::schedule::BlockId;
 
 /// How many facts about one subject are looked at, newest first. It keeps the pass linear.
@@ -110,7 +110,7 @@ fn fold(gvn: &mut Gvn, test: NodeId, source: Option<NodeId>, outcome: bool) {
         Op::Guard { trap, .. } => Subject::Check(graph.traps[trap].speculation.reason),
         _ => Subject::Branch,
     };
-    graph.remark_on(test, subject, "removed", "the tests above it decide it");
+    graph.remark_on(test, subject, Cause::Dominated);
     let tested = graph.condition_of(test);
     let plain = graph.condition(tested);
     // Dependents may follow only the very same condition. A stronger one can later be rewritten or moved on

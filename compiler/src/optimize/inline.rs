@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::gvn::Gvn;
 use crate::inlining::{Route, Site};
-use crate::ir::{CallSite, Dispatch, Graph, NodeId, Op, Role, Subject};
+use crate::ir::{CallSite, Cause, Dispatch, Graph, NodeId, Op, Role, Subject};
 use crate::parse::{self, Continuation};
 
 const MAX_ROUNDS: usize = 16;
@@ -21,7 +21,7 @@ const BYTES_FOR_EACH_RECEIVER: u32 = 30;
 
 /// The calls that were found wanting, each with its arguments then and any reason. One is weighed again when those
 /// change, and when no other is left.
-type Refused = FxHashMap<NodeId, (SmallVec<[NodeId; 6]>, Option<&'static str>)>;
+type Refused = FxHashMap<NodeId, (SmallVec<[NodeId; 6]>, Option<Cause>)>;
 
 pub(super) fn run(graph: &mut Graph) {
     inline_calls(graph);
@@ -77,14 +77,14 @@ fn inline_calls(graph: &mut Graph) {
 
 fn explain(graph: &mut Graph, refused: &Refused) {
     // The call that an intrinsic keeps for its unusual cases is not what became of the site.
-    let expanded = graph.remarks.iter().filter(|remark| remark.outcome == "expanded");
+    let expanded = graph.remarks.iter().filter(|remark| remark.cause == Cause::Intrinsic);
     let expanded: FxHashSet<_> = expanded.map(|remark| (remark.position, remark.subject)).collect();
     for &call in &graph.cfg().chain {
         if let (Op::Call(id) | Op::Invoke(id), Some(&(_, Some(reason)))) =
             (graph.op(call), refused.get(&call))
             && !expanded.contains(&(graph.position_of(call), Subject::Call(graph.calls[id].callee)))
         {
-            graph.remark_on(call, Subject::Call(graph.calls[id].callee), "called", reason);
+            graph.remark_on(call, Subject::Call(graph.calls[id].callee), reason);
         }
     }
 }
@@ -141,11 +141,7 @@ fn size_of(graph: &Graph, route: &Route) -> u32 {
 }
 
 /// A better way to make a call, or else perhaps why its known target is not inlined.
-fn improvement<'vm>(
-    graph: &mut Graph<'vm>,
-    call: NodeId,
-    site: &Site<'vm>,
-) -> Result<Route, Option<&'static str>> {
+fn improvement<'vm>(graph: &mut Graph<'vm>, call: NodeId, site: &Site<'vm>) -> Result<Route, Option<Cause>> {
     let (Op::Call(id) | Op::Invoke(id)) = graph.op(call) else { return Err(None) };
     let current = graph.calls[id];
     let is_direct = matches!(current.dispatch, Dispatch::Static | Dispatch::Special);
@@ -177,7 +173,7 @@ fn improvement_of<'vm>(
     graph: &mut Graph<'vm>,
     site: &Site<'vm>,
     route: Route,
-) -> Result<Route, Option<&'static str>> {
+) -> Result<Route, Option<Cause>> {
     let Route::Known(target) = &route else { return Err(None) };
     let method = graph.vm.method(target.value.method);
     if method.is_static && !graph.is_ready(site.position, method.holder) {

@@ -10,7 +10,7 @@ use super::control_order::{ControlOrder, Point};
 use super::gvn::Gvn;
 use super::ssa::{Reaching, Variables};
 use crate::fold::Source;
-use crate::ir::{Graph, NodeId, Op, OperandName, Role, Subject};
+use crate::ir::{Cause, Graph, NodeId, Op, OperandName, Role, Subject};
 use crate::schedule::{Placement, Schedule};
 
 /// The new loads together must run less than this share of the old one's runs.
@@ -47,12 +47,7 @@ pub(super) fn run(graph: &mut Graph) {
         let memory = gvn.graph.memory(load);
         if search.can_pass(gvn.graph, memory) && search.cost(gvn.graph, memory) < frequency * RARER {
             let first_new = gvn.graph.capacity();
-            gvn.graph.remark_on(
-                load,
-                Subject::Load,
-                "removed",
-                "its value is known on the usual paths to it",
-            );
+            gvn.graph.remark_on(load, Subject::Load, Cause::KnownOnUsualPaths);
             gvn.graph.position = gvn.graph.position_of(load);
             let phi = search.value(gvn.graph, memory);
             gvn.adopt(first_new);

@@ -1,14 +1,14 @@
 //! Keeps a lock that is released and taken again, if nothing in between can stop or leave the compiled code.
 
 use super::gvn::Gvn;
-use crate::ir::{Graph, NodeId, Op, Place, Subject};
+use crate::ir::{Cause, Graph, NodeId, Op, Place, Subject};
 
 pub(super) fn run(graph: &mut Graph) {
     let locks: Vec<NodeId> = graph.nodes().filter(|&node| matches!(graph.op(node), Op::Lock(_))).collect();
     let mut gvn = Gvn::new(graph);
     for lock in locks {
         if let Some(unlock) = release_before(gvn.graph, lock) {
-            gvn.graph.remark_on(lock, Subject::Lock, "merged", "it had only just been released");
+            gvn.graph.remark_on(lock, Subject::Lock, Cause::JustReleased);
             gvn.bypass(unlock);
             gvn.bypass(lock);
         }

@@ -8,7 +8,7 @@ use seaway_vm::Constant;
 
 use super::substitute::substitute;
 use super::{boxes, vector_boxes};
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Role, Subject, Test, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, RefType, Role, Subject, Test, Type};
 
 const MAX_FOLDED_DISTANCE: i64 = 64;
 
@@ -47,7 +47,7 @@ fn know_outcome_in_state(graph: &mut Graph, guard: NodeId) {
     replaced.insert(condition, graph.int((!expect).into()));
     let known = substitute(graph, state, &mut replaced);
     graph.set_state(guard, known);
-    graph.remark_on(guard, Subject::State, "simplified", "it is read only where its condition has failed");
+    graph.remark_on(guard, Subject::State, Cause::KnownInState);
 }
 
 /// An address takes in the constant of its index. A sum that is needed elsewhere too can then be made there alone.
@@ -62,7 +62,7 @@ fn unshare_index(graph: &mut Graph, node: NodeId) {
         let inputs = graph.inputs(index).to_vec();
         let own = graph.add(graph.op(index), &inputs, graph.ty(index));
         graph.set_operand(node, OperandName::Index, own);
-        graph.remark_on(node, Subject::Address, "simplified", "it takes in the constant of its index");
+        graph.remark_on(node, Subject::Address, Cause::FoldedIndex);
     }
 }
 

@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::gvn::Gvn;
 use crate::fold::Source;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Role, Slice, Subject, Type, Unary, VectorOp, VectorShape};
+use crate::ir::{
+    Binary, Cause, Graph, Lane, NodeId, Op, Role, Slice, Subject, Type, Unary, VectorOp, VectorShape,
+};
 
 const MAX_DEPTH: u32 = 6;
 
@@ -153,7 +155,7 @@ impl Group {
     fn pack(&self, gvn: &mut Gvn, value: &Tree) {
         let (graph, last) = (&mut *gvn.graph, self.stores[self.stores.len() - 1]);
         graph.position = graph.position_of(self.stores[0]);
-        graph.remark(Subject::Store, "packed", "like statements store to its neighbours");
+        graph.remark(Subject::Store, Cause::LikeStatements);
         let vector = self.write(graph, value, last);
         let inputs = [graph.control(last), graph.memory(last), self.place[0], self.place[1], vector];
         gvn.push_inputs(last);

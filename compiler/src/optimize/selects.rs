@@ -6,7 +6,7 @@ use super::gvn::{Gvn, empty_diamond};
 use super::latency::{MISPREDICTION, round_the_loop};
 use super::speculative_cost::cost;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Subject, Test, Type};
 
 /// A branch whose rarer outcome is rarer than this is predicted well.
 const UNPREDICTABLE: f32 = 0.15;
@@ -22,7 +22,7 @@ pub(super) fn run(graph: &mut Graph) {
             .partition(|&merge| !would_delay_a_loop(graph, merge));
         for merge in slow {
             let test = graph.control(graph.inputs(merge)[0]);
-            graph.remark_on(test, Subject::Branch, "not selected", "each trip would wait for its condition");
+            graph.remark_on(test, Subject::Branch, Cause::DelaysLoop);
         }
         if diamonds.is_empty() {
             return;
@@ -30,7 +30,7 @@ pub(super) fn run(graph: &mut Graph) {
         let mut gvn = Gvn::new(graph);
         for merge in diamonds {
             let Some((test, first_is_true)) = empty_diamond(gvn.graph, merge) else { continue };
-            gvn.graph.remark_on(test, Subject::Branch, "selected", "it only chooses between cheap values");
+            gvn.graph.remark_on(test, Subject::Branch, Cause::CheapChoice);
             for phi in gvn.graph.phis(merge).collect::<Vec<_>>() {
                 gvn.graph.position = gvn.graph.position_of(test);
                 let condition = Condition { node: gvn.graph.condition_of(test), expect: first_is_true };

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Subject};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Place, Subject};
 use crate::schedule::{BlockId, Placement, Schedule, Sinking};
 
 const MAX_COPIES: usize = 6;
@@ -93,8 +93,7 @@ impl Spreader<'_> {
             return;
         }
         if let Some(phi) = stepped.filter(|_| homes.len() > 1) {
-            let reason = "each path steps its variable for itself, which saves a move";
-            graph.remark_on(graph.control(phi), Subject::Loop, "simplified", reason);
+            graph.remark_on(graph.control(phi), Subject::Loop, Cause::StepsApart);
         }
         graph.position = graph.position_of(node);
         let inputs: SmallVec<[NodeId; 4]> = graph.inputs(node).into();
@@ -104,7 +103,7 @@ impl Spreader<'_> {
                 continue;
             }
             if let Op::Load(_) = op {
-                graph.remark(Subject::Load, "moved", "only rare paths need its value");
+                graph.remark(Subject::Load, Cause::RarelyNeeded);
             }
             let copy = graph.add(op, &inputs, graph.ty(node));
             self.moved.insert(copy, home);

@@ -5,8 +5,8 @@ use seaway_vm::{Constant, Kind};
 
 use super::control_order::ControlOrder;
 use crate::ir::{
-    Binary, Bound, Graph, Lane, NodeId, ObjectCell, ObjectShape, ObjectShapeId, Op, Payload, RawAccess,
-    RawAction, Slice, Subject, Type, VectorOp,
+    Binary, Bound, Cause, Graph, Lane, NodeId, ObjectCell, ObjectShape, ObjectShapeId, Op, Payload,
+    RawAccess, RawAction, Slice, Subject, Type, VectorOp,
 };
 
 pub(super) fn expand(graph: &mut Graph) {
@@ -53,7 +53,7 @@ fn hoist_unboxing(graph: &mut Graph) {
             graph.set_input(merge, 0, vector);
             vector
         });
-        graph.remark_on(node, Subject::Load, "hoisted", "a vector never changes");
+        graph.remark_on(node, Subject::Load, Cause::ImmutableVector);
         give_way(graph, node, graph.control(node), vector);
     }
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::path::{Memory, Path, Value};
 use super::{Parser, Step};
 use crate::inlining::{ReceiverTest, Receivers, Route, Site, Target};
-use crate::ir::{Bound, CallSite, ClassTest, Dispatch, NodeId, Op, Subject, Type};
+use crate::ir::{Bound, CallSite, Cause, ClassTest, Dispatch, NodeId, Op, Subject, Type};
 
 /// After this many compilations of an entry, a profile that has seen no exception is no longer believed.
 const MAX_RECOMPILATIONS_WITHOUT_HANDLERS: u32 = 6;
@@ -77,7 +77,7 @@ impl<'vm> Parser<'_, 'vm> {
             rest?;
             self.path = others;
         }
-        self.graph.remark(Subject::Call(site.callee.method), "dispatched", "its target is not known");
+        self.graph.remark(Subject::Call(site.callee.method), Cause::UnknownTarget);
         self.call(site, site.callee.method, self.graph.dispatch(site), !all.is_empty())
     }
 
@@ -122,7 +122,7 @@ impl<'vm> Parser<'_, 'vm> {
         let site = &Site { arguments: self.peek_arguments(site.callee), ..site.clone() };
         // A real static call initialises the class.
         let verdict = if method.is_static && !self.is_ready(method.holder) {
-            Err("its class is not initialised")
+            Err(Cause::CalleeUninitialized)
         } else if self.expand_intrinsic(site, target)? {
             return Ok(());
         } else {
@@ -130,11 +130,11 @@ impl<'vm> Parser<'_, 'vm> {
         };
         match verdict {
             Ok((flow, reason)) => {
-                self.graph.remark(Subject::Call(target.method), "inlined", reason);
+                self.graph.remark(Subject::Call(target.method), reason);
                 self.inline(site, target, flow)
             }
             Err(reason) => {
-                self.graph.remark(Subject::Call(target.method), "called", reason);
+                self.graph.remark(Subject::Call(target.method), reason);
                 self.call_directly(site, target)
             }
         }

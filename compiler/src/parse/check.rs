@@ -11,7 +11,7 @@ use super::exception::reason_for;
 use super::path::Value;
 use super::{Ended, Parser, Step};
 use crate::fold::Condition;
-use crate::ir::{Bound, Graph, NodeId, Op, Subject, TrapId, Type};
+use crate::ir::{Bound, Cause, Graph, NodeId, Op, Subject, TrapId, Type};
 
 const THROW_PROBABILITY: f32 = 0.01;
 
@@ -60,16 +60,12 @@ impl Parser<'_, '_> {
         let reason = reason_for(exception);
         let is_proved = self.graph.verdict(condition) == Some(true);
         if is_proved {
-            self.graph.remark(Subject::Check(reason), "removed", "the types of its operands prove it");
+            self.graph.remark(Subject::Check(reason), Cause::ProvedByTypes);
         }
         if is_proved || self.may_speculate(reason) {
             return self.guard(condition, reason, Action::Recompile);
         }
-        self.graph.remark(
-            Subject::Check(reason),
-            "branches",
-            "it has failed before, so compiled code throws",
-        );
+        self.graph.remark(Subject::Check(reason), Cause::FailedBefore);
         self.branch_off(!condition, THROW_PROBABILITY, |parser| parser.raise(exception, class, details))?;
         Ok(self.path.control)
     }

@@ -5,7 +5,7 @@ use seaway_vm::code::{ImplicitException, Resume};
 use seaway_vm::{Action, Bci, CatchType, ClassId, Constant, Kind, ObjectId, Reason};
 
 use super::{Ended, Parser, Step};
-use crate::ir::{Bound, NodeId, Op, Subject, Type};
+use crate::ir::{Bound, Cause, NodeId, Op, Subject, Type};
 
 impl Parser<'_, '_> {
     pub(super) fn throw_top(&mut self) -> Step {
@@ -33,11 +33,7 @@ impl Parser<'_, '_> {
         }
         if let Some(shared) = self.shared_exception(kind) {
             let subject = Subject::Check(reason_for(kind));
-            self.graph.remark(
-                subject,
-                "branches",
-                "it has failed before, so compiled code throws a shared exception",
-            );
+            self.graph.remark(subject, Cause::SharedException);
             let exception = self.graph.constant(Constant::Object(shared));
             return self.throw(exception);
         }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::path::Path;
-use crate::ir::{Slice, Subject};
+use crate::ir::{Cause, Slice, Subject};
 
 const PATHS_IN_GROUP: usize = 8;
 /// A merge whose phis have fewer inputs costs little, and the passes and the allocator do best with it whole.
@@ -26,7 +26,7 @@ impl Parser<'_, '_> {
     /// Paths whose merge is that of the given ones.
     pub(super) fn merge_in_groups(&mut self, mut paths: SmallVec<[Path; 1]>) -> SmallVec<[Path; 1]> {
         while is_sparse(&paths) {
-            self.graph.remark(Subject::Branch, "grouped", "many paths meet, and each sets few variables");
+            self.graph.remark(Subject::Branch, Cause::SparseMerge);
             let mut rest = std::mem::take(&mut paths).into_iter();
             while self.merge(rest.by_ref().take(PATHS_IN_GROUP)).is_ok() {
                 paths.push(std::mem::take(&mut self.path));

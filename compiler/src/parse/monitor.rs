@@ -5,7 +5,7 @@ use seaway_vm::{Bci, Constant, Kind};
 
 use super::{Parser, Step};
 use crate::Bailout;
-use crate::ir::{NodeId, Op, Subject, Type};
+use crate::ir::{Cause, NodeId, Op, Subject, Type};
 
 impl Parser<'_, '_> {
     pub(super) fn monitor_enter(&mut self, next: Bci) -> Step {
@@ -44,7 +44,7 @@ impl Parser<'_, '_> {
         let plain = self.graph.uncast(owner);
         self.elides_method_lock = self.graph.held_locks(self.callers.state).any(|held| held == plain);
         if self.elides_method_lock {
-            self.graph.remark(Subject::Lock, "removed", "a caller holds it");
+            self.graph.remark(Subject::Lock, Cause::HeldByCaller);
             self.path.frame.locks.push(owner);
         } else {
             self.lock(owner);

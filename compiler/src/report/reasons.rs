@@ -1,12 +1,35 @@
 //! Reads from a finished graph why a check, load, allocation, lock or loop is still in it, in the program's terms.
 
 use rustc_hash::FxHashSet;
-use seaway_vm::{Action, Reason};
+use seaway_vm::Reason;
+use seaway_vm::bytecode::Instruction;
 
 use super::counts::{Tally, things};
-use crate::ir::{Graph, NodeId, Op, Place, Position, Range, Role, Slice, TrapSite};
+use crate::ir::{Cause, Graph, NodeId, Op, Place, Position, Range, Role, Slice, TrapSite};
 use crate::print::SourceNames;
 use crate::schedule::{BlockId, Schedule};
+
+/// A cause, with the things of the program that it names put in.
+pub(super) struct Finding {
+    pub cause: Cause,
+    pub text: String,
+    /// For a check in a loop, why it is not made once before it.
+    pub in_loop: Option<String>,
+}
+
+impl Cause {
+    fn naming(self, things: &[&str]) -> Finding {
+        let things = things.iter().copied().chain([""]);
+        let text = self.text().split("{}").zip(things).flat_map(|(words, thing)| [words, thing]).collect();
+        Finding { cause: self, text, in_loop: None }
+    }
+}
+
+impl From<Cause> for Finding {
+    fn from(cause: Cause) -> Finding {
+        cause.naming(&[])
+    }
+}
 
 pub(super) struct Reasons<'a> {
     graph: &'a Graph<'a>,
@@ -19,49 +42,49 @@ impl<'a> Reasons<'a> {
         Reasons { graph, schedule, names: SourceNames::new(graph) }
     }
 
-    /// The outcome and reason for a scheduled node.
-    pub(super) fn why_kept(&self, node: NodeId) -> (&'static str, String) {
+    /// Why a scheduled node is there.
+    pub(super) fn why_kept(&self, node: NodeId) -> Finding {
         match self.graph.op(node) {
             Op::Guard { trap, .. } => self.check(node, self.graph.traps[trap]),
-            Op::Trap(trap) => ("traps", why_it_traps(self.graph.traps[trap].speculation.reason).into()),
+            Op::Trap(trap) => why_it_traps(self.graph.traps[trap].speculation.reason).into(),
             Op::Load(_) => self.load(node),
-            Op::VolatileLoad(_) => ("kept", "it is volatile".into()),
-            Op::Loop => ("kept", self.contents(self.schedule.cfg.block_of(node))),
-            Op::Lock(_) => ("kept", "another thread may see its object".into()),
-            _ => ("kept", self.escape(node)),
+            Op::VolatileLoad(_) => Cause::Volatile.into(),
+            Op::Loop => self.contents(self.schedule.cfg.block_of(node)),
+            Op::Lock(_) => Cause::SharedLock.into(),
+            _ => self.escape(node),
         }
     }
 
-    fn check(&self, guard: NodeId, site: TrapSite) -> (&'static str, String) {
+    fn check(&self, guard: NodeId, site: TrapSite) -> Finding {
         let (graph, condition) = (self.graph, self.graph.condition_of(guard));
-        let mut reason = match (site.speculation.reason, graph.inputs(condition)) {
-            (Reason::UntakenBranch, _) => return ("pruned", why_it_traps(Reason::UntakenBranch).into()),
-            (Reason::TypeProfile, _) => return ("assumed", "the profile saw no other class".into()),
-            (Reason::LoopLimit, _) => {
-                return (
-                    "assumed",
-                    "if the loop runs further than its code allows, it is compiled again".into(),
-                );
+        let finding = match (site.speculation.reason, graph.inputs(condition)) {
+            (Reason::UntakenBranch, _) => return Cause::UntakenBranch.into(),
+            (Reason::TypeProfile, _) if self.is_at_array_store(guard) => {
+                return Cause::DeclaredArrayClass.into();
             }
-            (Reason::OsrType, _) => return ("kept", "the interpreter's locals have no types".into()),
+            (Reason::TypeProfile, _) => return Cause::OneClassSeen.into(),
+            (Reason::LoopLimit, _) => return Cause::LoopLimit.into(),
+            (Reason::OsrType, _) => return Cause::UntypedLocals.into(),
             (Reason::RangeCheck, &[index, length]) => self.bounds(index, length),
-            (Reason::NullCheck, &[object, _]) => format!("{} may be null", self.describe(object)),
-            (Reason::ZeroDivisor, &[divisor, _]) => format!("{} may be zero", self.describe(divisor)),
-            (Reason::ClassCast, &[object]) => format!("the class of {} is not known", self.describe(object)),
-            (Reason::ArrayStore, _) => "the array's exact class is not known".into(),
-            _ => "nothing before it proves it".into(),
+            (Reason::NullCheck, &[object, _]) => Cause::MayBeNull.naming(&[&self.describe(object)]),
+            (Reason::ZeroDivisor, &[divisor, _]) => Cause::MayBeZero.naming(&[&self.describe(divisor)]),
+            (Reason::ClassCast, &[object]) => Cause::UnknownClass.naming(&[&self.describe(object)]),
+            (Reason::ArrayStore, _) => Cause::UnknownArrayClass.into(),
+            _ => Cause::Unproved.into(),
         };
-        if let Some(header) = self.loop_of(guard) {
-            reason += &match self.change(condition, header) {
-                Some(change) => format!("; it stays in the loop, where {change}"),
-                None if site.action == Action::Keep => "; it stays in the loop, as it may well fail".into(),
-                None => "; it stays in the loop, as most trips do not reach it".into(),
-            };
-        }
-        ("kept", reason)
+        let in_loop = self.loop_of(guard).map(|header| match self.change(condition, header) {
+            Some(change) => Cause::VariesInLoop.naming(&[&change]),
+            None => Cause::SeldomReached.into(),
+        });
+        Finding { in_loop: in_loop.map(|it| it.text), ..finding }
     }
 
-    fn bounds(&self, index: NodeId, length: NodeId) -> String {
+    fn is_at_array_store(&self, node: NodeId) -> bool {
+        let Position { scope, bci } = self.graph.position_of(node);
+        matches!(self.graph.parsed.scopes[scope].code.instruction_at(bci), Instruction::ArrayStore(..))
+    }
+
+    fn bounds(&self, index: NodeId, length: NodeId) -> Finding {
         let graph = self.graph;
         let limit = match (graph.integer(length), graph.op(length)) {
             (Some(length), _) => format!("the length is {length}"),
@@ -76,21 +99,27 @@ impl<'a> Reasons<'a> {
             Some(range) if range != whole => format!("may be {}..={}", range.low, range.high),
             _ => "may be any int".into(),
         };
-        format!("the index {index} and {limit}")
+        Cause::UnboundedIndex.naming(&[&index, &limit])
     }
 
-    fn load(&self, load: NodeId) -> (&'static str, String) {
-        let depth = self.schedule.block_of(load).map_or(0, |block| self.schedule.cfg.loops.depth(block));
-        if depth < self.depth_in_source(self.graph.position_of(load)) {
-            return ("hoisted", "nothing in its loop changes it".into());
+    fn load(&self, load: NodeId) -> Finding {
+        if self.is_hoisted(load) {
+            return Cause::UnchangedInLoop.into();
         }
-        let Some(header) = self.loop_of(load) else { return ("kept", "its value is not known".into()) };
+        let Some(header) = self.loop_of(load) else { return Cause::UnknownValue.into() };
         let address = self.graph.values(load).iter().find_map(|&part| self.change(part, header));
-        let reason = match address.or_else(|| self.overwriting(load, header)) {
-            Some(change) => format!("it stays in the loop, where {change}"),
-            None => "it must follow a test that stays in the loop, or most trips do not need it".into(),
-        };
-        ("kept", reason)
+        match address.or_else(|| self.overwriting(load, header)) {
+            Some(change) => Cause::VariesInLoop.naming(&[&change]),
+            None => Cause::BelowTest.into(),
+        }
+    }
+
+    /// Whether a load of a loop now stands before it. One on a way out has left the loop too, but not for that.
+    fn is_hoisted(&self, load: NodeId) -> bool {
+        let (cfg, Some(block)) = (&self.schedule.cfg, self.schedule.block_of(load)) else { return false };
+        let depth = cfg.loops.depth(block);
+        let is_ahead = |it| cfg.loops.depth(it) > depth && cfg.dominators.dominates(block, it);
+        depth < self.depth_in_source(self.graph.position_of(load)) && cfg.blocks.ids().any(is_ahead)
     }
 
     /// What makes a value differ from trip to trip. A load or call tells more than a counter does.
@@ -137,7 +166,7 @@ impl<'a> Reasons<'a> {
         Some(format!("{culprit} may change {}", self.describe(load)))
     }
 
-    fn escape(&self, allocation: NodeId) -> String {
+    fn escape(&self, allocation: NodeId) -> Finding {
         let graph = self.graph;
         let (mut pending, mut seen) = (vec![allocation], FxHashSet::default());
         while let Some(alias) = pending.pop() {
@@ -146,27 +175,27 @@ impl<'a> Reasons<'a> {
                     (Op::Cast(_) | Op::Phi | Op::Select, _) if seen.insert(user) => pending.push(user),
                     (Op::Call(id) | Op::Invoke(id), _) => {
                         let callee = graph.vm.method_name(graph.calls[id].callee);
-                        return format!("it is passed to {callee}, which is not inlined");
+                        return Cause::PassedToCall.naming(&[&callee]);
                     }
-                    (Op::Return, _) => return "it is returned".into(),
-                    (Op::Unwind, _) => return "it is thrown".into(),
-                    (Op::Build(_), _) => return "it is stored in another object that is kept".into(),
+                    (Op::Return, _) => return Cause::Returned.into(),
+                    (Op::Unwind, _) => return Cause::Thrown.into(),
+                    (Op::Build(_), _) => return Cause::StoredInKeptObject.into(),
                     (_, Some(access)) if access.value == Some(alias) => {
-                        return format!("it is stored in {}", self.describe(user));
+                        return Cause::Stored.naming(&[&self.describe(user)]);
                     }
                     _ => {}
                 }
             }
         }
         match (graph.op(allocation), graph.values(allocation)) {
-            (Op::NewArray(_), &[length]) if graph.integer(length).is_none() => "its length is not constant",
-            (Op::NewArray(_), _) => "it is too long, or its indices are not all constant",
-            _ => "it is used in a way that needs a real object",
+            (Op::NewArray(_), &[length]) if graph.integer(length).is_none() => Cause::UnknownLength,
+            (Op::NewArray(_), _) => Cause::ArrayTooLong,
+            _ => Cause::NeedsObject,
         }
         .into()
     }
 
-    fn contents(&self, header: BlockId) -> String {
+    fn contents(&self, header: BlockId) -> Finding {
         let mut tally = Tally::new();
         for node in self.nodes_of(header) {
             // The kind of a check would count it twice.
@@ -175,10 +204,8 @@ impl<'a> Reasons<'a> {
         let parts = tally
             .iter()
             .map(|(thing, &count)| format!("{count} {thing}{}", if count == 1 { "" } else { "s" }));
-        match parts.collect::<Vec<_>>().join(", ") {
-            parts if parts.is_empty() => "it only computes".into(),
-            parts => format!("it has {parts}"),
-        }
+        // Only a pass that remarks on a loop takes away its last poll or call, so there is always something.
+        Cause::LoopContents.naming(&[&parts.collect::<Vec<_>>().join(", ")])
     }
 
     fn describe(&self, node: NodeId) -> String {
@@ -229,12 +256,12 @@ impl<'a> Reasons<'a> {
     }
 }
 
-fn why_it_traps(reason: Reason) -> &'static str {
+fn why_it_traps(reason: Reason) -> Cause {
     match reason {
-        Reason::UntakenBranch => "the profile never saw it go the other way",
-        Reason::Unresolved => "what it refers to is not loaded or linked yet",
-        Reason::Uninitialized => "its class is not initialised yet",
-        Reason::Interpret | Reason::Intrinsic => "this case is left to the interpreter",
-        _ => "it fails whenever it is reached",
+        Reason::UntakenBranch => Cause::OnlyUntakenBranch,
+        Reason::Unresolved => Cause::Unresolved,
+        Reason::Uninitialized => Cause::Uninitialized,
+        Reason::Interpret | Reason::Intrinsic => Cause::LeftToInterpreter,
+        _ => Cause::AlwaysFails,
     }
 }

@@ -7,14 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seaway_vm::{MethodId, Reason};
 
 use super::RemarkView;
-use super::reasons::Reasons;
+use super::reasons::{Finding, Reasons};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, Position, Remark, Subject};
+use crate::ir::{Cause, Graph, NodeId, Op, Outcome, Position, Subject};
 use crate::print;
 use crate::schedule::{Placement, Schedule};
 use crate::stats::Fate;
 
 type Key = (Position, Subject);
+/// With the stage that made it.
+type Decision = (Cause, &'static str);
 
 #[derive(Default)]
 pub(crate) struct Explainer {
@@ -26,15 +28,26 @@ pub(crate) struct Explainer {
 struct Story {
     key: Key,
     field: String,
-    decisions: Vec<(Remark, &'static str)>,
+    decisions: Vec<Decision>,
     /// The stage that removed the last of its nodes, or that never built one.
     ended_in: Option<&'static str>,
     /// Why the parser built no node.
-    folded: Option<&'static str>,
+    folded: Option<Cause>,
 }
 
-/// An outcome, its reason and the stage that decided it.
-type Verdict = (String, String, Option<&'static str>);
+struct Verdict {
+    outcome: Outcome,
+    /// The code was copied, and some copy did not have this outcome.
+    is_partial: bool,
+    reason: String,
+    stage: Option<&'static str>,
+}
+
+impl Verdict {
+    fn new(cause: Cause, stage: Option<&'static str>) -> Verdict {
+        Verdict { outcome: cause.outcome(), is_partial: false, reason: cause.text().into(), stage }
+    }
+}
 
 impl Explainer {
     /// Takes in what a stage has done.
@@ -45,14 +58,14 @@ impl Explainer {
             let folded = &mut self.stories[index].folded;
             *folded = folded.or(match fate {
                 Fate::Built => None,
-                Fate::Folded => Some("its value is constant, or has just been stored"),
-                Fate::Shared => Some("it has been loaded already"),
+                Fate::Folded => Some(Cause::FoldedLoad),
+                Fate::Shared => Some(Cause::AlreadyLoaded),
             });
         }
         for &remark in &graph.remarks[self.remarks_read..] {
             if remark.subject != Subject::Check(Reason::Hoisted) {
                 let index = self.story((remark.position, remark.subject));
-                self.stories[index].decisions.push((remark, stage));
+                self.stories[index].decisions.push((remark.cause, stage));
             }
         }
         self.remarks_read = graph.remarks.len();
@@ -82,8 +95,7 @@ impl Explainer {
         }
         let scopes: FxHashMap<(Position, MethodId), usize> =
             graph.scopes.iter().filter_map(|(id, it)| Some(((it.caller?, it.method), id.index()))).collect();
-        let is_replaced =
-            |story: &&Story| story.last().is_some_and(|it| matches!(it.outcome, "inlined" | "expanded"));
+        let is_replaced = |story: &&Story| matches!(story.last(), Some(Outcome::Inlined | Outcome::Expanded));
         let replaced: FxHashSet<Position> =
             self.stories.iter().filter(is_replaced).map(|it| it.key.0).collect();
 
@@ -94,7 +106,7 @@ impl Explainer {
             let verdicts = match subject {
                 Subject::Call(_) if is_replaced(&story) || calls.contains(&position) => story.recorded(),
                 Subject::Call(_) if replaced.contains(&position) => Vec::new(),
-                Subject::Call(_) => vec![("removed".into(), "it cannot be reached".into(), None)],
+                Subject::Call(_) => vec![Verdict::new(Cause::Unreachable, None)],
                 Subject::Loop if !story.decisions.is_empty() => story.each_outcome(),
                 _ => vec![
                     survivor.map_or_else(|| story.ending(), |node| story.survival(reasons.why_kept(node))),
@@ -108,14 +120,16 @@ impl Explainer {
                 Subject::Allocation(class) => ("allocation".into(), graph.vm.class(class).name.clone(), None),
                 other => (print::words(&other), story.field.clone(), None),
             };
-            views.extend(verdicts.into_iter().map(|(outcome, reason, stage)| RemarkView {
-                at: position.into(),
-                subject: name.clone(),
-                detail: detail.clone(),
-                outcome,
-                reason,
-                stage,
-                inlined,
+            views.extend(verdicts.into_iter().map(|Verdict { outcome, is_partial, reason, stage }| {
+                RemarkView {
+                    at: position.into(),
+                    subject: name.clone(),
+                    detail: detail.clone(),
+                    outcome: format!("{}{}", if is_partial { "partly " } else { "" }, outcome.word()),
+                    reason,
+                    stage,
+                    inlined,
+                }
             }));
         }
         views.sort_by_key(|view| (view.at.scope, view.at.bci, order_of(&view.subject)));
@@ -141,8 +155,8 @@ impl Explainer {
 }
 
 impl Story {
-    fn last(&self) -> Option<Remark> {
-        self.decisions.last().map(|decision| decision.0)
+    fn last(&self) -> Option<Outcome> {
+        self.decisions.last().map(|decision| decision.0.outcome())
     }
 
     fn recorded(&self) -> Vec<Verdict> {
@@ -151,48 +165,54 @@ impl Story {
 
     /// A loop can be peeled, unrolled and vectorised, and each is worth knowing.
     fn each_outcome(&self) -> Vec<Verdict> {
-        let is_last_word = |&(index, (remark, _)): &(usize, &(Remark, &str))| {
-            self.decisions[index + 1..].iter().all(|later| later.0.outcome != remark.outcome)
+        let is_last_word = |&(index, (cause, _)): &(usize, &Decision)| {
+            self.decisions[index + 1..].iter().all(|later| later.0.outcome() != cause.outcome())
         };
         self.decisions.iter().enumerate().filter(is_last_word).map(|(_, it)| verdict(it)).collect()
     }
 
     fn ending(&self) -> Verdict {
-        if let Some(decision) = self.decisions.last().filter(|decision| decision.0.outcome != "kept") {
+        if let Some(decision) = self.decisions.last().filter(|it| it.0.outcome() != Outcome::Kept) {
             return verdict(decision);
         }
-        let reason = self.folded.unwrap_or(match self.key.1 {
-            Subject::Check(_) => "it was proved, or cannot be reached",
-            Subject::Load => "its value is known, or not needed",
-            Subject::Allocation(_) => "nothing uses it",
-            Subject::Loop => "it never repeats, or cannot be reached",
-            _ => "it cannot be reached",
+        let cause = self.folded.unwrap_or(match self.key.1 {
+            Subject::Check(_) => Cause::CheckGone,
+            Subject::Load => Cause::LoadGone,
+            Subject::Allocation(_) => Cause::Unused,
+            Subject::Loop => Cause::LoopGone,
+            _ => Cause::Unreachable,
         });
-        ("removed".into(), reason.into(), self.ended_in)
+        Verdict::new(cause, self.ended_in)
     }
 
-    fn survival(&self, (outcome, reason): (&str, String)) -> Verdict {
-        let Some(decision @ &(remark, stage)) = self.decisions.last() else {
-            return (outcome.into(), reason, None);
+    fn survival(&self, Finding { cause: found, text, in_loop }: Finding) -> Verdict {
+        let and = |rest: Option<&str>| rest.map_or_else(|| text.clone(), |rest| format!("{text}; {rest}"));
+        let whole = and(in_loop.as_deref());
+        let Some(&(cause, stage)) = self.decisions.last() else {
+            return Verdict { reason: whole, ..Verdict::new(found, None) };
         };
-        match (remark.subject, remark.outcome) {
-            (Subject::Allocation(_), "kept") => (outcome.into(), reason, Some(stage)),
-            (Subject::Check(_), "kept") => {
-                let unproved = reason.split("; ").next().unwrap_or_default();
-                (outcome.into(), format!("{unproved}; {}", remark.reason), Some(stage))
+        let decided = Verdict::new(cause, Some(stage));
+        // What is left of such a load stands before the loop because it serves only the first trip.
+        if (cause, found) == (Cause::KnownOnUsualPaths, Cause::UnchangedInLoop) {
+            return self.survival(Cause::UnknownValue.into());
+        }
+        match (self.key.1, cause.outcome()) {
+            (Subject::Allocation(_), Outcome::Kept) => Verdict { reason: whole, ..decided },
+            (Subject::Check(_), Outcome::Kept) => {
+                Verdict { outcome: found.outcome(), reason: and(Some(cause.text())), ..decided }
             }
-            (_, "removed" | "hoisted" | "merged") => (
-                format!("partly {}", remark.outcome),
-                format!("{}; elsewhere {reason}", remark.reason),
-                Some(stage),
-            ),
-            _ => verdict(decision),
+            (_, Outcome::Removed | Outcome::Hoisted | Outcome::Merged) => Verdict {
+                is_partial: true,
+                reason: format!("{}; elsewhere {whole}", cause.text()),
+                ..decided
+            },
+            _ => decided,
         }
     }
 }
 
-fn verdict(&(remark, stage): &(Remark, &'static str)) -> Verdict {
-    (remark.outcome.into(), remark.reason.into(), Some(stage))
+fn verdict(&(cause, stage): &Decision) -> Verdict {
+    Verdict::new(cause, Some(stage))
 }
 
 /// A hoisted guard stands for a check whose own remark tells the story, and every call has a remark.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::budget::{self, Budget, Meter};
-use crate::ir::{Graph, Op, Type};
+use crate::ir::{Graph, Op, Remark, Type};
 use crate::verify::verify;
 use crate::{Bailout, Pass};
 
@@ -48,6 +48,12 @@ impl GraphFile<'_> {
         }
         self.stage = Some(pass.name);
         verify(&self.graph).map_err(|problem| format!("the verifier refuses what it left: {problem}"))
+    }
+
+    /// Runs a pass as [`GraphFile::run`] does, and gives what it decided.
+    pub fn remarks_of(&mut self, pass: &Pass) -> Result<Vec<Remark>, String> {
+        self.graph.fates = Some(Vec::new());
+        self.run(pass).map(|()| std::mem::take(&mut self.graph.remarks))
     }
 }
 

@@ -3,7 +3,7 @@
 use seaway_vm::code::Stub;
 use smallvec::SmallVec;
 
-use crate::ir::{Binary, Graph, NodeId, Op, RawAccess, RawAction, Role, Slice, Subject, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, RawAccess, RawAction, Role, Slice, Subject, Type};
 use crate::optimize::gvn::Gvn;
 use crate::pieces::Pieces;
 
@@ -32,7 +32,7 @@ fn copy_before(graph: &mut Graph, copy: NodeId, Pieces { kind, offsets }: Pieces
         unreachable!("a copy has two addresses and a size")
     };
     graph.position = graph.position_of(copy);
-    graph.remark(Subject::Store, "merged", "a copy of so few bytes needs no call");
+    graph.remark(Subject::Store, Cause::ShortCopy);
     // The chars of a string are copied out of an array of bytes.
     let read = if slice != Slice::ALL && graph.has_slice(source, slice) { slice } else { Slice::ALL };
     let access = |action| {

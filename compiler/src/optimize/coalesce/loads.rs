@@ -3,7 +3,7 @@
 use seaway_vm::Kind;
 
 use super::{ByteOrder, Neighbour, byte_order, kind_of, swap_bytes, wide_access};
-use crate::ir::{Binary, Graph, NodeId, Op, RawAction, Subject, Type, Unary};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, RawAction, Subject, Type, Unary};
 use crate::optimize::control_order::{ControlOrder, Point};
 use crate::optimize::gvn::Gvn;
 
@@ -128,7 +128,7 @@ fn load(graph: &mut Graph, root: NodeId, number: &Number) -> Option<NodeId> {
     let bits = first.bits(graph) * number.pieces.len() as i64;
     graph.position = graph.position_of(first.access);
     for piece in &number.pieces {
-        graph.remark_on(piece.element.access, Subject::Load, "merged", "it is one part of a wider number");
+        graph.remark_on(piece.element.access, Subject::Load, Cause::PartOfWider);
     }
     let (op, address) = wide_access(graph, first, RawAction::Load, kind_of(bits));
     let mut value = graph.insert_after(after.node, op, &address);

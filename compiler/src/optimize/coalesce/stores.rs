@@ -3,7 +3,7 @@
 use seaway_vm::{Constant, Kind};
 
 use super::{ByteOrder, Neighbour, byte_order, kind_of, swap_bytes, wide_access};
-use crate::ir::{Binary, Graph, NodeId, Op, RawAction, Role, Subject, Type, Unary};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, RawAction, Role, Subject, Type, Unary};
 use crate::optimize::gvn::Gvn;
 
 pub(super) fn coalesce(graph: &mut Graph) {
@@ -56,7 +56,7 @@ fn merge(gvn: &mut Gvn, stores: &[Neighbour]) -> bool {
     };
     let (op, [base, offset]) = wide_access(graph, sorted[0], RawAction::Store, kind_of(bits));
     for store in stores {
-        graph.remark_on(store.access, Subject::Store, "merged", "it is one part of a wider number");
+        graph.remark_on(store.access, Subject::Store, Cause::PartOfWider);
     }
     gvn.push_inputs(last);
     let graph = &mut *gvn.graph;

@@ -8,7 +8,7 @@ mod outcomes;
 use rustc_hash::FxHashMap;
 
 use super::gvn::Gvn;
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Subject, Test};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Place, Subject, Test};
 use crate::schedule::{Placement, Schedule};
 
 /// With more users, an integer is left alone. It keeps the pass linear.
@@ -57,12 +57,7 @@ fn substitute_integers(graph: &mut Graph) {
                     || (takes_constant(op, position) && all_proofs(graph, user, &stays_below, &mut budget)))
         };
         for (user, position) in graph.uses(value).filter(is_changed).collect::<Vec<_>>() {
-            gvn.graph.remark_on(
-                source,
-                Subject::Branch,
-                "simplified",
-                "what it tests is a constant below it",
-            );
+            gvn.graph.remark_on(source, Subject::Branch, Cause::ConstantBelow);
             gvn.graph.set_input(user, position, constant);
             gvn.push(user);
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::MAX_USERS;
-use crate::ir::{Graph, NodeId, Op, Subject, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, Subject, Type};
 use crate::optimize::control_order::ControlOrder;
 
 pub(super) fn put_in_states(graph: &mut Graph) {
@@ -26,12 +26,7 @@ pub(super) fn put_in_states(graph: &mut Graph) {
                 && order.cfg.try_block_of(owner).is_some()
                 && order.dominates(order.at(source), order.at(owner))
             {
-                graph.remark_on(
-                    source,
-                    Subject::Branch,
-                    "simplified",
-                    "what it tests is a constant below it",
-                );
+                graph.remark_on(source, Subject::Branch, Cause::ConstantBelow);
                 let state = graph.state(owner).expect("it has a state");
                 let state = with_outcome(graph, state, (fact.node, outcome), &mut rebuilt);
                 graph.set_state(owner, state);

@@ -123,9 +123,9 @@ impl Analysis<'_, '_> {
         for object in
             objects.iter().filter(|object| self.gvn.graph.op(object.node) != Op::Phi).collect::<Vec<_>>()
         {
-            let (outcome, reason) = sinking::fate(&self.order, object);
+            let cause = sinking::fate(&self.order, object);
             self.removed += usize::from(object.points.is_empty());
-            self.gvn.graph.remark_on(object.node, Subject::Allocation(kind.class), outcome, reason);
+            self.gvn.graph.remark_on(object.node, Subject::Allocation(kind.class), cause);
         }
         replace::replace(&mut self.gvn, &mut self.order, &objects, kind);
         self.gvn.settle_values();

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::ObjectKind;
 use super::cells::Cells;
 use super::uses::{Object, Use, UseKind};
-use crate::ir::{Bound, Graph, NodeId, ObjectShape, ObjectShapeId, Op, Subject, Type};
+use crate::ir::{Bound, Cause, Graph, NodeId, ObjectShape, ObjectShapeId, Op, Subject, Type};
 use crate::optimize::control_order::{ControlOrder, Point};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::ssa::Variables;
@@ -137,7 +137,7 @@ impl Rewriter<'_> {
                     gvn.replace(it.user, answer);
                 }
                 (None, UseKind::Lock) => {
-                    gvn.graph.remark_on(it.user, Subject::Lock, "removed", "its object never escapes");
+                    gvn.graph.remark_on(it.user, Subject::Lock, Cause::LocalLock);
                     gvn.bypass(it.user);
                 }
                 (None, UseKind::KeepAlive) => {

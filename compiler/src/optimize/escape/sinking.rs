@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::uses::{Object, UseKind};
-use crate::ir::{Graph, Op, Place};
+use crate::ir::{Cause, Graph, Op, Place};
 use crate::optimize::control_order::{ControlOrder, Point};
 
 /// An allocation is copied only for paths that together run less than this share of its own runs.
@@ -128,15 +128,15 @@ fn conflict(order: &ControlOrder, object: &Object, point: Point) -> Option<Point
     None
 }
 
-/// The outcome and its reason, for remarks.
-pub(super) fn fate(order: &ControlOrder, object: &Object) -> (&'static str, &'static str) {
+/// For remarks.
+pub(super) fn fate(order: &ControlOrder, object: &Object) -> Cause {
     if object.points.is_empty() {
-        ("removed", "it never escapes")
+        Cause::NeverEscapes
     } else if object.stays {
-        ("kept", "it escapes")
+        Cause::Escapes
     } else if is_rarer(order, object) {
-        ("moved", "it escapes only on rarer paths")
+        Cause::RarelyEscapes
     } else {
-        ("kept", "it escapes, and is allocated with its fields in place")
+        Cause::EscapesFilled
     }
 }

@@ -5,7 +5,7 @@
 
 use seaway_vm::{Action, Reason};
 
-use crate::ir::{Bound, Graph, NodeId, ObjectShapeId, Op, Subject, Type};
+use crate::ir::{Bound, Cause, Graph, NodeId, ObjectShapeId, Op, Subject, Type};
 use crate::optimize::gvn::Gvn;
 
 /// How many phis to look through for an allocation.
@@ -70,6 +70,6 @@ fn box_entry(graph: &mut Graph, phi: NodeId, entry: NodeId, shape: ObjectShapeId
     let vector = graph.insert_before(entry, Op::Unbox(shape), &[object], Type::Vector);
     let new = graph.insert_before(entry, Op::Build(shape), &[vector, state], bound.into());
     graph.set_input(phi, 1, new);
-    graph.remark(Subject::Loop, "entered unboxed", "it carries a vector");
+    graph.remark(Subject::Loop, Cause::CarriesVector);
     Some(())
 }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Gvn, empty_diamond};
-use crate::ir::{Access, Effects, NodeId, Op, OperandName, Place, Probability, Role, Subject, Type};
+use crate::ir::{Access, Cause, Effects, NodeId, Op, OperandName, Place, Probability, Role, Subject, Type};
 
 const MAX_STEPS_BACK: usize = 16;
 
@@ -112,10 +112,10 @@ impl Gvn<'_, '_> {
             && graph.uses(earlier).all(|(user, at)| user == node || graph.role(user, at) == Role::Control)
             && chain.any(|it| it == earlier);
         if store.value.is_some_and(|value| rereads(graph.uncast(value))) {
-            self.graph.remark_on(node, Subject::Store, "removed", "the value is there already");
+            self.graph.remark_on(node, Subject::Store, Cause::AlreadyStored);
             self.bypass(node);
         } else if is_overwritten {
-            self.graph.remark_on(earlier, Subject::Store, "removed", "it is overwritten at once");
+            self.graph.remark_on(earlier, Subject::Store, Cause::Overwritten);
             self.bypass(earlier);
         }
     }

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use crate::fold::{self, Condition};
 use crate::id::Id;
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Role, Slice, Subject, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Place, Role, Slice, Subject, Type};
 
 /// A range that shrinks by one on each trip around a loop would otherwise keep the worklist busy for ever.
 const MAX_NARROWINGS: u8 = 4;
@@ -258,8 +258,8 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
     fn explain_load(&mut self, load: NodeId, better: NodeId) {
         match self.graph.op(better) {
             Op::Load(_) => {}
-            Op::Constant(_) => self.graph.remark_on(load, Subject::Load, "removed", "its value is constant"),
-            _ => self.graph.remark_on(load, Subject::Load, "removed", "its value has just been stored"),
+            Op::Constant(_) => self.graph.remark_on(load, Subject::Load, Cause::ConstantValue),
+            _ => self.graph.remark_on(load, Subject::Load, Cause::JustStored),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Unary};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Subject, Unary};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::latency::{ISSUE_WIDTH, latency};
 
@@ -26,7 +26,7 @@ pub(super) fn shorten(gvn: &mut Gvn, header: NodeId, size: u32) {
         let others = terms[..first].iter().chain(&terms[first + 1..]);
         let total = others.fold(terms[first], |total, &term| graph.binary(op, total, term));
         let next = graph.binary(op, phi, total);
-        graph.remark_on(header, Subject::Loop, "reassociated", "a reduction was its longest chain");
+        graph.remark_on(header, Subject::Loop, Cause::LongReduction);
         graph.set_input(phi, 2, next);
         gvn.push(last);
     }

@@ -11,7 +11,7 @@ use seaway_vm::bytecode::Relation;
 use super::counted::Counted;
 use super::linear::Linear;
 use super::{Loop, counted_loops, substitute};
-use crate::ir::{Binary, Graph, NodeId, Op, Place, Probability, Subject, Test, Type, Unary, Width};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Place, Probability, Subject, Test, Type, Unary, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
@@ -147,10 +147,10 @@ fn skip_trips(graph: &mut Graph, found: &Loop, counted: &Counted, plan: &Plan) {
 
     let last = plan.exits.last().expect("a counted loop has an exit");
     if !keeps_last {
-        graph.remark(Subject::Loop, "removed", "what it does has a closed form");
+        graph.remark(Subject::Loop, Cause::ClosedForm);
         return graph.decide(last.test, !last.stays_if);
     }
-    graph.remark(Subject::Loop, "shortened", "only its last trip matters");
+    graph.remark(Subject::Loop, Cause::LastTripMatters);
     if let Op::If(_) = graph.op(counted.test) {
         graph.rewrite_op(counted.test, Op::If(Probability::new(0.5)));
     }

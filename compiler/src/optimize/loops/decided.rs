@@ -8,7 +8,7 @@ use super::counted::Counted;
 use super::linear::Linear;
 use super::main_loop::Limits;
 use super::margins::{margins, usual_outcome};
-use crate::ir::{Graph, NodeId, Op, Subject, Test};
+use crate::ir::{Cause, Graph, NodeId, Op, Subject, Test};
 use crate::optimize::control_order::ControlOrder;
 
 /// A test must run this often for each entry to its loop, or working out where it fails costs more than making it.
@@ -75,8 +75,7 @@ impl Decided {
     pub(super) fn limits(&self, graph: &mut Graph) -> Limits {
         for &(test, _) in &self.tests {
             if is_range_check(graph, test) {
-                let reason = "a faster loop leaves the trips on which it may fail to the original";
-                graph.remark_on(test, Subject::Check(Reason::RangeCheck), "removed", reason);
+                graph.remark_on(test, Subject::Check(Reason::RangeCheck), Cause::FasterLoop);
             }
         }
         let conditions = self.starts.iter().map(|sum| !sum.is_negative(graph)).collect();

@@ -10,7 +10,7 @@ use seaway_vm::{Action, Reason};
 
 use super::Loop;
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op, Place, Subject, Test, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, Place, Subject, Test, Type};
 use crate::schedule::{BlockId, Cfg};
 
 /// A block that runs exactly as often as its loop is entered must not miss out by a rounding error.
@@ -77,10 +77,10 @@ impl Hoister<'_, '_> {
         }
         let (state, graph) = (self.graph.state(entry), &mut *self.graph);
         if !graph.may_speculate(position, Reason::Hoisted) {
-            graph.remark_on(guard, subject, "kept", "it has failed outside its loop before");
+            graph.remark_on(guard, subject, Cause::FailedWhenHoisted);
             return false;
         }
-        graph.remark_on(guard, subject, "hoisted", "it is invariant in its loop");
+        graph.remark_on(guard, subject, Cause::Invariant);
         let trap = graph.trap_site(position, Reason::Hoisted, Action::Recompile);
         graph.unchain(guard);
         graph.rewrite_op(guard, Op::Guard { expect, trap });
@@ -124,7 +124,7 @@ impl Hoister<'_, '_> {
                 graph.insert_before(entry, Op::Guard { expect: in_range.expect, trap }, &inputs, Type::Void)
             }
         };
-        graph.remark(Subject::Load, "hoisted", "it is invariant in its loop");
+        graph.remark(Subject::Load, Cause::Invariant);
         graph.set_input(load, 0, guard);
         for _ in self.verdicts.len()..graph.capacity() {
             self.verdicts.push(None);

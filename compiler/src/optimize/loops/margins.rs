@@ -3,7 +3,7 @@
 use super::Loop;
 use super::counted::Counted;
 use super::linear::Linear;
-use crate::ir::{Binary, Graph, NodeId, Op, Range, Test, Type, Width};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Range, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 
 /// `rest + factor * counter`, where `rest` is invariant. A comparison holds while none of its margins is negative.
@@ -29,8 +29,8 @@ pub(super) fn margins(
     (found, counted): (&Loop, &Counted),
     condition: NodeId,
     expect: bool,
-) -> Result<Vec<Margin>, &'static str> {
-    const UNRELATED: &str = "its index does not follow the loop's counter";
+) -> Result<Vec<Margin>, Cause> {
+    const UNRELATED: Cause = Cause::UnrelatedIndex;
     let (Op::Compare(test), &[a, b]) = (graph.op(condition), graph.inputs(condition)) else {
         return Err(UNRELATED);
     };
@@ -66,7 +66,12 @@ pub(super) fn margins(
     if margins.iter().all(is_usable) {
         Ok(margins)
     } else {
-        Err(if found.is_invariant(graph, order, b) { UNRELATED } else { "the array changes in the loop" })
+        let array = (graph.op(b) == Op::ArrayLength).then(|| graph.uncast(graph.object_of(b)));
+        Err(match () {
+            () if found.is_invariant(graph, order, b) => UNRELATED,
+            () if array.is_some_and(|it| found.is_invariant(graph, order, it)) => Cause::LengthBelowCheck,
+            () => Cause::ArrayVaries,
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use seaway_vm::Kind;
 
 use super::Loop;
 use super::linear::Linear;
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Range, Subject, Test, Unary, Width};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, Range, Subject, Test, Unary, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
@@ -35,7 +35,7 @@ pub(super) fn limit_by_the_middle(gvn: &mut Gvn, order: &ControlOrder, found: &L
         let middle = graph.unary(Unary::Convert(Kind::Int), middle);
         let condition =
             graph.make(Op::Compare(Test::Less), &if stays_if { [rising, middle] } else { [middle, rising] });
-        graph.remark_on(test, Subject::Branch, "simplified", "its two counters meet in the middle");
+        graph.remark_on(test, Subject::Branch, Cause::CountersMeet);
         graph.set_operand(test, OperandName::Condition, condition);
         gvn.push(tested);
         return gvn.push(test);

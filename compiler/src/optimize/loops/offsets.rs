@@ -9,7 +9,7 @@ use seaway_vm::Kind;
 use super::counted::Counted;
 use super::linear::Linear;
 use super::{Loop, counted_loops};
-use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Width};
+use crate::ir::{Cause, Graph, NodeId, Op, OperandName, Subject, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
@@ -32,7 +32,7 @@ pub(in crate::optimize) fn follow_counters(graph: &mut Graph, accesses: &[NodeId
         gvn.push_inputs(access);
         let graph = &mut *gvn.graph;
         graph.position = graph.position_of(access);
-        graph.remark(Subject::Loop, "simplified", "an offset that stays within its array cannot wrap");
+        graph.remark(Subject::Loop, Cause::OffsetCannotWrap);
         let first = first.emit(graph, Width::Int);
         let offset = rest.plus(factor, &Linear::exactly(graph, first)).emit(graph, Width::Long);
         graph.set_operand(access, OperandName::Index, offset);

@@ -16,7 +16,7 @@ use super::main_loop::Stage;
 use super::unroll::chain;
 use super::{Loop, innermost_loops, substitute};
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, OperandName, Subject, Test, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, OperandName, Subject, Test, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
@@ -40,7 +40,7 @@ const MIN_BRIEF_ENTRIES: f32 = 0.5;
 enum Plan {
     Straighten(Counted, u64),
     Unswitch(NodeId),
-    Peel(&'static str),
+    Peel(Cause),
 }
 
 pub(in crate::optimize) fn run(graph: &mut Graph, round: usize) -> bool {
@@ -66,7 +66,7 @@ fn options(graph: &mut Graph, order: &mut ControlOrder, found: &Loop, may_peel: 
     let counted = Counted::new(graph, order, found, |_| true);
     let other = plan_for_a_test(graph, order, found, counted.as_ref(), may_peel).or_else(|| {
         (may_peel && counted.is_none() && is_mostly_first_trip(graph, order, found))
-            .then_some(Plan::Peel("it seldom makes a second trip, and the first starts from constants"))
+            .then_some(Plan::Peel(Cause::MostlyFirstTrip))
     });
     let trips =
         counted.as_ref().and_then(|it| it.constant_trips(graph)).filter(|&it| it <= MAX_STRAIGHT_TRIPS);
@@ -92,14 +92,14 @@ fn plan_for_a_test(
     let tests: Vec<NodeId> = found.control_nodes(&order.cfg).filter(is_test).collect();
     tests.into_iter().find_map(|test| match graph.op(test) {
         Op::If(_) if may_peel && counted.is_some_and(|it| marks_first_trip(graph, it, test)) => {
-            Some(Plan::Peel("one of its branches sets the first trip apart"))
+            Some(Plan::Peel(Cause::SpecialFirstTrip))
         }
         _ if !found.is_invariant(graph, order, graph.condition_of(test)) => None,
         Op::Guard { trap, .. } => {
             let is_stuck = graph.traps[trap].action == Action::Keep
                 || !graph.may_speculate(graph.position_of(test), Reason::Hoisted);
             (may_peel && is_stuck && found.always_runs(&order.cfg, order.at(test).block))
-                .then_some(Plan::Peel("it has an invariant check that may not be hoisted"))
+                .then_some(Plan::Peel(Cause::UnhoistableCheck))
         }
         _ => Some(Plan::Unswitch(test)),
     })
@@ -135,7 +135,7 @@ fn carry_out(graph: &mut Graph, plans: &[(Vec<Plan>, Loop)]) -> bool {
             continue;
         };
         let poll = found.poll(graph, &schedule.cfg);
-        let (outcome, reason) = match *plan {
+        let cause = match *plan {
             Plan::Straighten(ref counted, trips) => {
                 let copies = peel(graph, &mut duplicator, found, trips);
                 copies.iter().for_each(|copies| graph.decide(copies.of(counted.test), counted.stays_if));
@@ -143,11 +143,11 @@ fn carry_out(graph: &mut Graph, plans: &[(Vec<Plan>, Loop)]) -> bool {
                 polls.extend(
                     poll.into_iter().flat_map(|poll| copies.iter().map(move |it| it.of(poll)).chain([poll])),
                 );
-                ("straightened", "it makes a few trips, and always as many")
+                Cause::FewConstantTrips
             }
             Plan::Unswitch(test) => {
                 unswitch(graph, &mut duplicator, found, test);
-                ("unswitched", "it branches on something invariant")
+                Cause::InvariantBranch
             }
             Plan::Peel(reason) => {
                 polls.extend(
@@ -156,10 +156,10 @@ fn carry_out(graph: &mut Graph, plans: &[(Vec<Plan>, Loop)]) -> bool {
                         .zip(poll)
                         .map(|(copies, poll)| copies.of(poll)),
                 );
-                ("peeled", reason)
+                reason
             }
         };
-        graph.remark_on(found.merge, Subject::Loop, outcome, reason);
+        graph.remark_on(found.merge, Subject::Loop, cause);
         has_copied = true;
     }
     if has_copied {

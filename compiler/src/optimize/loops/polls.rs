@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::substitute;
 use crate::id::Table;
-use crate::ir::{Graph, NodeId, Op, Subject, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, Subject, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::schedule::BlockId;
 
@@ -49,11 +49,11 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         }
     }
     for (poll, merge, edges) in plans {
-        let (outcome, reason) = match edges[..] {
-            [] => ("removed", "every trip makes a call"),
-            _ => ("moved", "only the trips that come round again need it"),
+        let cause = match edges[..] {
+            [] => Cause::AlwaysCalls,
+            _ => Cause::PollOnBackEdge,
         };
-        graph.remark_on(poll, Subject::Poll, outcome, reason);
+        graph.remark_on(poll, Subject::Poll, cause);
         edges.into_iter().for_each(|edge| copy_into(graph, poll, merge, edge));
         if graph.has_one_use(poll) {
             graph.unchain(poll);

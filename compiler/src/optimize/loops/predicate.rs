@@ -11,7 +11,7 @@ use super::linear::Linear;
 use super::margins::{margins, misalignment};
 use super::short::ShortLoops;
 use super::{Loop, find_loops, meeting, rising};
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Position, Role, Subject, Test, Type, Width};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, Position, Role, Subject, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
@@ -31,11 +31,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         meeting::limit_by_the_middle(&mut gvn, &order, &found);
         rising::bound_from_below(&mut gvn, &order, &found);
         let Some(counted) = Counted::new(gvn.graph, &mut order, &found, |_| true) else {
-            gvn.graph.remark(
-                Subject::Loop,
-                "not counted",
-                "no exit compares a stepped counter with an invariant limit",
-            );
+            gvn.graph.remark(Subject::Loop, Cause::NoCounter);
             polls.remove_if_bounded(&mut gvn, &mut order, &found);
             continue;
         };
@@ -73,10 +69,10 @@ impl Prover<'_, '_, '_> {
         let is_counted =
             hazards.is_empty() || (is_worth_it && graph.may_speculate(position, Reason::LoopLimit));
         if !is_counted {
-            graph.remark(Subject::Loop, "not counted", "its counter may wrap");
+            graph.remark(Subject::Loop, Cause::CounterMayWrap);
             return false;
         }
-        graph.remark(Subject::Loop, "counted", "its counter steps to an invariant limit");
+        graph.remark(Subject::Loop, Cause::SteppedCounter);
         graph.counted_loops.push((counter, self.counted.test));
         if let Some(range) = self.counted.range(graph) {
             let ty = graph.ty(counter).narrowed_by(&graph.lattice, Type::Integer(self.counted.width, range));
@@ -131,14 +127,12 @@ impl Prover<'_, '_, '_> {
             let (sums, proof) = match self.predicate(guard) {
                 Ok(predicate) => predicate,
                 Err(reason) => {
-                    reason
-                        .into_iter()
-                        .for_each(|reason| self.gvn.graph.remark_on(guard, subject, "kept", reason));
+                    reason.into_iter().for_each(|reason| self.gvn.graph.remark_on(guard, subject, reason));
                     continue;
                 }
             };
-            let outcome = if sums.is_empty() { "removed" } else { "hoisted" };
-            self.gvn.graph.remark_on(guard, subject, outcome, "the loop's first and last trips decide it");
+            let cause = if sums.is_empty() { Cause::ProvedByTrips } else { Cause::DecidedByTrips };
+            self.gvn.graph.remark_on(guard, subject, cause);
             for sum in sums {
                 // Of two claims that differ by a constant, the lower implies the other.
                 match claims.iter_mut().find(|claim| claim.sum.terms == sum.terms) {
@@ -156,7 +150,7 @@ impl Prover<'_, '_, '_> {
     }
 
     /// The sums that stand for a guard on all trips, and the node below which they do.
-    fn predicate(&mut self, guard: NodeId) -> Result<(Vec<Linear>, NodeId), Option<&'static str>> {
+    fn predicate(&mut self, guard: NodeId) -> Result<(Vec<Linear>, NodeId), Option<Cause>> {
         let (graph, counted, found) = (&mut *self.gvn.graph, self.counted, self.found);
         let Op::Guard { expect, trap } = graph.op(guard) else { return Err(None) };
         let condition = graph.condition_of(guard);
@@ -174,7 +168,7 @@ impl Prover<'_, '_, '_> {
         let (order, at) = (&*self.order, self.order.at(guard));
         let is_after_test = order.dominates(order.at(counted.stay), at);
         if !(is_after_test || (counted.lead == counted.stride && found.always_runs(&order.cfg, at.block))) {
-            return Err(explain("it does not follow the loop's test of its counter"));
+            return Err(explain(Cause::BeforeLoopTest));
         }
         let (first, last) = (Linear::exactly(graph, counted.first), counted.last(graph));
         let mut ends = Vec::from_iter(misaligned);
@@ -188,13 +182,13 @@ impl Prover<'_, '_, '_> {
         ends.retain(|sum| sum.extremes(graph).0 < 0);
         let is_seldom = order.frequency(at) < order.frequency(order.at(found.entry)) * ends.len() as f32;
         let hazards: Option<Vec<_>> = ends.iter().map(|sum| sum.overflow_hazards(graph)).collect();
-        ends.extend(hazards.ok_or(explain("its index may overflow"))?.concat());
+        ends.extend(hazards.ok_or(explain(Cause::IndexMayOverflow))?.concat());
         let refusal = match () {
             () if ends.is_empty() => None,
-            () if is_seldom => Some("it runs too seldom in the loop"),
-            () if ends.iter().any(|sum| sum.extremes(graph).1 < 0) => Some("it would fail on the last trip"),
+            () if is_seldom => Some(Cause::SeldomChecked),
+            () if ends.iter().any(|sum| sum.extremes(graph).1 < 0) => Some(Cause::FailsOnLastTrip),
             () if !graph.may_speculate(graph.position_of(guard), Reason::Hoisted) => {
-                Some("it has failed outside its loop before")
+                Some(Cause::FailedWhenHoisted)
             }
             () => None,
         };

@@ -4,7 +4,7 @@
 //! adds no more than there is room for above that limit.
 
 use super::Loop;
-use crate::ir::{Graph, NodeId, Op, Range, Subject, Test, Type, Width};
+use crate::ir::{Cause, Graph, NodeId, Op, Range, Subject, Test, Type, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 
@@ -32,7 +32,7 @@ pub(super) fn bound_from_below(gvn: &mut Gvn, order: &ControlOrder, found: &Loop
         let is_steady =
             graph.without_offset(graph.back_value(phi)).0 == phi && graph.back_values(phi).len() == 1;
         if !is_steady && range.low < first.low && steps.all(|step| step.is_some_and(|step| step <= room)) {
-            graph.remark_on(test, Subject::Loop, "bounded", "a variable of it only rises");
+            graph.remark_on(test, Subject::Loop, Cause::OnlyRises);
             gvn.set_type(phi, Type::Integer(Width::Int, Range::new(first.low, range.high.max(first.low))));
         }
     }

@@ -5,7 +5,7 @@ use seaway_vm::{Kind, Reason};
 
 use super::Loop;
 use super::linear::Linear;
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Unary};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Subject, Test, Unary};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 use crate::schedule::{BlockId, Cfg};
@@ -58,7 +58,7 @@ impl ShortLoops {
             && (MIN_GUARDED_TRIPS..most_trips as f32 * SHORT_SHARE).contains(&found.trips(cfg))
             && most >= 0;
         if least >= 0 || (seems_short && graph.may_speculate(position, Reason::LoopLimit)) {
-            graph.remark_on(poll, Subject::Poll, "removed", "the loop is short");
+            graph.remark_on(poll, Subject::Poll, Cause::ShortLoop);
             found.require(graph, &spare, position, Reason::LoopLimit);
             gvn.bypass(poll);
             self.without_polls.insert(found.header);

@@ -9,7 +9,7 @@ use seaway_vm::{Constant, Kind};
 use super::Loop;
 use super::counted::Counted;
 use crate::id::Id;
-use crate::ir::{Graph, NodeId, Op, OperandName, Place, Role, Slice, Subject, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, OperandName, Place, Role, Slice, Subject, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 use crate::schedule::{Placement, Schedule};
@@ -100,7 +100,7 @@ fn sink(
     let (mut written, mut edits) = (Vec::new(), Vec::new());
     for &store in stores {
         let (Op::Store(slice), before) = (graph.op(store), graph.memory(store)) else { continue };
-        graph.remark_on(store, Subject::Store, "sunk", "only the last trip's can be seen");
+        graph.remark_on(store, Subject::Store, Cause::LastStoreSeen);
         graph.position = graph.position_of(store);
         let (mut inputs, uses) = (graph.inputs(store).to_vec(), outside(graph, before));
         let value = inputs.pop().expect("a store has a value");

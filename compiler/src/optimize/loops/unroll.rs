@@ -6,7 +6,7 @@ use super::linear::Linear;
 use super::main_loop::{MainLoop, Stage};
 use super::{Loop, chains, counted_loops};
 use crate::id::Id;
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, Subject, Width};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, Subject, Width};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::duplicate::{Copies, Duplicator};
 use crate::optimize::gvn::Gvn;
@@ -36,13 +36,13 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
                 .runs_per_trip(graph, &order.cfg, |op| op.is_call() || matches!(op, Op::Native(_)))
                 > 0.0 =>
             {
-                "it makes a call"
+                Cause::MakesCall
             }
-            () if order.cfg.blocks[found.header].frequency < MIN_FREQUENCY => "it seldom runs",
-            () if found.trips(&order.cfg) < 2.0 * MIN_ROUNDS => "it makes too few trips",
+            () if order.cfg.blocks[found.header].frequency < MIN_FREQUENCY => Cause::SeldomRuns,
+            () if found.trips(&order.cfg) < 2.0 * MIN_ROUNDS => Cause::TooFewTripsToUnroll,
             () => return true,
         };
-        graph.remark_on(found.merge, Subject::Loop, "not unrolled", refusal);
+        graph.remark_on(found.merge, Subject::Loop, refusal);
         false
     });
     if loops.is_empty() {
@@ -57,7 +57,7 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
                 let decided = Decided::new(graph, &mut order, (&found, &counted), |_| true);
                 plans.push(Plan { found, counted, factor, decided });
             }
-            None => graph.remark_on(found.merge, Subject::Loop, "not unrolled", "it is too large"),
+            None => graph.remark_on(found.merge, Subject::Loop, Cause::TooLargeToUnroll),
         }
     }
     if plans.is_empty() {
@@ -129,11 +129,7 @@ fn unroll(
 ) -> Round {
     let (found, counted, factor) = (&plan.found, &plan.counted, plan.factor);
     graph.position = graph.position_of(found.merge);
-    graph.remark(
-        Subject::Loop,
-        if factor > 1 { "unrolled" } else { "strip-mined" },
-        "it is small and makes many trips",
-    );
+    graph.remark(Subject::Loop, if factor > 1 { Cause::SmallLoop } else { Cause::SmallLoopWithPoll });
     let poll = found.poll(graph, cfg);
     let trips: Vec<Copies> = (0..factor).map(|_| duplicator.copy(graph, &found.blocks)).collect();
     graph.position = graph.position_of(found.merge);

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::control_order::ControlOrder;
 use super::gvn::Gvn;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, OperandName, RefType, Subject, Test, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, OperandName, RefType, Subject, Test, Type};
 use crate::schedule::BlockId;
 
 /// The furthest that an index may be from its cluster's. Two then differ by less than half of all ints.
@@ -94,7 +94,7 @@ fn tighten_earlier_tests(gvn: &mut Gvn, nodes: &[NodeId]) {
             continue;
         }
         let subject = Subject::Check(graph.traps[trap].speculation.reason);
-        graph.remark_on(first, subject, "removed", "a later, stricter test is made in its place");
+        graph.remark_on(first, subject, Cause::StricterTest);
         graph.rewrite_op(first, graph.op(guard));
         graph.set_operand(first, OperandName::Condition, stronger);
         gvn.push(weaker);
@@ -177,12 +177,7 @@ fn check_ends(gvn: &mut Gvn, cluster: &Cluster) {
         graph.insert_before(first, Op::Guard { expect, trap }, &[node, state], Type::Void);
     }
     for &(guard, _) in &cluster.guards {
-        gvn.graph.remark_on(
-            guard,
-            Subject::Check(Reason::RangeCheck),
-            "merged",
-            "one check covers its neighbours too",
-        );
+        gvn.graph.remark_on(guard, Subject::Check(Reason::RangeCheck), Cause::CoversNeighbours);
         pass(gvn, guard);
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use seaway_vm::{Action, Reason};
 use smallvec::SmallVec;
 
-use crate::ir::{Binary, Graph, NodeId, Op, Subject, Test, Type};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Subject, Test, Type};
 use crate::optimize::gvn::Gvn;
 
 /// The furthest ahead that one test may look.
@@ -65,7 +65,7 @@ fn merge(gvn: &mut Gvn, tests: &[RoomTest]) {
     for &RoomTest { guard, .. } in tests {
         let Op::Guard { trap, .. } = gvn.graph.op(guard) else { continue };
         let subject = Subject::Check(gvn.graph.traps[trap].speculation.reason);
-        gvn.graph.remark_on(guard, subject, "merged", "one test sees that all the values have room");
+        gvn.graph.remark_on(guard, subject, Cause::CoversRoom);
         gvn.push(gvn.graph.condition_of(guard));
         gvn.graph.decide(guard, false);
         gvn.push(guard);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{MAX_CONDITION_DEPTH, MAX_STEPS_BACK, is_forward, type_on_edge};
-use crate::ir::{Graph, NodeId, Op, Subject, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, Subject, Type};
 use crate::optimize::gvn::Gvn;
 use crate::optimize::substitute::substitute;
 
@@ -25,11 +25,7 @@ pub(super) fn split(graph: &mut Graph) -> bool {
         let Some((merge, edges)) = undecided_edges(graph, guard) else { continue };
         let Op::Guard { expect, trap } = graph.op(guard) else { continue };
         graph.position = graph.position_of(guard);
-        graph.remark(
-            Subject::Check(graph.traps[trap].speculation.reason),
-            "moved",
-            "some of the paths to it decide it",
-        );
+        graph.remark(Subject::Check(graph.traps[trap].speculation.reason), Cause::GuardThreaded);
         edges.into_iter().for_each(|edge| copy_into(graph, guard, merge, edge));
         gvn.push(gvn.graph.condition_of(guard));
         gvn.graph.decide(guard, expect);

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::duplicate::Duplicator;
 use super::gvn::Gvn;
 use crate::fold::{self, Source};
-use crate::ir::{Graph, NodeId, Op, Place, Probability, Subject, Test, Type};
+use crate::ir::{Cause, Graph, NodeId, Op, Place, Probability, Subject, Test, Type};
 use crate::schedule::{BlockId, Placement, Schedule};
 
 const MAX_ROUNDS: usize = 4;
@@ -183,7 +183,7 @@ fn earlier_outcome(graph: &Graph, condition: NodeId, from: NodeId) -> Option<boo
 
 fn split(graph: &mut Graph, duplicator: &mut Duplicator, schedule: &Schedule, candidate: &Candidate) {
     let &Candidate { merge, test, ref outcomes } = candidate;
-    graph.remark_on(test, Subject::Branch, "duplicated", "some of the paths to it decide it");
+    graph.remark_on(test, Subject::Branch, Cause::BranchThreaded);
     // The original keeps the undecided edges, or else those of one outcome.
     let kept = if outcomes.contains(&None) { None } else { outcomes[0] };
     let copied: BTreeSet<i64> = outcomes.iter().filter(|&&it| it != kept).flatten().copied().collect();

@@ -28,7 +28,7 @@ pub(crate) use vectors::knows_its_vectors;
 use super::{Parser, Step};
 use crate::fold::Condition;
 use crate::inlining::{Site, Target};
-use crate::ir::{Binary, Bound, NativeCall, NodeId, Op, Slice, Subject, Type, Unary};
+use crate::ir::{Binary, Bound, Cause, NativeCall, NodeId, Op, Slice, Subject, Type, Unary};
 
 /// The probability of a case that is left to the method itself.
 const UNUSUAL: f32 = 0.001;
@@ -133,7 +133,7 @@ impl<'vm> Parser<'_, 'vm> {
             Expansion::Done(result) => self.finish(call, result),
             Expansion::Finished => {}
         }
-        self.graph.remark(Subject::Call(target.method), "expanded", "it is an intrinsic");
+        self.graph.remark(Subject::Call(target.method), Cause::Intrinsic);
         Ok(true)
     }
 

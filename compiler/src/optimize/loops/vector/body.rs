@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::elements::Element;
 use super::reduction::{self, Term};
 use super::{Refusal, unrolled};
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Place, Slice, Type};
+use crate::ir::{Binary, Cause, Graph, Lane, NodeId, Op, Place, Slice, Type};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
@@ -14,8 +14,8 @@ use crate::optimize::loops::decided::Decided;
 use crate::schedule::BlockId;
 
 const MAX_BLOCKS: usize = 14;
-const SOME_LOADS: Refusal = "it may load only on some trips";
-const OUT_OF_STEP: Refusal = "an index does not follow the counter from one element to the next";
+const SOME_LOADS: Refusal = Cause::ConditionalLoad;
+const OUT_OF_STEP: Refusal = Cause::OutOfStep;
 
 pub(super) struct Body {
     /// The stores of a trip in order, each with the value that it writes.
@@ -62,12 +62,12 @@ impl Body {
         decided: &Decided,
     ) -> Result<Body, Refusal> {
         if found.blocks.len() > MAX_BLOCKS {
-            return Err("it branches too much");
+            return Err(Cause::TooManyBranches);
         }
         if found.control_nodes(&control_order.cfg).any(|node| graph.op(node).vector_bytes().is_some())
             || graph.phis(found.merge).any(|phi| graph.ty(phi) == Type::Vector)
         {
-            return Err("it works on vectors already");
+            return Err(Cause::HasVectors);
         }
         let skeleton = Skeleton::new(graph, control_order, (found, counted), decided)?;
         let (elements, flattened) = Default::default();
@@ -80,7 +80,7 @@ impl Body {
             exits.push(reader.graph.binary_with(Binary::Xor, tested, stays_if.into()));
         }
         if reader.elements.iter().any(|element| element.order > 0) {
-            return Err("a way out of it depends on what the trip has stored");
+            return Err(Cause::ExitAfterStore);
         }
         let mut stores = Vec::new();
         for (number, store) in reader.skeleton.stores.clone().into_iter().enumerate() {
@@ -97,13 +97,13 @@ impl Body {
 
         let kept_alive = reader.skeleton.kept_alive.clone();
         if !kept_alive.iter().all(|&object| reader.is_invariant(object)) {
-            return Err("it divides integers, or uses objects");
+            return Err(Cause::NotArithmetic);
         }
         let elements = reader.elements;
         if elements.iter().any(|element| element.condition.is_some()) && (copies > 1 || !exits.is_empty()) {
-            return Err("only some trips have a check, or a way out");
+            return Err(Cause::ConditionalExit);
         }
-        let step = elements.first().ok_or("it uses no array")?.step(counted).ok_or(OUT_OF_STEP)?;
+        let step = elements.first().ok_or(Cause::NoArray)?.step(counted).ok_or(OUT_OF_STEP)?;
         let is_whole = if copies > 1 {
             step == copies && reductions.is_empty() && exits.is_empty()
         } else {
@@ -152,19 +152,19 @@ impl Skeleton {
                     skeleton.kept_alive.extend(graph.values(node));
                     continue;
                 }
-                Op::Switch(_) => return Err("it has a switch"),
+                Op::Switch(_) => return Err(Cause::HasSwitch),
                 _ if op.effects().is_pure() && exit.is_none() => continue,
                 Op::Raw(access) => access.is_plain_data(),
                 _ => matches!(op, Op::Store(_)) || exit.is_some(),
             };
             if !is_plain || !op.writes().is_none_or(has_phi) {
-                return Err("it does more than load, compute and store");
+                return Err(Cause::OtherEffects);
             }
             match (exit, op.writes(), found.always_runs(cfg, cfg.block_of(node))) {
                 (Some((stay, stays_if)), _, true) => skeleton.exits.push((node, stay, stays_if)),
-                (Some(_), _, false) => return Err("only some trips have a check, or a way out"),
+                (Some(_), _, false) => return Err(Cause::ConditionalExit),
                 // To load a vector and store it back would undo what another thread writes meanwhile.
-                (None, Some(_), false) if !graph.has_sve() => return Err("it stores on only some trips"),
+                (None, Some(_), false) if !graph.has_sve() => return Err(Cause::ConditionalStore),
                 (None, None, false) if !graph.has_sve() => return Err(SOME_LOADS),
                 (None, Some(_), _) => skeleton.stores.push(node),
                 (None, None, _) => skeleton.raw_loads.push((node, skeleton.stores.len())),
@@ -172,7 +172,7 @@ impl Skeleton {
         }
         // Nothing says how far such memory goes, so it may not be read ahead of an exit.
         if !skeleton.raw_loads.is_empty() && !skeleton.exits.is_empty() {
-            return Err("a check is left in it");
+            return Err(Cause::CheckLeft);
         }
         Ok(skeleton)
     }
@@ -240,14 +240,14 @@ impl Reader<'_, '_> {
                     .expect("the loop's raw loads are listed");
                 self.note_element(node, 2 * stores_before, node).map(|()| node)?
             }
-            Op::Vector(..) => return Err("it works on vectors already"),
+            Op::Vector(..) => return Err(Cause::HasVectors),
             op if op.shape().place == Place::Floating && !op.shape().control => {
                 let inputs: SmallVec<[NodeId; 3]> = self.graph.inputs(node).into();
                 let flat: SmallVec<[NodeId; 3]> =
                     inputs.iter().map(|&it| self.flatten(it)).collect::<Result<_, _>>()?;
                 if flat == inputs { node } else { self.graph.make(op, &flat) }
             }
-            _ => return Err("it divides integers, or uses objects"),
+            _ => return Err(Cause::NotArithmetic),
         };
         self.flattened.insert(node, flat);
         Ok(flat)

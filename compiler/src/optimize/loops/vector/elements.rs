@@ -5,7 +5,7 @@ use seaway_vm::bytecode::Relation;
 
 use super::Refusal;
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, RawAccess, RawAction, Slice, Test, Width};
+use crate::ir::{Binary, Cause, Graph, Lane, NodeId, Op, RawAccess, RawAction, Slice, Test, Width};
 use crate::optimize::loops::counted::Counted;
 use crate::optimize::loops::linear::Linear;
 
@@ -37,10 +37,10 @@ impl Element {
             Op::Load(slice) | Op::Store(slice) if graph.slices[slice].is_elements() => {
                 (slice, graph.slices[slice].declared.kind, Width::Int, 1)
             }
-            _ => return Err("it uses a field that changes"),
+            _ => return Err(Cause::ChangingField),
         };
         if kind == Kind::Reference {
-            return Err("it uses an array of references");
+            return Err(Cause::ReferenceArray);
         }
         let place = Linear::wrapping(graph, graph.index_of(node));
         Ok(Element {
@@ -125,12 +125,12 @@ pub(super) fn are_apart(
         }
         match graph.integer(overlaps) {
             Some(0) => {}
-            Some(_) => return Err("one trip uses what the trip before it stores"),
+            Some(_) => return Err(Cause::CarriedStore),
             None => tests.extend(Some(overlaps).filter(|it| !tests.contains(it))),
         }
     }
     if tests.len() > MAX_OVERLAP_TESTS {
-        return Err("too many of its arrays may overlap");
+        return Err(Cause::ManyOverlaps);
     }
     let any = tests.into_iter().reduce(|a, b| graph.binary(Binary::Or, a, b));
     Ok(any.map(|any| !graph.condition(any)))

@@ -14,7 +14,7 @@ use super::elements::Element;
 use super::reduction::{Joining, Reduction, Term};
 use super::{Plan, Refusal, Round, Step};
 
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, VectorShape};
+use crate::ir::{Binary, Cause, Graph, Lane, NodeId, Op, Range, Test, Type, Unary, VectorOp, VectorShape};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::loops::Loop;
 use crate::optimize::loops::counted::Counted;
@@ -22,7 +22,7 @@ use crate::optimize::loops::counted::Counted;
 /// The vectors of a round. Their lanes are in the order of addresses, which is not always that of the trips.
 type Parts = SmallVec<[NodeId; 8]>;
 
-const UNSUPPORTED: Refusal = "it has an operation that vectors lack";
+const UNSUPPORTED: Refusal = Cause::NoSuchVectorOperation;
 
 pub(super) struct Lanes<'a, 'vm> {
     graph: &'a mut Graph<'vm>,
@@ -115,7 +115,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         let (Term { phi, op, value }, shape) = (*term, self.shape(self.natural(term.phi)));
         let (lane, is_ordered) = (shape.lane, term.is_ordered(self.graph));
         if is_ordered && self.body.step < 0 {
-            return Err("it carries a value whose order of updates matters");
+            return Err(Cause::OrderedUpdates);
         }
         // A sum does not care which lane a term is in.
         let (mut narrow, signed) = if op == Binary::Add { self.exact(&[value]) } else { (lane, true) };
@@ -235,7 +235,7 @@ impl<'a, 'vm> Lanes<'a, 'vm> {
         let inputs: SmallVec<[NodeId; 3]> = self.graph.values(node).into();
         match (self.graph.op(node), &inputs[..]) {
             (Op::Phi, _) if node == self.counted.counter => self.count(lane),
-            (Op::Phi, _) => Err("one trip uses a value of the trip before it"),
+            (Op::Phi, _) => Err(Cause::CarriedValue),
             (Op::Load(_) | Op::Raw(_), _) => {
                 let element = self.body.element(node).ok_or(UNSUPPORTED)?;
                 if element.lane() == lane {

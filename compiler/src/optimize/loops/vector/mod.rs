@@ -23,14 +23,14 @@ use super::main_loop::{Limits, MainLoop};
 use super::margins::usual_outcome;
 use super::{Loop, counted_loops, substitute};
 use crate::fold::Condition;
-use crate::ir::{Binary, Graph, NodeId, Op, Slice, Subject, Test, Type, Unary, VectorShape};
+use crate::ir::{Binary, Cause, Graph, NodeId, Op, Slice, Subject, Test, Type, Unary, VectorShape};
 use crate::optimize::control_order::ControlOrder;
 use crate::optimize::gvn::Gvn;
 use body::Body;
 use lanes::Lanes;
 
 /// Why a loop stays scalar.
-type Refusal = &'static str;
+type Refusal = Cause;
 
 /// How many vectors of the narrowest element a round may take, each with the most operations that it may then have,
 /// and the fewest such rounds that the loop must usually make. More operations would not stay in registers.
@@ -55,15 +55,15 @@ pub(in crate::optimize) fn run(graph: &mut Graph) {
         graph.position = graph.position_of(found.merge);
         match choose(graph, &mut order, &found, &counted) {
             Ok(choice) => chosen.push((found, counted, choice)),
-            Err(reason) => graph.remark(Subject::Loop, "not vectorised", reason),
+            Err(reason) => graph.remark(Subject::Loop, reason),
         }
     }
     let mut polls = Vec::new();
     for (found, counted, Choice { plans, step, decided, are_apart }) in chosen {
         graph.position = graph.position_of(found.merge);
-        graph.remark(Subject::Loop, "vectorised", "its trips can run side by side");
+        graph.remark(Subject::Loop, Cause::IndependentTrips);
         if plans.iter().any(|plan| plan.round.is_tail) {
-            graph.remark(Subject::Loop, "given a tail", "SVE can mask off the trips that fill no vector");
+            graph.remark(Subject::Loop, Cause::MaskedTail);
         }
         graph.counted_loops.retain(|&(counter, _)| counter != counted.counter);
         let mut limits = decided.limits(graph);
@@ -144,10 +144,10 @@ fn choose(
     let mut write = |graph: &mut Graph, round: Round, most_operations| {
         let first_new = graph.capacity();
         if !round.factor.is_multiple_of(step.unsigned_abs() as u32) {
-            return Err("its trips do not fill whole vectors");
+            return Err(Cause::PartialVectors);
         }
         let plan = Lanes::new(graph, order, found, counted, &body, round).write()?;
-        if graph.capacity() - first_new > most_operations { Err("it is too large") } else { Ok(plan) }
+        if graph.capacity() - first_new > most_operations { Err(Cause::TooLargeForVectors) } else { Ok(plan) }
     };
 
     // The rounds that the main loop could have, best first, each with its most operations and fewest elements.
@@ -168,7 +168,7 @@ fn choose(
         candidates.push(of_size(VectorShape::NEON, SIZES[2]));
     }
 
-    let mut refusal = "it makes too few trips";
+    let mut refusal = Cause::TooFewTripsForVectors;
     for (round, most_operations, _) in candidates.into_iter().filter(|candidate| elements >= candidate.2) {
         let attempt = elements::are_apart(graph, &body.elements, step, round.factor)
             .and_then(|are_apart| Ok((write(graph, round, most_operations)?, are_apart)));

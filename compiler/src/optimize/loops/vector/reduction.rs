@@ -6,7 +6,7 @@
 use seaway_vm::Kind;
 
 use super::Refusal;
-use crate::ir::{Binary, Graph, Lane, NodeId, Op, Type, VectorOp, VectorShape};
+use crate::ir::{Binary, Cause, Graph, Lane, NodeId, Op, Type, VectorOp, VectorShape};
 
 /// A phi that each trip combines with `value`.
 #[derive(Clone, Copy)]
@@ -56,8 +56,8 @@ const TOTALS: usize = 2;
 
 pub(super) fn recognise(graph: &mut Graph, phi: NodeId, next: NodeId) -> Result<Term, Refusal> {
     use Binary::{Add, And, Max, Min, Mul, Or, Xor};
-    const CARRIED: Refusal = "one trip uses a value of the trip before it";
-    const ORDERED: Refusal = "it carries a value whose order of updates matters";
+    const CARRIED: Refusal = Cause::CarriedValue;
+    const ORDERED: Refusal = Cause::OrderedUpdates;
     let (ops, refusal): (&[Binary], _) = match graph.ty(phi).kind() {
         Kind::Int => (&[Add, Min, Max, And, Or, Xor, Mul], CARRIED),
         Kind::Long => (&[Add, Min, Max, And, Or, Xor], CARRIED),
