@@ -31,6 +31,7 @@ pub(crate) struct ClassFile {
     pub(crate) methods: Vec<MethodInfo>,
     /// The constant pool, by the indices that instructions use.
     pub(crate) pool: Vec<Entry>,
+    pub(crate) source_file: Option<String>,
     pub(crate) nest_host: Option<String>,
     pub(crate) nest_members: Vec<String>,
     pub(crate) hints: Hints,

@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use seaway_vm::{Bci, Cpu, MethodId, MethodName, MethodPattern, bytecode};
+use seaway_vm::{Bci, Cpu, MethodId, MethodName, MethodPattern, PatternError, bytecode};
 
 use crate::class_file::{ClassFile, MethodInfo, java_name};
 use crate::linked::Declared;
 use crate::loader::{Jdk, Loader};
-use crate::source::{Image, Source};
+use crate::source::{Image, Search, Source};
+use crate::unqualified::{in_any_package, qualify};
 use crate::{Error, Input, OfflineVm};
 
 /// The classes of an input, of some further class path entries and of a JDK, searched in that order.
@@ -19,12 +20,16 @@ pub struct ClassPath {
     cpu: Cpu,
     loader: Loader,
     input: Input,
+    /// How many of the loader's sources are the input, and the libraries that it holds or names.
+    input_sources: usize,
     /// Listing a module takes longer than most compilations, so it waits until it is needed.
     classes: OnceLock<Result<Vec<String>, Error>>,
+    library_classes: OnceLock<Vec<String>>,
 }
 
 impl ClassPath {
-    /// A class file given as the input brings along the directory of packages that it lies in.
+    /// A class file given as the input brings along the directory of packages that it lies in, and a jar the
+    /// libraries that it holds or that its manifest names. In the class path, `lib/*` stands for the jars in `lib`.
     pub fn open(input: &Input, class_path: &[PathBuf], jdk: &Path) -> Result<ClassPath, Error> {
         ClassPath::on_jdk(input, class_path, Arc::new(Jdk::new(Image::open(jdk)?)))
     }
@@ -41,23 +46,23 @@ impl ClassPath {
 
     fn on_jdk(input: &Input, class_path: &[PathBuf], jdk: Arc<Jdk>) -> Result<ClassPath, Error> {
         let image = &jdk.image;
-        let mut sources = Vec::new();
+        let mut search = Search::new(image.release);
         match input {
             Input::Module(module) => image.check_module(module)?,
             Input::Path(path) => {
-                let source = Source::open(path, image.release)?;
-                let surroundings = source.surroundings();
-                sources.extend([source].into_iter().chain(surroundings));
+                search.add(path)?;
+                search.sources.extend(search.sources[0].surroundings());
             }
         }
-        for path in class_path {
-            sources.push(Source::open(path, image.release)?);
-        }
+        let input_sources = search.sources.len();
+        class_path.iter().try_for_each(|entry| search.add_entry(entry))?;
         Ok(ClassPath {
             cpu: Cpu::default(),
-            loader: Loader::new(sources, jdk),
+            loader: Loader::new(search.sources, jdk),
+            input_sources,
             input: input.clone(),
             classes: OnceLock::new(),
+            library_classes: OnceLock::new(),
         })
     }
 
@@ -66,7 +71,8 @@ impl ClassPath {
         self.classes.get_or_init(|| self.list_classes()).as_deref().map_err(Error::clone)
     }
 
-    /// Those of the input's classes in which a pattern could match, or all of them.
+    /// Those of the input's classes in which a pattern could match, or all of them. A class that is named, and
+    /// is not the input's own, is looked for in the libraries that a jar brought along.
     pub fn classes_matching<'a>(&'a self, pattern: Option<&'a MethodPattern>) -> Result<Vec<&'a str>, Error> {
         if let Input::Module(module) = &self.input
             && let Some(class) = pattern.and_then(MethodPattern::literal_class)
@@ -75,12 +81,45 @@ impl ClassPath {
             return Ok(vec![class]);
         }
         let classes = self.classes()?.iter().map(String::as_str);
-        Ok(classes.filter(|class| pattern.is_none_or(|pattern| pattern.matches_class(class))).collect())
+        let Some(pattern) = pattern else { return Ok(classes.collect()) };
+        let own: Vec<&str> = classes.filter(|class| pattern.matches_class(class)).collect();
+        if !own.is_empty() {
+            return Ok(own);
+        }
+        let classes = self.library_classes.get_or_init(|| self.list_library_classes()).iter();
+        Ok(classes.map(String::as_str).filter(|class| pattern.matches_class(class)).collect())
+    }
+
+    /// The pattern that is meant: one that matches nothing as it is may have left out the package of its class.
+    pub fn qualify(&self, pattern: &MethodPattern) -> Result<MethodPattern, Error> {
+        for class in self.classes_matching(Some(pattern))? {
+            // A class that cannot be read may be the one, and is for the caller to report.
+            if self.methods(class).ok().is_none_or(|all| all.iter().any(|it| pattern.matches(it.name()))) {
+                return Ok(pattern.clone());
+            }
+        }
+        let wider = in_any_package(pattern)?;
+        let classes = self.classes_matching(Some(&wider))?.into_iter();
+        let methods: Vec<InputMethod> = classes.flat_map(|class| self.methods(class)).flatten().collect();
+        Ok(qualify(pattern, &methods.iter().map(InputMethod::name).collect::<Vec<_>>())?)
     }
 
     /// The directories and jars that are searched before the JDK, as a JVM's class path would list them.
     pub fn roots(&self) -> Vec<PathBuf> {
         self.loader.sources.iter().filter_map(Source::root).map(Path::to_owned).collect()
+    }
+
+    /// The class path with which a JVM or javac finds the same classes. What they cannot read where it is, such as a
+    /// jar inside another, is unpacked into the directory `spare`.
+    pub fn for_jvm(&self, spare: &Path) -> Result<Vec<PathBuf>, Error> {
+        let sources = self.loader.sources.iter().enumerate();
+        let entries = sources.map(|(index, source)| source.for_jvm(&spare.join(index.to_string())));
+        Ok(entries.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// The name of the file that a class was compiled from, as `Map.java`, if its class file says.
+    pub fn source_file(&self, class: &str) -> Option<String> {
+        self.loader.file(&class.replace('.', "/")).ok()?.source_file.clone()
     }
 
     /// The methods that a class declares, in the order of its file. Its supertypes need not be there.
@@ -93,9 +132,9 @@ impl ClassPath {
 
     /// The input's methods that match, of which there must be some.
     pub fn find(&self, pattern: &MethodPattern) -> Result<Vec<InputMethod>, Error> {
-        let mut found = Vec::new();
-        for class in self.classes_matching(Some(pattern))? {
-            found.extend(self.methods(class)?.into_iter().filter(|method| pattern.matches(method.name())));
+        let (meant, mut found) = (self.qualify(pattern)?, Vec::new());
+        for class in self.classes_matching(Some(&meant))? {
+            found.extend(self.methods(class)?.into_iter().filter(|method| meant.matches(method.name())));
         }
         if found.is_empty() { Err(self.no_match(pattern)) } else { Ok(found) }
     }
@@ -103,7 +142,13 @@ impl ClassPath {
     /// The only method of the input that matches.
     pub fn choose(&self, pattern: &MethodPattern) -> Result<InputMethod, Error> {
         let mut found = self.find(pattern)?;
-        let chosen = pattern.choose(&found.iter().map(InputMethod::name).collect::<Vec<_>>())?;
+        let names: Vec<MethodName> = found.iter().map(InputMethod::name).collect();
+        let chosen = qualify(pattern, &names)?.choose(&names).map_err(|error| match error {
+            PatternError::Ambiguous { matches, .. } => {
+                PatternError::Ambiguous { pattern: pattern.to_string(), matches }
+            }
+            other => other,
+        })?;
         Ok(found.swap_remove(chosen))
     }
 
@@ -130,6 +175,16 @@ impl ClassPath {
     /// Why each class that has been needed so far could not be loaded. Code that uses one sees it as unresolved.
     pub fn load_failures(&self) -> Vec<Error> {
         self.loader.failures()
+    }
+
+    fn list_library_classes(&self) -> Vec<String> {
+        let libraries = self.loader.sources[..self.input_sources].iter().skip(1);
+        let jars = libraries.filter(|source| matches!(source, Source::Jar(_)));
+        let mut classes: Vec<String> =
+            jars.flat_map(Source::class_names).flatten().map(|it| java_name(&it)).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        classes
     }
 
     fn list_classes(&self) -> Result<Vec<String>, Error> {
@@ -168,6 +223,11 @@ impl InputMethod {
     /// Empty for an abstract or native method.
     pub fn code(&self) -> &[u8] {
         self.info().code.as_ref().map_or(&[], |code| &code.bytes)
+    }
+
+    /// The first bci of each source line, if the class file has them.
+    pub fn lines(&self) -> &[(Bci, u32)] {
+        self.info().code.as_ref().map_or(&[], |code| &code.lines)
     }
 
     /// The bcis at which a VM may ask for on-stack replacement.

@@ -28,8 +28,11 @@ mod offline_vm;
 mod operands;
 mod resolution;
 mod source;
+mod unqualified;
 
 pub use class_path::{ClassPath, InputMethod};
 pub use error::Error;
 pub use offline_vm::OfflineVm;
 pub use source::Input;
+#[doc(hidden)]
+pub use unqualified::qualify;

@@ -3,8 +3,10 @@
 mod image;
 mod jar;
 mod jimage;
+mod manifest;
+mod search;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -12,14 +14,26 @@ use crate::Error;
 use crate::class_file::{ClassFile, Found};
 pub(crate) use image::Image;
 use jar::Jar;
+pub(crate) use search::Search;
 
 /// The largest class file that is read. Real ones stay below a megabyte.
 const MAX_CLASS_SIZE: u64 = 64 << 20;
 
+/// Where an application's archive, or the directory that it was unpacked to, keeps its own classes and its jars.
+struct Layout {
+    classes: &'static str,
+    libraries: &'static [&'static str],
+}
+
+const APPLICATION_LAYOUTS: [Layout; 2] = [
+    Layout { classes: "BOOT-INF/classes/", libraries: &["BOOT-INF/lib/"] },
+    Layout { classes: "WEB-INF/classes/", libraries: &["WEB-INF/lib/", "WEB-INF/lib-provided/"] },
+];
+
 /// The classes whose methods are to be listed or compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    /// A class file, a jar, or the directory at the root of some packages.
+    /// A class file, a jar, a war, a `.jmod`, or the directory at the root of some packages.
     Path(PathBuf),
     /// A module of the JDK.
     Module(String),
@@ -38,7 +52,7 @@ pub(crate) enum Source {
 
 impl Source {
     /// Opens a file or directory. `release` chooses among the versions in a multi-release jar.
-    pub(crate) fn open(path: &Path, release: u32) -> Result<Source, Error> {
+    fn open(path: &Path, release: u32) -> Result<Source, Error> {
         if path.is_dir() {
             Ok(Source::Directory(path.to_owned()))
         } else if path.extension().is_some_and(|extension| extension == "class") {
@@ -61,8 +75,25 @@ impl Source {
     pub(crate) fn root(&self) -> Option<&Path> {
         match self {
             Source::Directory(root) => Some(root),
-            Source::Jar(jar) => Some(&jar.path),
+            Source::Jar(jar) => jar.file(),
             Source::Class { .. } => None,
+        }
+    }
+
+    /// The entries that stand for it on a JVM's class path. `spare` is a path that it may take for a copy.
+    pub(crate) fn for_jvm(&self, spare: &Path) -> Result<Vec<PathBuf>, Error> {
+        match self {
+            Source::Directory(root) => Ok(vec![root.clone()]),
+            Source::Jar(jar) => jar.for_jvm(spare),
+            // A lone class file may lie anywhere, but a JVM finds it only under its package and name.
+            Source::Class { path, name } => {
+                let copy = spare.join(format!("{name}.class"));
+                let copied =
+                    copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::copy(path, &copy));
+                copied
+                    .map(|_| vec![spare.to_owned()])
+                    .map_err(|cause| Error::unreadable(path.display(), cause))
+            }
         }
     }
 
@@ -138,9 +169,13 @@ fn check_size(size: u64) -> Result<(), String> {
     Ok(())
 }
 
-/// Reads what claims to have `size` bytes, and stops as soon as the claim proves false.
 fn read_declared(reader: impl Read, size: u64) -> Result<Vec<u8>, String> {
     check_size(size)?;
+    read_exactly(reader, size)
+}
+
+/// Reads what claims to have `size` bytes, and stops as soon as the claim proves false.
+fn read_exactly(reader: impl Read, size: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     match reader.take(size + 1).read_to_end(&mut bytes) {
         Ok(read) if read as u64 == size => Ok(bytes),

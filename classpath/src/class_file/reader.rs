@@ -95,6 +95,7 @@ impl<'a> Reader<'a> {
                 .map(|method| self.method(&method?))
                 .collect::<Parsed<_>>()?,
             pool: self.entries()?,
+            source_file: self.source_file(class.attributes()),
             nest_host: None,
             nest_members: Vec::new(),
             hints: self.hints(class.attributes())?,
@@ -272,6 +273,14 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(wanted)
+    }
+
+    /// It serves only to quote lines, so a damaged one is left out.
+    fn source_file(&self, all: Attributes<'a>) -> Option<String> {
+        match self.attributes(all, &["SourceFile"]).ok()?.first()?.read_content(self.pool).ok()? {
+            AttributeContent::SourceFile(source) => self.name(source.source_file()).ok(),
+            _ => None,
+        }
     }
 
     fn entries(&self) -> Parsed<Vec<Entry>> {
