@@ -12,7 +12,7 @@ pub enum Bailout {
     InvalidBytecode { bci: Bci, problem: String },
     #[error("the method's monitors are unbalanced: at bci {bci}, {problem}; the interpreter must run it")]
     UnbalancedMonitors { bci: Bci, problem: &'static str },
-    #[error("cannot enter at bci {bci}: {problem}; {}", describe_headers(.loop_headers))]
+    #[error("cannot enter at bci {bci}: {problem}; {}", advise(*.bci, *.problem, .loop_headers))]
     IllegalEntry { bci: Bci, problem: EntryProblem, loop_headers: Vec<Bci> },
     #[error("the method keeps trapping at bci {bci} ({}), for work that only the VM can do", .reason.name())]
     KeepsTrapping { bci: Bci, reason: Reason },
@@ -36,7 +36,7 @@ pub enum EntryProblem {
     InsideInstruction(Bci),
     #[error("no path reaches it")]
     Unreachable,
-    #[error("the operand stack is not empty there, and the VM hands over only locals and monitors")]
+    #[error("values wait on the operand stack there, and the VM hands over only locals and monitors")]
     StackNotEmpty,
 }
 
@@ -88,7 +88,17 @@ impl From<DecodeError> for Bailout {
     }
 }
 
-fn describe_headers(headers: &[Bci]) -> String {
+fn advise(bci: Bci, problem: EntryProblem, headers: &[Bci]) -> String {
+    if headers.contains(&bci) {
+        let advice = match problem {
+            EntryProblem::StackNotEmpty => {
+                "this loop is part of a larger expression, as it is in a switch expression that is an operand, so \
+                 move it into a statement or a method of its own"
+            }
+            _ => "this loop can never run",
+        };
+        return advice.to_owned();
+    }
     let list = headers.iter().map(Bci::to_string).collect::<Vec<_>>().join(", ");
     match headers {
         [] => "the method has no loops".to_owned(),

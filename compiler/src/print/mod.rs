@@ -7,6 +7,7 @@ mod notation;
 mod ops;
 mod typeflow;
 
+pub use bytecode::bytecode_in_first_notation;
 pub(crate) use bytecode::{bytecode, instructions};
 pub use graph::graph;
 pub(crate) use graph::{Printer, labels};

@@ -46,7 +46,7 @@ pub struct Bytecode<'vm> {
 
 impl<'vm> Bytecode<'vm> {
     /// The method of a request, with a run that starts at its entry.
-    pub(crate) fn new(vm: &'vm dyn Vm, request: &Request) -> Result<Self, Bailout> {
+    pub fn new(vm: &'vm dyn Vm, request: &Request) -> Result<Self, Bailout> {
         let body = vm.body(request.method).ok_or(Bailout::NoBytecode)?;
         let mut code = Bytecode {
             vm,
