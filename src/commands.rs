@@ -3,6 +3,7 @@
 mod bisect;
 mod colour;
 mod compile;
+mod diff;
 mod doctor;
 mod home;
 mod java;
@@ -14,6 +15,7 @@ mod run;
 mod serving;
 mod snapshot;
 mod stats;
+mod subject;
 mod tool;
 mod world;
 
@@ -24,16 +26,17 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use seaway::vm::Cpu;
-use seaway::{Error, Input, Options, Uncompiled};
+use seaway::classpath::ClassPath;
+use seaway::vm::{Bci, Cpu, MethodPattern};
+use seaway::{Error, Input, Options, Origin, SourceOptions, Uncompiled};
 
 const AFTER_HELP: &str = "\
-INPUT is a .class, .jar or .java file, a directory of packages, or jrt:MODULE for a module of the JDK.
+INPUT is a .class, .jar, .war, .jmod or .java file, a directory of packages, or jrt:MODULE for a module of the JDK.
 METHOD is pkg.Class::name, with (int[], String) or a descriptor to choose an overload, and * for anything.
 
 Examples:
   seaway list examples/Ledger.java
-  seaway run examples/Ledger.java Ledger::total --bci 18 -- 100000
+  seaway run examples/Ledger.java Ledger::total --line 15 -- 100000
   seaway compile jrt:java.base 'java.util.Arrays::hashCode(int[])'
   seaway compile examples/Dice.java Dice::roll --print remarks
   seaway compile examples/Dice.java Dice::roll -o roll.html
@@ -72,6 +75,7 @@ enum Command {
     Replay(replay::Replay),
     Bisect(bisect::Bisect),
     Snapshot(snapshot::Snapshot),
+    Diff(diff::Diff),
     /// Show which runtime was found or fetched, and what to do about anything missing
     Doctor,
     /// Print a script that completes commands and options in a shell
@@ -102,6 +106,7 @@ impl Cli {
             Command::Replay(command) => command.execute(self.jdk),
             Command::Bisect(command) => command.execute(self.jdk, self.cpu),
             Command::Snapshot(command) => command.execute(self.jdk, self.cpu),
+            Command::Diff(command) => command.execute(self.jdk, self.cpu),
             Command::Doctor => doctor::execute(self.jdk),
             Command::Completions { shell } => {
                 // The generator would panic on a closed pipe.
@@ -115,16 +120,66 @@ impl Cli {
 
 #[derive(Args)]
 struct InputArgs {
-    /// A .class, .jar or .java file, a directory of packages, or jrt:MODULE
+    /// A .class, .jar, .war, .jmod or .java file, a directory of packages, or jrt:MODULE
     input: PathBuf,
-    /// More directories and jars that the input needs, divided by `:`
-    #[arg(long, value_name = "PATH", value_delimiter = ':')]
-    class_path: Vec<PathBuf>,
+    #[command(flatten)]
+    classes: ClassArgs,
 }
 
 impl InputArgs {
-    fn with_jdk(self, jdk: Option<PathBuf>) -> Input {
-        Input { path: self.input, class_path: self.class_path, jdk }
+    fn open(&self, jdk: Option<PathBuf>) -> Result<ClassPath, Error> {
+        self.with_jdk(jdk).open_with(&self.classes.source_options())
+    }
+
+    fn with_jdk(&self, jdk: Option<PathBuf>) -> Input {
+        self.classes.input(&self.input, jdk)
+    }
+}
+
+/// How an input becomes classes.
+#[derive(Args)]
+struct ClassArgs {
+    /// More directories and jars that the input needs, divided by `:`. lib/* is every jar in lib
+    #[arg(long, value_name = "PATH", value_delimiter = ':')]
+    class_path: Vec<PathBuf>,
+    /// The Java release to compile a .java file for [default: that of the JDK]
+    #[arg(long, value_name = "N")]
+    release: Option<u32>,
+    /// The encoding of Java sources [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl ClassArgs {
+    fn input(&self, path: &Path, jdk: Option<PathBuf>) -> Input {
+        Input { path: path.to_owned(), class_path: self.class_path.clone(), jdk }
+    }
+
+    fn source_options(&self) -> SourceOptions {
+        let mut options = SourceOptions::default();
+        (options.release, options.encoding) = (self.release, self.encoding.clone());
+        options
+    }
+}
+
+/// Which on-stack replacement entry is meant, if any.
+#[derive(Args)]
+struct EntryArgs {
+    /// Use the on-stack replacement entry at this bytecode index
+    #[arg(long, value_name = "N", requires = "method")]
+    bci: Option<Bci>,
+    /// Use the on-stack replacement entry of the loop at this source line
+    #[arg(long, value_name = "N", requires = "method", conflicts_with = "bci")]
+    line: Option<u32>,
+}
+
+impl EntryArgs {
+    /// A line also narrows the pattern to the method that has it.
+    fn resolve(&self, origin: Origin, method: MethodPattern) -> Result<(MethodPattern, Option<Bci>), Error> {
+        match self.line {
+            Some(line) => origin.loop_at_line(&method, line).map(|(method, bci)| (method, Some(bci))),
+            None => Ok((method, self.bci)),
+        }
     }
 }
 
@@ -166,13 +221,20 @@ fn print(text: impl Display) -> Result<(), Error> {
         .map_err(Error::doing("write the output"))
 }
 
+fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
+    io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+        .map_err(Error::doing("write the output"))
+}
+
 /// Writes a line to stderr. If that fails there is nobody left to tell.
 pub(crate) fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", colour::message(&line.to_string()));
 }
 
-fn write_file(path: &Path, text: &str) -> Result<(), Error> {
-    std::fs::write(path, text).map_err(Error::doing(format_args!("write {}", path.display())))
+fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    std::fs::write(path, content).map_err(Error::doing(format_args!("write {}", path.display())))
 }
 
 fn json(value: &impl serde::Serialize) -> String {
@@ -195,7 +257,7 @@ fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str, many: &str) ->
     format!("{number} {}", if number == N::from(1) { one } else { many })
 }
 
-fn warn_of_load_failures(classes: &seaway::classpath::ClassPath) {
+fn warn_of_load_failures(classes: &ClassPath) {
     for failure in classes.load_failures() {
         note(format_args!("warning: {failure}; code that needs it traps to the interpreter"));
     }

@@ -37,7 +37,10 @@ impl Error {
     pub fn is_usage(&self) -> bool {
         match self {
             Error::Usage(_) | Error::Classes(seaway_classpath::Error::Pattern(_)) => true,
-            Error::Uncompiled(uncompiled) => uncompiled.failure.kind == FailureKind::BadBci,
+            Error::Uncompiled(uncompiled) => {
+                uncompiled.failure.kind == FailureKind::BadBci
+                    || uncompiled.failure.reason == "osr-stack-not-empty"
+            }
             _ => false,
         }
     }

@@ -1,17 +1,18 @@
 //! Opens what the user calls an input.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use seaway_classpath::{self as classpath, ClassPath};
-use seaway_hotspot::{compile_java, find_jdk_home};
+use seaway_hotspot::find_jdk_home;
 
-use crate::Error;
+use crate::{Error, SourceOptions, java_source};
 
 /// Some classes to work on, and where to find those that they use.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    /// A `.class`, `.jar` or `.java` file, a directory, or `jrt:MODULE`.
+    /// A `.class`, `.jar`, `.war`, `.jmod` or `.java` file, a directory, or `jrt:MODULE`.
     pub path: PathBuf,
+    /// Directories and archives. `lib/*` stands for the jars in `lib`.
     pub class_path: Vec<PathBuf>,
     /// The home of the JDK. One is found if this is `None`.
     pub jdk: Option<PathBuf>,
@@ -23,20 +24,54 @@ impl Input {
     }
 
     pub fn open(&self) -> Result<ClassPath, Error> {
-        let jdk = find_jdk_home(self.jdk.as_deref())?;
-        Ok(ClassPath::open(&self.locate()?, &self.class_path, &jdk)?)
+        self.open_with(&SourceOptions::default())
     }
 
-    /// Where its class files are. A source file is compiled first, into the cache.
-    pub(crate) fn locate(&self) -> Result<classpath::Input, Error> {
-        if let Some(module) = self.path.to_str().and_then(|path| path.strip_prefix("jrt:")) {
-            return Ok(classpath::Input::Module(module.trim_matches('/').to_owned()));
-        }
-        if self.path.extension().is_some_and(|extension| extension == "java") {
-            let classes =
-                compile_java(std::slice::from_ref(&self.path), &self.class_path, self.jdk.as_deref())?;
-            return Ok(classpath::Input::Path(classes));
-        }
-        Ok(classpath::Input::Path(self.path.clone()))
+    /// The same, with a say in how a source file is compiled.
+    pub fn open_with(&self, options: &SourceOptions) -> Result<ClassPath, Error> {
+        self.open_on(&find_jdk_home(self.jdk_for(options))?, options)
+    }
+
+    /// The one that was named, or else one that is late enough for the release.
+    pub(crate) fn jdk_for(&self, options: &SourceOptions) -> Option<&Path> {
+        self.jdk.as_deref().or(match options.release {
+            Some(18..=21) => Some("21".as_ref()),
+            Some(22..) => Some("25".as_ref()),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn module(&self) -> Option<&str> {
+        Some(self.path.to_str()?.strip_prefix("jrt:")?.trim_matches('/'))
+    }
+
+    pub(crate) fn is_source(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "java")
+    }
+
+    /// A source file is compiled first, into the cache.
+    pub(crate) fn open_on(&self, jdk_home: &Path, options: &SourceOptions) -> Result<ClassPath, Error> {
+        options.encoding()?;
+        let located = match self.module() {
+            _ if options.release.is_some() && !self.is_source() => {
+                let path = self.path.display();
+                return Err(Error::Usage(format!(
+                    "--release is for compiling a .java file, which {path} is not; choose its library with --jdk"
+                )));
+            }
+            Some(module) => classpath::Input::Module(module.to_owned()),
+            None if self.is_source() => {
+                let base = classpath::Input::Module("java.base".to_owned());
+                let libraries = ClassPath::open(&base, &self.class_path, jdk_home)?;
+                classpath::Input::Path(java_source::compile(
+                    &self.path,
+                    &libraries,
+                    self.jdk_for(options),
+                    options,
+                )?)
+            }
+            None => classpath::Input::Path(self.path.clone()),
+        };
+        Ok(ClassPath::open(&located, &self.class_path, jdk_home)?)
     }
 }

@@ -6,10 +6,12 @@
 //! | Read its graphs, assembly and remarks as data | [`Compiled::report`] |
 //! | Write those as a page, DOT, JSON or IGV's XML | [`export`] |
 //! | Write a graph as text, read it back and run passes on it | [`graph_file`] |
+//! | Write an object file, or assembly for llvm-mca | [`object_file`] |
+//! | Compare two builds, or two sets of [`Recordings`] | [`Diff`] |
 //! | Pin a method in a test | [`Compiled::listing`] with insta, [`Compiled::assert`], or [`Snapshots`] |
 //! | Compile every method of an input | [`World`] |
 //! | Run a JVM with Seaway as its top tier | [`Java`] |
-//! | Call one method as compiled code, and check it against the interpreter | [`Call`] |
+//! | Call one method as compiled code, and check it against the interpreter | [`Call`], or [`Run`] to have a program call it |
 //! | Repeat recorded compilations with no JVM | [`Replay`] |
 //!
 //! This compiles a method at its loop header, and gets the graph, the code and its metadata:
@@ -30,28 +32,37 @@
 
 pub mod export;
 pub mod graph_file;
+pub mod object_file;
 pub mod pipeline;
 
 mod attempt;
 mod bisect;
 mod compiled;
+mod diff;
 mod error;
 mod expectation;
 mod failure;
 mod files;
 mod input;
 mod java;
+mod java_source;
+mod listing_diff;
+mod loops;
 mod offline;
+mod origin;
 mod panics;
+mod recordings;
 mod replay;
 mod run;
 mod snapshot;
 mod sources;
+mod text_file;
 mod threads;
 mod world;
 
 pub use bisect::{Bisect, Culprit};
 pub use compiled::Compiled;
+pub use diff::{Change, Compared, Diff};
 pub use error::Error;
 pub use expectation::Expectation;
 pub use failure::{Failure, FailureKind, Uncompiled, entry_name};
@@ -59,17 +70,22 @@ pub use input::Input;
 #[doc(hidden)]
 pub use java::Ending;
 pub use java::{Java, TopTier};
+pub use java_source::SourceOptions;
 pub use offline::compile;
+pub use origin::Origin;
 pub use panics::contain;
 pub use pipeline::{Listing, Options, Stats};
+pub use recordings::{Heat, Recordings};
 pub use replay::{Replay, ReplayReport};
-pub use run::{Call, Returned};
+pub use run::{Call, Ran, Returned, Run};
 pub use seaway_classpath as classpath;
 pub use seaway_compiler::{Budget, PASSES, report};
 pub use seaway_hotspot as hotspot;
 pub use seaway_vm as vm;
 pub use snapshot::{Checked, Entries, Snapshots, Verdict};
 pub use sources::Sources;
+#[doc(hidden)]
+pub use text_file::text_of;
 pub use threads::on_deep_stack;
 pub use world::{World, WorldReport};
 

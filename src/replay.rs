@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use seaway_classpath::qualify;
 use seaway_vm::recording::{Outcome, Recording};
 use seaway_vm::{MethodName, MethodPattern, Vm};
 use serde::Serialize;
@@ -63,12 +64,12 @@ impl Replay {
             .map(|it| it.as_ref().map(|[class, name, descriptor]| MethodName { class, name, descriptor }))
             .collect();
         let readable: Vec<MethodName> = names.iter().flatten().copied().collect();
-        if !readable.is_empty() && !readable.iter().any(|&name| pattern.matches(name)) {
+        let meant = qualify(pattern, &readable).map_err(|error| Error::Usage(error.to_string()))?;
+        if !readable.is_empty() && !readable.iter().any(|&name| meant.matches(name)) {
             return Err(Error::Usage(pattern.no_match(&readable).to_string()));
         }
         // A file that cannot be read may be the one that is meant, so it stays to be reported.
-        let wanted =
-            files.into_iter().zip(names).filter(|(_, name)| name.is_none_or(|it| pattern.matches(it)));
+        let wanted = files.into_iter().zip(names).filter(|(_, name)| name.is_none_or(|it| meant.matches(it)));
         Ok(wanted.map(|(file, _)| file).collect())
     }
 
@@ -88,13 +89,8 @@ impl Replay {
 
     fn replay(&self, path: &Path) -> Result<ReplayReport, Error> {
         let recording = read(path)?;
-        let (vm, request, recorded): (&dyn Vm, _, _) =
-            (&recording, recording.request(), recording.settings());
-        let options = Options {
-            disabled: [&recorded.disabled[..], &self.options.disabled].concat(),
-            stress: self.options.stress.or(recorded.stress),
-            ..self.options.clone()
-        };
+        let (vm, request): (&dyn Vm, _) = (&recording, recording.request());
+        let options = options_for(&recording, &self.options);
         let method = vm.method_name(request.method) + &vm.method(request.method).descriptor;
 
         let start = Instant::now();
@@ -153,7 +149,17 @@ impl ReplayReport {
     }
 }
 
-fn read(path: &Path) -> Result<Recording, Error> {
+/// The caller's options, with the disabled passes and the stress seed of the recording.
+pub(crate) fn options_for(recording: &Recording, options: &Options) -> Options {
+    let recorded = recording.settings();
+    Options {
+        disabled: [&recorded.disabled[..], &options.disabled].concat(),
+        stress: options.stress.or(recorded.stress),
+        ..options.clone()
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Recording, Error> {
     Recording::read(path).map_err(|cause| Error::Recording { path: path.to_owned(), cause })
 }
 

@@ -1,17 +1,22 @@
 //! Pins what the compiler makes of a user's methods in a directory, and says when that changes.
 
-mod diff;
 mod file;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use file::Pin;
-use seaway_classpath::{ClassPath, InputMethod};
+use seaway_classpath::ClassPath;
+use seaway_compiler::print::bytecode_in_first_notation;
+use seaway_compiler::typeflow::Bytecode;
 use seaway_vm::{Bci, MethodPattern};
 
+use crate::expectation::check_resolved;
 use crate::export::{self, plain};
-use crate::{Compiled, Error, Expectation, Options};
+use crate::origin::Method;
+use crate::{Error, Expectation, Listing, Options, Origin, listing_diff};
+
+const REMEDY: &str = "If it is meant to be gone, remove its snapshot";
 
 /// Which snapshots to check, and what to ask of them.
 ///
@@ -44,7 +49,7 @@ pub struct Snapshots {
 /// Which entries of a method are meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Entries {
-    /// The entries that have snapshots, or else the normal entry.
+    /// The entries that have snapshots, or else the normal entry, or of recordings all that were recorded.
     #[default]
     Pinned,
     /// The normal entry, and an OSR entry at every loop header.
@@ -70,7 +75,8 @@ pub enum Verdict {
     Missing,
     /// It differs from its snapshot, as this diff shows.
     Changed(String),
-    /// An expectation does not hold, or the method is gone or does not compile. An update leaves the file alone.
+    /// An expectation does not hold, or the method is gone, does not compile or needs a class that is missing.
+    /// An update leaves the file alone.
     Failed(String),
 }
 
@@ -93,15 +99,25 @@ impl Snapshots {
 
     /// Writes nothing.
     pub fn check(&self, classes: &ClassPath) -> Result<Vec<Checked>, Error> {
-        self.run(classes, false)
+        self.check_from(Origin::Classes(classes))
+    }
+
+    /// The same for classes or recordings.
+    pub fn check_from(&self, origin: Origin) -> Result<Vec<Checked>, Error> {
+        self.run(origin, false)
     }
 
     /// Writes what is missing or has changed. It removes no file, and replaces none whose entry fails.
     pub fn update(&self, classes: &ClassPath) -> Result<Vec<Checked>, Error> {
-        self.run(classes, true)
+        self.update_from(Origin::Classes(classes))
     }
 
-    fn run(&self, classes: &ClassPath, is_updating: bool) -> Result<Vec<Checked>, Error> {
+    /// The same for classes or recordings.
+    pub fn update_from(&self, origin: Origin) -> Result<Vec<Checked>, Error> {
+        self.run(origin, true)
+    }
+
+    fn run(&self, origin: Origin, is_updating: bool) -> Result<Vec<Checked>, Error> {
         let print = self.stages.clone().unwrap_or_default();
         if print.iter().any(|stage| stage == "stats") {
             return Err(Error::Usage("`stats` differ from run to run, so they cannot be pinned".to_owned()));
@@ -110,32 +126,28 @@ impl Snapshots {
             .check()
             .map_err(Error::Usage)?;
         let judge = |Job { path, pin, is_new }| {
-            let verdict = match self.renew(classes, &pin) {
+            let verdict = match self.renew(origin, &pin) {
                 Err(problem) => Verdict::Failed(problem),
                 Ok(fresh) if fresh == pin && !is_new => Verdict::Same,
                 Ok(fresh) if is_updating => fresh.write(&path).map(|()| Verdict::Written)?,
                 Ok(_) if is_new => Verdict::Missing,
                 Ok(fresh) if fresh.listing == pin.listing => Verdict::Same,
-                Ok(fresh) => Verdict::Changed(diff::diff(&pin.text(), &fresh.text())),
+                Ok(fresh) => Verdict::Changed(listing_diff::diff(&pin.text(), &fresh.text())),
             };
             let entry = pin.method + &pin.osr_loop.map(|it| format!(" at loop {it}")).unwrap_or_default();
             Ok(Checked { path, entry, verdict })
         };
-        self.plan(classes)?.into_iter().map(judge).collect()
+        self.plan(origin)?.into_iter().map(judge).collect()
     }
 
-    fn plan(&self, classes: &ClassPath) -> Result<Vec<Job>, Error> {
+    fn plan(&self, origin: Origin) -> Result<Vec<Job>, Error> {
         let known = file::read_all(&self.directory)?;
         let existing =
             |(path, pin): &(PathBuf, Pin)| Job { path: path.clone(), pin: pin.clone(), is_new: false };
-        let mut methods = match &self.only {
-            Some(pattern) => classes.find(pattern)?,
-            None if !known.is_empty() && self.entries == Entries::Pinned => {
-                return Ok(known.iter().map(existing).collect());
-            }
-            None => classes.find(&"*".parse().expect("it is a pattern"))?,
-        };
-        methods.retain(|method| !method.code().is_empty());
+        if self.only.is_none() && !known.is_empty() && self.entries == Entries::Pinned {
+            return Ok(known.iter().map(existing).collect());
+        }
+        let methods = origin.methods(self.only.as_ref())?;
         if methods.is_empty() {
             return Err(Error::Usage(
                 "no method that matches has bytecode, so there is nothing to pin".to_owned(),
@@ -146,13 +158,17 @@ impl Snapshots {
         let mut taken: HashSet<String> = known.iter().map(|(path, _)| folded(path)).collect();
         let mut jobs = Vec::new();
         for method in &methods {
-            let name = plain(&method.name().to_string());
+            let name = plain(&method.name.to_string());
             let pinned: Vec<_> = known.iter().filter(|(_, pin)| pin.method == name).collect();
-            for osr_loop in self.loops(method, pinned.iter().map(|(_, pin)| pin.osr_loop).collect())? {
+            let entries = match self.entries {
+                Entries::Pinned if !pinned.is_empty() => pinned.iter().map(|(_, pin)| pin.osr_loop).collect(),
+                wanted => method.entries(wanted)?,
+            };
+            for osr_loop in entries {
                 let found = pinned.iter().copied().find(|(_, pin)| pin.osr_loop == osr_loop);
                 jobs.push(found.map(existing).unwrap_or_else(|| {
-                    let pin =
-                        Pin { method: name.clone(), osr_loop, stages: vec!["ir".into()], ..Pin::default() };
+                    let (is_recorded, stages) = (origin.is_recorded(), vec!["ir".into()]);
+                    let pin = Pin { method: name.clone(), osr_loop, is_recorded, stages, ..Pin::default() };
                     let path = pin.new_path(&self.directory, |path| taken.contains(&folded(path)));
                     taken.insert(folded(&path));
                     Job { path, pin, is_new: true }
@@ -162,26 +178,8 @@ impl Snapshots {
         Ok(jobs)
     }
 
-    fn loops(&self, method: &InputMethod, pinned: Vec<Option<usize>>) -> Result<Vec<Option<usize>>, Error> {
-        let headers = method.loop_headers()?;
-        Ok(match self.entries {
-            Entries::Pinned if pinned.is_empty() => vec![None],
-            Entries::Pinned => pinned,
-            Entries::All => [None].into_iter().chain((1..=headers.len()).map(Some)).collect(),
-            Entries::At(bci) => {
-                let index = headers.iter().position(|&header| header == bci).ok_or_else(|| {
-                    Error::Usage(format!(
-                        "{} has no loop header at bci {bci}; it has {headers:?}",
-                        method.name()
-                    ))
-                })?;
-                vec![Some(index + 1)]
-            }
-        })
-    }
-
     /// The snapshot as it would be written now.
-    fn renew(&self, classes: &ClassPath, old: &Pin) -> Result<Pin, String> {
+    fn renew(&self, origin: Origin, old: &Pin) -> Result<Pin, String> {
         let mut pin = old.clone();
         pin.stages = self.stages.clone().unwrap_or(pin.stages);
         for expectation in &self.expectations {
@@ -192,57 +190,56 @@ impl Snapshots {
         if pin.stages.is_empty() && pin.expectations.is_empty() {
             return Err("it has no stage and no expectation, so it would pin nothing".to_owned());
         }
-        let mut compiled = self.compile(classes, &pin)?;
-        let broken = pin.expectations.iter().filter_map(|expectation| {
-            let problem = expectation.check(&compiled.report.counts).err()?;
-            Some(problem + &explain(&compiled, expectation.thing()))
-        });
+        let (method, osr_bci) = locate(origin, &pin)?;
+        let print = pin.stages.iter().cloned().chain(["remarks".to_owned()]).collect();
+        let options = Options { print, disabled: self.disabled.clone(), verify: true, ..Options::default() };
+        let mut compiled = origin.compile(&method, osr_bci, &options).map_err(|it| it.to_string())?;
+        if let Origin::Classes(classes) = origin {
+            let causes: Vec<String> = classes.load_failures().iter().map(ToString::to_string).collect();
+            check_resolved(&compiled, &causes)?;
+        }
+        let broken = pin.expectations.iter().filter_map(|it| it.check_report(&compiled.report).err());
         let broken: Vec<String> = broken.collect();
         if !broken.is_empty() {
             return Err(broken.join("\n"));
         }
         let wanted = Options { print: pin.stages.clone(), ..Options::default() };
         compiled.listings.retain(|listing| wanted.prints(&listing.stage));
-        pin.listing = export::stages(&compiled.listings);
+        let listing = file::tidy(&export::stages(&compiled.listings));
+        if listing != old.listing
+            && in_first_notation(origin, &method, compiled.listings).as_ref() != Some(&old.listing)
+        {
+            pin.listing = listing;
+        }
         Ok(pin)
-    }
-
-    fn compile(&self, classes: &ClassPath, pin: &Pin) -> Result<Compiled, String> {
-        const REMEDY: &str = "If it is meant to be gone, remove its snapshot";
-        let pattern: MethodPattern = pin.method.parse().map_err(|error| format!("{error}"))?;
-        let method = classes.choose(&pattern).map_err(|error| format!("{error}\n{REMEDY}"))?;
-        let headers = method.loop_headers().map_err(|error| error.to_string())?;
-        let header = |number: usize| {
-            headers
-                .get(number - 1)
-                .copied()
-                .ok_or_else(|| format!("the method has no loop {number}. {REMEDY}"))
-        };
-        let print = pin.stages.iter().cloned().chain(["remarks".to_owned()]).collect();
-        let options = Options { print, disabled: self.disabled.clone(), verify: true, ..Options::default() };
-        crate::compile(classes, &method, pin.osr_loop.map(header).transpose()?, &options)
-            .map_err(|it| it.to_string())
     }
 }
 
-/// The remarks on the things of one kind that are still in the code.
-fn explain(compiled: &Compiled, thing: &str) -> String {
-    let report = &compiled.report;
-    let is_meant = |subject: &str| match thing {
-        "check" => !matches!(subject, "call" | "load" | "store" | "allocation" | "lock" | "loop" | "branch"),
-        _ => subject == thing,
+/// The method and the bci that a snapshot is of.
+fn locate(origin: Origin, pin: &Pin) -> Result<(Method, Option<Bci>), String> {
+    if pin.is_recorded != origin.is_recorded() {
+        let made_from = if pin.is_recorded { "a recording" } else { "classes" };
+        return Err(format!(
+            "it was made from {made_from}, so check it against {made_from}; give each input its own --dir"
+        ));
+    }
+    let gone = if pin.is_recorded { "The VM did not compile it in the run that was recorded. " } else { "" };
+    let pattern: MethodPattern = pin.method.parse().map_err(|error| format!("{error}"))?;
+    let methods = origin.methods(Some(&pattern)).map_err(|error| format!("{error}\n{gone}{REMEDY}"))?;
+    let method = methods.into_iter().next().ok_or_else(|| format!("the method has no bytecode. {REMEDY}"))?;
+    let osr_bci = method.bci_of(pin.osr_loop).ok_or_else(|| match pin.osr_loop {
+        Some(number) if !pin.is_recorded => format!("the method has no loop {number}. {REMEDY}"),
+        _ => format!("only other entries of the method were recorded. {REMEDY}"),
+    })?;
+    Ok((method, osr_bci))
+}
+
+/// The listing as release 0.1.0 would have stored it, if it has bytecode, which that release spelt in its own way.
+fn in_first_notation(origin: Origin, method: &Method, mut listings: Vec<Listing>) -> Option<String> {
+    let listing = listings.iter_mut().find(|listing| listing.stage == "bytecode")?;
+    let spell = |vm: &dyn seaway_vm::Vm, request| {
+        Bytecode::new(vm, &request).map(|code| bytecode_in_first_notation(&code))
     };
-    let stays = |outcome: &str| !matches!(outcome, "removed" | "inlined" | "expanded" | "merged" | "hoisted");
-    let remarks = report.remarks.iter().filter(|remark| is_meant(&remark.subject) && stays(&remark.outcome));
-    let describe = |remark: &seaway_compiler::report::RemarkView| {
-        let place =
-            report.line(remark.at).map_or(format!("bci {}", remark.at.bci), |line| format!("line {line}"));
-        let what = format!("{} {}", remark.subject, remark.detail);
-        let method = &report.method_of(remark.at.scope).name;
-        format!(
-            "\n  {}",
-            plain(&format!("{method}, {place}: {} {}: {}", what.trim_end(), remark.outcome, remark.reason))
-        )
-    };
-    remarks.map(describe).collect()
+    listing.text = origin.with_vm(method, spell).ok()?.ok()?;
+    Some(file::tidy(&export::stages(&listings)))
 }

@@ -57,8 +57,9 @@ impl World {
         // Without the JDK's own classes every class would fail for the same reason.
         classes.vm()?;
         let start = Instant::now();
-        let world = World { options: Options { verify: true, ..self.options.clone() }, ..self.clone() };
-        let wanted = classes.classes_matching(self.only.as_ref())?;
+        let only = self.only.as_ref().map(|pattern| classes.qualify(pattern)).transpose()?;
+        let world = World { options: Options { verify: true, ..self.options.clone() }, only, ..self.clone() };
+        let wanted = classes.classes_matching(world.only.as_ref())?;
         let parts = map_on_all_cores(&wanted, |class| {
             let part = world.compile_class(classes, class);
             progress(wanted.len());

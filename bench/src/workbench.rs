@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use crate::programs::{self, ECJ, Group, Library, Program};
 
 pub(crate) const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/java");
-const COUNTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/counter.c");
+const COUNTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../src/run/counter.c");
 const DEBIAN_JARS: &str = "usr/share/java";
 
 pub(crate) struct Workbench {

@@ -21,6 +21,8 @@ mod shared_file;
 mod wire;
 
 pub use error::Error;
+#[doc(hidden)]
+pub use host::compile_java_with;
 pub use host::{
     Finding, Platform, cache_directory, compile_java, debian_package, diagnose, find_jdk_home,
     installed_jdk_home, present_jdk_home,

@@ -5,8 +5,10 @@
 //! safepoint. A dead local may hold a stale pointer and is never loaded.
 
 mod buffer;
+mod handover;
 
 use buffer::Buffer;
+pub use handover::{Handover, Local};
 use seaway_compiler::ir::{Bound, Op, Type};
 use seaway_compiler::typeflow::{Bytecode, SlotType, TypeState};
 use seaway_compiler::{Bailout, Entry, EntryProblem, Prologue};

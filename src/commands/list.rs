@@ -25,8 +25,9 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn execute(self, jdk: Option<PathBuf>) -> Result<ExitCode, Error> {
-        let classes = self.input.with_jdk(jdk).open()?;
-        let pattern = self.method.as_ref();
+        let classes = self.input.open(jdk)?;
+        let meant = self.method.map(|pattern| classes.qualify(&pattern)).transpose()?;
+        let pattern = meant.as_ref();
         let (mut has_listed, mut is_whole) = (false, true);
         for class in classes.classes_matching(pattern)? {
             match lines(&classes, class, pattern) {

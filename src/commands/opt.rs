@@ -66,12 +66,5 @@ fn read_text(path: &Path) -> Result<String, Error> {
         _ => std::fs::read(path).map(|read| bytes = read),
     };
     read.map_err(Error::doing(format_args!("read {}", path.display())))?;
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-        Error::Failed(format!(
-            "{}: line {line}: the text is not UTF-8; save the file as UTF-8",
-            path.display()
-        ))
-    })
+    seaway::text_of(&bytes, path)
 }

@@ -1,12 +1,13 @@
 //! What `compile` and `replay` print, in which format, and where.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
-use seaway::{Compiled, Error, Options, Sources, Uncompiled, export, graph_file};
+use seaway::{Compiled, Error, Options, Sources, Uncompiled, export, graph_file, object_file};
 
-use super::{colour, print, write_file};
+use super::{colour, print, print_bytes, write_file};
 
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
@@ -33,6 +34,10 @@ enum Format {
     Html,
     Igv,
     Graph,
+    /// An object file for objdump and gdb
+    Elf,
+    /// Assembly for llvm-mca
+    Gas,
 }
 
 pub(super) fn stage_names() -> PossibleValuesParser {
@@ -49,7 +54,7 @@ impl OutputArgs {
         let (format, mut stages) = (self.format(), self.print.clone());
         if stages.is_empty() {
             stages.push(match format {
-                Format::Text => "asm".into(),
+                Format::Text | Format::Elf | Format::Gas => "asm".into(),
                 Format::Dot | Format::Graph => "ir".into(),
                 Format::Json | Format::Html | Format::Igv => "all".into(),
             });
@@ -68,6 +73,17 @@ impl OutputArgs {
                 let graph = (!stages.iter().any(is_graph)).then_some("ir");
                 stages.extend(graph.into_iter().chain(["lower", "remarks"]).map(String::from));
             }
+            Format::Elf | Format::Gas if stages != ["asm"] => {
+                return Err(Error::Usage(
+                    "this format holds only machine code; leave out --print".to_owned(),
+                ));
+            }
+            Format::Elf if self.output.is_none() && io::stdout().is_terminal() => {
+                return Err(Error::Usage(
+                    "an object file is not text; name a file for it with -o".to_owned(),
+                ));
+            }
+            Format::Elf | Format::Gas => stages = object_file::STAGES.iter().map(|&it| it.into()).collect(),
             Format::Json => stages.push("asm".into()),
             _ => {}
         }
@@ -106,6 +122,8 @@ impl OutputArgs {
             Format::Dot => each(&|compiled| export::dot(&compiled.report)),
             Format::Html => each(&|compiled| export::html(compiled, sources)),
             Format::Igv => export::igv(compilations.iter().map(|compiled| &compiled.report)),
+            Format::Gas => object_file::gas(compilations, sources)?,
+            Format::Elf => return self.write_bytes(&object_file::elf(compilations, sources)?),
             Format::Graph => unreachable!("a graph file is not made from a finished compilation"),
         })
     }
@@ -124,6 +142,15 @@ impl OutputArgs {
         }
     }
 
+    fn write_bytes(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.output.as_ref().map_or_else(|| print_bytes(bytes), |path| write_file(path, bytes))
+    }
+
+    /// Whether what it writes would be spoilt by other output.
+    pub(super) fn needs_stdout_to_itself(&self) -> bool {
+        self.output.is_none() && self.format() != Format::Text
+    }
+
     fn format(&self) -> Format {
         let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
         self.format.unwrap_or(match extension {
@@ -132,6 +159,8 @@ impl OutputArgs {
             Some("dot" | "gv") => Format::Dot,
             Some("graph") => Format::Graph,
             Some("xml") => Format::Igv,
+            Some("o") => Format::Elf,
+            Some("s" | "S") => Format::Gas,
             _ => Format::Text,
         })
     }

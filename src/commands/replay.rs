@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use seaway::vm::MethodPattern;
-use seaway::{Error, Options, ReplayReport};
+use seaway::{Error, Heat, Options, Recordings, ReplayReport};
 
 use super::output::OutputArgs;
 use super::{CompilerArgs, count, json, note, note_uncompiled, print, status};
@@ -15,6 +15,7 @@ use super::{CompilerArgs, count, json, note, note_uncompiled, print, status};
 Examples:
   seaway java --record recordings -- -Xbatch examples/Ledger.java
   seaway replay recordings --check
+  seaway replay recordings --rank
   seaway replay recordings --print stats
   seaway replay recordings --only Ledger::total --print remarks --source-path examples
   seaway replay recordings/*Ledger.total@18.seaway -o total.html --source-path examples")]
@@ -30,6 +31,9 @@ pub(super) struct Replay {
     /// Print the totals as JSON
     #[arg(long, conflicts_with_all = ["format", "output"])]
     json: bool,
+    /// List the methods by how hot they were, hottest first
+    #[arg(long, conflicts_with_all = ["print", "format", "output"])]
+    rank: bool,
     /// Fail unless every compilation gives the code that was recorded
     #[arg(long)]
     check: bool,
@@ -71,8 +75,12 @@ impl Replay {
         if self.check {
             report.changed.iter().for_each(|file| note(format_args!("changed: {file}")));
         }
+        let ranking = self.rank.then(|| Recordings::rank(&files)).transpose()?;
         if self.json {
-            print(json(&report))?;
+            print(json(&Totals { report: &report, ranking }))?;
+        } else if let Some(ranking) = ranking {
+            print(table(&ranking))?;
+            note(summary(&report));
         } else if is_printing {
             note(summary(&report));
         } else {
@@ -80,6 +88,22 @@ impl Replay {
         }
         Ok(status(report.is_complete() && (!self.check || report.changed.is_empty())))
     }
+}
+
+#[derive(serde::Serialize)]
+struct Totals<'a> {
+    #[serde(flatten)]
+    report: &'a ReplayReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranking: Option<Vec<Heat>>,
+}
+
+fn table(ranking: &[Heat]) -> String {
+    let row = |Heat { method, heat, compilations, code_bytes, .. }: &Heat| {
+        format!("{heat:>12}  {compilations:>12}  {code_bytes:>10}  {}\n", method.escape_debug())
+    };
+    "        heat  compilations  code bytes  method\n".to_owned()
+        + &ranking.iter().map(row).collect::<String>()
 }
 
 fn summary(report: &ReplayReport) -> String {

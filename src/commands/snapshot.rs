@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use seaway::vm::Cpu;
-use seaway::vm::{Bci, MethodPattern};
-use seaway::{Checked, Entries, Error, Expectation, Snapshots, Verdict};
+use seaway::vm::MethodPattern;
+use seaway::{Checked, Error, Expectation, Snapshots, Verdict};
 
 use super::output::stage_names;
-use super::{InputArgs, colour, count, note, optional_passes, print, status, warn_of_load_failures};
+use super::subject::Subject;
+use super::{ClassArgs, EntryArgs, colour, count, note, optional_passes, print, status};
 
 /// Pin what the compiler makes of your methods, and fail with a diff when that changes
 #[derive(clap::Args)]
@@ -17,10 +18,11 @@ Examples:
   seaway snapshot examples/Ledger.java Ledger::total --dir pins --update
   seaway snapshot examples/Ledger.java --dir pins
   seaway snapshot app.jar 'Parser::next*' --dir pins --update --counts-only --expect 'no allocation'
-  seaway snapshot app.jar Fir::run --dir pins --update --osr --expect 'no range-check in loops'")]
+  seaway snapshot app.jar Fir::run --dir pins --update --osr --expect 'no range-check in loops'
+  seaway snapshot recordings Cart::total --dir pins --update --counts-only --expect 'Item::price is inlined'")]
 pub(super) struct Snapshot {
-    #[command(flatten)]
-    input: InputArgs,
+    /// Classes, as for `compile`, or a recording or directory of recordings
+    input: PathBuf,
     /// The methods to pin or check [default: those that DIR has, or all if it has none]
     method: Option<MethodPattern>,
     /// Where the snapshots are kept
@@ -29,7 +31,8 @@ pub(super) struct Snapshot {
     /// Write the snapshots that are missing or have changed
     #[arg(long)]
     update: bool,
-    /// As `no allocation`, `at most 2 loads in loops` or `no check in the loop at line 12`. --update stores it
+    /// As `no allocation`, `at most 2 loads in loops`, `Item::price is inlined` or `the loop at line 12 is
+    /// vectorised`. --update stores it
     #[arg(long, value_name = "CLAIM")]
     expect: Vec<Expectation>,
     /// Pin only the expectations, and no listing
@@ -38,32 +41,36 @@ pub(super) struct Snapshot {
     /// The stages to pin [default: ir]
     #[arg(long, value_name = "STAGE", value_delimiter = ',', value_parser = stage_names(), hide_possible_values = true)]
     print: Option<Vec<String>>,
-    /// Pin the on-stack replacement entry at this loop header, in place of the normal entry
-    #[arg(long, value_name = "N", requires = "method")]
-    bci: Option<Bci>,
+    #[command(flatten)]
+    entry: EntryArgs,
     /// Pin an on-stack replacement entry at every loop header too
-    #[arg(long, conflicts_with = "bci")]
+    #[arg(long, conflicts_with_all = ["bci", "line"])]
     osr: bool,
     /// Leave out an optional pass
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = optional_passes(), hide_possible_values = true)]
     disable: Vec<String>,
+    #[command(flatten)]
+    classes: ClassArgs,
 }
 
 impl Snapshot {
     pub(super) fn execute(self, jdk: Option<PathBuf>, cpu: Option<Cpu>) -> Result<ExitCode, Error> {
+        let subject = Subject::open(&self.input, &self.classes, jdk, cpu)?;
+        let (only, entries) = subject.select(self.method, &self.entry, self.osr)?;
         let snapshots = Snapshots {
             directory: self.dir,
-            only: self.method,
-            entries: if self.osr { Entries::All } else { self.bci.map_or(Entries::Pinned, Entries::At) },
+            only,
+            entries,
             stages: if self.counts_only { Some(Vec::new()) } else { self.print },
             expectations: self.expect,
             disabled: self.disable,
         };
-        let classes = self.input.with_jdk(jdk).open()?.for_cpu(cpu.unwrap_or_default());
-        let checked = if self.update { snapshots.update(&classes)? } else { snapshots.check(&classes)? };
-        warn_of_load_failures(&classes);
+        let origin = subject.origin();
+        let checked =
+            if self.update { snapshots.update_from(origin)? } else { snapshots.check_from(origin)? };
+        subject.warn_of_load_failures();
         let has_succeeded = checked.iter().all(|it| it.verdict.is_success());
-        let text = checked.iter().map(describe).collect::<String>() + &summary(&checked);
+        let text = checked.iter().map(describe).collect::<String>() + &summary(&checked, &subject);
         // A reader that closes the pipe must not turn a failure into a success.
         print(colour::diff(&text)).or_else(|error| if has_succeeded { Err(error) } else { Ok(()) })?;
         if checked.iter().any(|it| matches!(it.verdict, Verdict::Missing | Verdict::Changed(_))) {
@@ -86,7 +93,7 @@ fn describe(Checked { path, entry, verdict }: &Checked) -> String {
     }
 }
 
-fn summary(checked: &[Checked]) -> String {
+fn summary(checked: &[Checked], subject: &Subject) -> String {
     let word = |it: &Checked| match it.verdict {
         Verdict::Same => "unchanged",
         Verdict::Written => "written",
@@ -99,5 +106,6 @@ fn summary(checked: &[Checked]) -> String {
         (number > 0).then(|| format!("{number} {name}"))
     });
     let parts = parts.collect::<Vec<_>>().join(", ");
-    format!("{}, compiled without a profile: {parts}\n", count(checked.len(), "snapshot", "snapshots"))
+    let how = if matches!(subject, Subject::Recordings(_)) { "from recordings" } else { "without a profile" };
+    format!("{}, compiled {how}: {parts}\n", count(checked.len(), "snapshot", "snapshots"))
 }

@@ -44,7 +44,7 @@ impl World {
             only: self.only,
             options: self.compiler.options(self.print.iter().cloned().collect())?,
         };
-        let classes = self.input.with_jdk(jdk).open()?.for_cpu(cpu.unwrap_or_default());
+        let classes = self.input.open(jdk)?.for_cpu(cpu.unwrap_or_default());
         // It draws itself only on a terminal.
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} classes, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));

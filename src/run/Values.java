@@ -36,7 +36,7 @@ final class Values {
             return array;
         }
         throw new BadArgument("the only " + type.getTypeName() + " that can be given is null; to pass another, "
-                + "write a static method that makes it");
+                + "let a program make the call, with --main");
     }
 
     private static Object primitive(String text, Class<?> type) throws BadArgument {

@@ -20,5 +20,7 @@ public final class WhiteBox {
 
     public native void clearMethodState0(Executable method);
 
+    public native void makeMethodNotCompilable0(Executable method, int tier, boolean isOsr);
+
     public native void setIntxVMFlag(String name, long value);
 }

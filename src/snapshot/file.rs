@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Expectation, Options};
+use crate::{Error, Expectation, Options, text_of};
 
 pub(super) const EXTENSION: &str = "ir";
 const MAGIC: &str = "seaway snapshot ";
@@ -17,6 +17,8 @@ pub(super) struct Pin {
     pub method: String,
     /// For an OSR entry, which loop header it is at, counting from 1. That outlasts edits, as a bci does not.
     pub osr_loop: Option<usize>,
+    /// Whether it was made from a recording.
+    pub is_recorded: bool,
     pub stages: Vec<String>,
     pub expectations: Vec<Expectation>,
     pub listing: String,
@@ -24,8 +26,8 @@ pub(super) struct Pin {
 
 impl Pin {
     pub(super) fn read(path: &Path) -> Result<Pin, Error> {
-        let text = fs::read_to_string(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
-        Pin::parse(&text.replace("\r\n", "\n")).map_err(|problem| {
+        let bytes = fs::read(path).map_err(Error::doing(format_args!("read {}", path.display())))?;
+        Pin::parse(&tidy(&text_of(&bytes, path)?)).map_err(|problem| {
             Error::Failed(format!(
                 "cannot read {}: {problem}. Mend it, or remove it to pin afresh",
                 path.display()
@@ -43,9 +45,10 @@ impl Pin {
             }
             None => return Err(format!("it does not begin with `{MAGIC}{VERSION}`")),
         }
-        let mut pin = Pin { listing: listing.to_owned(), ..Pin::default() };
+        let mut pin = Pin { listing: tidy(listing), ..Pin::default() };
         for line in lines {
-            match line.split_once(": ") {
+            match line.split_once(':').map(|(key, value)| (key.trim(), value.trim())) {
+                Some(("from", "recording")) => pin.is_recorded = true,
                 Some(("method", method)) => pin.method = method.to_owned(),
                 Some(("osr-loop", number)) => {
                     let number = number.parse().ok().filter(|&number| number > 0);
@@ -65,6 +68,7 @@ impl Pin {
     pub(super) fn text(&self) -> String {
         let mut text = format!("{MAGIC}{VERSION}\nmethod: {}\n", self.method);
         text.extend(self.osr_loop.map(|number| format!("osr-loop: {number}\n")));
+        text.extend(self.is_recorded.then_some("from: recording\n"));
         text.extend((!self.stages.is_empty()).then(|| format!("stages: {}\n", self.stages.join(", "))));
         text.extend(self.expectations.iter().map(|expectation| format!("expect: {expectation}\n")));
         if self.listing.is_empty() { text } else { format!("{text}\n{}", self.listing) }
@@ -95,6 +99,12 @@ impl Pin {
         let mut paths = suffixes.map(|suffix| directory.join(format!("{name}{suffix}.{EXTENSION}")));
         paths.find(|path| !is_taken(path)).expect("there is no end of names")
     }
+}
+
+/// Without what editors add or take away: spaces at the ends of lines, and blank lines at either end.
+pub(super) fn tidy(text: &str) -> String {
+    let lines = text.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty());
+    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 /// The snapshots of a directory, by name. There are none if it does not exist.

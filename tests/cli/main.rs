@@ -1,11 +1,16 @@
 //! The `seaway` command, as a user meets it.
 
+mod diffs;
+mod entries;
 mod exports;
 mod graphs;
+mod inputs;
 mod names;
 mod pins;
 mod process;
+mod project;
 mod remarks;
+mod runs;
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -17,6 +22,7 @@ use tempfile::TempDir;
 
 const LEDGER: &str = "examples/Ledger.java";
 const CALLS: &str = "tests/cli/Calls.java";
+const OWN: &str = "tests/cli/Own.java";
 const DICE: &str = "examples/Dice.java";
 const HOSTILE: &str = "tests/cli/Hostile.java";
 
@@ -66,9 +72,15 @@ fn last_loop(input: &str, method: &str) -> String {
     seaway(0, &["list", input, method]).stdout.split_whitespace().next_back().unwrap().to_owned()
 }
 
+/// The number of the line of `Own.java` that ends with this comment.
+fn own_line(comment: &str) -> String {
+    let source = fs::read_to_string(OWN).unwrap();
+    (1 + source.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap()).to_string()
+}
+
 #[test]
 fn every_command_has_help_with_examples() {
-    for name in ["list", "compile", "run", "java", "world", "replay", "snapshot", "completions"] {
+    for name in ["list", "compile", "run", "java", "world", "replay", "snapshot", "diff", "completions"] {
         assert_has(&seaway(0, &[name, "--help"]).stdout, &format!("\n  seaway {name} "));
     }
     assert_fails(2, &[], "Usage:");
@@ -149,7 +161,7 @@ fn compile_prints_the_stages_that_are_asked_for() {
 
 #[test]
 fn a_failed_compilation_still_prints_the_stages_before_it() {
-    let ran = seaway(1, &["compile", LEDGER, "total", "--bci", "3", "--print", "bytecode,asm"]);
+    let ran = seaway(2, &["compile", LEDGER, "total", "--bci", "3", "--print", "bytecode,asm"]);
     assert_has(&ran.stdout, "; line 12");
     assert_has(&ran.stderr, "cannot compile");
 }
@@ -208,7 +220,7 @@ fn run_compares_exceptions_output_and_static_state() {
     let ran = seaway(0, &["run", CALLS, "countedDivision", "--", "0"]);
     assert_eq!(ran.stdout, "throws java.lang.ArithmeticException: / by zero\n");
     assert_eq!(ran.stderr.lines().next(), Some("2"));
-    assert_fails(1, &["run", CALLS, "clock"], "disagree");
+    assert_fails(1, &["run", CALLS, "clock"], "disagrees with itself");
 }
 
 #[test]

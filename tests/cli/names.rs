@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::*;
 
-fn write_jar(path: &Path, entries: &[(&str, &[u8])]) {
+pub(super) fn write_jar(path: &Path, entries: &[(&str, &[u8])]) {
     let mut jar = zip::ZipWriter::new(fs::File::create(path).unwrap());
     for (name, bytes) in entries {
         jar.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();

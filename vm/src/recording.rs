@@ -109,6 +109,12 @@ impl Recording {
         self.protocols.release
     }
 
+    /// For changing the addresses that differ from one launch of a VM to the next.
+    #[doc(hidden)]
+    pub fn runtime_mut(&mut self) -> &mut Runtime {
+        &mut self.runtime
+    }
+
     pub fn outcome(&self) -> &Outcome {
         &self.outcome
     }

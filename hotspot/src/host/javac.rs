@@ -22,8 +22,20 @@ const VECTOR_MODULE: &str = "jdk.incubator.vector";
 /// Compiles `.java` files with debug information, and gives the directory of their classes. They are for the release
 /// of the JDK that is named, or else for 17. With no native `javac` that knows that release, the AArch64 JDK's runs under the emulator.
 pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Path>) -> Result<PathBuf> {
+    compile_java_with(sources, class_path, jdk, None, None)
+}
+
+/// The same for another release, and with a small directory of packages in which javac finds further sources.
+#[doc(hidden)]
+pub fn compile_java_with(
+    sources: &[PathBuf],
+    class_path: &[PathBuf],
+    jdk: Option<&Path>,
+    release: Option<u32>,
+    source_path: Option<&Path>,
+) -> Result<PathBuf> {
     let choice = Choice::of(jdk)?;
-    let release = choice.release();
+    let release = release.unwrap_or(choice.release());
     let javac = match Javac::native(&choice) {
         Some(javac) => javac,
         None => Javac::Runtime(Platform::locate(jdk)?),
@@ -31,7 +43,9 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
     let mut key = Key::default();
     key.add(format!("{} for {release}", javac.jdk().version));
     let mut uses_vectors = false;
-    for source in sources {
+    let further = source_path.into_iter().flat_map(|root| WalkDir::new(root).sort_by_file_name()).flatten();
+    let further: Vec<PathBuf> = further.map(|it| it.into_path()).filter(|path| path.is_file()).collect();
+    for source in sources.iter().chain(&further) {
         key.add(source.file_name().unwrap_or_default().as_encoded_bytes());
         let text = fs::read(source).doing(format_args!("read {}", source.display()))?;
         uses_vectors |= String::from_utf8_lossy(&text).contains(VECTOR_MODULE);
@@ -48,6 +62,9 @@ pub fn compile_java(sources: &[PathBuf], class_path: &[PathBuf], jdk: Option<&Pa
         let mut command = javac.command(classes);
         if javac.jdk().release() != release {
             command.args(["--release", &release.to_string()]);
+        }
+        if let Some(root) = source_path {
+            command.arg("-sourcepath").arg(root);
         }
         if uses_vectors {
             command.args(["--add-modules", VECTOR_MODULE]);

@@ -15,7 +15,7 @@ pub use doctor::{Finding, diagnose};
 pub use home::Home;
 pub(crate) use home::{HOME_OPTION, is_home};
 pub(crate) use javac::compile_agent;
-pub use javac::compile_java;
+pub use javac::{compile_java, compile_java_with};
 pub use jdk::{find_jdk_home, installed_jdk_home, present_jdk_home};
 pub(crate) use platform::JAVA;
 pub use platform::Platform;

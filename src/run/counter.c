@@ -1,4 +1,4 @@
-// A qemu plugin that counts the guest instructions of one thread, for each translated block.
+// A qemu plugin that counts the guest instructions of one thread or of all, for each translated block.
 //
 // The guest commands it by seeking any file to one of the offsets below. Until ARM no code is instrumented, so
 // warm-up and timing run at qemu's full speed. Its only argument, out=FILE, receives these lines:
@@ -16,8 +16,10 @@
 #define START (ARM + 1)
 #define STOP (ARM + 2)
 #define DUMP (ARM + 3)
+#define START_ALL_THREADS (ARM + 4)
 #define GUEST_LSEEK 62
 #define NOBODY UINT_MAX
+#define EVERYBODY (UINT_MAX - 1)
 
 // Distributions do not package the plugin header, so this is the part of the interface that we use.
 typedef uint64_t u64;
@@ -44,13 +46,15 @@ struct block {
 
 static FILE *out;
 static _Atomic(struct block *) blocks;
-// Only this thread touches the counts, so they need no lock.
+// While it is one thread, only that touches the counts, so they need no lock.
 static atomic_uint counted_thread = NOBODY;
 static u64 instructions;
 
 static void executed(unsigned thread, void *data) {
-    if (thread != atomic_load_explicit(&counted_thread, memory_order_relaxed)) return;
+    unsigned counted = atomic_load_explicit(&counted_thread, memory_order_relaxed);
     struct block *block = data;
+    if (counted == EVERYBODY) __atomic_fetch_add(&block->executions, 1, __ATOMIC_RELAXED);
+    if (thread != counted) return;
     block->executions++;
     instructions += block->length;
 }
@@ -93,6 +97,8 @@ static void system_call(u64 plugin, unsigned thread, int64_t number, u64 file, u
     } else if (offset == START) {
         instructions = 0;
         counted_thread = thread;
+    } else if (offset == START_ALL_THREADS) {
+        counted_thread = EVERYBODY;
     } else if (offset == STOP && counted_thread == thread) {
         counted_thread = NOBODY;
         fprintf(out, "sample %" PRIu64 "\n", instructions);

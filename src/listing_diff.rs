@@ -4,7 +4,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
 
 const CONTEXT: usize = 3;
 
-pub(super) fn diff(old: &str, new: &str) -> String {
+pub(crate) fn diff(old: &str, new: &str) -> String {
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let compare = |key: fn(&str) -> String| {
         let keys = |lines: &[&str]| lines.iter().map(|line| key(line)).collect::<Vec<_>>();

@@ -1,0 +1,7 @@
+package com.example.core;
+
+import org.acme.money.Money;
+
+public interface Item {
+    Money price();
+}
