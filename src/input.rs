@@ -46,7 +46,7 @@ impl Input {
     }
 
     pub(crate) fn is_source(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension == "java")
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
     }
 
     /// A source file is compiled first, into the cache.
@@ -72,6 +72,13 @@ impl Input {
             }
             None => classpath::Input::Path(self.path.clone()),
         };
-        Ok(ClassPath::open(&located, &self.class_path, jdk_home)?)
+        let classes = ClassPath::open(&located, &self.class_path, jdk_home)?;
+        if self.is_source() && matches!(classes.classes(), Err(classpath::Error::NoClasses(_))) {
+            return Err(Error::Failed(format!(
+                "{} declares no class; name a file that does",
+                self.path.display()
+            )));
+        }
+        Ok(classes)
     }
 }

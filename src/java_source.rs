@@ -82,7 +82,7 @@ pub(crate) fn compile(
     })?;
     let scratch = tempfile::tempdir().map_err(Error::doing("make a temporary directory"))?;
     let (copy, source_path) = (
-        scratch.path().join("input").join(file.file_name().unwrap_or_default()),
+        scratch.path().join("input").join(file.file_name().unwrap_or_default()).with_extension("java"),
         scratch.path().join("sources"),
     );
     write(&copy, text.as_bytes())?;

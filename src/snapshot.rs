@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 
 use file::Pin;
 use seaway_classpath::ClassPath;
+use seaway_compiler::Bailout;
 use seaway_compiler::print::bytecode_in_first_notation;
 use seaway_compiler::typeflow::Bytecode;
-use seaway_vm::{Bci, MethodPattern};
+use seaway_osr::Handover;
+use seaway_vm::{Bci, MethodPattern, Request, Vm};
 
 use crate::expectation::check_resolved;
 use crate::export::{self, plain};
-use crate::origin::Method;
-use crate::{Error, Expectation, Listing, Options, Origin, listing_diff};
+use crate::origin::{Method, OsrLoop};
+use crate::{Error, Expectation, Listing, Options, Origin, Uncompiled, listing_diff};
 
 const REMEDY: &str = "If it is meant to be gone, remove its snapshot";
 
@@ -162,7 +164,7 @@ impl Snapshots {
             let pinned: Vec<_> = known.iter().filter(|(_, pin)| pin.method == name).collect();
             let entries = match self.entries {
                 Entries::Pinned if !pinned.is_empty() => pinned.iter().map(|(_, pin)| pin.osr_loop).collect(),
-                wanted => method.entries(wanted)?,
+                wanted => enterable(origin, method, wanted)?,
             };
             for osr_loop in entries {
                 let found = pinned.iter().copied().find(|(_, pin)| pin.osr_loop == osr_loop);
@@ -206,13 +208,32 @@ impl Snapshots {
         let wanted = Options { print: pin.stages.clone(), ..Options::default() };
         compiled.listings.retain(|listing| wanted.prints(&listing.stage));
         let listing = file::tidy(&export::stages(&compiled.listings));
-        if listing != old.listing
-            && in_first_notation(origin, &method, compiled.listings).as_ref() != Some(&old.listing)
+        let is_stored = |listing: &String| file::read_alike(listing, &old.listing);
+        if !is_stored(&listing)
+            && !in_first_notation(origin, &method, compiled.listings).iter().any(is_stored)
         {
             pin.listing = listing;
         }
         Ok(pin)
     }
+}
+
+/// A loop that has no entry is passed over, unless it was asked for by name.
+fn enterable(origin: Origin, method: &Method, wanted: Entries) -> Result<Vec<OsrLoop>, Error> {
+    let mut entries = Vec::new();
+    for entry in method.entries(wanted)? {
+        let osr_bci = method.bci_of(entry).flatten();
+        let refusal = |vm: &dyn Vm, request: Request| Handover::new(vm, request.method, osr_bci?).err();
+        match origin.with_vm(method, refusal).ok().flatten().filter(Bailout::is_bad_bci) {
+            None => entries.push(entry),
+            Some(_) if wanted == Entries::All => {}
+            Some(bailout) => {
+                let (method, failure) = (method.name.to_string(), bailout.into());
+                return Err(Error::Uncompiled(Uncompiled { method, osr_bci, failure }));
+            }
+        }
+    }
+    Ok(entries)
 }
 
 /// The method and the bci that a snapshot is of.
@@ -237,9 +258,8 @@ fn locate(origin: Origin, pin: &Pin) -> Result<(Method, Option<Bci>), String> {
 /// The listing as release 0.1.0 would have stored it, if it has bytecode, which that release spelt in its own way.
 fn in_first_notation(origin: Origin, method: &Method, mut listings: Vec<Listing>) -> Option<String> {
     let listing = listings.iter_mut().find(|listing| listing.stage == "bytecode")?;
-    let spell = |vm: &dyn seaway_vm::Vm, request| {
-        Bytecode::new(vm, &request).map(|code| bytecode_in_first_notation(&code))
-    };
+    let spell =
+        |vm: &dyn Vm, request| Bytecode::new(vm, &request).map(|code| bytecode_in_first_notation(&code));
     listing.text = origin.with_vm(method, spell).ok()?.ok()?;
     Some(file::tidy(&export::stages(&listings)))
 }

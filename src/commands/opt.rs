@@ -55,7 +55,8 @@ impl Opt {
 }
 
 fn open(mut class_path: Vec<PathBuf>, jdk: Option<PathBuf>) -> Result<ClassPath, Error> {
-    let path = if class_path.is_empty() { "jrt:java.base".into() } else { class_path.remove(0) };
+    let has_no_input = class_path.first().is_none_or(|first| first.ends_with("*"));
+    let path = if has_no_input { "jrt:java.base".into() } else { class_path.remove(0) };
     Input { path, class_path, jdk }.open()
 }
 

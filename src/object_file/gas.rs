@@ -100,8 +100,10 @@ fn regions(function: &Function) -> Vec<(String, Range<usize>)> {
             Some(line) => format!(" at line {line}"),
             None => format!(" at bci {}", at.bci),
         });
-        regions
-            .push((format!("{} loop B{header}{}", function.symbol, place.unwrap_or_default()), start..end));
+        let mut name = format!("{} loop B{header}{}", function.symbol, place.unwrap_or_default());
+        let elsewhere = instructions.iter().filter(|it| is_inside(it)).count() - (end - start);
+        name.extend((elsewhere > 0).then(|| format!(", without {elsewhere} cold instructions")));
+        regions.push((name, start..end));
     }
     regions
 }

@@ -81,6 +81,10 @@ impl Driver<'_> {
         })?;
         self.flags = vec![boot_path, "-cp".into(), class_path, "-Dfile.encoding=UTF-8".into()];
         self.flags.push("-XX:+UnlockExperimentalVMOptions".into());
+        if main.is_some() && self.platform.release() == 17 {
+            // As in later releases. Otherwise a class that the driver has loaded counts as unresolved for the program.
+            self.flags.push("-Djava.security.manager=disallow".into());
+        }
         if let Some(module) = call.input.module() {
             let package = class.rsplit_once('.').map_or("", |(package, _)| package);
             self.flags.push(format!("--add-modules={module}").into());

@@ -36,6 +36,13 @@ impl Pin {
     }
 
     fn parse(text: &str) -> Result<Pin, String> {
+        let is_odd = |letter: char| letter.is_control() && letter != '\t';
+        if let Some(index) = text.lines().position(|line| line.contains(is_odd)) {
+            return Err(format!(
+                "line {} holds a control character, such as a terminal's colour code",
+                index + 1
+            ));
+        }
         let (header, listing) = text.split_once("\n\n").unwrap_or((text, ""));
         let mut lines = header.lines();
         match lines.next().and_then(|line| line.strip_prefix(MAGIC)) {
@@ -105,6 +112,11 @@ impl Pin {
 pub(super) fn tidy(text: &str) -> String {
     let lines = text.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty());
     lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Text that is copied from a web page has spaces that do not break.
+pub(super) fn read_alike(a: &str, b: &str) -> bool {
+    a.replace('\u{a0}', " ") == b.replace('\u{a0}', " ")
 }
 
 /// The snapshots of a directory, by name. There are none if it does not exist.

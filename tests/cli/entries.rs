@@ -33,7 +33,10 @@ fn a_line_means_the_innermost_loop_that_has_it() {
 #[test]
 fn a_loop_inside_an_expression_is_refused_for_that_reason() {
     let line = own_line("operand");
-    for rest in [&["compile"][..], &["run", "5"]] {
+    let pins = TempDir::new().unwrap();
+    let every_loop = ["snapshot", OWN, "operand", "--osr", "--update", "--dir", text(pins.path())];
+    assert_has(&seaway(0, &every_loop).stdout, "1 written");
+    for rest in [&["compile"][..], &["run", "5"], &["snapshot", "--dir", text(pins.path())]] {
         let ran = seaway(2, &[&[rest[0], OWN, "operand", "--line", &line], &rest[1..]].concat());
         assert_has(&ran.stderr, "values wait on the operand stack");
         assert_has(&ran.stderr, "this loop is part of a larger expression");

@@ -141,5 +141,10 @@ fn a_source_file_takes_a_release_and_an_encoding() {
 
     write(&source, format!("\u{feff}{code}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
     assert_has(&seaway(0, &compile).stdout, "invokedynamic");
+    let shouted = source.with_extension("JAVA");
+    fs::rename(&source, &shouted).unwrap();
+    assert_has(&seaway(0, &["list", text(&shouted)]).stdout, "Old::größe(int[])");
+    write(&source, "");
+    assert_fails(1, &["list", text(&source)], "Old.java declares no class");
     assert_fails(2, &["list", "jrt:java.base", "--release", "8"], "--release is for compiling a .java file");
 }

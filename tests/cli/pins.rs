@@ -132,6 +132,7 @@ fn a_snapshot_as_an_editor_saves_it_is_the_same_snapshot() {
         clean.replace('\n', " \t\r\n"),
         clean.replace('\n', "\r"),
         clean.trim_end().to_owned(),
+        clean.replace(" = ", "\u{a0}= "),
         format!("\n{clean}\n\n"),
     ];
     for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -141,6 +142,8 @@ fn a_snapshot_as_an_editor_saves_it_is_the_same_snapshot() {
     }
     fs::write(&path, [clean.as_bytes(), b"\xff"].concat()).unwrap();
     assert_has(&project.snapshot(1, &[]).stderr, "the text is not UTF-8");
+    fs::write(&path, clean.replace("return", "\u{1b}[1mreturn")).unwrap();
+    assert_has(&project.snapshot(1, &[]).stderr, "colour code");
 }
 
 #[test]

@@ -29,6 +29,7 @@ fn a_program_calls_an_instance_method_once_and_runs_only_once() {
     ] {
         assert_has(&stderr, part);
     }
+    assert!(!stderr.contains("deoptimised"), "{stderr}");
 }
 
 #[test]

@@ -66,9 +66,8 @@ fn llvm_mca_analyses_each_loop() {
     assert_eq!(regions.len(), counts["compilations"][0]["counts"]["loops"].as_array().unwrap().len());
     for region in regions {
         assert!(region.starts_with("Dice.roll.osr7 loop B") && region.contains(" at line 8\n"), "{region}");
-        assert!(
-            region.contains("Block RThroughput") && region.contains("\tstr\t") && !region.contains("\tret")
-        );
+        let has = |mnemonic| region.split_whitespace().any(|word| word == mnemonic);
+        assert!(region.contains("Block RThroughput") && has("str") && !has("ret"), "{region}");
     }
 }
 
