@@ -233,7 +233,11 @@ pub(crate) fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", colour::message(&line.to_string()));
 }
 
-fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+fn write_file(path: &Path, text: &str) -> Result<(), Error> {
+    write_binary_file(path, text.as_bytes())
+}
+
+fn write_binary_file(path: &Path, content: &[u8]) -> Result<(), Error> {
     std::fs::write(path, content).map_err(Error::doing(format_args!("write {}", path.display())))
 }
 

@@ -31,7 +31,8 @@ impl SourceOptions {
         let Some(label) = &self.encoding else { return Ok(UTF_8) };
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             Error::Usage(format!(
-                "`{label}` is no encoding that Seaway knows; give one such as ISO-8859-1, windows-1252, Shift_JIS or GBK"
+                "`{label}` is no encoding that Seaway knows; give one such as \
+                 ISO-8859-1, windows-1252, Shift_JIS or GBK"
             ))
         })
     }

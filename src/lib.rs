@@ -11,7 +11,7 @@
 //! | Pin a method in a test | [`Compiled::listing`] with insta, [`Compiled::assert`], or [`Snapshots`] |
 //! | Compile every method of an input | [`World`] |
 //! | Run a JVM with Seaway as its top tier | [`Java`] |
-//! | Call one method as compiled code, and check it against the interpreter | [`Call`], or [`Run`] to have a program call it |
+//! | Run one method as compiled code, and check it against the interpreter | [`Call`], [`Run`] |
 //! | Repeat recorded compilations with no JVM | [`Replay`] |
 //!
 //! This compiles a method at its loop header, and gets the graph, the code and its metadata:

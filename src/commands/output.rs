@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 use seaway::{Compiled, Error, Options, Sources, Uncompiled, export, graph_file, object_file};
 
-use super::{colour, print, print_bytes, write_file};
+use super::{colour, print, print_bytes, write_binary_file, write_file};
 
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
@@ -143,7 +143,7 @@ impl OutputArgs {
     }
 
     fn write_bytes(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.output.as_ref().map_or_else(|| print_bytes(bytes), |path| write_file(path, bytes))
+        self.output.as_ref().map_or_else(|| print_bytes(bytes), |path| write_binary_file(path, bytes))
     }
 
     /// Whether what it writes would be spoilt by other output.

@@ -117,7 +117,8 @@ fn describe(ran: &Ran, is_program: bool) {
     if is_program && last_traps.any(|trap| matches!(trap.reason, Reason::Unresolved | Reason::Uninitialized))
     {
         note(
-            "seaway: the interpreter took over where the program had not been before; more calls would be compiled again",
+            "seaway: the interpreter took over where the program had not been before; \
+             more calls would be compiled again",
         );
     }
     if ran.exit_code != 0 {

@@ -19,7 +19,7 @@ Examples:
   seaway snapshot examples/Ledger.java --dir pins
   seaway snapshot app.jar 'Parser::next*' --dir pins --update --counts-only --expect 'no allocation'
   seaway snapshot app.jar Fir::run --dir pins --update --osr --expect 'no range-check in loops'
-  seaway snapshot recordings Cart::total --dir pins --update --counts-only --expect 'Item::price is inlined'")]
+  seaway snapshot recordings Cart::total --dir pins --update --expect 'Item::price is inlined'")]
 pub(super) struct Snapshot {
     /// Classes, as for `compile`, or a recording or directory of recordings
     input: PathBuf,

@@ -76,7 +76,8 @@ public final class Driver {
         return report.toString();
     }
 
-    private Object invoke(Object[] arguments, Counter counter) throws IllegalAccessException, InvocationTargetException {
+    private Object invoke(Object[] arguments, Counter counter)
+            throws IllegalAccessException, InvocationTargetException {
         counter.command(Counter.START);
         try {
             return method.invoke(null, arguments);

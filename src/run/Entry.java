@@ -19,8 +19,8 @@ final class Entry {
         boolean isConstructor = name.equals("<init>");
         for (Executable method : isConstructor ? holder.getDeclaredConstructors() : holder.getDeclaredMethods()) {
             Class<?> result = method instanceof Method it ? it.getReturnType() : void.class;
-            if ((isConstructor || method.getName().equals(name))
-                    && MethodType.methodType(result, method.getParameterTypes()).toMethodDescriptorString().equals(descriptor)) {
+            String its = MethodType.methodType(result, method.getParameterTypes()).toMethodDescriptorString();
+            if ((isConstructor || method.getName().equals(name)) && its.equals(descriptor)) {
                 return method;
             }
         }

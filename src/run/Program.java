@@ -81,7 +81,8 @@ public final class Program {
         return null;
     }
 
-    private static void invoke(Class<?> mainClass, Method main, String[] arguments) throws ReflectiveOperationException {
+    private static void invoke(Class<?> mainClass, Method main, String[] arguments)
+            throws ReflectiveOperationException {
         Object receiver = null;
         if (!Modifier.isStatic(main.getModifiers())) {
             Constructor<?> constructor = mainClass.getDeclaredConstructor();

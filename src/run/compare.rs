@@ -41,7 +41,9 @@ fn measure(
         Variation { flags: vm_log::flags(&log), counter: counter.map(Counter::plugin), record: None };
     driver.run(top_tier, variation).map_err(|error| match error.to_string() {
         message if message.contains("unknown option 'plugin'") => Error::Failed(
-            "this qemu loads no plugins, so it cannot count; name a dynamically linked qemu-aarch64 in SEAWAY_QEMU".into(),
+            "this qemu loads no plugins, so it cannot count; \
+             name a dynamically linked qemu-aarch64 in SEAWAY_QEMU"
+                .into(),
         ),
         _ => error,
     })?;

@@ -79,6 +79,20 @@ fn both_compilers_code_is_shown_with_the_instructions_that_ran() {
 }
 
 #[test]
+fn a_program_is_compared_with_c2_too() {
+    let ran = seaway(0, &["run", DICE, "next", "--main", "Dice", "--compare", "c2"]);
+    assert_has(&ran.stderr, "1000000 times");
+    let returns =
+        ran.stdout.lines().flat_map(|line| line.split(" |")).filter(|row| row.trim_end().ends_with(" ret"));
+    let counts: Vec<&str> = returns.filter_map(|row| row.split_whitespace().next()).collect();
+    assert!(
+        counts.len() == 2 && (cfg!(target_arch = "aarch64") || counts == ["1000000"; 2]),
+        "{}",
+        ran.stdout
+    );
+}
+
+#[test]
 fn a_missing_class_is_named() {
     let (directory, app) = application();
     let class = directory.path().join("classes/app/App.class");
