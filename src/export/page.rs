@@ -84,9 +84,11 @@ fn script() -> String {
     lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect()
 }
 
-/// Holds only the nodes that differ from the graph before, which is a tenth of the size.
+/// Holds only the nodes that differ from the graph before, and its blocks only if they do. That is a tenth of the size.
 fn stage(compiled: &Compiled, graph: &GraphView, earlier: Option<&GraphView>) -> Value {
     let differs = |node: &&NodeView| earlier.and_then(|earlier| earlier.node(node.id)) != Some(node);
+    let blocks =
+        Some(json!(graph.blocks)).filter(|it| earlier.is_none_or(|earlier| json!(earlier.blocks) != *it));
     let purpose = match graph.stage {
         "parse" => "builds the graph from the bytecode, folding as it goes",
         "ir" => "the optimised graph",
@@ -96,7 +98,7 @@ fn stage(compiled: &Compiled, graph: &GraphView, earlier: Option<&GraphView>) ->
         "stage": graph.stage,
         "purpose": purpose,
         "seconds": compiled.stats.stages.iter().find(|it| it.name == graph.stage).map(|it| it.seconds),
-        "blocks": graph.blocks,
+        "blocks": blocks,
         "nodes": graph.nodes.iter().filter(differs).collect::<Vec<_>>(),
     })
 }

@@ -76,7 +76,10 @@ export const pageScenarios = {
 
     await user.toggle("recompiled");
     assert.doesNotMatch(await user.text("tbody"), /sign/);
-    assert.match(await user.text("tbody"), /warmth.*replaces #\d+, after untaken-branch at Weather::clamp line 21/);
+    assert.match(
+      await user.text("tbody"),
+      /warmth.*replaces #\d+, after a trap: untaken-branch at Weather::clamp line 21/,
+    );
     await user.navigate(() => user.click("tbody a", "untaken-branch"));
     assert.match(await user.text("#title"), /^Weather::warmth/);
     assert.match(await user.text("#profile"), /with its profile/);
@@ -85,7 +88,7 @@ export const pageScenarios = {
     await user.audit();
 
     await user.navigate(() => user.click("#history > a:not([aria-current])"));
-    assert.match(await user.text("#history"), /It replaces #\d+, after untaken-branch/);
+    assert.match(await user.text("#history"), /It replaces #\d+, after a trap: untaken-branch/);
     assert.doesNotMatch(await user.text("#remarks"), /untaken-branch pruned/);
     await user.back();
     assert.match(await user.text("#remarks .lit"), /untaken-branch pruned/);

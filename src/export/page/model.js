@@ -5,9 +5,9 @@
  * @typedef {{id: number, kind: string, opcode: string, name: string, text: string, type: string,
  *   inputs: [number, string][], at: At}} GraphNode
  * @typedef {{successors: number[], frequency: number, loops: number[], nodes: number[]}} Block
- * @typedef {{stage: string, purpose: string, seconds: number | null, blocks: Block[]}} Stage
- * @typedef {Stage & {nodes: Map<number, GraphNode>, blockOf: Map<number, number>, before?: Graph,
- *   changes: Map<number, string>}} Graph
+ * @typedef {{stage: string, purpose: string, seconds: number | null}} Stage
+ * @typedef {Stage & {blocks: Block[], nodes: Map<number, GraphNode>, blockOf: Map<number, number>,
+ *   before?: Graph, changes: Map<number, string>}} Graph
  * @typedef {{class: string, name: string, descriptor: string,
  *   bytecode: {bci: number, line: number | null, text: string}[]}} Method
  * @typedef {{headings: string[], text: string, comment: string, block: number | null, node: number | null,
@@ -18,7 +18,8 @@
  * @typedef {{method: string, bci: number, line: number | null, reason: string}} Trap
  * @typedef {{method: string, osr_bci: number | null, has_profile: boolean, methods: Method[],
  *   sources: [number, string | null][][], scopes: {method: number, caller: At | null}[],
- *   graphs: (Stage & {nodes: GraphNode[]})[], assembly: Instruction[], remarks: Remark[], traps?: Trap[]}} Compilation
+ *   graphs: (Stage & {blocks: Block[] | null, nodes: GraphNode[]})[], assembly: Instruction[], remarks: Remark[],
+ *   traps?: Trap[]}} Compilation
  */
 
 /** @type {Compilation} */
@@ -36,12 +37,13 @@ export function setCompilation(compilation) {
   lineTables = data.methods.map((method) => new Map(method.bytecode.map((it) => [it.bci, it.line])));
   graphs = [];
   for (const stage of data.graphs) {
-    // A stage lists only the nodes that differ from the one before.
+    // A stage holds only what differs from the one before.
     const before = graphs.at(-1);
+    const blocks = stage.blocks ?? before?.blocks ?? [];
     /** @type {Graph} */
-    const graph = { ...stage, nodes: new Map(before?.nodes), blockOf: new Map(), before, changes: new Map() };
+    const graph = { ...stage, blocks, nodes: new Map(before?.nodes), blockOf: new Map(), before, changes: new Map() };
     for (const node of stage.nodes) graph.nodes.set(node.id, node);
-    for (const [index, block] of stage.blocks.entries()) {
+    for (const [index, block] of blocks.entries()) {
       for (const id of block.nodes) graph.blockOf.set(id, index);
     }
     if (before) graph.changes = changesOf(before, graph);

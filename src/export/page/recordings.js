@@ -35,7 +35,8 @@ function entryName({ number, osr_bci }) {
 function trapLinks(recorded) {
   return recorded.traps.flatMap(({ method, bci, line, reason }, index) => {
     const place = `${shorten(method.split("(")[0])} ${line === null ? `bci ${bci}` : `line ${line}`}`;
-    return [index > 0 ? ", " : "", linkToCompilation(recorded, `${reason} at ${place}`, `trap-${index}`)];
+    const lead = index > 0 ? ", " : recorded.traps.length > 1 ? "traps: " : "a trap: ";
+    return [lead, linkToCompilation(recorded, `${reason} at ${place}`, `trap-${index}`)];
   });
 }
 
