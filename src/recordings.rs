@@ -119,7 +119,6 @@ impl Recorded {
             Some((name_of(&recording, id), BuildHasherDefault::<DefaultHasher>::default().hash_one(code)))
         };
         let body = recording.body(method);
-        let sites = body.and_then(|body| body.profile.as_deref()).unwrap_or_default();
         Ok(Recorded {
             path: path.to_owned(),
             method: name_of(&recording, method),
@@ -127,7 +126,7 @@ impl Recorded {
             loops: body.map(|body| Loops::new(&body.code, &body.lines)).unwrap_or_default(),
             is_hidden: recording.class(recording.method(method).holder).is_hidden,
             bytecode: methods.iter().filter_map(hash).collect(),
-            heat: sites.iter().filter_map(|site| site.1.count).map(u64::from).sum(),
+            heat: heat(&recording),
             code_bytes,
         })
     }
@@ -135,6 +134,12 @@ impl Recorded {
     fn is_of_another_build(&self, other: &Recorded) -> bool {
         self.bytecode.iter().any(|(name, hash)| other.bytecode.get(name).is_some_and(|its| its != hash))
     }
+}
+
+/// How many branches and calls of the method itself the lower tiers had counted.
+pub(crate) fn heat(recording: &Recording) -> u64 {
+    let profile = recording.body(recording.request().method).and_then(|body| body.profile.as_ref());
+    profile.into_iter().flatten().filter_map(|(_, site)| site.count).map(u64::from).sum()
 }
 
 fn name_of(vm: &dyn Vm, id: MethodId) -> QualifiedName {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use miniz_oxide::deflate::compress_to_vec_zlib;
+use seaway_vm::Bci;
 use seaway_vm::recording::{Outcome, Recording};
-use seaway_vm::{Bci, Vm};
 use serde::Serialize;
 
 use super::history::{self, Summary, Trap};
 use super::page;
+use crate::recordings::heat;
 use crate::threads::map_on_all_cores;
 use crate::{Error, Replay, Sources};
 
@@ -92,12 +93,6 @@ fn index(files: &[PathBuf]) -> Result<Vec<RecordedMethod<'_>>, Error> {
     let mut methods: Vec<_> = methods.into_values().collect();
     methods.sort_by_key(|method| Reverse(method.heat));
     Ok(methods)
-}
-
-/// How many branches and calls of the method itself the lower tiers had counted.
-fn heat(recording: &Recording) -> u64 {
-    let profile = recording.body(recording.request().method).and_then(|body| body.profile.as_ref());
-    profile.into_iter().flatten().filter_map(|(_, site)| site.count).map(u64::from).sum()
 }
 
 fn file_name(path: &Path) -> String {
