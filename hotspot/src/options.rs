@@ -61,19 +61,18 @@ fn unsupported_collectors(release: u32) -> (&'static [&'static str], &'static st
     }
 }
 
-/// Gives the reason if a JVM of this release, with these arguments and variables, cannot be served.
-pub(crate) fn check(
-    release: u32,
-    arguments: Vec<String>,
-    variable: impl Fn(&str) -> Option<String>,
-) -> Result<(), String> {
+/// The options of a JVM with these arguments and variables, in the order in which they apply.
+pub(crate) fn of_launch(arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Vec<String> {
     let [first, launcher, last] = VARIABLES.map(|name| split(&variable(name).unwrap_or_default(), false));
     let command_line = vm_options(launcher.into_iter().chain(arguments).collect());
-    let options = with_option_files([first, command_line, last].concat());
+    with_option_files([first, command_line, last].concat())
+}
 
+/// Gives the reason if a JVM of this release, with these options, cannot be served.
+pub(crate) fn check(release: u32, options: &[String]) -> Result<(), String> {
     // The last setting of a flag wins.
     let mut settings: FxHashMap<&str, (&str, &str)> = FxHashMap::default();
-    for option in &options {
+    for option in options {
         let setting = match option.strip_prefix("-XX:") {
             Some(flag) if flag.starts_with(['+', '-']) => Some((&flag[1..], &flag[..1])),
             Some(flag) => flag.split_once('='),
@@ -201,7 +200,7 @@ mod tests {
     use super::*;
 
     fn accepts(line: &str) -> bool {
-        check(17, split(line, false), |_| None).is_ok()
+        check(17, &of_launch(split(line, false), |_| None)).is_ok()
     }
 
     #[test]
@@ -227,8 +226,9 @@ mod tests {
 
     #[test]
     fn each_release_has_its_collectors() {
-        let served =
-            |line: &str| [17, 21, 25].map(|release| check(release, split(line, false), |_| None).is_ok());
+        let served = |line: &str| {
+            [17, 21, 25].map(|release| check(release, &of_launch(split(line, false), |_| None)).is_ok())
+        };
         assert_eq!(served("-XX:+UseZGC Main"), [false, true, true]);
         assert_eq!(served("-XX:+UseZGC -XX:+ZGenerational Main"), [false, false, true]);
         assert_eq!(served("-XX:+UseShenandoahGC Main"), [false, false, true]);
@@ -239,7 +239,11 @@ mod tests {
     fn variables_are_read() {
         for name in VARIABLES {
             let variable = |asked: &str| (asked == name).then(|| "-Dx='a b' -XX:+UseBiasedLocking".into());
-            assert!(check(17, vec!["Main".into()], variable).unwrap_err().contains("-XX:+UseBiasedLocking"));
+            assert!(
+                check(17, &of_launch(vec!["Main".into()], variable))
+                    .unwrap_err()
+                    .contains("-XX:+UseBiasedLocking")
+            );
         }
     }
 

@@ -1,7 +1,7 @@
 //! jdb stops in methods that Seaway's code has inlined, or treats as blackholes.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread;
 
 use seaway::Java;
@@ -9,14 +9,17 @@ use seaway::hotspot::Outcome;
 
 use crate::suites::{entered, finish, fixture_on, text};
 
+/// It stays with the test's own thread, which ends it however the test ends.
+struct Process(Child);
+
 struct Jdb {
-    process: Child,
+    input: ChildStdin,
     output: BufReader<ChildStdout>,
 }
 
 impl Jdb {
     /// Also gives the port that it listens on.
-    fn listen() -> (Jdb, String) {
+    fn listen() -> (Process, Jdb, String) {
         let mut process = Command::new("jdb")
             .args(["-J-XX:TieredStopAtLevel=1", "-J-Duser.language=en", "-connect"])
             .arg("com.sun.jdi.SocketListen:localAddress=127.0.0.1,port=0")
@@ -24,9 +27,13 @@ impl Jdb {
             .stdout(Stdio::piped())
             .spawn()
             .expect("a JDK's jdb is on the PATH");
-        let mut jdb = Jdb { output: BufReader::new(process.stdout.take().unwrap()), process };
+        let mut jdb = Jdb {
+            input: process.stdin.take().unwrap(),
+            output: BufReader::new(process.stdout.take().unwrap()),
+        };
+        let process = Process(process);
         let port = jdb.read_to("\n").trim().rsplit(':').next().unwrap().to_owned();
-        (jdb, port)
+        (process, jdb, port)
     }
 
     fn read_to(&mut self, end: &str) -> String {
@@ -39,7 +46,7 @@ impl Jdb {
     }
 
     fn send(&mut self, command: &str) {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{command}").unwrap();
+        writeln!(self.input, "{command}").unwrap();
     }
 
     /// Gives what it prints until the main thread's next prompt, which has the number of a frame.
@@ -58,15 +65,15 @@ impl Jdb {
     }
 }
 
-impl Drop for Jdb {
+impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
+        _ = self.0.kill();
+        _ = self.0.wait();
     }
 }
 
 fn debug(release: u32) {
-    let (mut jdb, port) = Jdb::listen();
+    let (_process, mut jdb, port) = Jdb::listen();
     let jdwp = format!("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:{port}");
     let flags =
         [&jdwp, "-XX:+UnlockExperimentalVMOptions", "-XX:CompileCommand=blackhole,live.Stopped::consume"];

@@ -8,7 +8,7 @@ use crate::{RESULT, Site, assert_has, run};
 fn the_arguments_and_the_environment_are_those_of_java() {
     let site = Site::new(17);
     fs::write(site.path("arguments"), "\"-Dfrom.file=a b\" shop.Probe").unwrap();
-    let arguments = ["--", "--help", "", "--jdk", "a 'b' \"$c\" *"];
+    let arguments = ["--", "--help", "--full-version", "", "--jdk", "a 'b' \"$c\" *"];
     let mut java = site.java();
     java.env("JDK_JAVA_OPTIONS", "-Dfrom.variable='c d'").env("server.port", "80");
     let ran = run(0, java.arg("@arguments").args(arguments));

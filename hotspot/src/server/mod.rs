@@ -221,13 +221,17 @@ fn exit_if_stuck(lines: &[Line], finished: &Finished) {
 }
 
 pub(crate) fn check_options(release: u32, launch: &Launch) -> Result<()> {
+    options::check(release, &vm_options(launch)).map_err(Error::Unservable)
+}
+
+fn vm_options(launch: &Launch) -> Vec<String> {
     let arguments = launch.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let variable = |name: &str| {
         let added =
             launch.environment.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
         added.or_else(|| env::var_os(name)).map(|value| value.to_string_lossy().into_owned())
     };
-    options::check(release, arguments, variable).map_err(Error::Unservable)
+    options::of_launch(arguments, variable)
 }
 
 /// A few options make `java` print something or write an archive of classes, and then exit.
@@ -240,5 +244,5 @@ fn runs_a_program(launch: &Launch) -> bool {
         "-Xshare:dump",
         "-XX:+PrintFlagsInitial",
     ];
-    !launch.arguments.iter().any(|argument| EARLY_EXITS.iter().any(|exit| argument == exit))
+    !vm_options(launch).iter().any(|option| EARLY_EXITS.contains(&option.as_str()))
 }

@@ -8,6 +8,7 @@
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write as _};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -41,14 +42,24 @@ impl Log {
         if phases.is_empty() {
             return Ok(());
         }
+        let (input, mut has_tasks) = (File::open(&self.path)?, false);
+        let before = input.metadata()?;
         let completed = NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
         let mut output = BufWriter::new(completed.as_file());
-        for line in BufReader::new(File::open(&self.path)?).split(b'\n') {
+        for line in BufReader::new(input).split(b'\n') {
             let line = line?;
             let phase = task_id(&line).and_then(|id| phases.get(&id)).map_or("", String::as_str);
+            has_tasks |= !phase.is_empty();
             output.write_all(&[&line, &b"\n"[..], phase.as_bytes()].concat())?;
         }
-        output.into_inner()?.set_permissions(fs::metadata(&self.path)?.permissions())?;
+        output.into_inner()?.set_permissions(before.permissions())?;
+        // Under a home the caller has seen the exit, and its next JVM may be writing to the same name.
+        let now = fs::metadata(&self.path)?;
+        if !has_tasks
+            || (now.ino(), now.len(), now.modified()?) != (before.ino(), before.len(), before.modified()?)
+        {
+            return Err(io::Error::other("it is unfinished, or another JVM has taken its name"));
+        }
         completed.persist(&self.path)?;
         Ok(())
     }
