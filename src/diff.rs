@@ -6,6 +6,7 @@ use seaway_compiler::report::{RemarkView, Report, THINGS};
 use seaway_vm::MethodPattern;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
+use crate::expectation::check_resolved;
 use crate::export::plain;
 use crate::origin::{Method, OsrLoop};
 use crate::threads::map_on_all_cores;
@@ -85,7 +86,9 @@ impl Diff {
                 origin.compile(method, method.bci_of(entry).flatten(), &options)
             };
             let change = match (before, after) {
-                (Some(before), Some(after)) => judge(compile(old, before), compile(new, after), &shown),
+                (Some(before), Some(after)) => {
+                    judge(compile(old, before), compile(new, after), &shown, !new.is_recorded())
+                }
                 (Some(_), None) => Some(Change::Removed),
                 (None, _) => Some(Change::Added),
             };
@@ -133,7 +136,12 @@ fn is_no_match(error: &Error) -> bool {
     matches!(error, Error::Classes(seaway_classpath::Error::Pattern(NoMatch { .. })))
 }
 
-fn judge(old: Result<Compiled, Error>, new: Result<Compiled, Error>, shown: &Options) -> Option<Change> {
+fn judge(
+    old: Result<Compiled, Error>,
+    new: Result<Compiled, Error>,
+    shown: &Options,
+    is_offline: bool,
+) -> Option<Change> {
     let (old, new) = match (old, new) {
         (Ok(old), Ok(new)) => (old, new),
         (Err(Error::Uncompiled(old)), Err(Error::Uncompiled(new)))
@@ -154,9 +162,22 @@ fn judge(old: Result<Compiled, Error>, new: Result<Compiled, Error>, shown: &Opt
             sections.push((&listing.stage, listing_diff::diff(&old, &new)));
         }
     }
+    if shown.prints("asm") && constants(&old) != constants(&new) {
+        sections.push(("constants", listing_diff::diff(&constants(&old), &constants(&new))));
+    }
     sections.retain(|section| !section.1.is_empty());
     let text: String = sections.iter().map(|(title, text)| format!("== {title} ==\n{text}")).collect();
+    if text.is_empty() && is_offline {
+        // An edit may lie behind a trap that both sides have for a missing class.
+        return check_resolved(&new, &[]).err().map(Change::Failed);
+    }
     (!text.is_empty()).then_some(Change::Changed(text))
+}
+
+/// The words that follow the instructions, which a listing shows only as offsets.
+fn constants(compiled: &Compiled) -> String {
+    let words = compiled.code.bytes.as_chunks().0.iter().skip(compiled.report.assembly.len());
+    words.map(|&word| format!("{:#010x}\n", u32::from_le_bytes(word))).collect()
 }
 
 /// The remarks whose outcomes differ. They are matched by their order and not by line, since an edit moves lines.
@@ -224,8 +245,11 @@ fn without_addresses(text: &str) -> String {
 
 /// An edit moves bcis, which alone is no change.
 fn without_positions(listing: &str) -> Vec<String> {
-    let text = without_runs(listing, "@", |letter| letter.is_ascii_digit());
-    text.split_whitespace().map(str::to_owned).collect()
+    let line = |line: &str| {
+        let (quoted, rest) = line.rsplit_once('"').unwrap_or(("", line));
+        quoted.to_owned() + &without_runs(rest, "@", |letter| letter.is_ascii_digit()) + "\n"
+    };
+    listing.lines().map(line).collect::<String>().split_whitespace().map(str::to_owned).collect()
 }
 
 /// Drops the run of such letters that follows each mark.

@@ -8,6 +8,7 @@ use seaway_hotspot::QualifiedName;
 use seaway_vm::recording::{Outcome, Recording};
 use seaway_vm::{Bci, MethodId, Request, Runtime, Vm};
 use serde::Serialize;
+use walkdir::WalkDir;
 
 use crate::loops::Loops;
 use crate::threads::map_on_all_cores;
@@ -49,10 +50,10 @@ pub struct Heat {
 }
 
 impl Recordings {
-    /// Whether a path is that of a recording, or of a directory that holds some.
+    /// Whether a path is that of a recording, or of a directory that holds some and no classes.
     pub fn are_at(path: &Path) -> bool {
         match files::with_extension(path, Recording::EXTENSION) {
-            Ok(files) => !files.is_empty(),
+            Ok(files) => !files.is_empty() && !holds_classes(path),
             Err(_) => path.extension().is_some_and(|extension| extension == Recording::EXTENSION),
         }
     }
@@ -140,6 +141,11 @@ impl Recorded {
 pub(crate) fn heat(recording: &Recording) -> u64 {
     let profile = recording.body(recording.request().method).and_then(|body| body.profile.as_ref());
     profile.into_iter().flatten().filter_map(|(_, site)| site.count).map(u64::from).sum()
+}
+
+fn holds_classes(directory: &Path) -> bool {
+    let mut entries = WalkDir::new(directory).into_iter().flatten();
+    entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "class"))
 }
 
 fn name_of(vm: &dyn Vm, id: MethodId) -> QualifiedName {

@@ -83,20 +83,23 @@ impl ClassPath {
         let classes = self.classes()?.iter().map(String::as_str);
         let Some(pattern) = pattern else { return Ok(classes.collect()) };
         let own: Vec<&str> = classes.filter(|class| pattern.matches_class(class)).collect();
-        if !own.is_empty() {
+        if self.input_sources <= 1 || own.iter().any(|class| self.may_hold_match(class, pattern)) {
             return Ok(own);
         }
-        let classes = self.library_classes.get_or_init(|| self.list_library_classes()).iter();
-        Ok(classes.map(String::as_str).filter(|class| pattern.matches_class(class)).collect())
+        let classes =
+            self.library_classes.get_or_init(|| self.list_library_classes()).iter().map(String::as_str);
+        Ok(own.into_iter().chain(classes.filter(|class| pattern.matches_class(class))).collect())
+    }
+
+    /// A class that cannot be read may be the one that is meant, and is for the caller to report.
+    fn may_hold_match(&self, class: &str, pattern: &MethodPattern) -> bool {
+        self.methods(class).ok().is_none_or(|all| all.iter().any(|it| pattern.matches(it.name())))
     }
 
     /// The pattern that is meant: one that matches nothing as it is may have left out the package of its class.
     pub fn qualify(&self, pattern: &MethodPattern) -> Result<MethodPattern, Error> {
-        for class in self.classes_matching(Some(pattern))? {
-            // A class that cannot be read may be the one, and is for the caller to report.
-            if self.methods(class).ok().is_none_or(|all| all.iter().any(|it| pattern.matches(it.name()))) {
-                return Ok(pattern.clone());
-            }
+        if self.classes_matching(Some(pattern))?.iter().any(|class| self.may_hold_match(class, pattern)) {
+            return Ok(pattern.clone());
         }
         let wider = in_any_package(pattern)?;
         let classes = self.classes_matching(Some(&wider))?.into_iter();

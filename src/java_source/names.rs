@@ -36,7 +36,10 @@ impl Names {
         let packages: Vec<&str> = imported.chain([self.package()]).collect();
         let mut candidates = BTreeSet::new();
         for name in &self.dotted {
-            candidates.extend(packages.iter().map(|&package| (package, first_part(name))));
+            // Any part may begin a name, as after `List.<` or `2. *`.
+            candidates.extend(
+                name.split('.').flat_map(|part| packages.iter().map(move |&package| (package, part))),
+            );
             candidates
                 .extend(name.match_indices('.').map(|(at, _)| (&name[..at], first_part(&name[at + 1..]))));
         }
@@ -78,11 +81,15 @@ mod tests {
     fn names_in_comments_and_literals_do_not_count() {
         let names = Names::of(
             r#"/* This package holds */ package a . b; import c.*; // Gone
-               class X { char q = '"'; String s = "\" Hidden"; int n = 2*Near.N + d.Far.f(); }"#,
+               class X { char q = '"'; String s = "\" Hidden"; int n = 2*Near.N + d.Far.f(); Object o = List.<Item>of(); }"#,
         );
         assert_eq!(names.package(), "a.b");
         let candidates = names.candidates();
-        assert!([("a.b", "Near"), ("c", "Near"), ("d", "Far")].iter().all(|it| candidates.contains(it)));
+        assert!(
+            [("a.b", "Near"), ("c", "Near"), ("d", "Far"), ("a.b", "Item")]
+                .iter()
+                .all(|it| candidates.contains(it))
+        );
         assert!(!candidates.iter().any(|it| ["holds", "Gone", "Hidden"].contains(&it.1)));
     }
 }

@@ -24,11 +24,18 @@ pub(super) fn check(driver: &Driver, expected: &Driven, actual: &Driven) -> Resu
     };
     let differ = |a: &Driven, b: &Driven| self::difference(a, b).is_some();
     let steady = with_hashes(TopTier::None, CONSTANT_HASHES)?;
-    if differ(&steady, &with_hashes(TopTier::None, CONSTANT_HASHES)?) {
-        return Err(Error::Failed(format!(
+    let unsteady = || {
+        Error::Failed(format!(
             "the interpreter disagrees with itself from run to run, so compiled code cannot be checked against it. \
-             Leave out what depends on the time, on chance or on the order of threads.\n{difference}"
-        )));
+             Leave out what depends on the time, on chance, on the order of threads or on an earlier run.\n{difference}"
+        ))
+    };
+    if differ(&steady, &with_hashes(TopTier::None, CONSTANT_HASHES)?) {
+        return Err(unsteady());
+    }
+    // The first run may have differed only in being the first, as when it creates a file.
+    if differ(&steady, expected) && !differ(&steady, &driver.run(TopTier::None, Variation::default())?) {
+        return Err(unsteady());
     }
     // A fault that comes and goes must not pass for this, so the interpreter too has to be swayed by the hashes.
     if differ(&steady, expected) || differ(&steady, &with_hashes(TopTier::None, ADDRESS_HASHES)?) {

@@ -73,3 +73,27 @@ fn recordings_are_compared_ranked_and_kept_apart_by_build() {
     }
     assert_has(&seaway(1, &["diff", &first, &second, "roll"]).stdout, "are of different builds");
 }
+
+#[test]
+fn a_constant_that_the_listing_does_not_show_is_a_difference() {
+    let directory = TempDir::new().unwrap();
+    let [before, after] = ["1.1", "1.2"].map(|factor| {
+        let path = directory.path().join(factor).join("Tax.java");
+        write(&path, format!("class Tax {{ static double gross(double net) {{ return net * {factor}; }} }}"));
+        path
+    });
+    assert_has(&seaway(1, &["diff", text(&before), text(&after), "gross"]).stdout, "== constants ==");
+}
+
+#[test]
+fn code_behind_a_missing_class_is_not_called_alike() {
+    let directory = TempDir::new().unwrap();
+    let (source, class) = (directory.path().join("Needs.java"), directory.path().join("alone/Needs.class"));
+    write(&source, "class Needs { static int f() { return new Gone().n; } } class Gone { int n; }");
+    write(&class, fs::read(classes_of(text(&source)).join("Needs.class")).unwrap());
+    // A stray recording does not make it a directory of recordings.
+    write(&class.with_file_name("stray.seaway"), "");
+    let classes = text(class.parent().unwrap());
+    let ran = seaway(1, &["diff", classes, classes, "f"]);
+    assert_has(&(ran.stdout + &ran.stderr), "new Gone");
+}

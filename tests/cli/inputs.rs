@@ -61,7 +61,8 @@ fn libraries_are_found_by_a_wildcard_and_by_a_manifest() {
     assert_finds_library(&directory.path().join("src/App.java"), &["--class-path", text(&libraries)]);
     assert_fails(1, &["list", text(&jar), "--class-path", "absent/*"], "cannot read absent:");
 
-    let manifest = b"Manifest-Version: 1.0\r\nClass-Path: gone.jar app.jar li\r\n b/my%20lib.jar\r\n\r\n";
+    let manifest =
+        b"Manifest-Version: 1.0\r\nClass-Path: gone.jar lib/README app.jar li\r\n b/my%20lib.jar\r\n\r\n";
     write_jar(&jar, &[("META-INF/MANIFEST.MF", manifest), ("app/App.class", &app)]);
     assert_finds_library(&jar, &[]);
 }
@@ -79,6 +80,7 @@ fn a_boot_jar_and_a_war_bring_their_libraries_packed_or_unpacked() {
         for input in [&archive, &unpacked] {
             assert_finds_library(input, &[]);
             assert_has(&seaway(0, &["compile", text(input), "Lib::add"]).stdout, "; lib.Lib::add");
+            assert_has(&seaway(0, &["list", text(input), "Lib"]).stdout, "Lib::add");
             assert!(!seaway(0, &["list", text(input)]).stdout.contains("Lib::add"));
         }
     }

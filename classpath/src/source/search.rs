@@ -53,8 +53,8 @@ impl Search {
         if let Source::Jar(jar) = &source {
             nested = jar.nested_libraries(self.release)?;
             named = jar.class_path(real.parent().unwrap_or(real));
-            // As a JVM does. A class that is needed from one of them is reported as missing.
-            named.retain(|path| path.exists());
+            // As a JVM does. A class that is needed from one of the others is reported as missing.
+            named.retain(|path| path.exists() && Source::open(path, self.release).is_ok());
         }
         self.sources.push(source);
         self.sources.extend(nested.into_iter().map(Source::Jar));
