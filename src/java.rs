@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use seaway_compiler::ir::Graph;
-use seaway_hotspot::{AnyReleaseJit, Compiler, Finished, Jit, Launch, Platform, Refusal, Report};
+use seaway_hotspot::{AnyReleaseJit, Compiler, Finished, Jit, Launch, Platform, Refusal, Served};
 use seaway_vm::code::Stub;
 use seaway_vm::linkage::{Linkable, Symbol};
 use seaway_vm::{Code, MethodName, MethodPattern, Protocols, Request, Runtime, Vm};
@@ -83,8 +83,8 @@ impl Java {
     /// If some entries are named, no other is compiled.
     pub(crate) fn serve(&self, platform: &Platform, entries: Option<&[String]>) -> Result<Finished, Error> {
         let (jit, launch) = self.prepare(entries)?;
-        let finished = platform.run(Compiler::Seaway(&jit), &launch)?;
-        self.judge(jit, finished)
+        let served = platform.serve(&jit, &launch)?;
+        self.judge(jit, &served)
     }
 
     fn peer(&self) -> Option<Compiler<'static>> {
@@ -115,9 +115,10 @@ impl Java {
     }
 
     /// Fails a run that lost recordings, or that was strict and left methods uncompiled.
-    fn judge(&self, jit: Seaway, finished: Finished) -> Result<Finished, Error> {
+    fn judge(&self, jit: Seaway, served: &Served) -> Result<Finished, Error> {
         jit.archive.map(Archive::close).transpose()?;
-        let failures = if self.strict { failures(&finished.report) } else { Vec::new() };
+        let failures = if self.strict { failures(served) } else { Vec::new() };
+        let finished = served.finished.clone();
         if failures.is_empty() {
             Ok(finished)
         } else {
@@ -127,12 +128,13 @@ impl Java {
 }
 
 /// A line for each bailout and fault.
-fn failures(report: &Report) -> Vec<String> {
-    let lines = report.compilations.iter().filter_map(|compilation| {
+fn failures(served: &Served) -> Vec<String> {
+    let lines = served.finished.report.compilations.iter().filter_map(|compilation| {
         let why = compilation.failure()?;
         Some(format!("{}: {why}", entry_name(&compilation.method, compilation.osr_bci)))
     });
-    lines.collect()
+    let unheard = served.complaint.iter().map(|why| format!("any method that Seaway never heard of: {why}"));
+    lines.chain(unheard).collect()
 }
 
 struct Seaway<'a> {

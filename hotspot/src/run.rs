@@ -26,9 +26,15 @@ impl Platform {
     /// Runs `java` and waits for it. A program that fails is not an error here: see [`Finished::status`].
     pub fn run(&self, compiler: Compiler, launch: &Launch) -> Result<Finished> {
         match compiler {
-            Compiler::Seaway(jit) => server::run(self, jit, launch, false).map(|served| served.finished),
+            Compiler::Seaway(jit) => self.serve(jit, launch).map(|served| served.finished),
             peer => process::Jvm::spawn(self.unserved(JAVA.as_ref(), peer, launch), Vec::new())?.wait(launch),
         }
+    }
+
+    /// The same with a compiler of Seaway's, and with all that is known of the run.
+    #[doc(hidden)]
+    pub fn serve(&self, jit: &dyn Jit, launch: &Launch) -> Result<Served> {
+        server::run(self, jit, launch, false)
     }
 
     /// A tool whose JVM has no agent.

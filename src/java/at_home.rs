@@ -43,11 +43,10 @@ impl Java {
     }
 
     fn ending(&self, jit: Seaway, served: Served) -> Ending {
-        let unmatched = jit
-            .only
-            .iter()
-            .filter(|(_, has_matched)| served.had_agent && !has_matched.load(Ordering::Relaxed));
+        let heard_all = served.had_agent && served.complaint.is_none();
+        let unmatched =
+            jit.only.iter().filter(|(_, has_matched)| heard_all && !has_matched.load(Ordering::Relaxed));
         let unmatched = unmatched.map(|&(pattern, _)| pattern.clone()).collect();
-        Ending { result: self.judge(jit, served.finished.clone()), served: Some(served), unmatched }
+        Ending { result: self.judge(jit, &served), served: Some(served), unmatched }
     }
 }

@@ -61,9 +61,13 @@ fn a_jvm_that_cannot_be_served_runs_without_seaway_unless_that_is_strict() {
 #[test]
 fn a_strict_jvm_fails_after_a_fault() {
     let site = Site::new(17);
-    let ran = run(137, site.java().args(["-Dseaway.failWith=IllegalStateException", "shop.Work"]));
+    // With nothing to compile, the failure belongs to no compilation.
+    let mut java = site.java();
+    java.env("SEAWAY_OPTIONS", "--strict --only 'none.*'");
+    let ran = run(137, java.args(["-Dseaway.failWith=IllegalStateException", "shop.Work"]));
     assert_eq!(ran.stdout, format!("{}\n", *RESULT));
     assert_has(&ran.stderr, "the run was strict, and these did not compile");
+    assert!(!ran.stderr.contains("matched no method"), "{}", ran.stderr);
 }
 
 #[test]

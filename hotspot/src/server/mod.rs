@@ -47,6 +47,8 @@ pub struct Served {
     pub pid: u32,
     /// False if the JVM ended before it came to the program.
     pub had_agent: bool,
+    /// The first failure that belongs to no one compilation, such as the agent's.
+    pub complaint: Option<String>,
     /// A JVM that is not our child waits, at the last step of its exit, for this process to end.
     waiting: Option<Killer>,
     _late_log: Option<apart::LateLog>,
@@ -176,6 +178,7 @@ impl<'a> Server<'a> {
             details,
             pid,
             had_agent: self.has_agent.load(Ordering::Relaxed),
+            complaint: self.complaint.get().cloned(),
             waiting: None,
             _late_log: None,
         })
