@@ -95,9 +95,13 @@ fn json_joins_instructions_nodes_and_lines() {
 #[test]
 fn the_extension_chooses_the_format() {
     let directory = TempDir::new().unwrap();
-    for (name, start) in
-        [("a.html", "<!doctype"), ("a.dot", "digraph"), ("a.xml", "<?xml"), ("a.s", "; Dice")]
-    {
+    for (name, start) in [
+        ("a.html", "<!doctype"),
+        ("a.dot", "digraph"),
+        ("a.xml", "<?xml"),
+        ("a.s", "    .arch"),
+        ("a.txt", "; Dice"),
+    ] {
         let file = directory.path().join(name);
         seaway(0, &["compile", DICE, "roll", "-o", text(&file)]);
         let written = fs::read_to_string(file).unwrap();
