@@ -218,6 +218,8 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
         let inputs: SmallVec<[NodeId; 4]> = self.graph.inputs(node).into();
         self.narrow(node, &inputs);
         let better = match self.graph.ty(node).constant() {
+            // Such a cast is in dead code, and only this one's dependence keeps it and its loads there.
+            Some(_) if matches!(op, Op::Cast(_)) && self.is_contradicted(node, node) => None,
             Some(constant) => Some(self.graph.constant(constant)),
             None if op.shape().place == Place::Phi => self.simplify_phi(node, &inputs),
             // Users rely on a length not being negative. The size that was asked for is known not to be only below
@@ -242,6 +244,14 @@ impl<'g, 'vm> Gvn<'g, 'vm> {
                 self.replace(node, twin);
             }
         }
+    }
+
+    /// Whether some cast that stands on `version` claims what `value` cannot be.
+    fn is_contradicted(&self, value: NodeId, version: NodeId) -> bool {
+        self.graph.users(version).any(|user| match self.graph.op(user) {
+            Op::Cast(bound) => !self.graph.is_within(value, bound) || self.is_contradicted(value, user),
+            _ => false,
+        })
     }
 
     /// Under `--assert`, the guards and branches on a condition that folds to a constant go on testing it.
