@@ -191,6 +191,7 @@ impl Repair<'_> {
     fn block_of(&self, graph: &Graph, node: NodeId) -> Option<BlockId> {
         let Duplicator { schedule, blocks_of_floating, joins, first_new, .. } = self.duplicator;
         let control = match graph.shape(node).place {
+            Place::Phi if node.index() < *first_new && schedule.block_of(node).is_none() => return None,
             Place::Phi => graph.control(node),
             Place::Floating if node.index() >= *first_new => *blocks_of_floating.get(&node)?,
             Place::Floating => {
