@@ -92,7 +92,10 @@ impl<'a> Jvms<'a> {
         let Some((platform, seaway)) = &self.target else {
             return self.run_host(&C2_OPTIONS, arguments, directory, limit);
         };
-        let arguments = [&[WHOLE_EXCEPTIONS.to_owned()], arguments].concat();
+        let mut arguments = [&[WHOLE_EXCEPTIONS.to_owned()], arguments].concat();
+        if self.release == 17 {
+            arguments.splice(0..0, PLAIN_BUFFER_CHECKS.map(str::to_owned));
+        }
         let mut launch = Launch {
             count_entries: true,
             stress: seaway.is_stressed.then_some(1),
@@ -134,6 +137,9 @@ impl<'a> Jvms<'a> {
     }
 }
 
+/// On 17, C1's own code for a buffer's index throws with another message and trace than the interpreter's.
+const PLAIN_BUFFER_CHECKS: [&str; 3] =
+    ["-XX:+UnlockDiagnosticVMOptions", "-XX:DisableIntrinsic=_checkIndex", "-XX:-PrintWarnings"];
 const VECTOR_API: &str = "--add-modules=jdk.incubator.vector";
 /// Without this, an exception that is thrown often loses its message and stack trace.
 const WHOLE_EXCEPTIONS: &str = "-XX:-OmitStackTraceInFastThrow";
