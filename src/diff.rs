@@ -162,8 +162,9 @@ fn judge(
             sections.push((&listing.stage, listing_diff::diff(&old, &new)));
         }
     }
-    if shown.prints("asm") && constants(&old) != constants(&new) {
-        sections.push(("constants", listing_diff::diff(&constants(&old), &constants(&new))));
+    let (old_constants, new_constants) = (constants(&old), constants(&new));
+    if shown.prints("asm") && old_constants != new_constants {
+        sections.push(("constants", listing_diff::diff(&old_constants, &new_constants)));
     }
     sections.retain(|section| !section.1.is_empty());
     let text: String = sections.iter().map(|(title, text)| format!("== {title} ==\n{text}")).collect();
