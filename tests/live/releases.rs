@@ -45,6 +45,7 @@ pub(crate) const GENERATIONAL_SHENANDOAH: Flags = &[
     "-XX:ShenandoahImmediateThreshold=100",
     "-XX:ShenandoahGenerationalMinTenuringAge=1",
     "-XX:ShenandoahGenerationalMaxTenuringAge=1",
+    "-DyoungCyclesNeedGarbage=true",
 ];
 
 const DEFAULT: Flags = &[];

@@ -10,6 +10,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 /** Compiled code goes on using objects in every way that needs a barrier, while the collector marks and moves them. */
 final class Moving {
     private static final int CYCLES = Integer.getInteger("cycles", 6);
+    /** Generational Shenandoah answers any request with a global cycle. Only a young one needs the cards. */
+    private static final boolean YOUNG_CYCLES_NEED_GARBAGE = Boolean.getBoolean("youngCyclesNeedGarbage");
 
     static class Leaf {
         final int value;
@@ -30,14 +32,25 @@ final class Moving {
     static final class Collector extends Thread {
         /** It becomes 1. Counting with it takes no branch that a profile could miss. */
         volatile int done;
+        byte[] garbage;
 
         @Override
         public void run() {
             for (int cycle = 0; cycle < CYCLES; cycle++) {
                 System.gc();
-                Vm.collect();
+                if (YOUNG_CYCLES_NEED_GARBAGE) {
+                    allocateWholeHeap();
+                } else {
+                    Vm.collect();
+                }
             }
             done = 1;
+        }
+
+        void allocateWholeHeap() {
+            for (long left = Runtime.getRuntime().maxMemory(); left > 0; left -= garbage.length) {
+                garbage = new byte[16 * 1024];
+            }
         }
     }
 
