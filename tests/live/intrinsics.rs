@@ -23,6 +23,10 @@ pub(crate) static INTRINSICS: Suites = Suites::with_flags(
         "--add-opens=java.base/com.sun.crypto.provider=ALL-UNNAMED",
         // On 25 each access through `sun.misc.Unsafe` would otherwise begin with a call that may warn.
         "-Dsun.misc.unsafe.memory.access=allow",
+        // `String.indexOf` may be compiled before its case forbids inlining these, whose own code would then never run.
+        "-XX:CompileCommand=dontinline,java.lang.StringLatin1::indexOf([BII",
+        "-XX:CompileCommand=dontinline,java.lang.StringUTF16::indexOf([BII",
+        "-XX:CompileCommand=dontinline,java.lang.String::indexOf([B",
     ],
 );
 
