@@ -138,9 +138,10 @@ impl Graph<'_> {
                 let zero = self.integer_like(b, 0);
                 Some(self.relation(Relation::Ne, b, zero))
             }
-            (Test::Less, ..) if let [Some(a), Some(b)] = [a, b].map(|it| self.with_sign_flipped(it)) => {
-                Some(self.test(Op::Compare(Test::Below), &[a, b]))
-            }
+            (Test::Less, ..) => match [a, b].map(|it| self.with_sign_flipped(it)) {
+                [Some(a), Some(b)] => Some(self.test(Op::Compare(Test::Below), &[a, b])),
+                _ => self.narrow_compare(test, a, b),
+            },
             _ => self.narrow_compare(test, a, b),
         };
         simpler.map(|condition| self.materialize(condition))
