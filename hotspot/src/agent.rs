@@ -81,6 +81,10 @@ const LATER_FLAGS: [&str; 2] = [
     "-XX:-UseJVMCINativeLibrary",
 ];
 
+/// The VM raises C1's thresholds with the length of its queue, which `-Xbatch` keeps short for C2. But a compile thread
+/// never waits, so the agent's own methods pile up there, and timing would decide what a program has compiled.
+pub(crate) const STEADY_THRESHOLDS: &str = "-XX:Tier3LoadFeedback=1000000";
+
 /// A JVM that writes an archive of classes needs the paths and modules of one that has the agent, but cannot run it.
 pub(crate) const DORMANT: [&str; 3] = ["-XX:-UseJVMCICompiler", "-XX:-EagerJVMCI", "-XX:-EnableJVMCI"];
 
@@ -107,5 +111,6 @@ pub(crate) fn is_own_flag(option: &str) -> bool {
     let is_jar = |path| Path::new(path).ends_with(JAR);
     FLAGS.contains(&option)
         || LATER_FLAGS.contains(&option)
+        || option == STEADY_THRESHOLDS
         || option.strip_prefix(BOOT_PATH).is_some_and(is_jar)
 }

@@ -1,5 +1,5 @@
-//! Reads a JVM's options before the launch, to refuse those under which the program would run without us, and to drop
-//! those that a parent JVM got from us.
+//! Reads a JVM's options before the launch: to refuse those under which the program would run without us, to suit ours
+//! to them, and to drop those that a parent JVM got from us.
 //!
 //! HotSpot turns JVMCI off with at most a warning, after which no agent is there to object. So the options are read
 //! here as the `java` launcher reads them: from three variables, the command line, and the files that those name.
@@ -68,19 +68,32 @@ pub(crate) fn of_launch(arguments: Vec<String>, variable: impl Fn(&str) -> Optio
     with_option_files([first, command_line, last].concat())
 }
 
-/// Gives the reason if a JVM of this release, with these options, cannot be served.
-pub(crate) fn check(release: u32, options: &[String]) -> Result<(), String> {
-    // The last setting of a flag wins.
-    let mut settings: FxHashMap<&str, (&str, &str)> = FxHashMap::default();
+/// By each flag's name, its value and the option that set it last.
+fn settings(options: &[String]) -> FxHashMap<&str, (&str, &str)> {
+    let mut settings = FxHashMap::default();
     for option in options {
         let setting = match option.strip_prefix("-XX:") {
             Some(flag) if flag.starts_with(['+', '-']) => Some((&flag[1..], &flag[..1])),
             Some(flag) => flag.split_once('='),
+            None if option == "-Xbatch" => Some(("BackgroundCompilation", "-")),
             None if ["-Xint", "-Xmixed", "-Xcomp"].contains(&option.as_str()) => Some(("-X", &option[2..])),
             None => option.split_once('='),
         };
         settings.extend(setting.map(|(name, value)| (name, (value, option.as_str()))));
     }
+    settings
+}
+
+/// Whether the program waits for each compilation, and leaves it to us how C1's queue bears on its thresholds.
+pub(crate) fn needs_steady_thresholds(options: &[String]) -> bool {
+    let settings = settings(options);
+    let waits = settings.get("BackgroundCompilation").is_some_and(|&(sign, _)| sign == "-");
+    waits && !settings.contains_key("Tier3LoadFeedback")
+}
+
+/// Gives the reason if a JVM of this release, with these options, cannot be served.
+pub(crate) fn check(release: u32, options: &[String]) -> Result<(), String> {
+    let settings = settings(options);
     let refuse = |name: &str, is_refused: &dyn Fn(&str) -> bool, reason: &str| match settings.get(name) {
         Some((value, option)) if is_refused(value) => {
             Err(format!("{option} is set, and {reason}. Remove that option, or choose another compiler"))
@@ -214,9 +227,20 @@ mod tests {
     }
 
     #[test]
+    fn thresholds_are_steadied_for_a_program_that_waits_unless_the_user_chose_otherwise() {
+        let is_steadied = |line: &str| needs_steady_thresholds(&of_launch(split(line, false), |_| None));
+        assert!(is_steadied("-Xbatch Main"));
+        assert!(is_steadied("-XX:-BackgroundCompilation Main"));
+        assert!(!is_steadied("Main -Xbatch"));
+        assert!(!is_steadied("-Xbatch -XX:+BackgroundCompilation Main"));
+        assert!(!is_steadied("-XX:Tier3LoadFeedback=2 -Xbatch Main"));
+    }
+
+    #[test]
     fn only_what_a_parent_got_from_us_is_dropped() {
         let words = |line: &str| line.split(' ').map(OsString::from).collect::<Vec<_>>();
-        let ours = agent::flags(25, &Path::new("/a cache").join(agent::JAR), false);
+        let mut ours = agent::flags(25, &Path::new("/a cache").join(agent::JAR), false);
+        ours.push(agent::STEADY_THRESHOLDS.into());
         let users = words("-Djava.home=/none -Xbootclasspath/a:boot.jar -cp lib Main -XX:+EagerJVMCI");
         let unlocks = words("-XX:+UnlockExperimentalVMOptions -XX:+UnlockDiagnosticVMOptions");
         assert_eq!(without_inherited(&[&ours[..], &users].concat()), [unlocks, users].concat());

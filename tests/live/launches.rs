@@ -2,7 +2,7 @@
 
 use seaway::Java;
 
-use crate::suites::{entered, finish, interpreted, java};
+use crate::suites::{entered, finish, fixture, interpreted, java, text};
 
 #[test]
 fn an_unservable_jvm_is_refused_with_the_reason() {
@@ -63,4 +63,23 @@ fn a_spinning_thread_pauses_as_the_flags_of_the_vm_say() {
     let replayed = seaway::Replay { options: seaway::Options::printing(&["asm"]) }.run(&recordings).unwrap();
     let assembly = &replayed.printed[0].listings[0].text;
     assert_eq!(assembly.matches("yield").count(), 3, "{assembly}");
+}
+
+#[test]
+fn the_agents_own_compilations_do_not_raise_the_thresholds_of_a_program_that_waits() {
+    const FLAGS: [&str; 4] = [
+        "-Xbatch",
+        "-XX:CompileCommand=dontinline,live.Believer::*",
+        "-XX:+DisplayVMOutput",
+        "-XX:+PrintTieredEvents",
+    ];
+    let is_raised = |flags: &[&str]| {
+        let finished = finish(&fixture(&[&FLAGS, flags].concat(), &["live.Believer", "0"]));
+        assert!(entered(&finished.report, "live.Believer::range").next().is_some());
+        // Each event gives the factors on C1's thresholds and on the top tier's.
+        let mut factors = text(&finished.stdout).split(' ').filter_map(|word| word.strip_prefix("k="));
+        factors.any(|factors| !factors.starts_with("1.00,"))
+    };
+    assert!(!is_raised(&[]));
+    assert!(is_raised(&["-XX:Tier3LoadFeedback=1"]), "nothing waited for C1, so this proves nothing");
 }

@@ -7,11 +7,11 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::thread;
 
-use super::{Line, check_options, runs_a_program};
+use super::{Line, check_options, runs_a_program, vm_options};
 use crate::error::{Doing, Result};
 use crate::host::{self, JAVA};
 use crate::shared_file::SharedFile;
-use crate::{Launch, Platform, agent};
+use crate::{Launch, Platform, agent, options};
 
 const MOST_CHANNELS: usize = 16;
 
@@ -50,6 +50,9 @@ impl Wiring {
         inherited.extend([ticket, descriptor].into_iter().chain(lifeline));
 
         let mut flags = agent::flags(platform.release(), &jar, launch.stress.is_some());
+        if options::needs_steady_thresholds(&vm_options(launch)) {
+            flags.push(agent::STEADY_THRESHOLDS.into());
+        }
         if !runs_a_program(launch) {
             flags.extend(agent::DORMANT.map(Into::into));
         }
