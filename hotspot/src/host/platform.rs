@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -14,6 +15,9 @@ use crate::error::{Error, Result};
 
 pub(crate) const JAVA: &str = "java";
 const LOADER: &str = "lib/ld-linux-aarch64.so.1";
+const ZLIB: &str = "libz.so.1";
+/// Where a cross compiler keeps its libraries.
+const CROSS_ROOT: &str = "/usr/aarch64-linux-gnu";
 
 /// A JVM that Seaway can serve.
 #[derive(Clone, Debug)]
@@ -134,8 +138,9 @@ fn find_sysroot(jdk: &Jdk) -> Result<Option<PathBuf>> {
     }
     // Where /lib is merged into /usr, that has the loader too, but is not the root.
     let roots = jdk.home.ancestors().filter(|root| !root.ends_with("usr"));
-    let mut candidates = roots.chain([Path::new("/usr/aarch64-linux-gnu")]);
-    match candidates.find(|root| root.join(LOADER).exists()) {
+    let cross_root =
+        Some(Path::new(CROSS_ROOT)).filter(|root| !(debian::is_available() && lacks_zlib(root, &jdk.home)));
+    match roots.chain(cross_root).find(|root| root.join(LOADER).exists()) {
         Some(root) => Ok(Some(root.to_owned())),
         // An image that was linked from one of Debian's later JDKs needs that one's later C library.
         None if debian::is_available() => debian::sysroot(jdk.release(), Edition::Runtime).map(Some),
@@ -145,5 +150,34 @@ fn find_sysroot(jdk: &Jdk) -> Result<Option<PathBuf>> {
                 "Install or unpack them, and set QEMU_LD_PREFIX to the directory that holds {LOADER}"
             ),
         }),
+    }
+}
+
+/// A cross compiler brings no zlib. Some JDKs have their own built in, but a distribution's names the system's.
+fn lacks_zlib(root: &Path, jdk_home: &Path) -> bool {
+    let launcher = fs::read(jdk_home.join("lib/libjli.so")).unwrap_or_default();
+    let is_needed = launcher.windows(ZLIB.len()).any(|name| name == ZLIB.as_bytes());
+    is_needed && !root.join("lib").join(ZLIB).exists()
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    #[test]
+    fn a_root_without_zlib_suits_only_a_jdk_that_has_its_own() {
+        let [root, own_zlib, system_zlib] = [(); 3].map(|()| TempDir::new().unwrap());
+        for directory in [&root, &own_zlib, &system_zlib] {
+            fs::create_dir(directory.path().join("lib")).unwrap();
+        }
+        fs::write(own_zlib.path().join("lib/libjli.so"), "\0libc.so.6\0").unwrap();
+        fs::write(system_zlib.path().join("lib/libjli.so"), "\0libz.so.1\0libc.so.6\0").unwrap();
+
+        assert!(lacks_zlib(root.path(), system_zlib.path()));
+        assert!(!lacks_zlib(root.path(), own_zlib.path()));
+        fs::write(root.path().join("lib/libz.so.1"), "").unwrap();
+        assert!(!lacks_zlib(root.path(), system_zlib.path()));
     }
 }
