@@ -51,7 +51,7 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
             return this;
         }
         if (inheritance.lifeline() >= 0) {
-            Lifeline.instance = new Lifeline(inheritance.lifeline());
+            Lifeline.INSTANCE.connect(inheritance.lifeline());
         }
         // As an option this would pass to children, and mislead one of another JDK.
         if (!inheritance.home().isEmpty()) {
@@ -170,9 +170,7 @@ final class Agent implements JVMCICompilerFactory, JVMCICompiler {
 
     private static void noteLoss() {
         try {
-            if (Lifeline.instance != null) {
-                Lifeline.instance.noteLoss();
-            }
+            Lifeline.INSTANCE.noteLoss();
         } catch (Throwable e) {
             // The heap is full, or the program's own stream has failed.
         }

@@ -9,8 +9,8 @@ final class Headroom {
      * good, for the program too, so they are initialised before the program can fill the heap.
      */
     private static final String[][] CLASSES_BY_PACKAGE = {
-        {"seaway.", "Bodies", "Heap", "IdTable", "Installer", "Names", "Operands", "Pool", "Release", "FieldStatus",
-            "SharedFile", "States"},
+        {"seaway.", "Bodies", "Heap", "IdTable", "Installer", "Lifeline", "Names", "Operands", "Pool", "Release",
+            "FieldStatus", "SharedFile", "States"},
         {"java.nio.charset.", "StandardCharsets"},
         {"java.util.", "Formatter", "Formatter$Flags", "TimSort"},
         {"jdk.internal.ref.", "Cleaner"},

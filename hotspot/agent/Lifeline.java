@@ -8,22 +8,25 @@ import jdk.vm.ci.hotspot.HotSpotVMEventListener;
 
 /** Holds an exiting JVM until the compiler has written its report, which the JVM's parent may read at once. */
 final class Lifeline implements HotSpotVMEventListener {
-    /** Null if the compiler is the JVM's parent. */
-    static volatile Lifeline instance;
+    /** JDK 25 collects its listeners before it creates the compiler, so this exists before it has a socket. */
+    static final Lifeline INSTANCE = new Lifeline();
 
-    private final FileInputStream input;
-    private final FileOutputStream output;
+    private record Socket(FileInputStream input, FileOutputStream output) {}
+
+    /** Null if the compiler is the JVM's parent. */
+    private volatile Socket socket;
     private volatile boolean isExiting;
 
-    Lifeline(int number) {
+    private Lifeline() {}
+
+    void connect(int number) {
         FileDescriptor descriptor = Channel.descriptor(number);
-        input = new FileInputStream(descriptor);
-        output = new FileOutputStream(descriptor);
+        socket = new Socket(new FileInputStream(descriptor), new FileOutputStream(descriptor));
     }
 
     /** No launcher is there to say this. */
     void noteLoss() {
-        if (!isExiting) {
+        if (socket != null && !isExiting) {
             System.err.println("seaway: the compiler is gone, so the JVM goes on with C1");
         }
     }
@@ -31,9 +34,12 @@ final class Lifeline implements HotSpotVMEventListener {
     @Override
     public void notifyShutdown() {
         isExiting = true;
+        if (socket == null) {
+            return;
+        }
         try {
-            output.write(0);
-            input.read();
+            socket.output().write(0);
+            socket.input().read();
         } catch (IOException e) {
             // The compiler is gone already.
         }

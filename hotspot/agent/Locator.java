@@ -17,7 +17,7 @@ public final class Locator extends JVMCIServiceLocator {
             gainUnsafe();
             return service.cast(new Agent());
         }
-        return service == HotSpotVMEventListener.class ? service.cast(Lifeline.instance) : null;
+        return service == HotSpotVMEventListener.class ? service.cast(Lifeline.INSTANCE) : null;
     }
 
     private static void gainUnsafe() {

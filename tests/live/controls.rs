@@ -161,14 +161,18 @@ fn commands_directives_and_flags_are_obeyed_on_25() {
 /// There the JVM is not the compiler's child, and waits for it before it ends its log.
 #[test]
 fn the_log_is_completed_under_a_home() {
+    [17, 25].into_iter().for_each(check_the_log_under_a_home);
+}
+
+fn check_the_log_under_a_home(release: u32) {
     let directory = TempDir::new().unwrap();
     let home = directory.path().join("home");
-    assert!(
-        Command::new(env!("CARGO_BIN_EXE_seaway")).arg("home").arg(&home).output().unwrap().status.success()
-    );
+    let mut seaway = Command::new(env!("CARGO_BIN_EXE_seaway"));
+    seaway.arg("home").arg(&home).args(["--jdk", &release.to_string()]);
+    assert!(seaway.output().unwrap().status.success());
     let flags = ["-XX:+LogCompilation", "-XX:LogFile=log.xml"];
     let mut java = Command::new(home.join("bin/java"));
-    java.args(Suites::new(&["Ordered"]).on(17).java(&flags).launch.arguments);
+    java.args(Suites::new(&["Ordered"]).on(release).java(&flags).launch.arguments);
     // The compiler holds standard error too, so this also waits for that.
     let output = java.env("SEAWAY_OPTIONS", "--only live.*::*").current_dir(&directory).output().unwrap();
     assert!(output.status.success(), "{}", text(&output.stderr));

@@ -4,6 +4,8 @@ use std::fs;
 
 use crate::{RESULT, Site, assert_has, run};
 
+on_17_and_25!(a_strict_jvm_fails_after_a_fault);
+
 #[test]
 fn the_arguments_and_the_environment_are_those_of_java() {
     let site = Site::new(17);
@@ -58,9 +60,9 @@ fn a_jvm_that_cannot_be_served_runs_without_seaway_unless_that_is_strict() {
     }
 }
 
-#[test]
-fn a_strict_jvm_fails_after_a_fault() {
-    let site = Site::new(17);
+/// Only a JVM that waits for its compiler at its exit can be failed.
+fn a_strict_jvm_fails_after_a_fault(release: u32) {
+    let site = Site::new(release);
     // With nothing to compile, the failure belongs to no compilation.
     let mut java = site.java();
     java.env("SEAWAY_OPTIONS", "--strict --only 'none.*'");
