@@ -137,10 +137,13 @@ fn find_sysroot(jdk: &Jdk) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     // Where /lib is merged into /usr, that has the loader too, but is not the root.
-    let roots = jdk.home.ancestors().filter(|root| !root.ends_with("usr"));
-    let cross_root =
-        Some(Path::new(CROSS_ROOT)).filter(|root| !(debian::is_available() && lacks_zlib(root, &jdk.home)));
-    match roots.chain(cross_root).find(|root| root.join(LOADER).exists()) {
+    let mut roots = jdk.home.ancestors().filter(|root| !root.ends_with("usr"));
+    let has_loader = |root: &&Path| root.join(LOADER).exists();
+    let cross_root = || {
+        let root = Some(Path::new(CROSS_ROOT)).filter(has_loader);
+        root.filter(|root| !(debian::is_available() && lacks_zlib(root, &jdk.home)))
+    };
+    match roots.find(has_loader).or_else(cross_root) {
         Some(root) => Ok(Some(root.to_owned())),
         // An image that was linked from one of Debian's later JDKs needs that one's later C library.
         None if debian::is_available() => debian::sysroot(jdk.release(), Edition::Runtime).map(Some),
@@ -155,9 +158,11 @@ fn find_sysroot(jdk: &Jdk) -> Result<Option<PathBuf>> {
 
 /// A cross compiler brings no zlib. Some JDKs have their own built in, but a distribution's names the system's.
 fn lacks_zlib(root: &Path, jdk_home: &Path) -> bool {
+    if root.join("lib").join(ZLIB).exists() {
+        return false;
+    }
     let launcher = fs::read(jdk_home.join("lib/libjli.so")).unwrap_or_default();
-    let is_needed = launcher.windows(ZLIB.len()).any(|name| name == ZLIB.as_bytes());
-    is_needed && !root.join("lib").join(ZLIB).exists()
+    launcher.windows(ZLIB.len()).any(|name| name == ZLIB.as_bytes())
 }
 
 #[cfg(test)]

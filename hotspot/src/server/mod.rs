@@ -197,7 +197,7 @@ pub(crate) fn run(platform: &Platform, jit: &dyn Jit, launch: &Launch, is_askabl
     let finished = server.serve(if is_askable { &pids } else { &[] }, || jvm.wait(launch))?;
     let served = server.conclude(finished, pid)?;
     // A JVM that failed to start has said why itself.
-    if served.finished.status.success() && !served.had_agent && runs_a_program(launch) {
+    if served.finished.status.success() && !served.had_agent && runs_a_program(&vm_options(launch)) {
         return Err(Error::Unservable("it ran without starting JVMCI. Check its options".into()));
     }
     Ok(served)
@@ -238,7 +238,7 @@ fn vm_options(launch: &Launch) -> Vec<String> {
 }
 
 /// A few options make `java` print something or write an archive of classes, and then exit.
-fn runs_a_program(launch: &Launch) -> bool {
+fn runs_a_program(vm_options: &[String]) -> bool {
     const EARLY_EXITS: [&str; 6] = [
         "-fullversion",
         "--full-version",
@@ -247,5 +247,5 @@ fn runs_a_program(launch: &Launch) -> bool {
         "-Xshare:dump",
         "-XX:+PrintFlagsInitial",
     ];
-    !vm_options(launch).iter().any(|option| EARLY_EXITS.contains(&option.as_str()))
+    !vm_options.iter().any(|option| EARLY_EXITS.contains(&option.as_str()))
 }

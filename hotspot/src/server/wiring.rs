@@ -7,8 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::thread;
 
-use super::{Line, check_options, runs_a_program, vm_options};
-use crate::error::{Doing, Result};
+use super::{Line, runs_a_program, vm_options};
+use crate::error::{Doing, Error, Result};
 use crate::host::{self, JAVA};
 use crate::shared_file::SharedFile;
 use crate::{Launch, Platform, agent, options};
@@ -30,7 +30,8 @@ impl Wiring {
         launch: &Launch,
         lifeline: Option<OwnedFd>,
     ) -> Result<(Wiring, Command, Vec<OwnedFd>)> {
-        check_options(platform.release(), launch)?;
+        let vm_options = vm_options(launch);
+        options::check(platform.release(), &vm_options).map_err(Error::Unservable)?;
         let jar = host::compile_agent(platform)?;
         // By default the VM has fewer top-tier threads than cores. Any beyond the channels take turns.
         let channel_count = thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_CHANNELS);
@@ -50,10 +51,10 @@ impl Wiring {
         inherited.extend([ticket, descriptor].into_iter().chain(lifeline));
 
         let mut flags = agent::flags(platform.release(), &jar, launch.stress.is_some());
-        if options::needs_steady_thresholds(&vm_options(launch)) {
+        if options::needs_steady_thresholds(&vm_options) {
             flags.push(agent::STEADY_THRESHOLDS.into());
         }
-        if !runs_a_program(launch) {
+        if !runs_a_program(&vm_options) {
             flags.extend(agent::DORMANT.map(Into::into));
         }
         let mut command = platform.command(JAVA.as_ref(), flags, launch);
