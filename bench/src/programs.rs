@@ -17,10 +17,12 @@ pub(crate) enum Group {
     Libraries,
     /// It uses the Vector API, which is incubating.
     Vectors,
+    /// It measures a line of `tests/live/exempt_intrinsics.txt`.
+    Exempt,
 }
 
 impl Group {
-    pub(crate) const ALL: [Group; 7] = [
+    pub(crate) const ALL: [Group; 8] = [
         Group::Objects,
         Group::Loops,
         Group::Applications,
@@ -28,6 +30,7 @@ impl Group {
         Group::Idioms,
         Group::Libraries,
         Group::Vectors,
+        Group::Exempt,
     ];
     /// The others run only when they are named.
     pub(crate) const DEFAULT: [Group; 3] = [Group::Objects, Group::Loops, Group::Applications];
@@ -42,6 +45,7 @@ impl Group {
             Group::Idioms => "idioms",
             Group::Libraries => "libraries",
             Group::Vectors => "vectors",
+            Group::Exempt => "exempt",
         }
     }
 }
@@ -123,6 +127,11 @@ const fn kernel(entry: &'static str) -> Program {
     }
 }
 
+/// Its checksum may depend on the release's routines.
+const fn exempt(entry: &'static str) -> Program {
+    Program { checksum: None, ..small(Group::Exempt, entry, 0) }
+}
+
 pub(crate) const JAVAC: &Program =
     &Program { checksum: None, phases: large(30), ..small(Group::Applications, "Javac", 0) };
 
@@ -194,6 +203,18 @@ const PROGRAMS: &[&Program] = &[
     &kernel("Kernels::vectorPolynomialHash"),
     &kernel("Kernels::vectorMaskedTail"),
     &kernel("Kernels::vectorHammingWeights"),
+    &exempt("Calls::weakTargets"),
+    &exempt("Calls::callerLookups"),
+    &exempt("Calls::byteHashes"),
+    &exempt("Calls::classCasts"),
+    &exempt("Calls::copiedPrefixes"),
+    &exempt("Calls::copiedRanges"),
+    &exempt("Calls::shortConcatenations"),
+    &exempt("Calls::arcTangents"),
+    &exempt("Calls::hyperbolicTangents"),
+    &exempt("Calls::cubeRoots"),
+    &exempt("Calls::quicksorts"),
+    &exempt("Calls::codeBookBlocks"),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Program> {

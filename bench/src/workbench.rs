@@ -52,8 +52,10 @@ impl Workbench {
             ensure!(release >= 25, "`{}` needs JDK 25, not {release}; add --jdk 25", program.name());
             class_path.push(compile_java(&sources([Group::Modern.name()])?, &class_path, jdk)?);
         }
-        if programs.iter().any(|program| program.group == Group::Vectors) {
-            class_path.push(compile_java(&sources([Group::Vectors.name()])?, &class_path, jdk)?);
+        for group in [Group::Vectors, Group::Exempt] {
+            if programs.iter().any(|program| program.group == group) {
+                class_path.push(compile_java(&sources([group.name()])?, &class_path, jdk)?);
+            }
         }
         let common = class_path.clone();
         for program in programs {
