@@ -41,7 +41,7 @@ export const navigationScenarios = {
 
     // Back from another page, which is when a browser restores the boxes by itself.
     await user.page.goto(`${user.folder}/hostile.html`);
-    await user.page.evaluate(() => history.back());
+    await user.backToEarlierPage();
     await user.page.waitForFunction(() => document.title.startsWith("roll") && document.body.ariaBusy === "false");
     assert.deepEqual(await appearance(user), last);
   },

@@ -38,6 +38,12 @@ export class User {
     return this.navigate(() => this.page.evaluate(() => history.back()));
   }
 
+  /** Chromium may end a page before its script has answered. In Firefox, Puppeteer's `goBack` never returns. */
+  async backToEarlierPage() {
+    const isFirefox = /firefox/i.test(await this.page.browser().version());
+    await (isFirefox ? this.page.evaluate(() => history.back()) : this.page.goBack());
+  }
+
   fragment() {
     return this.page.evaluate(() => location.hash);
   }
